@@ -1,0 +1,29 @@
+cmake_minimum_required(VERSION 3.25)
+project(trainsim VERSION 0.1.0 LANGUAGES CXX
+        DESCRIPTION "Simulates a training run on a GPU cluster: step time, MFU, goodput, power and cost")
+
+option(TRAINSIM_TESTS "Build the tests and the project's own tools" ${PROJECT_IS_TOP_LEVEL})
+option(TRAINSIM_WERROR "Treat warnings as errors" OFF)
+option(TRAINSIM_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
+option(TRAINSIM_FUZZ "Build the libFuzzer targets; needs Clang and TRAINSIM_SANITIZE" OFF)
+option(TRAINSIM_UNITY "Compile each layer's files in batches, which is about three times as fast" ON)
+
+if(PROJECT_IS_TOP_LEVEL)
+  if(NOT CMAKE_BUILD_TYPE)
+    set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+  endif()
+  set(CMAKE_CXX_FLAGS_RELEASE "-O2")
+  set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+endif()
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+
+include(GNUInstallDirs)
+include(tools/cmake/dependencies.cmake)
+include(tools/cmake/layers.cmake)
+include(tools/cmake/embed.cmake)
+
+add_layer(models models USES Boost::headers)

@@ -1,0 +1,30 @@
+#include "models/collectives/algorithm.hpp"
+
+#include <algorithm>
+#include <array>
+
+#include "models/collectives/algorithms/algorithms.hpp"
+
+namespace trainsim {
+
+std::span<const Algorithm> algorithms() {
+  static const std::array table{ring_algorithm,      tree_algorithm,       nvls_algorithm,
+                                nvls_tree_algorithm, in_network_algorithm, direct_algorithm};
+  return table;
+}
+
+Interconnect describe_interconnect(const Gpu& gpu, const NetworkSettings& network, const Fabric& fabric) {
+  PerEnum<Tier, Bandwidth> fastest;
+  for (const Link& link : fabric.links) fastest[link.tier] = std::max(fastest[link.tier], link.bandwidth);
+  const auto or_else = [](Bandwidth found, Bandwidth usual) { return found > Bandwidth() ? found : usual; };
+  return {&gpu, network, or_else(fastest[Tier::nvlink], gpu.nvlink_bandwidth) * gpu.nvlink_efficiency,
+          or_else(fastest[Tier::nic], gpu.node.nic_bandwidth) * network.efficiency};
+}
+
+double bus_factor(Op op, int ranks) {
+  const double others = (ranks - 1.0) / ranks;
+  if (op == Op::all_reduce) return 2 * others;
+  return op == Op::all_gather || op == Op::reduce_scatter || op == Op::alltoall ? others : 1;
+}
+
+}  // namespace trainsim

@@ -1,0 +1,26 @@
+#pragma once
+
+#include "models/collectives/algorithm.hpp"
+
+// Latencies are those of NCCL 2.30's tuner. Efficiencies and fills are set against the nccl-tests
+// measurements in tools/accuracy/data/collectives.jsonl.
+namespace trainsim {
+
+extern const Algorithm ring_algorithm;
+extern const Algorithm tree_algorithm;
+extern const Algorithm nvls_algorithm;
+extern const Algorithm nvls_tree_algorithm;
+extern const Algorithm in_network_algorithm;
+extern const Algorithm direct_algorithm;
+
+using Microseconds = PerEnum<Protocol, double>;
+
+/// Reduces up and broadcasts down two complementary binary trees over the domains, half the bytes on each.
+void route_double_tree(const GroupLayout& group, Traffic& traffic);
+/// What the busiest NIC sends in that.
+double double_tree_nic_load(const GroupShape& shape);
+
+/// The kernel also copies the rank's own slice, which costs this much of sending it.
+inline constexpr double own_slice_cost = 0.35;
+
+}  // namespace trainsim

@@ -1,0 +1,51 @@
+#include <algorithm>
+
+#include "models/collectives/algorithms/algorithms.hpp"
+
+// SHARP: the fabric's switches reduce and multicast, so an all-reduce sends each byte once, not twice.
+namespace trainsim {
+namespace {
+
+constexpr Seconds collnet_local_hop = 3.7 * microsecond;
+constexpr Seconds collnet_network_hop = 31 * microsecond;
+
+/// Inside a domain the NVSwitch does the work if it can; otherwise GPUs exchange slices directly.
+double collnet_nvlink_load(Op op, int members) {
+  return members == 1 ? 0 : op == Op::all_reduce ? 1 + 1.0 / members : 1;
+}
+
+bool in_network_supports(Op op, const GroupShape& shape, const Interconnect& interconnect) {
+  return op <= Op::reduce_scatter && interconnect.network.in_network_reduction && shape.crosses_network();
+}
+
+PortLoad in_network_load(Op op, const GroupShape& shape, const Interconnect& interconnect) {
+  const double load = collnet_nvlink_load(op, shape.per_domain);
+  const double multicast = interconnect.gpu->nvls_efficiency;
+  const double direct = shape.per_domain == 1 ? 1 : load / bus_factor(op, shape.per_domain);
+  return {load, 1.0 / shape.rails, multicast > 0 ? multicast : std::min(direct, 1.0)};
+}
+
+Latency in_network_latency(Op /*op*/, const GroupShape& shape, Protocol /*protocol*/) {
+  const Seconds path =
+      2 * (collnet_local_hop + 0.4 * (shape.per_domain - 1) * microsecond) + collnet_network_hop;
+  return {path, 1, 3 * path};
+}
+
+void route_in_network(Op op, const GroupLayout& group, Traffic& traffic) {
+  for (const auto& domain : group.domains) {
+    for (const int gpu : domain)
+      traffic.exchange_in_domain(gpu, collnet_nvlink_load(op, static_cast<int>(domain.size())));
+  }
+  for (int rail = 0; group.shape.crosses_network() && rail < group.shape.rails; ++rail) {
+    std::vector<int> heads;
+    for (const auto& domain : group.domains) heads.push_back(domain[rail]);
+    traffic.reduce_in_switches(heads, 1.0 / group.shape.rails);
+  }
+}
+
+}  // namespace
+
+const Algorithm in_network_algorithm{
+    "in-network", false, in_network_supports, in_network_load, in_network_latency, route_in_network};
+
+}  // namespace trainsim

@@ -1,0 +1,60 @@
+#include "models/collectives/algorithms/algorithms.hpp"
+
+namespace trainsim {
+namespace {
+
+constexpr Microseconds ring_start{{6.6, 14, 8.4}};
+constexpr Microseconds ring_nvlink_hop{{0.6, 1.9, 3.4}};
+constexpr Microseconds ring_network_hop{{2.7, 4.0, 14}};
+// Rings that leave the domain run on fewer channels.
+constexpr double multi_domain_ring_efficiency = 0.78;
+
+bool ring_supports(Op op, const GroupShape& /*shape*/, const Interconnect& /*interconnect*/) {
+  return op <= Op::broadcast;
+}
+
+/// Each ring enters a domain by one NIC and leaves by one, so a head receives that ring's share from outside.
+double ring_nvlink_share(const GroupShape& shape, bool is_head) {
+  return shape.crosses_network() && is_head ? 1 - 1.0 / shape.rails : 1;
+}
+
+PortLoad ring_load(Op op, const GroupShape& shape, const Interconnect& /*interconnect*/) {
+  const double sent = bus_factor(op, shape.ranks);
+  if (shape.crosses_network()) {
+    return {sent * ring_nvlink_share(shape, shape.per_domain == shape.rails), sent / shape.rails,
+            multi_domain_ring_efficiency};
+  }
+  const double copied = (op == Op::all_reduce ? 0.5 : 1) * own_slice_cost / shape.ranks;
+  return {sent, 0, sent / (sent + copied)};
+}
+
+Latency ring_latency(Op op, const GroupShape& shape, Protocol protocol) {
+  const int laps = op == Op::all_reduce ? 2 : 1;
+  const double network_hops = laps * (shape.domains - 1);
+  const double local_hops = laps * (shape.ranks - 1) - network_hops;
+  const Seconds hops =
+      (local_hops * ring_nvlink_hop[protocol] + network_hops * ring_network_hop[protocol]) * microsecond;
+  return {ring_start[protocol] * microsecond + hops, network_hops,
+          0.8 * local_hops * ring_nvlink_hop[protocol] * microsecond};
+}
+
+void route_ring(Op op, const GroupLayout& group, Traffic& traffic) {
+  const GroupShape& shape = group.shape;
+  const double sent = bus_factor(op, shape.ranks);
+  for (int index = 0; index < shape.domains; ++index) {
+    const auto& domain = group.domains[index];
+    for (int member = 0; member < std::ssize(domain); ++member) {
+      traffic.exchange_in_domain(domain[member], sent * ring_nvlink_share(shape, member < shape.rails));
+    }
+    // A broadcast stops at the last rank.
+    if (!shape.crosses_network() || (op == Op::broadcast && index + 1 == shape.domains)) continue;
+    const auto& next = group.domains[(index + 1) % shape.domains];
+    for (int rail = 0; rail < shape.rails; ++rail) traffic.send(domain[rail], next[rail], sent / shape.rails);
+  }
+}
+
+}  // namespace
+
+const Algorithm ring_algorithm{"ring", true, ring_supports, ring_load, ring_latency, route_ring};
+
+}  // namespace trainsim

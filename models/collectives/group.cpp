@@ -1,0 +1,44 @@
+#include "models/collectives/group.hpp"
+
+#include <algorithm>
+#include <tuple>
+#include <unordered_map>
+
+namespace trainsim {
+namespace {
+
+int move_heads_to_front(const Fabric& fabric, std::vector<int>& domain) {
+  auto heads_end = domain.begin();
+  for (auto gpu = domain.begin(); gpu != domain.end() && heads_end - domain.begin() < most_rails; ++gpu) {
+    const auto shares_nic = [&](int head) { return fabric.gpus[head].nic == fabric.gpus[*gpu].nic; };
+    if (std::none_of(domain.begin(), heads_end, shares_nic)) std::iter_swap(heads_end++, gpu);
+  }
+  return static_cast<int>(heads_end - domain.begin());
+}
+
+}  // namespace
+
+GroupLayout::GroupLayout(const Fabric& fabric, Group group) : gpus(std::move(group)) {
+  std::unordered_map<int, std::size_t> position;
+  for (const int gpu : gpus) {
+    const auto [entry, is_new] = position.try_emplace(fabric.gpus[gpu].domain, domains.size());
+    if (is_new) domains.emplace_back();
+    domains[entry->second].push_back(gpu);
+  }
+  shape = {.ranks = static_cast<int>(gpus.size()),
+           .domains = static_cast<int>(domains.size()),
+           .rails = most_rails};
+  for (auto& domain : domains) {
+    shape.per_domain = std::max(shape.per_domain, static_cast<int>(domain.size()));
+    shape.rails = std::min(shape.rails, move_heads_to_front(fabric, domain));
+  }
+}
+
+GroupShape slowest_shape(const std::vector<GroupLayout>& groups) {
+  const auto slowness = [](const GroupLayout& group) {
+    return std::tuple(group.shape.crosses_network(), -group.shape.rails, group.shape.domains);
+  };
+  return std::ranges::max_element(groups, {}, slowness)->shape;
+}
+
+}  // namespace trainsim

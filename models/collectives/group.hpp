@@ -1,0 +1,39 @@
+#pragma once
+
+#include <vector>
+
+#include "models/fabric/fabric.hpp"
+
+namespace trainsim {
+
+/// The GPUs of a communicator, in rank order.
+using Group = std::vector<int>;
+
+/// A collective drives at most this many NICs of one domain. An assumption that matches both published
+/// multi-rack NVL72 all-reduces, and changes nothing for 8-GPU nodes.
+inline constexpr int most_rails = 8;
+
+/// All that NCCL knows of a group when it chooses an algorithm.
+struct GroupShape {
+  int ranks = 1;
+  int domains = 1;
+  int per_domain = 1;  ///< In the fullest domain.
+  int rails = 1;       ///< NICs in use in the domain that has the fewest.
+
+  bool crosses_network() const { return domains > 1; }
+};
+
+/// A group as NCCL lays it out.
+struct GroupLayout {
+  Group gpus;
+  GroupShape shape;
+  /// In order of first appearance. Each starts with its `shape.rails` heads: GPUs with different NICs.
+  std::vector<std::vector<int>> domains;
+
+  GroupLayout(const Fabric& fabric, Group group);
+};
+
+/// The shape that sets the pace for groups that run side by side.
+GroupShape slowest_shape(const std::vector<GroupLayout>& groups);
+
+}  // namespace trainsim

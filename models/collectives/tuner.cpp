@@ -1,0 +1,82 @@
+#include "models/collectives/tuner.hpp"
+
+#include <algorithm>
+#include <span>
+
+namespace trainsim {
+namespace {
+
+// LL sends a flag with every 4 bytes, and LL128 one in every 128; NCCL's tuner rounds the latter to 0.92.
+constexpr PerEnum<Protocol, double> payload_share{{0.5, 0.92, 1}};
+// Across nodes, LL is bound by the CPU that polls its flags (NCCL's tuner, Intel hosts).
+constexpr Bandwidth ll_two_domains = 39 * gigabyte_per_second;
+constexpr Bandwidth ll_many_domains = 20.4 * gigabyte_per_second;
+
+SecondsPerByte ideal_pace(const PortLoad& load, const Interconnect& interconnect) {
+  const Seconds nvlink = Bytes(load.nvlink) / (interconnect.nvlink * load.nvlink_efficiency);
+  const Seconds nic = Bytes(load.nic) / (interconnect.nic * load.network_efficiency);
+  return std::max(nvlink, nic) / Bytes(1);
+}
+
+Bandwidth ll_limit(const GroupShape& shape, const Gpu& gpu) {
+  return shape.domains == 1   ? gpu.low_latency_bandwidth
+         : shape.domains == 2 ? ll_two_domains
+                              : ll_many_domains;
+}
+
+Tuning price(const Algorithm& algorithm, Protocol protocol, const Collective& collective,
+             const GroupShape& shape, const Interconnect& interconnect) {
+  const PortLoad load = algorithm.port_load(collective.op, shape, interconnect);
+  Seconds transfer = collective.size * ideal_pace(load, interconnect) / payload_share[protocol];
+  if (protocol == Protocol::ll) {
+    transfer = std::max(transfer, collective.size * bus_factor(collective.op, shape.ranks) /
+                                      ll_limit(shape, *interconnect.gpu));
+  }
+  const Latency latency = algorithm.latency(collective.op, shape, protocol);
+  // Chunks grow with the message up to a limit, and so does the time to fill the pipeline with them.
+  const Seconds fill = latency.pipeline_fill > Seconds()
+                           ? latency.pipeline_fill * (transfer / (transfer + 2 * latency.pipeline_fill))
+                           : Seconds();
+  const Seconds startup = latency.fixed + fill + interconnect.gpu->collective_latency +
+                          latency.network_hops * interconnect.network.latency;
+  return {&algorithm, protocol, startup, latency.network_hops, transfer};
+}
+
+}  // namespace
+
+std::optional<Tuning> tune_collective(const Collective& collective, const GroupShape& shape,
+                                      const Interconnect& interconnect, const Algorithm* forced) {
+  std::optional<Tuning> best;
+  for (const Algorithm& algorithm : algorithms()) {
+    if ((forced != nullptr && forced != &algorithm) ||
+        !algorithm.supports(collective.op, shape, interconnect))
+      continue;
+    for (const Protocol protocol : all_of<Protocol>()) {
+      if (protocol != Protocol::simple && !algorithm.has_low_latency_protocols) continue;
+      const Tuning tuning = price(algorithm, protocol, collective, shape, interconnect);
+      if (!best || tuning.ideal_time() < best->ideal_time()) best = tuning;
+    }
+  }
+  return best;
+}
+
+RoutedCollective route_collective(Op op, const Algorithm& algorithm, const GroupShape& shape,
+                                  std::span<const GroupLayout> groups, const Interconnect& interconnect,
+                                  Traffic& traffic) {
+  for (const GroupLayout& group : groups) algorithm.route(op, group, traffic);
+  RoutedTraffic routed = traffic.take();
+
+  const PortLoad load = algorithm.port_load(op, shape, interconnect);
+  const Seconds ideal = Bytes(1) * ideal_pace(load, interconnect);
+  PerEnum<Tier, double> usable;
+  usable.values.fill(interconnect.network.efficiency * load.network_efficiency);
+  usable[Tier::nvlink] = interconnect.gpu->nvlink_efficiency * load.nvlink_efficiency;
+  usable[Tier::pcie] = 1;
+  for (LaneLoad& each : routed.loads) {
+    each.amount =
+        Bytes(each.amount) / (traffic.line_rate(each.lane) * usable[traffic.link_of(each.lane).tier]) / ideal;
+  }
+  return {{.busy = std::move(routed.loads)}, routed.sent, routed.longest_path};
+}
+
+}  // namespace trainsim

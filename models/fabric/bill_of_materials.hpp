@@ -1,0 +1,21 @@
+#pragma once
+
+#include "models/fabric/fabric.hpp"
+
+namespace trainsim {
+
+/// The scale-out network's parts. NVLink is part of the node.
+struct BillOfMaterials {
+  int tiers = 0;
+  int leaf_switches = 0;
+  int spine_switches = 0;
+  int core_switches = 0;  ///< With every tier above the third.
+  PerEnum<Tier, int> cables;
+
+  int switches() const { return leaf_switches + spine_switches + core_switches; }
+  int transceivers() const { return 2 * cables.sum(); }
+};
+
+BillOfMaterials bill_of_materials(const Fabric& fabric, int switch_radix);
+
+}  // namespace trainsim

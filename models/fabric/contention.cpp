@@ -1,0 +1,137 @@
+#include "models/fabric/contention.hpp"
+
+#include <algorithm>
+#include <map>
+#include <unordered_map>
+#include <utility>
+
+#include "models/random.hpp"
+
+namespace trainsim {
+namespace {
+
+constexpr std::size_t lanes_kept_per_flow = 6;
+constexpr int most_repeats = 24;
+constexpr double tolerance = 1e-6;
+
+/// A class of lanes that the same flows load equally.
+struct Contested {
+  std::vector<int> flows;
+  std::vector<double> busy;
+  double pressure = 0;  ///< Demand over capacity if every stream ran at its top speed.
+};
+
+std::vector<Contested> contested_lanes(std::span<const FlowDemand> flows, int lane_count) {
+  struct Tally {
+    std::uint64_t signature = 0;
+    float pressure = 0;
+    float of_last_stream = 0;
+    int last_stream = absent;
+    int contested = absent;
+  };
+  std::vector<Tally> tallies(lane_count);
+  for (std::size_t flow = 0; flow < flows.size(); ++flow) {
+    const double speed = flows[flow].top_speed();
+    for (const LaneLoad& load : flows[flow].busy) {
+      Tally& tally = tallies[load.lane];
+      tally.signature = mix(mix(tally.signature, flow),
+                            static_cast<std::uint64_t>(std::llround(load.amount * speed / tolerance)));
+      if (std::exchange(tally.last_stream, flows[flow].stream) != flows[flow].stream)
+        tally.of_last_stream = 0;
+      const float larger = std::max(tally.of_last_stream, static_cast<float>(load.amount * speed));
+      tally.pressure += larger - std::exchange(tally.of_last_stream, larger);
+    }
+  }
+  std::vector<Contested> lanes;
+  std::unordered_map<std::uint64_t, int> seen;
+  for (Tally& tally : tallies) {
+    if (tally.pressure < 1.001F || !seen.try_emplace(tally.signature).second) continue;
+    tally.contested = static_cast<int>(lanes.size());
+    lanes.push_back({.flows = {}, .busy = {}, .pressure = tally.pressure});
+  }
+  for (std::size_t flow = 0; flow < flows.size(); ++flow) {
+    for (const LaneLoad& load : flows[flow].busy) {
+      if (tallies[load.lane].contested == absent) continue;
+      Contested& lane = lanes[tallies[load.lane].contested];
+      lane.flows.push_back(static_cast<int>(flow));
+      lane.busy.push_back(load.amount);
+    }
+  }
+  return lanes;
+}
+
+bool dominates(const Contested& stronger, const Contested& weaker) {
+  std::size_t at = 0;
+  for (std::size_t index = 0; index < weaker.flows.size(); ++index) {
+    while (at < stronger.flows.size() && stronger.flows[at] < weaker.flows[index]) ++at;
+    if (at == stronger.flows.size() || stronger.flows[at] != weaker.flows[index]) return false;
+    if (stronger.busy[at] < weaker.busy[index] * (1 - tolerance)) return false;
+  }
+  return true;
+}
+
+/// Takes lanes from the most pressed down, so a lane that dominates another is met first.
+std::vector<Contested> binding_lanes(std::vector<Contested> lanes, std::size_t flow_count, bool prune) {
+  std::ranges::stable_sort(lanes, std::greater(), &Contested::pressure);
+  std::vector<Contested> kept;
+  std::vector<std::vector<std::size_t>> kept_for(flow_count);
+  for (Contested& lane : lanes) {
+    const auto has_room = [&](int flow) { return kept_for[flow].size() < lanes_kept_per_flow; };
+    if (prune && std::ranges::none_of(lane.flows, has_room)) continue;
+    if (std::ranges::any_of(kept_for[lane.flows.front()],
+                            [&](std::size_t other) { return dominates(kept[other], lane); }))
+      continue;
+    for (const int flow : lane.flows) kept_for[flow].push_back(kept.size());
+    kept.push_back(std::move(lane));
+  }
+  return kept;
+}
+
+/// Rounding down means that a shared lane never slows a flow that is alone.
+int repeats_of(double busy, double unit) { return static_cast<int>(busy / unit + tolerance); }
+
+/// The load that one listing of the lane stands for: as large as is accurate, to keep routes short.
+double unit_load(const Contested& lane) {
+  const double largest = std::ranges::max(lane.busy);
+  double best_unit = largest;
+  double best_error = std::numeric_limits<double>::infinity();
+  for (int parts = 1; parts <= most_repeats && best_error > 0.01 * largest; ++parts) {
+    const double unit = largest / parts;
+    double error = 0;
+    for (const double busy : lane.busy) error = std::max(error, busy - unit * repeats_of(busy, unit));
+    if (error < best_error) {
+      best_error = error;
+      best_unit = unit;
+    }
+  }
+  return best_unit;
+}
+
+}  // namespace
+
+double FlowDemand::top_speed() const {
+  double busiest = 1e-9;
+  for (const LaneLoad& load : busy) busiest = std::max(busiest, load.amount);
+  return 1 / busiest;
+}
+
+Constraints find_constraints(std::span<const FlowDemand> flows, int lane_count, bool prune) {
+  Constraints constraints;
+  for (const FlowDemand& flow : flows) {
+    constraints.routes.push_back({static_cast<int>(constraints.capacities.size())});
+    constraints.capacities.push_back(flow.top_speed());
+  }
+  if (flows.size() < 2) return constraints;
+  for (const Contested& lane : binding_lanes(contested_lanes(flows, lane_count), flows.size(), prune)) {
+    const double unit = unit_load(lane);
+    for (std::size_t index = 0; index < lane.flows.size(); ++index) {
+      auto& route = constraints.routes[lane.flows[index]];
+      route.insert(route.end(), repeats_of(lane.busy[index], unit),
+                   static_cast<int>(constraints.capacities.size()));
+    }
+    constraints.capacities.push_back(1 / unit);
+  }
+  return constraints;
+}
+
+}  // namespace trainsim

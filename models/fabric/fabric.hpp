@@ -1,0 +1,126 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "models/names.hpp"
+#include "models/units.hpp"
+
+namespace trainsim {
+
+/// A link's place: `spine` joins leaves to spines, and `core` is everything above.
+enum class Tier : std::uint8_t { nvlink, pcie, nic, spine, core };
+template <>
+inline constexpr auto names_of<Tier> = spelled("nvlink", "pcie", "nic", "spine", "core");
+
+enum class Sharing : std::uint8_t { split_duplex, shared, fat_pipe };
+template <>
+inline constexpr auto names_of<Sharing> = spelled("SPLITDUPLEX", "SHARED", "FATPIPE");
+
+inline constexpr int absent = -1;
+
+/// Parallel cables between two places.
+struct Link {
+  Bandwidth bandwidth;  ///< Of all the cables together.
+  Seconds latency;
+  int cables = 1;
+  Tier tier = Tier::nic;
+  Sharing sharing = Sharing::split_duplex;
+
+  bool operator==(const Link&) const = default;
+  template <class Archive>
+  void serialize(Archive& archive) {
+    archive(bandwidth, latency, cables, tier, sharing);
+  }
+};
+
+struct GpuSite {
+  int node = 0;
+  int domain = 0;
+  int nvlink = absent;  ///< Index of a link.
+  int pcie = absent;    ///< Index of a link.
+  int nic = absent;
+
+  bool operator==(const GpuSite&) const = default;
+  template <class Archive>
+  void serialize(Archive& archive) {
+    archive(node, domain, nvlink, pcie, nic);
+  }
+};
+
+struct Nic {
+  int link = 0;
+  int leaf = 0;
+  int rail = 0;
+
+  bool operator==(const Nic&) const = default;
+};
+
+/// One switch, or several that act as one because each is cabled alike.
+struct Switch {
+  std::string name;
+  int level = 0;  ///< 0 for a leaf.
+
+  bool operator==(const Switch&) const = default;
+};
+
+struct Trunk {
+  int link = 0;
+  int lower = 0;
+  int upper = 0;
+
+  bool operator==(const Trunk&) const = default;
+};
+
+/// The cluster's wiring. A node's GPUs are consecutive; nodes and domains are numbered from 0 without gaps.
+struct Fabric {
+  std::vector<GpuSite> gpus;
+  std::vector<Nic> nics;
+  std::vector<Switch> switches;
+  std::vector<Trunk> trunks;
+  std::vector<Link> links;
+  std::vector<std::string> node_names;
+
+  int gpu_count() const { return static_cast<int>(gpus.size()); }
+  int node_count() const { return gpus.back().node + 1; }
+  int gpus_per_node() const { return ceil_div(gpu_count(), node_count()); }
+  std::vector<std::vector<int>> gpus_by_domain() const;
+  int largest_domain() const;
+
+  int add_link(const Link& link);
+  int add_switch(std::string name, int level);
+  void add_trunk(int lower, int upper, Bandwidth bandwidth, int cables);
+  /// Sets each switch's level to its distance from the leaves, and each trunk's tier and ends to match.
+  void derive_levels();
+
+  bool operator==(const Fabric&) const = default;
+};
+
+/// One switch and a few tens of metres of fibre. An assumption.
+inline constexpr Seconds cable_latency = 0.25 * microsecond;
+
+/// The links from one GPU to another, for a platform that brings its own routes.
+using RouteLookup = std::function<std::vector<int>(int source, int destination)>;
+
+enum class Transport { infiniband, roce };
+template <>
+inline constexpr auto names_of<Transport> = spelled("infiniband", "roce");
+
+enum class Routing { adaptive, ecmp };
+template <>
+inline constexpr auto names_of<Routing> = spelled("adaptive", "ecmp");
+
+/// How the scale-out fabric is operated, whatever its wiring.
+struct NetworkSettings {
+  Transport transport = Transport::infiniband;
+  Routing routing = Routing::adaptive;
+  int paths_per_flow = 4;
+  double efficiency = 1;
+  Seconds latency;  ///< Of the two NICs on a path.
+  bool in_network_reduction = false;
+  int switch_radix = 64;
+};
+
+}  // namespace trainsim

@@ -1,0 +1,62 @@
+#include "models/fabric/placement.hpp"
+
+#include <algorithm>
+#include <numeric>
+
+#include "models/random.hpp"
+
+namespace trainsim {
+namespace {
+
+using Domains = std::vector<std::vector<int>>;
+
+constexpr int domains_per_fragment = 4;
+
+int room_in(const std::vector<int>& domain, int reserved, int alignment) {
+  return std::max(0, static_cast<int>(domain.size()) - reserved) / alignment * alignment;
+}
+
+int room_in(const Domains& domains, int reserved, int alignment) {
+  int room = 0;
+  for (const auto& domain : domains) room += room_in(domain, reserved, alignment);
+  return room;
+}
+
+std::vector<int> domain_order(int count, const PlacementRequest& request) {
+  const int run = request.placement == Placement::fragmented ? domains_per_fragment : 1;
+  std::vector<int> runs(ceil_div(count, run));
+  std::iota(runs.begin(), runs.end(), 0);
+  if (request.placement != Placement::packed) RandomStream(mix(request.seed, "placement")).shuffle(runs);
+  std::vector<int> order;
+  for (const int index : runs) {
+    for (int domain = index * run; domain < std::min(count, (index + 1) * run); ++domain)
+      order.push_back(domain);
+  }
+  return order;
+}
+
+}  // namespace
+
+int usable_gpus(const Fabric& fabric, int reserved_per_domain) {
+  return reserved_per_domain == 0 ? fabric.gpu_count()
+                                  : room_in(fabric.gpus_by_domain(), reserved_per_domain, 1);
+}
+
+std::vector<int> place_ranks(const Fabric& fabric, const PlacementRequest& request) {
+  const Domains domains = fabric.gpus_by_domain();
+  int alignment = 1;
+  for (const int group : request.tight_groups) {
+    if (group > alignment && room_in(domains, request.reserved_per_domain, group) >= request.ranks)
+      alignment = group;
+  }
+  std::vector<int> gpus;
+  for (const int index : domain_order(static_cast<int>(domains.size()), request)) {
+    const auto& domain = domains[index];
+    gpus.insert(gpus.end(), domain.begin(),
+                domain.begin() + room_in(domain, request.reserved_per_domain, alignment));
+  }
+  gpus.resize(request.ranks);
+  return gpus;
+}
+
+}  // namespace trainsim

@@ -1,0 +1,29 @@
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "models/fabric/fabric.hpp"
+
+namespace trainsim {
+
+enum class Placement { packed, fragmented, random };
+template <>
+inline constexpr auto names_of<Placement> = spelled("packed", "fragmented", "random");
+
+struct PlacementRequest {
+  int ranks = 0;
+  Placement placement = Placement::packed;
+  std::uint64_t seed = 0;
+  int reserved_per_domain = 0;  ///< GPUs kept as spares.
+  /// Runs of ranks that talk a lot. The largest that the cluster has room to keep inside domains is kept
+  /// there.
+  std::vector<int> tight_groups{};
+};
+
+int usable_gpus(const Fabric& fabric, int reserved_per_domain);
+
+/// The GPU of each rank. The cluster must have room.
+std::vector<int> place_ranks(const Fabric& fabric, const PlacementRequest& request);
+
+}  // namespace trainsim

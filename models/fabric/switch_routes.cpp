@@ -1,0 +1,191 @@
+#include "models/fabric/switch_routes.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "models/input_error.hpp"
+#include "models/random.hpp"
+
+namespace trainsim {
+namespace {
+
+[[noreturn]] void throw_unreachable(const Fabric& fabric, int from, int to) {
+  throw InputError("the platform has no path from switch " + fabric.switches[from].name + " to " +
+                   fabric.switches[to].name + ". Join them, or give every node a NIC on every rail.");
+}
+
+class TreeRoutes : public SwitchRoutes {
+ public:
+  TreeRoutes(const Fabric& fabric, std::vector<const Trunk*> uplinks)
+      : fabric_(fabric), uplinks_(std::move(uplinks)), below_(uplinks_.size()) {}
+
+  void pick_path(int from, int to, std::uint64_t /*hash*/, std::vector<Hop>& path) override {
+    path.clear();
+    for (int left = from, right = to; left != right;) {
+      const bool climb_left = fabric_.switches[left].level <= fabric_.switches[right].level;
+      int& end = climb_left ? left : right;
+      if (uplinks_[end] == nullptr) throw_unreachable(fabric_, from, to);
+      path.push_back({uplinks_[end]->link, climb_left ? Direction::up : Direction::down});
+      end = uplinks_[end]->upper;
+    }
+  }
+
+  void spread(std::span<const LeafWeight> sources, std::span<const LeafWeight> destinations,
+              const Visitor& visit) override {
+    const double sent = add_to_ancestors(sources, &Subtree::sources);
+    const double received = add_to_ancestors(destinations, &Subtree::destinations);
+    for (const int index : touched_) {
+      const Subtree subtree = std::exchange(below_[index], {});
+      const double leaving = subtree.sources * (received - subtree.destinations);
+      const double entering = subtree.destinations * (sent - subtree.sources);
+      if (leaving == 0 && entering == 0) continue;
+      if (uplinks_[index] == nullptr)
+        throw_unreachable(fabric_, sources.front().leaf, destinations.back().leaf);
+      if (leaving != 0) visit({uplinks_[index]->link, Direction::up}, leaving);
+      if (entering != 0) visit({uplinks_[index]->link, Direction::down}, entering);
+    }
+    touched_.clear();
+  }
+
+ private:
+  struct Subtree {
+    double sources = 0;
+    double destinations = 0;
+  };
+
+  double add_to_ancestors(std::span<const LeafWeight> leaves, double Subtree::*field) {
+    double total = 0;
+    for (const LeafWeight& each : leaves) {
+      total += each.weight;
+      for (int index = each.leaf; index != absent;
+           index = uplinks_[index] != nullptr ? uplinks_[index]->upper : absent) {
+        if (below_[index].sources == 0 && below_[index].destinations == 0) touched_.push_back(index);
+        below_[index].*field += each.weight;
+      }
+    }
+    return total;
+  }
+
+  const Fabric& fabric_;
+  std::vector<const Trunk*> uplinks_;
+  std::vector<Subtree> below_;
+  std::vector<int> touched_;
+};
+
+class MeshRoutes : public SwitchRoutes {
+ public:
+  explicit MeshRoutes(const Fabric& fabric)
+      : fabric_(fabric),
+        edges_(fabric.switches.size()),
+        fields_(fabric.switches.size()),
+        waiting_(fabric.switches.size()) {
+    for (const Trunk& trunk : fabric.trunks) {
+      edges_[trunk.lower].push_back({trunk.upper, {trunk.link, Direction::up}});
+      edges_[trunk.upper].push_back({trunk.lower, {trunk.link, Direction::down}});
+    }
+  }
+
+  void pick_path(int from, int to, std::uint64_t hash, std::vector<Hop>& path) override {
+    const Field& field = field_of(to);
+    if (field[from].hops == absent) throw_unreachable(fabric_, from, to);
+    path.clear();
+    while (from != to) {
+      // A hash treats every cable alike, whatever lies behind it.
+      const Edge* chosen = nullptr;
+      std::uint64_t cables = 0;
+      for (const Edge& edge : edges_[from]) {
+        if (field[edge.to].hops >= field[from].hops) continue;
+        const std::uint64_t here = fabric_.links[edge.hop.link].cables;
+        cables += here;
+        if (mix(hash, edge.hop.link) % cables < here) chosen = &edge;
+      }
+      path.push_back(chosen->hop);
+      from = chosen->to;
+    }
+  }
+
+  void spread(std::span<const LeafWeight> sources, std::span<const LeafWeight> destinations,
+              const Visitor& visit) override {
+    for (const LeafWeight& destination : destinations) {
+      const Field& field = field_of(destination.leaf);
+      std::vector<std::vector<int>> by_distance;
+      const auto arrive = [&](int index, double amount) {
+        const std::size_t hops = field[index].hops;
+        if (hops == 0) return;
+        by_distance.resize(std::max(by_distance.size(), hops + 1));
+        if (waiting_[index] == 0) by_distance[hops].push_back(index);
+        waiting_[index] += amount;
+      };
+      for (const LeafWeight& source : sources) {
+        if (field[source.leaf].hops == absent) throw_unreachable(fabric_, source.leaf, destination.leaf);
+        arrive(source.leaf, source.weight * destination.weight);
+      }
+      for (; !by_distance.empty(); by_distance.pop_back()) {
+        for (const int index : by_distance.back()) {
+          const double amount = std::exchange(waiting_[index], 0);
+          for (const Edge& edge : edges_[index]) {
+            if (field[edge.to].hops >= field[index].hops) continue;
+            const double share = amount * (width(field, edge.hop, edge.to) / field[index].width);
+            visit(edge.hop, share);
+            arrive(edge.to, share);
+          }
+        }
+      }
+    }
+  }
+
+ private:
+  struct Edge {
+    int to;
+    Hop hop;
+  };
+  /// How far a switch is from a destination, and how much its shortest paths can carry there.
+  struct Approach {
+    int hops = absent;
+    Bandwidth width;
+  };
+  using Field = std::vector<Approach>;
+
+  Bandwidth width(const Field& field, Hop hop, int next) const {
+    return std::min(fabric_.links[hop.link].bandwidth, field[next].width);
+  }
+
+  const Field& field_of(int destination) {
+    Field& field = fields_[destination];
+    if (!field.empty()) return field;
+    field.resize(edges_.size());
+    field[destination] = {0, Bandwidth(std::numeric_limits<double>::infinity())};
+    std::vector<int> reached{destination};
+    for (std::size_t next = 0; next < reached.size(); ++next) {
+      const int nearer = reached[next];
+      for (const Edge& edge : edges_[nearer]) {
+        if (field[edge.to].hops == absent) {
+          field[edge.to].hops = field[nearer].hops + 1;
+          reached.push_back(edge.to);
+        }
+        if (field[edge.to].hops == field[nearer].hops + 1)
+          field[edge.to].width += width(field, edge.hop, nearer);
+      }
+    }
+    return field;
+  }
+
+  const Fabric& fabric_;
+  std::vector<std::vector<Edge>> edges_;
+  std::vector<Field> fields_;
+  std::vector<double> waiting_;
+};
+
+}  // namespace
+
+std::unique_ptr<SwitchRoutes> make_switch_routes(const Fabric& fabric) {
+  std::vector<const Trunk*> uplinks(fabric.switches.size());
+  for (const Trunk& trunk : fabric.trunks) {
+    const bool climbs = fabric.switches[trunk.lower].level < fabric.switches[trunk.upper].level;
+    if (!climbs || uplinks[trunk.lower] != nullptr) return std::make_unique<MeshRoutes>(fabric);
+    uplinks[trunk.lower] = &trunk;
+  }
+  return std::make_unique<TreeRoutes>(fabric, std::move(uplinks));
+}
+
+}  // namespace trainsim

@@ -1,0 +1,16 @@
+# NVIDIA GB200 in an NVL72 rack of 18 nodes
+base: b200
+bf16_tflops: 2500
+fp8_tflops: 5000
+memory: 186GB
+host_bandwidth: 100GB/s
+max_power: 1200W
+
+# From training runs.
+sustained_clock: 0.85
+sustained_clock_fp8: 0.8
+
+# From nccl-tests.
+nvls_efficiency: 0.64
+
+node: {gpus: 4, nvlink_domain: 72, per_rack: 18, nic_bandwidth: 400Gbps, power: 6.7kW, price: 190000}

@@ -1,0 +1,78 @@
+#pragma once
+
+#include <optional>
+
+#include "models/names.hpp"
+#include "models/units.hpp"
+
+namespace trainsim {
+
+enum class Store { memory, local, shared };
+template <>
+inline constexpr auto names_of<Store> = spelled("memory", "local", "shared");
+
+enum class SaveMode { sync, async };
+template <>
+inline constexpr auto names_of<SaveMode> = spelled("sync", "async");
+
+/// What the user asked of one tier. Empty values are simulated.
+struct TierPolicy {
+  bool enabled = false;
+  std::optional<Seconds> interval;  ///< Empty for the optimum; `forever` for never.
+  int copies = 1;
+  std::optional<Seconds> stall;
+  std::optional<Seconds> durable_after;
+  std::optional<Seconds> load;
+};
+
+struct CheckpointPolicy {
+  SaveMode mode = SaveMode::async;
+  double background_slowdown = 0;  ///< The share of speed lost while a save runs in the background.
+  PerEnum<Store, TierPolicy> tiers;
+};
+
+/// A BF16 weight, its FP32 master copy and Adam's two moments.
+inline constexpr Bytes checkpoint_bytes_per_parameter{14};
+
+/// One tier's times, as the long run uses them.
+struct SaveCycle {
+  double every_steps = std::numeric_limits<double>::infinity();
+  int copies = 1;
+  Seconds stall;
+  Seconds cost;           ///< The stall, and the speed lost to the background write.
+  Seconds durable_after;  ///< From the start of the save.
+  Seconds load;
+};
+
+/// Under Poisson faults with blocking saves, where a fault during recovery starts it again.
+double exact_goodput(Seconds mtbf, Seconds interval, Seconds save, Seconds recovery);
+/// The interval at which that is highest.
+Seconds optimal_interval(Seconds mtbf, Seconds save);
+/// Its first-order approximation, after Young (1974) and Daly (2006).
+Seconds young_daly_interval(Seconds mtbf, Seconds save);
+
+/// An unbroken stretch of training, in closed form: its saves cost no events. Steps count from its start,
+/// and times are at full speed.
+class Stretch {
+ public:
+  /// `unsaved` is how many steps each tier's newest copy is behind at the start.
+  Stretch(Seconds step, const PerEnum<Store, SaveCycle>& cycles, const PerEnum<Store, double>& unsaved);
+
+  /// When the given step ends, before any save that follows it.
+  Seconds end_of(double steps) const;
+  double steps_done_by(Seconds time) const;
+  Seconds saving_by(Seconds time) const;
+  /// The step of the newest save that began by `started_by` and was durable by `durable_by`; 0 if none.
+  double newest_copy(Store store, Seconds started_by, Seconds durable_by) const;
+
+ private:
+  double saves_up_to(Store store, double steps) const;
+  Seconds cost_up_to(double steps) const;
+
+  Seconds step_;
+  const PerEnum<Store, SaveCycle>* cycles_;
+  PerEnum<Store, double> first_save_;
+  Seconds mean_step_;
+};
+
+}  // namespace trainsim

@@ -1,0 +1,146 @@
+#include "models/reliability/fault_stream.hpp"
+
+#include <algorithm>
+#include <boost/random/exponential_distribution.hpp>
+#include <boost/random/gamma_distribution.hpp>
+#include <utility>
+
+namespace trainsim {
+namespace {
+
+// Resampling copies runs of consecutive instants, so that bursts survive it.
+constexpr int resampled_block = 16;
+
+}  // namespace
+
+FaultStream::FaultStream(const Failures& failures, const std::vector<Cause>& causes, const Fleet& fleet,
+                         std::uint64_t key)
+    : failures_(failures), causes_(causes), fleet_(fleet), trace_random_(mix(key, "trace")) {
+  const bool bursts = failures.weibull_shape != 1;
+  double burst_rate = 0;
+  for (int index = 0; index < std::ssize(failures.causes); ++index) {
+    const Cause& cause = causes[index];
+    if (bursts && is_unplanned(cause)) {
+      burst_rate += Seconds(1) / cause.mtbf;
+    } else {
+      arrivals_.push_back({RandomStream(mix(key, cause.name)), cause.mtbf, index});
+    }
+  }
+  if (burst_rate > 0) arrivals_.push_back({RandomStream(mix(key, "bursts")), Seconds(1 / burst_rate), -1});
+  for (Arrivals& arrivals : arrivals_) due_.push_back(gap(arrivals, true));
+  if (failures.trace && failures.scale > 0) {
+    if (failures.trace->mode == TraceMode::replay) start_replay();
+    from_trace_ = next_from_trace();
+  }
+}
+
+Seconds FaultStream::gap(Arrivals& arrivals, bool is_first) {
+  if (arrivals.mean_gap == forever) return forever;
+  const double exponential = boost::random::exponential_distribution<double>()(arrivals.random);
+  if (arrivals.cause >= 0) return arrivals.mean_gap * exponential;
+  // The run starts at an arbitrary moment, not just after a fault, so the first gap is a residual one.
+  const double power = 1 / failures_.weibull_shape;
+  const double variate =
+      is_first ? boost::random::gamma_distribution<double>(power)(arrivals.random) : exponential;
+  return arrivals.mean_gap / std::tgamma(1 + power) * std::pow(variate, power);
+}
+
+int FaultStream::pick_burst_cause(Arrivals& arrivals) const {
+  double left = arrivals.random.uniform();
+  int picked = 0;
+  for (int index = 0; index < std::ssize(failures_.causes) && left >= 0; ++index) {
+    if (!is_unplanned(causes_[index])) continue;
+    picked = index;
+    left -= arrivals.mean_gap / causes_[index].mtbf;
+  }
+  return picked;
+}
+
+Fault FaultStream::draw(std::size_t index) {
+  Arrivals& arrivals = arrivals_[index];
+  Fault fault{.time = due_[index],
+              .cause = arrivals.cause >= 0 ? arrivals.cause : pick_burst_cause(arrivals)};
+  const Scope scope = causes_[fault.cause].per;
+  fault.unit =
+      static_cast<int>(arrivals.random.uniform() * fleet_.count(scope == Scope::gpu ? Scope::node : scope));
+  fault.repair_quantile = arrivals.random.uniform();
+  due_[index] += gap(arrivals, false);
+  return fault;
+}
+
+Fault FaultStream::recorded(const RecordedFault& record, Seconds time, int node) {
+  return {time, static_cast<int>(failures_.causes.size()) + record.cause, node, trace_random_.uniform(),
+          record.repair};
+}
+
+/// A smaller job gets a random part of the recorded fleet. A larger one gets more copies of it, shifted in
+/// time.
+void FaultStream::start_replay() {
+  const FaultTrace& trace = *failures_.trace;
+  const int nodes = static_cast<int>(std::lround(fleet_.nodes() * failures_.scale));
+  for (int first_node = 0; first_node < nodes; first_node += trace.nodes) {
+    const Seconds shift = first_node == 0 ? Seconds() : trace.span * trace_random_.uniform();
+    const auto first =
+        std::ranges::lower_bound(trace.faults, shift, {}, &RecordedFault::start) - trace.faults.begin();
+    const int covered = std::min(trace.nodes, nodes - first_node);
+    playbacks_.push_back({shift, static_cast<std::size_t>(first), 0, first_node, covered,
+                          covered < trace.nodes ? trace_random_.below(trace.nodes) : 0});
+  }
+}
+
+Seconds FaultStream::next_in(const Playback& playback) const {
+  const FaultTrace& trace = *failures_.trace;
+  if (playback.played == trace.faults.size()) return forever;
+  const std::size_t position = playback.first + playback.played;
+  return trace.faults[position % trace.faults.size()].start - playback.shift +
+         (position < trace.faults.size() ? Seconds() : trace.span);
+}
+
+Fault FaultStream::replay() {
+  const FaultTrace& trace = *failures_.trace;
+  while (!playbacks_.empty()) {
+    Playback& playback =
+        *std::ranges::min_element(playbacks_, {}, [&](const Playback& each) { return next_in(each); });
+    const Seconds time = next_in(playback);
+    if (time == forever) break;
+    const RecordedFault& record = trace.faults[(playback.first + playback.played++) % trace.faults.size()];
+    const int node = (record.node + playback.rotation) % trace.nodes;
+    if (node < playback.nodes) return recorded(record, time, (playback.first_node + node) % fleet_.nodes());
+  }
+  return {};
+}
+
+Fault FaultStream::resample() {
+  const FaultTrace& trace = *failures_.trace;
+  const auto& faults = trace.faults;
+  if (burst_.empty()) {
+    if (left_in_block_-- == 0) {
+      left_in_block_ = resampled_block - 1;
+      do {
+        cursor_ = trace_random_.below(static_cast<int>(faults.size()));
+      } while (cursor_ > 0 && faults[cursor_ - 1].start == faults[cursor_].start);
+    }
+    const Seconds instant = faults[cursor_].start;
+    const Seconds previous = cursor_ > 0 ? faults[cursor_ - 1].start : faults.back().start - trace.span;
+    resampled_until_ += (instant - previous) * trace.nodes / (fleet_.nodes() * failures_.scale);
+    for (; cursor_ < faults.size() && faults[cursor_].start == instant; ++cursor_) {
+      burst_.push_back(recorded(faults[cursor_], resampled_until_, trace_random_.below(fleet_.nodes())));
+    }
+    cursor_ %= faults.size();
+  }
+  const Fault fault = burst_.front();
+  burst_.pop_front();
+  return fault;
+}
+
+Fault FaultStream::next_from_trace() {
+  return failures_.trace->mode == TraceMode::replay ? replay() : resample();
+}
+
+Fault FaultStream::next() {
+  const auto earliest = std::ranges::min_element(due_);
+  if (earliest != due_.end() && *earliest < from_trace_.time) return draw(earliest - due_.begin());
+  return from_trace_.time == forever ? Fault() : std::exchange(from_trace_, next_from_trace());
+}
+
+}  // namespace trainsim

@@ -1,0 +1,72 @@
+#pragma once
+
+#include <deque>
+#include <optional>
+#include <vector>
+
+#include "models/random.hpp"
+#include "models/reliability/failures.hpp"
+
+namespace trainsim {
+
+struct Fault {
+  Seconds time = forever;
+  int cause = 0;
+  int unit = 0;                ///< Which node, domain or leaf of the job.
+  double repair_quantile = 0;  ///< Drawn with the fault, so that every design meets the same luck.
+  std::optional<Seconds> recorded_repair{};
+};
+
+/// One replica's faults in order of time. Each cause draws from its own random stream.
+class FaultStream {
+ public:
+  /// `causes` comes from causes_for_job.
+  FaultStream(const Failures& failures, const std::vector<Cause>& causes, const Fleet& fleet,
+              std::uint64_t key);
+
+  /// At time `forever` once there are no more.
+  Fault next();
+
+ private:
+  /// A renewal process: of one cause, or of all unplanned causes when they come in bursts.
+  struct Arrivals {
+    RandomStream random;
+    Seconds mean_gap;
+    int cause;  ///< Negative for bursts.
+  };
+  /// One pass over the trace, for `trace.nodes` of the job's nodes.
+  struct Playback {
+    Seconds shift;
+    std::size_t first;
+    std::size_t played = 0;
+    int first_node;
+    int nodes;
+    int rotation;
+  };
+
+  Seconds gap(Arrivals& arrivals, bool is_first);
+  Fault draw(std::size_t index);
+  int pick_burst_cause(Arrivals& arrivals) const;
+  Fault recorded(const RecordedFault& record, Seconds time, int node);
+  void start_replay();
+  Seconds next_in(const Playback& playback) const;
+  Fault replay();
+  Fault resample();
+  Fault next_from_trace();
+
+  const Failures& failures_;
+  const std::vector<Cause>& causes_;
+  const Fleet& fleet_;
+  std::vector<Arrivals> arrivals_;
+  std::vector<Seconds> due_;
+
+  RandomStream trace_random_;
+  std::vector<Playback> playbacks_;
+  std::deque<Fault> burst_;
+  std::size_t cursor_ = 0;
+  int left_in_block_ = 0;
+  Seconds resampled_until_;
+  Fault from_trace_;
+};
+
+}  // namespace trainsim

@@ -1,0 +1,69 @@
+#pragma once
+
+#include <chrono>
+#include <memory>
+#include <optional>
+
+#include "models/facility/platform.hpp"
+#include "models/reliability/checkpoints.hpp"
+#include "models/reliability/failures.hpp"
+#include "models/workload/job.hpp"
+
+namespace trainsim {
+
+/// Exactly one of `duration`, `tokens` and `steps` is set.
+struct RunLength {
+  std::optional<Seconds> duration;
+  std::optional<double> tokens;
+  std::optional<double> steps;
+  std::optional<std::chrono::sys_days> start;
+  std::optional<Seconds> deadline;  ///< From the start.
+};
+
+/// What `search` may change. The user pins a value by giving it.
+struct SearchFreedom {
+  bool layout = false;  ///< `parallelism: auto`.
+  bool micro_batch = true;
+  bool recompute = true;
+  PerEnum<Axis, bool> degree{{true, true, true, true}};
+  bool virtual_stages = true;
+  bool expert = true;
+  bool sharding = true;
+};
+
+struct Scenario {
+  std::string name;
+  std::shared_ptr<const Platform> platform;
+  Job job;
+  bool has_model = true;
+  bool has_batch = true;  ///< Whether the tokens in a step are known.
+  SearchFreedom freedom;
+  std::optional<Seconds> step_time;
+  RunLength length;
+  CheckpointPolicy checkpoint;
+  Failures failures;
+  Recovery recovery;
+  std::uint64_t seed = 1;
+  int replicas = 1;
+  bool fold = true;
+
+  /// GPUs of each NVLink domain that stand by.
+  int reserved_per_domain() const {
+    return recovery.spares.kind == Spares::Kind::per_domain
+               ? static_cast<int>(recovery.spares.amount) * platform->fabric.gpus_per_node()
+               : 0;
+  }
+  int usable_gpus() const { return trainsim::usable_gpus(platform->fabric, reserved_per_domain()); }
+  /// The GPU of each rank.
+  std::vector<int> place() const {
+    const Layout& layout = job.layout;
+    return place_ranks(platform->fabric, {layout.gpus(),
+                                          layout.placement,
+                                          seed,
+                                          reserved_per_domain(),
+                                          {layout.tensor, layout.tensor * layout.context,
+                                           layout.expert * layout.expert_tensor}});
+  }
+};
+
+}  // namespace trainsim

@@ -1,0 +1,12 @@
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(SimGrid REQUIRED IMPORTED_TARGET GLOBAL simgrid)
+find_package(Boost 1.74 REQUIRED)
+find_package(cereal REQUIRED)
+find_package(CLI11 REQUIRED)
+find_package(fmt REQUIRED)
+find_package(nlohmann_json REQUIRED)
+find_package(pugixml REQUIRED)
+find_package(spdlog REQUIRED)
+find_package(yaml-cpp REQUIRED)
+find_file(TRAINSIM_CHART_JS chart.min.js PATHS /usr/share/javascript/chart.js REQUIRED
+          DOC "Chart.js 3, from Debian's libjs-chart.js")

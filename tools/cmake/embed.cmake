@@ -1,0 +1,26 @@
+# Compiles text files into `target`, so that the program needs no data directory. They are returned by
+# trainsim::<function>(), declared in sim/formats/embedded.hpp, under "<folder>/<file>".
+function(embed_files target function)
+  set(source ${PROJECT_BINARY_DIR}/embedded/${function}.cpp)
+  add_custom_command(
+    OUTPUT ${source}
+    COMMAND ${CMAKE_COMMAND} -Doutput=${source} -Dfunction=${function} "-Dfiles=${ARGN}"
+            -P ${CMAKE_CURRENT_FUNCTION_LIST_FILE}
+    DEPENDS ${ARGN} ${CMAKE_CURRENT_FUNCTION_LIST_FILE}
+    VERBATIM)
+  target_sources(${target} PRIVATE ${source})
+  set_source_files_properties(${source} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON
+                              COMPILE_OPTIONS -Wno-overlength-strings)
+endfunction()
+
+if(CMAKE_SCRIPT_MODE_FILE)
+  set(rows "")
+  foreach(file IN LISTS files)
+    file(READ ${file} text)
+    string(REGEX MATCH "[^/]+/[^/]+$" name ${file})
+    string(APPEND rows "{\"${name}\", R\"embedded(${text})embedded\"},\n")
+  endforeach()
+  file(WRITE ${output} "#include \"sim/formats/embedded.hpp\"\n"
+       "std::span<const trainsim::EmbeddedFile> trainsim::${function}() {\n"
+       "static const EmbeddedFile files[] = {\n${rows}};\nreturn files;\n}\n")
+endif()
