@@ -27,3 +27,7 @@ include(tools/cmake/layers.cmake)
 include(tools/cmake/embed.cmake)
 
 add_layer(models models USES Boost::headers)
+add_layer(engine sim/engine USES trainsim_models cereal::cereal PRIVATELY PkgConfig::SimGrid)
+add_layer(step sim/step USES trainsim_engine)
+add_layer(run sim/run USES trainsim_engine)
+

@@ -1,0 +1,103 @@
+#include "sim/run/replicas.hpp"
+
+#include <algorithm>
+#include <deque>
+#include <utility>
+
+#include "sim/engine/worker.hpp"
+#include "sim/run/job_actor.hpp"
+
+namespace trainsim {
+namespace {
+
+// Faults do not depend on the job, so they are reported a batch at a time: switching actors costs several
+// times what handling a fault does.
+constexpr std::size_t faults_per_report = 32;
+constexpr int replicas_per_worker = 250;
+
+using Replicas = std::vector<std::vector<Replica>>;
+
+/// One replica's actors: the fault source feeds the repair pool, which tells every job.
+class ReplicaActors {
+ public:
+  ReplicaActors(engine::Simulation& simulation, const FaultPlan& faults, std::span<const JobPlan> plans,
+                int replica)
+      : faults_(faults), replica_(replica) {
+    for (const JobPlan& plan : plans) {
+      JobActor& job = jobs_.emplace_back(faults, plan, replica == 0);
+      simulation.spawn("job", [&job] { job.live(); });
+    }
+    simulation.spawn("fault source", [this] { report_faults(); });
+    simulation.spawn("repair pool", [this] { repair_nodes(); });
+  }
+
+  void collect(Replicas& replicas) {
+    for (std::size_t job = 0; job < jobs_.size(); ++job)
+      replicas[job].push_back(std::move(jobs_[job].outcome()));
+  }
+
+ private:
+  void report_faults() {
+    FaultStream stream(*faults_.failures, faults_.causes, faults_.fleet, mix(faults_.seed, replica_));
+    Seconds clock;
+    while (clock != forever && !std::ranges::all_of(jobs_, &JobActor::finished)) {
+      std::vector<Fault> report;
+      do {
+        report.push_back(stream.next());
+      } while (report.size() < faults_per_report && report.back().time != forever);
+      const Seconds previous = std::exchange(clock, report.back().time);
+      // SimGrid's clock only orders the actors here. It must move on, and must not run out of digits.
+      engine::sleep_for(std::clamp(clock - previous, Seconds(1), year));
+      reports_.put(std::move(report));
+    }
+    reports_.put({});
+  }
+
+  void repair_nodes() {
+    RepairPool pool(faults_);
+    for (auto report = reports_.get(); !report.empty(); report = reports_.get()) {
+      const auto incidents = std::make_shared<const std::vector<Incident>>(pool.handle(report));
+      for (JobActor& job : jobs_) {
+        if (!job.finished()) job.mailbox().put(incidents);
+      }
+    }
+  }
+
+  const FaultPlan& faults_;
+  int replica_;
+  std::deque<JobActor> jobs_;
+  engine::Mailbox<std::vector<Fault>> reports_;
+};
+
+Replicas simulate_range(const FaultPlan& faults, std::span<const JobPlan> plans, int first, int end) {
+  engine::Simulation simulation;
+  Replicas replicas(plans.size());
+  for (int replica = first; replica < end; ++replica) {
+    ReplicaActors actors(simulation, faults, plans, replica);
+    simulation.run();
+    actors.collect(replicas);
+  }
+  return replicas;
+}
+
+}  // namespace
+
+Replicas simulate_replicas(const FaultPlan& faults, std::span<const JobPlan> plans, int count, int jobs,
+                           const std::function<void(double)>& on_progress) {
+  const int parts = std::min(count, ceil_div(ceil_div(count, replicas_per_worker), jobs) * jobs);
+  const auto start_of = [&](int part) { return static_cast<int>(std::int64_t{count} * part / parts); };
+  auto results = engine::map_in_workers(
+      parts, jobs,
+      [&](int part) { return simulate_range(faults, plans, start_of(part), start_of(part + 1)); },
+      [&](int done) {
+        if (on_progress) on_progress(1.0 * done / parts);
+      });
+  Replicas replicas(plans.size());
+  for (Replicas& part : results) {
+    for (std::size_t job = 0; job < plans.size(); ++job)
+      std::ranges::move(part[job], std::back_inserter(replicas[job]));
+  }
+  return replicas;
+}
+
+}  // namespace trainsim

@@ -1,0 +1,131 @@
+#include "sim/step/network.hpp"
+
+#include <algorithm>
+#include <set>
+
+#include "models/input_error.hpp"
+
+namespace trainsim {
+
+Network::Network(engine::Simulation& simulation, const Platform& platform, const Fabric& fabric,
+                 const Options& options)
+    : simulation_(simulation),
+      options_(options),
+      interconnect_(describe_interconnect(platform.gpu, platform.network, platform.fabric)),
+      traffic_(fabric, platform.network, options.seed, simulation.stock_routes()) {}
+
+Communicator& Network::add(Role role, int stage, int members, std::vector<GroupLayout> groups,
+                           const GroupShape& shape) {
+  Communicator& communicator = communicators_.emplace_back(role, stage, members, !shape.crosses_network());
+  plans_.emplace(&communicator, Plan{std::move(groups), shape});
+  return communicator;
+}
+
+Tuning Network::tuning(const Communicator& communicator, const Collective& collective) const {
+  const GroupShape& shape = plans_.at(&communicator).shape;
+  if (const auto tuning = tune_collective(collective, shape, interconnect_, options_.forced)) return *tuning;
+  std::string usable;
+  for (const Algorithm& algorithm : algorithms()) {
+    if (algorithm.supports(collective.op, shape, interconnect_))
+      usable += (usable.empty() ? "" : ", ") + std::string(algorithm.name);
+  }
+  throw InputError("--algorithm: " + std::string(options_.forced->name) + " cannot run " +
+                   std::string(name_of(collective.op)) + " on these GPUs. Use one of: " + usable + ".");
+}
+
+int Network::flow_for(Communicator& communicator, Op op, const Algorithm& algorithm) {
+  Plan& plan = plans_.at(&communicator);
+  const auto [entry, is_new] = plan.flows.try_emplace({op, &algorithm}, static_cast<int>(flows_.size()));
+  if (is_new) {
+    RoutedCollective routed =
+        route_collective(op, algorithm, plan.shape, plan.groups, interconnect_, traffic_);
+    const double top_speed = routed.demand.top_speed();
+    flows_.push_back({&communicator, std::move(routed), top_speed});
+  }
+  return entry->second;
+}
+
+const Call& Network::prepare(Communicator& communicator, const Collective& collective, int count) {
+  const auto [entry, is_new] =
+      plans_.at(&communicator).calls.try_emplace({collective.op, collective.size.value(), count});
+  if (is_new) {
+    const Tuning tuned = tuning(communicator, collective);
+    const int flow = flow_for(communicator, collective.op, *tuned.algorithm);
+    const Seconds latency = tuned.latency(flows_[flow].routed.longest_path) * count;
+    const Seconds work = tuned.transfer * count / options_.efficiency;
+    entry->second = {flow, collective.size * count, latency, work, latency + work / flows_[flow].top_speed};
+  }
+  return entry->second;
+}
+
+void Network::introduce_rivals(const Constraints& constraints) {
+  std::vector<std::set<Communicator*>> users(constraints.capacities.size());
+  for (const Flow& flow : flows_) {
+    for (const int constraint : constraints.routes[flow.solver_index]) users[constraint].insert(flow.owner);
+  }
+  std::map<Communicator*, std::set<Communicator*>> rivals;
+  for (const auto& sharing : users) {
+    for (Communicator* user : sharing) rivals[user].insert(sharing.begin(), sharing.end());
+  }
+  for (auto& [communicator, others] : rivals) {
+    others.erase(communicator);
+    for (const Communicator* other : others) communicator->add_rival(other);
+  }
+}
+
+void Network::start() {
+  // The solver wants each communicator's flows next to each other.
+  std::vector<FlowDemand> demands;
+  for (int stream = 0; stream < std::ssize(communicators_); ++stream) {
+    Plan& plan = plans_.at(&communicators_[stream]);
+    plan.groups = {};
+    std::set<int> flows;
+    for (const auto& entry : plan.flows) flows.insert(entry.second);
+    for (const int flow : flows) {
+      flows_[flow].solver_index = static_cast<int>(demands.size());
+      demands.push_back({stream, std::move(flows_[flow].routed.demand.busy)});
+    }
+  }
+  const Constraints found = find_constraints(demands, traffic_.lane_count(), options_.prune);
+  introduce_rivals(found);
+  Constraints constraints{found.capacities, {}};
+  for (Flow& flow : flows_) {
+    constraints.routes.push_back(found.routes[flow.solver_index]);
+    flow.routed.demand = std::move(demands[flow.solver_index]);
+  }
+  simulation_.set_network(constraints);
+  for (Communicator& communicator : communicators_) {
+    simulation_.spawn(std::string(name_of(communicator.role())), [&] { communicator.serve(simulation_); });
+  }
+}
+
+void Network::close() {
+  for (Communicator& communicator : communicators_) communicator.close();
+}
+
+void Network::account(const Call& call, double share) {
+  flows_[call.flow].work += call.work * share;
+  flows_[call.flow].bytes += call.bytes * share;
+}
+
+NetworkUse Network::use_over(Seconds time) const {
+  NetworkUse use;
+  std::vector<double> lane_load(traffic_.lane_count());
+  for (const Flow& flow : flows_) {
+    if (flow.bytes == Bytes()) continue;
+    for (const Tier tier : all_of<Tier>()) {
+      use.tiers[tier].bytes += flow.bytes * flow.routed.sent_per_byte[tier];
+      use.bytes_by_role[flow.owner->role()][tier] += flow.bytes * flow.routed.sent_per_byte[tier];
+    }
+    for (const LaneLoad& load : flow.routed.demand.busy) {
+      TierLoad& tier = use.tiers[traffic_.link_of(load.lane).tier];
+      lane_load[load.lane] += load.amount * (flow.work / time) * options_.efficiency;
+      tier.mean_load = std::max(tier.mean_load, lane_load[load.lane]);
+      tier.peak_load = std::max(tier.peak_load, std::min(1.0, load.amount * flow.top_speed));
+      tier.demand = std::max(tier.demand, load.amount);
+    }
+  }
+  return use;
+}
+
+}  // namespace trainsim

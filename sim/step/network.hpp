@@ -1,0 +1,93 @@
+#pragma once
+
+#include <deque>
+#include <map>
+#include <tuple>
+
+#include "models/collectives/tuner.hpp"
+#include "models/facility/platform.hpp"
+#include "sim/step/communicator.hpp"
+
+namespace trainsim {
+
+struct TierLoad {
+  Bytes bytes;
+  double peak_load = 0;  ///< The most of a link's usable bandwidth that one collective takes.
+  double mean_load = 0;  ///< The busiest link's, over the whole time.
+  double demand = 0;  ///< What a collective at its ideal speed would ask of a link. Above 1, it is held back.
+
+  template <class Archive>
+  void serialize(Archive& archive) {
+    archive(bytes, peak_load, mean_load, demand);
+  }
+};
+
+struct NetworkUse {
+  PerEnum<Tier, TierLoad> tiers;
+  PerEnum<Role, PerEnum<Tier, Bytes>> bytes_by_role;
+
+  template <class Archive>
+  void serialize(Archive& archive) {
+    archive(tiers, bytes_by_role);
+  }
+};
+
+/// A job's communicators and their flows over the fabric. Add and prepare them all, then start.
+class Network {
+ public:
+  struct Options {
+    std::uint64_t seed = 0;
+    bool prune = true;
+    double efficiency = 1;
+    const Algorithm* forced = nullptr;
+  };
+
+  /// `fabric` may be a degraded copy of the platform's.
+  Network(engine::Simulation& simulation, const Platform& platform, const Fabric& fabric,
+          const Options& options);
+
+  /// The groups run side by side as one flow, with the algorithm that suits `shape`.
+  Communicator& add(Role role, int stage, int members, std::vector<GroupLayout> groups,
+                    const GroupShape& shape);
+  const Call& prepare(Communicator& communicator, const Collective& collective, int count = 1);
+  Tuning tuning(const Communicator& communicator, const Collective& collective) const;
+
+  /// Hands the constraints to SimGrid and starts each communicator's actor.
+  void start();
+  void close();
+
+  /// Counts a call's bytes, whether or not it runs as a flow.
+  void account(const Call& call, double share);
+  NetworkUse use_over(Seconds time) const;
+
+  std::deque<Communicator>& communicators() { return communicators_; }
+
+ private:
+  struct Plan {
+    std::vector<GroupLayout> groups;
+    GroupShape shape;
+    std::map<std::pair<Op, const Algorithm*>, int> flows{};
+    std::map<std::tuple<Op, double, int>, Call> calls{};
+  };
+  struct Flow {
+    Communicator* owner;
+    RoutedCollective routed;
+    double top_speed;
+    int solver_index = 0;
+    Seconds work{};
+    Bytes bytes{};
+  };
+
+  int flow_for(Communicator& communicator, Op op, const Algorithm& algorithm);
+  void introduce_rivals(const Constraints& constraints);
+
+  engine::Simulation& simulation_;
+  Options options_;
+  Interconnect interconnect_;
+  Traffic traffic_;
+  std::deque<Communicator> communicators_;
+  std::map<const Communicator*, Plan> plans_;
+  std::vector<Flow> flows_;
+};
+
+}  // namespace trainsim

@@ -1,0 +1,234 @@
+#include "sim/step/step.hpp"
+
+#include <algorithm>
+#include <optional>
+#include <set>
+
+#include "models/facility/power.hpp"
+#include "models/hardware/kernels.hpp"
+#include "sim/step/rank.hpp"
+
+namespace trainsim {
+namespace {
+
+constexpr int power_slices = 200;
+
+StepProgram write_program(const Job& job, const Platform& platform) {
+  StepProgram program{job, cost_blocks(job, platform.gpu, platform.fabric.largest_domain()), {}, {}};
+  const PipelineShape shape = job.pipeline_shape();
+  for (const auto& chunk : cut_into_chunks(job.model, shape.chunks()))
+    program.chunks.push_back(fill_buckets(job, program.costs, chunk));
+  for (int stage = 0; stage < shape.stages; ++stage)
+    program.slots.push_back(job.layout.schedule->slots(shape, stage));
+  return program;
+}
+
+int straggling_rank(const Layout& layout) { return layout.pipeline / 2 * layout.stride(Axis::pipeline); }
+
+std::optional<Fabric> degrade(const Fabric& fabric, int gpu, const Straggler& straggler) {
+  if (straggler.component != Component::link || straggler.slowdown == 0) return std::nullopt;
+  Fabric degraded = fabric;
+  const int nic = fabric.gpus[gpu].nic;
+  for (int link = 0; link < std::ssize(fabric.links); ++link) {
+    // A stock platform does not say which link is the host's own.
+    if (nic == absent || link == fabric.nics[nic].link)
+      degraded.links[link].bandwidth *= 1 / (1 + straggler.slowdown);
+  }
+  return degraded;
+}
+
+/// The job's ranks as actors, joined by their communicators.
+class StepActors {
+ public:
+  StepActors(const Scenario& scenario, const StepOptions& options, engine::Simulation& simulation)
+      : scenario_(scenario),
+        layout_(scenario.job.layout),
+        fabric_(scenario.platform->fabric),
+        gpus_(scenario.place()),
+        degraded_(degrade(fabric_, gpus_[straggling_rank(layout_)], options.straggler)),
+        program_(write_program(scenario.job, *scenario.platform)),
+        network_(simulation, *scenario.platform, degraded_ ? *degraded_ : fabric_,
+                 {scenario.seed, scenario.fold, scenario.job.training.software.collective_efficiency}) {
+    add_ranks(options.straggler);
+    for (int stage = 0; stage < layout_.pipeline; ++stage) {
+      for (const Role role : all_of<Role>()) {
+        if (role < Role::embedding && is_used(role))
+          add_collective(role, stage, stage_groups(layout_, role, stage));
+      }
+      add_pipeline_sends(stage);
+    }
+    if (shares_tied_embedding())
+      add_collective(Role::embedding, 0, stage_pairs(layout_, 0, layout_.pipeline - 1));
+    for (Rank& rank : ranks_) rank.prepare();
+    if (options.keep_timeline) {
+      for (Communicator* communicator : shown_) communicator->keep_history();
+    }
+    network_.start();
+    running_ = static_cast<int>(ranks_.size());
+    for (Rank& rank : ranks_) {
+      simulation.spawn("rank", [&] {
+        rank.live();
+        if (--running_ == 0) network_.close();
+      });
+    }
+  }
+
+  StepResult result(bool keep_timeline) const {
+    StepResult result;
+    Seconds flushed;
+    Seconds reduced;
+    for (const Rank& rank : ranks_) {
+      flushed = std::max(flushed, rank.passes().back().end);
+      reduced = std::max(reduced, rank.gradients_ready());
+    }
+    const double share = 1.0 / static_cast<double>(ranks_.size());
+    for (const Rank& rank : ranks_) {
+      for (const StepPart part : all_of<StepPart>()) result.breakdown[part] += rank.ledger()[part] * share;
+      result.breakdown[StepPart::bubble] += (flushed - rank.passes().back().end) * share;
+    }
+    // The gradient norm is global, so no rank starts its optimizer before the last has its gradients.
+    result.breakdown[StepPart::data] += reduced - flushed;
+    result.breakdown[StepPart::optimizer] = slowest_optimizer();
+    result.time = result.breakdown.sum();
+    result.network = network_.use_over(result.time);
+    result.power_load = power_load(result.time);
+    if (keep_timeline) copy_timeline(result);
+    return result;
+  }
+
+ private:
+  Rank& actor_of(int rank) { return ranks_[scenario_.fold ? stage_of_rank(layout_, rank) : rank]; }
+
+  bool is_used(Role role) const {
+    const bool for_experts = role == Role::expert_shard || role == Role::expert_replica;
+    return spacing_of(layout_, role).size > 1 && (!for_experts || scenario_.job.model.moe);
+  }
+
+  bool shares_tied_embedding() const {
+    const Job& job = scenario_.job;
+    const std::vector<int> first_stage = layout_.schedule->chunks_of(job.pipeline_shape(), 0);
+    return job.model.tied_embeddings && job.training.lora_rank == 0 &&
+           first_stage.back() != job.pipeline_shape().chunks() - 1;
+  }
+
+  void add_ranks(const Straggler& straggler) {
+    const double pace = slowest_gpu_factor(scenario_.platform->gpu, layout_.gpus());
+    const int slow = scenario_.fold ? layout_.pipeline / 2 : straggling_rank(layout_);
+    for (int actor = 0; actor < (scenario_.fold ? layout_.pipeline : layout_.gpus()); ++actor) {
+      const double slowdown = actor == slow && straggler.component == Component::gpu ? straggler.slowdown : 0;
+      ranks_.emplace_back(program_, network_, scenario_.fold ? actor : stage_of_rank(layout_, actor),
+                          pace * (1 + slowdown), scenario_.fold);
+    }
+  }
+
+  /// Folded, one communicator carries all the groups; otherwise each has its own. Calls `enlist` for each.
+  template <class Enlist>
+  void add_communicators(Role role, int stage, const std::vector<RankGroup>& groups, int members,
+                         Enlist enlist) {
+    std::vector<GroupLayout> layouts;
+    layouts.reserve(groups.size());
+    for (RankGroup group : groups) {
+      for (int& rank : group) rank = gpus_[rank];
+      layouts.emplace_back(fabric_, std::move(group));
+    }
+    const GroupShape shape = slowest_shape(layouts);
+    const std::size_t first = network_.communicators().size();
+    if (scenario_.fold) {
+      enlist(network_.add(role, stage, members, std::move(layouts), shape), groups.front());
+    } else {
+      for (std::size_t index = 0; index < groups.size(); ++index)
+        enlist(network_.add(role, stage, members, {layouts[index]}, shape), groups[index]);
+    }
+    shown_.push_back(&network_.communicators()[first]);
+  }
+
+  void add_collective(Role role, int stage, const std::vector<RankGroup>& groups) {
+    std::set<const Rank*> actors;
+    for (const int rank : groups.front()) actors.insert(&actor_of(rank));
+    const int members = static_cast<int>(actors.size());
+    add_communicators(role, stage, groups, members, [&](Communicator& communicator, const RankGroup& group) {
+      for (const int rank : group) actor_of(rank).join(communicator, 1.0 / members);
+    });
+  }
+
+  void add_pipeline_sends(int stage) {
+    const PipelineShape shape = scenario_.job.pipeline_shape();
+    std::set<std::pair<int, bool>> neighbours;
+    for (const Slot& slot : program_.slots[stage]) {
+      const bool forward = slot.pass == Pass::forward;
+      const int next = slot.chunk + (forward ? 1 : -1);
+      if (next >= 0 && next < shape.chunks())
+        neighbours.emplace(layout_.schedule->stage_of(shape, next, slot.micro_batch), forward);
+    }
+    for (const auto& neighbour : neighbours) {
+      add_communicators(
+          Role::pipeline, stage, stage_pairs(layout_, stage, neighbour.first), 1,
+          [&](Communicator& communicator, const RankGroup& pair) {
+            actor_of(pair.front()).connect(actor_of(pair.back()), neighbour.second, communicator);
+          });
+    }
+  }
+
+  Seconds slowest_optimizer() const {
+    const Job& job = scenario_.job;
+    Seconds slowest;
+    for (const Stage& stage :
+         describe_stages(job, program_.costs, cut_into_chunks(job.model, job.pipeline_shape().chunks()))) {
+      slowest = std::max(slowest, optimizer_time(job, scenario_.platform->gpu, stage));
+    }
+    return slowest;
+  }
+
+  std::vector<double> power_load(Seconds step) const {
+    std::vector<double> load(power_slices, waiting_load);
+    for (const Rank& rank : ranks_) {
+      for (const PassSpan& span : rank.passes()) {
+        const double above_waiting =
+            std::lerp(communicating_load, computing_load, span.computing) - waiting_load;
+        const double from = span.start / step * power_slices;
+        const double to = span.end / step * power_slices;
+        for (int slice = static_cast<int>(from); slice < to && slice < power_slices; ++slice) {
+          load[slice] += above_waiting * (std::min(to, slice + 1.0) - std::max(from, 1.0 * slice)) /
+                         static_cast<double>(ranks_.size());
+        }
+      }
+    }
+    return load;
+  }
+
+  void copy_timeline(StepResult& result) const {
+    for (int stage = 0; stage < layout_.pipeline; ++stage) {
+      const auto& passes = ranks_[scenario_.fold ? stage : stage * layout_.stride(Axis::pipeline)].passes();
+      result.passes.insert(result.passes.end(), passes.begin(), passes.end());
+    }
+    for (int stream = 0; stream < std::ssize(shown_); ++stream) {
+      const Communicator& communicator = *shown_[stream];
+      for (const auto& interval : communicator.history()) {
+        result.traffic.push_back(
+            {communicator.stage(), communicator.role(), stream, interval.start, interval.end});
+      }
+    }
+  }
+
+  const Scenario& scenario_;
+  const Layout& layout_;
+  const Fabric& fabric_;
+  std::vector<int> gpus_;
+  std::optional<Fabric> degraded_;
+  StepProgram program_;
+  Network network_;
+  std::deque<Rank> ranks_;
+  std::vector<Communicator*> shown_;  ///< One of each kind in each stage.
+  int running_ = 0;
+};
+
+}  // namespace
+
+StepResult simulate_step(const Scenario& scenario, const StepOptions& options) {
+  engine::Simulation simulation(scenario.platform->stock_xml);
+  StepActors actors(scenario, options, simulation);
+  simulation.run();
+  return actors.result(options.keep_timeline);
+}
+
+}  // namespace trainsim

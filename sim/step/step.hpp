@@ -1,0 +1,22 @@
+#pragma once
+
+#include "models/scenario.hpp"
+#include "sim/step/step_result.hpp"
+
+namespace trainsim {
+
+/// One slow part, on a rank in the middle of the pipeline.
+struct Straggler {
+  Component component = Component::gpu;
+  double slowdown = 0;
+};
+
+struct StepOptions {
+  Straggler straggler{};
+  bool keep_timeline = false;
+};
+
+/// Simulates one training step. It starts SimGrid, so it must run in a worker of its own.
+StepResult simulate_step(const Scenario& scenario, const StepOptions& options = {});
+
+}  // namespace trainsim
