@@ -31,3 +31,7 @@ add_layer(engine sim/engine USES trainsim_models cereal::cereal PRIVATELY PkgCon
 add_layer(step sim/step USES trainsim_engine)
 add_layer(run sim/run USES trainsim_engine)
 
+add_layer(formats sim/formats USES trainsim_models fmt::fmt PRIVATELY yaml-cpp pugixml::pugixml nlohmann_json::nlohmann_json)
+
+file(GLOB_RECURSE presets CONFIGURE_DEPENDS models/*.yaml models/*.json)
+embed_files(trainsim_formats preset_files ${presets})

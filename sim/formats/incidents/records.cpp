@@ -1,0 +1,80 @@
+#include "sim/formats/incidents/records.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <optional>
+#include <span>
+
+#include "models/input_error.hpp"
+#include "sim/formats/limits.hpp"
+#include "sim/formats/quantities.hpp"
+#include "sim/formats/text.hpp"
+
+namespace trainsim {
+
+void IncidentRecords::add(Seconds start, std::optional<Seconds> end, const std::string& node,
+                          const std::string& cause) {
+  if (records_.size() == limits::incidents)
+    fail(0, fmt::format("is past the limit of {} faults. Keep a shorter period.",
+                        show_whole(limits::incidents)));
+  constexpr std::size_t longest_cause = 100;
+  records_.push_back(
+      {start, lowercase(node), printable(cause.empty() ? "unknown" : cause.substr(0, longest_cause)), end});
+}
+
+void IncidentRecords::skip(const std::string& why, int place) {
+  ++skipped_;
+  remark("skipped: " + why, place);
+}
+
+void IncidentRecords::fail(int place, const std::string& message) const {
+  throw InputError(fmt::format("{}{}: {}", file_,
+                               place == 0              ? ""
+                               : place_name_ == "line" ? fmt::format(":{}", place)
+                                                       : fmt::format(": {} {}", place_name_, place),
+                               message));
+}
+
+IncidentList IncidentRecords::finish(bool has_dates) {
+  IncidentList list{.trace = {}, .skipped = skipped_, .remarks = {}};
+  for (const auto& [what, places] : remarks_) {
+    const std::span<const int> shown(places.data(), std::min<std::size_t>(places.size(), 5));
+    list.remarks.push_back(fmt::format("{}: {} {} ({}{} {}{}).", file_, places.size(), what, place_name_,
+                                       places.size() > 1 ? "s" : "", fmt::join(shown, ", "),
+                                       shown.size() < places.size() ? ", ..." : ""));
+  }
+  if (records_.empty())
+    fail(0, fmt::format("has no usable fault. Each needs a start such as 2027-03-01 14:30. {}",
+                        fmt::join(list.remarks, " ")));
+  std::sort(records_.begin(), records_.end());
+  const Seconds origin = has_dates ? day * std::floor(records_.front().start / day) : Seconds();
+  std::map<std::string, int> nodes;
+  std::map<std::string, int> causes;
+  FaultTrace& trace = list.trace;
+  for (const Record& record : records_) {
+    // Free text would make every fault a cause of its own.
+    const bool is_listed = causes.size() < limits::causes || causes.contains(lowercase(record.cause));
+    const auto [cause, is_new] =
+        causes.try_emplace(is_listed ? lowercase(record.cause) : "other", static_cast<int>(causes.size()));
+    if (is_new) trace.causes.push_back(is_listed ? record.cause : "other");
+    trace.faults.push_back(
+        {record.start - origin, record.end ? std::optional(*record.end - record.start) : std::nullopt,
+         record.node.empty() ? absent
+                             : nodes.try_emplace(record.node, static_cast<int>(nodes.size())).first->second,
+         cause->second});
+  }
+  trace.nodes = static_cast<int>(nodes.size());
+  trace.span = day * (std::floor(trace.faults.back().start / day) + 1);
+  return list;
+}
+
+IncidentList read_incidents(std::string_view text, const std::string& file, const IncidentOptions& options) {
+  if (text.starts_with("PK\x03\x04")) throw InputError(file + ": is a workbook. Save the sheet as CSV.");
+  const std::string_view start = trim(text);
+  const bool is_json =
+      start.starts_with('{') || (start.starts_with('[') && trim(start.substr(1)).find_first_of("{[]") == 0);
+  return is_json ? read_incident_events(text, file) : read_incident_table(text, file, options);
+}
+
+}  // namespace trainsim

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <cstddef>
+
+// Each is well above real use. docs/reference/input.md lists them.
+namespace trainsim::limits {
+
+inline constexpr std::size_t yaml_bytes = 1U << 20U;
+inline constexpr std::size_t list_bytes = 64U << 20U;  ///< Incident lists and topology dumps.
+inline constexpr std::size_t log_bytes = 256U << 20U;
+inline constexpr std::size_t xml_bytes = 256U << 20U;
+inline constexpr std::size_t xml_tags = 6'000'000;
+inline constexpr int nesting = 32;
+inline constexpr int yaml_values = 100'000;
+inline constexpr int base_depth = 16;
+inline constexpr int gpus = 1 << 21;
+inline constexpr int gpus_in_xml = 1 << 18;
+inline constexpr int stock_hosts = 1 << 16;
+inline constexpr int unfolded_gpus = 2048;
+inline constexpr int layers = 10'000;
+inline constexpr int replicas = 100'000;
+inline constexpr int causes = 256;
+inline constexpr int incidents = 1'000'000;
+inline constexpr double simulated_faults = 2e9;
+inline constexpr int sweep_points = 100'000;
+inline constexpr int compared_designs = 256;
+
+}  // namespace trainsim::limits

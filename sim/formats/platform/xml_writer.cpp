@@ -1,0 +1,165 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "models/input_error.hpp"
+#include "sim/formats/limits.hpp"
+#include "sim/formats/platform/platform.hpp"
+#include "sim/formats/platform/xml.hpp"
+#include "sim/formats/reuse.hpp"
+
+namespace trainsim {
+namespace {
+
+/// In the unit that people use for this tier, unless that would lose a digit.
+std::string simgrid_bandwidth(Bandwidth rate, bool in_bits) {
+  const std::string text =
+      fmt::format("{}{}", rate / gigabyte_per_second * (in_bits ? 8 : 1), in_bits ? "Gbps" : "GBps");
+  return parse_bandwidth(text) == rate ? text : fmt::format("{}Bps", rate.value());
+}
+
+std::string simgrid_latency(Seconds time) {
+  const std::string text = fmt::format("{}us", time / microsecond);
+  return parse_duration(text) == time ? text : fmt::format("{}s", time.value());
+}
+
+/// Streams the text out: a DOM for a large cluster would take several times the file's size.
+class XmlWriter {
+ public:
+  explicit XmlWriter(const Platform& platform)
+      : platform_(platform), fabric_(platform.fabric), hops_(fabric_.links.size()) {}
+
+  std::string write(const Reading& reading) {
+    line("<?xml version=\"1.0\"?>\n<!DOCTYPE platform SYSTEM \"https://simgrid.org/simgrid.dtd\">");
+    line(
+        "<!-- Written by trainsim. The links are the wiring: edit those. The generated_from properties only "
+        "record its blueprint. -->");
+    line("<platform version=\"4.1\">\n<zone id=\"cluster\" routing=\"DijkstraCache\">");
+    properties(reading);
+    hosts();
+    routers();
+    links();
+    routes();
+    line("</zone>\n</platform>");
+    return std::move(text_);
+  }
+
+ private:
+  struct Ends {
+    std::string id;
+    std::string lower;
+    std::string upper;
+    int rail = absent;
+  };
+
+  template <class... Values>
+  void line(fmt::format_string<Values...> format, Values&&... values) {
+    fmt::format_to(std::back_inserter(text_), format, std::forward<Values>(values)...);
+    text_ += '\n';
+  }
+
+  void properties(const Reading& reading) {
+    constexpr std::string_view prefix = "platform.";
+    const bool is_builtin_gpu = std::ranges::count(preset_names(Presets::gpus), platform_.gpu.name) > 0;
+    for (const Setting& setting : reading.settings) {
+      if (!setting.key.starts_with(prefix)) continue;
+      const std::string key = setting.key.substr(prefix.size());
+      const bool is_on_disk = key == "storage.write_bandwidth" || key == "storage.read_bandwidth";
+      if (key == "gpu" ? !is_builtin_gpu : setting.origin == Origin::assumed || is_on_disk) continue;
+      line(R"(  <prop id="{}{}" value="{}"/>)", is_wiring_key(key) ? generated_prefix : "", key,
+           escape_markup(setting.value));
+    }
+  }
+
+  void hosts() {
+    for (int gpu = 0; gpu < fabric_.gpu_count(); ++gpu) {
+      const GpuSite& site = fabric_.gpus[gpu];
+      const std::string name = fmt::format("gpu{}", gpu);
+      line(R"(  <host id="{}" speed="{}Tf"><prop id="node" value="{}"/></host>)", name,
+           platform_.gpu.bf16_flops.value() / 1e12, escape_markup(fabric_.node_names[site.node]));
+      if (site.nvlink != absent)
+        hops_[site.nvlink] = {name + "-nvlink", name, fmt::format("nvswitch{}", site.domain)};
+      if (site.pcie != absent) hops_[site.pcie] = {name + "-pcie", name, fmt::format("nic{}", site.nic)};
+      if (site.nic == absent) continue;
+      const Nic& nic = fabric_.nics[site.nic];
+      hops_[nic.link] = {fmt::format("nic{}-cable", site.nic),
+                         site.pcie != absent ? hops_[site.pcie].upper : name, switch_name(nic.leaf),
+                         nic.rail};
+    }
+    const Storage& storage = platform_.storage;
+    line(
+        R"(  <host id="storage" speed="1Gf"><prop id="role" value="storage"/><disk id="store" read_bw="{}" write_bw="{}"/></host>)",
+        simgrid_bandwidth(storage.read_bandwidth, false), simgrid_bandwidth(storage.write_bandwidth, false));
+  }
+
+  std::string switch_name(int index) const { return escape_markup(fabric_.switches[index].name); }
+
+  void routers() {
+    const auto domains = fabric_.gpus_by_domain();
+    for (std::size_t domain = 0; domain < domains.size(); ++domain) {
+      if (fabric_.gpus[domains[domain].front()].nvlink != absent)
+        line(R"(  <router id="nvswitch{}"/>)", domain);
+    }
+    for (const Nic& nic : fabric_.nics) {
+      if (hops_[nic.link].lower.starts_with("nic")) line(R"(  <router id="{}"/>)", hops_[nic.link].lower);
+    }
+    for (int index = 0; index < std::ssize(fabric_.switches); ++index)
+      line(R"(  <router id="{}"/>)", switch_name(index));
+    for (const Trunk& trunk : fabric_.trunks) {
+      hops_[trunk.link] = {switch_name(trunk.lower) + "-" + switch_name(trunk.upper),
+                           switch_name(trunk.lower), switch_name(trunk.upper)};
+    }
+  }
+
+  void links() {
+    for (std::size_t index = 0; index < hops_.size(); ++index) {
+      const Link& link = fabric_.links[index];
+      if (hops_[index].id.empty()) continue;
+      line(
+          R"(  <link id="{}" bandwidth="{}" latency="{}" sharing_policy="{}"><prop id="tier" value="{}"/>{}{}</link>)",
+          hops_[index].id, simgrid_bandwidth(link.bandwidth, link.tier >= Tier::nic),
+          simgrid_latency(link.latency), name_of(link.sharing), name_of(link.tier),
+          link.tier > Tier::nic ? fmt::format(R"(<prop id="cables" value="{}"/>)", link.cables) : "",
+          hops_[index].rail != absent ? fmt::format(R"(<prop id="rail" value="{}"/>)", hops_[index].rail)
+                                      : "");
+    }
+    line(
+        R"(  <link id="storage-network" bandwidth="{}" sharing_policy="SPLITDUPLEX"><prop id="tier" value="storage"/></link>)",
+        simgrid_bandwidth(std::max(platform_.storage.read_bandwidth, platform_.storage.write_bandwidth),
+                          false));
+  }
+
+  void route(const Ends& ends, Sharing sharing) {
+    line(R"(  <route src="{}" dst="{}"><link_ctn id="{}"{}/></route>)", ends.lower, ends.upper, ends.id,
+         sharing == Sharing::split_duplex ? " direction=\"UP\"" : "");
+  }
+
+  void routes() {
+    for (std::size_t index = 0; index < hops_.size(); ++index) {
+      if (!hops_[index].id.empty()) route(hops_[index], fabric_.links[index].sharing);
+    }
+    // Hung from the top, the store gives stock SimGrid no short cut between GPUs.
+    const auto top = std::ranges::max_element(fabric_.switches, {}, &Switch::level);
+    route({"storage-network", "storage", top == fabric_.switches.end() ? "gpu0" : escape_markup(top->name)},
+          Sharing::split_duplex);
+  }
+
+  const Platform& platform_;
+  const Fabric& fabric_;
+  std::vector<Ends> hops_;
+  std::string text_;
+};
+
+}  // namespace
+
+std::string write_platform_xml(const Platform& platform, const Reading& reading) {
+  if (!platform.stock_xml.empty()) return platform.stock_xml;
+  if (platform.fabric.gpu_count() > limits::gpus_in_xml) {
+    throw InputError(fmt::format(
+        "-o: an XML platform has a limit of {} GPUs. Use the blueprint itself; it gives the same results.",
+        show_whole(limits::gpus_in_xml)));
+  }
+  return XmlWriter(platform).write(reading);
+}
+
+}  // namespace trainsim

@@ -1,0 +1,150 @@
+#include "sim/formats/reuse.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "models/input_error.hpp"
+#include "sim/formats/embedded.hpp"
+#include "sim/formats/limits.hpp"
+
+namespace trainsim {
+namespace {
+
+const EmbeddedFile* find_preset(Presets kind, std::string_view name) {
+  const std::string wanted = canonical(fmt::format("{}/{}.yaml", name_of(kind), trim(name)));
+  const auto files = preset_files();
+  const auto found =
+      std::ranges::find(files, wanted, [](const EmbeddedFile& file) { return canonical(file.name); });
+  return found == files.end() ? nullptr : &*found;
+}
+
+std::string stem_of(const std::filesystem::path& path) { return path.stem().string(); }
+
+/// A GPU or a software profile has no defaults but its base's, so that is what null restores.
+void drop_nulls(Tree& tree) {
+  std::erase_if(tree.children, [](const Tree& child) {
+    return child.kind == Tree::Kind::null && !plain_number(child.key.substr(0, 1));
+  });
+  for (Tree& child : tree.children) drop_nulls(child);
+}
+
+class Resolver {
+ public:
+  Resolver(Presets kind, const std::string& path, const FileLoader& load)
+      : kind_(kind), path_(path), load_(load) {}
+
+  Resolved resolve(Tree tree) {
+    if (tree.is_scalar()) return follow(tree);
+    const Tree* named = tree.find("base");
+    const Tree base = named != nullptr ? *named : Tree();
+    tree.erase("base");
+    if (base.kind == Tree::Kind::null) return {std::move(tree), "custom"};
+    if (base.kind == Tree::Kind::list)
+      fail(base, "base takes one name or path, not a list. Chain the files instead.");
+    Resolved resolved = resolve(base);
+    if (kind_ == Presets::gpus || kind_ == Presets::software) drop_nulls(tree);
+    resolved.tree = merge(std::move(resolved.tree), std::move(tree));
+    return resolved;
+  }
+
+ private:
+  [[noreturn]] void fail(const Tree& at, const std::string& message) const {
+    throw InputError(fmt::format("{}: {}: {}", at.place.text(), path_.empty() ? "base" : path_, message));
+  }
+
+  Resolved follow(const Tree& name) {
+    if (const EmbeddedFile* preset = find_preset(kind_, name.text)) {
+      const Origin origin =
+          kind_ == Presets::models || kind_ == Presets::failures ? Origin::measured : Origin::assumed;
+      const auto source =
+          std::make_shared<const Source>(Source{"built-in " + stem_of(preset->name), {}, origin});
+      return {resolve(parse_yaml(preset->text, source)).tree, stem_of(preset->name), true};
+    }
+    const std::filesystem::path file = path_named_by(name);
+    std::error_code ignored;
+    if (!std::filesystem::exists(file, ignored)) {
+      const bool looks_like_path = kind_ == Presets::none || contains(name.text, "/") ||
+                                   contains(name.text, ".yaml") || contains(name.text, ".json");
+      fail(name,
+           looks_like_path
+               ? fmt::format("there is no file {}. A path starts from the folder of the file that names it.",
+                             printable(file.string()))
+               : fmt::format("{} is neither built in nor a file. {}", in_quotes(name.text),
+                             suggest(name.text, preset_names(kind_))));
+    }
+    const std::filesystem::path identity = std::filesystem::weakly_canonical(file, ignored);
+    if (std::ranges::count(chain_, identity) > 0)
+      fail(name, fmt::format("{} is its own base, in a cycle. Remove one of the base keys.", file.string()));
+    if (chain_.size() > limits::base_depth)
+      fail(name,
+           fmt::format("base is past the limit of {} files deep. Merge some of them.", limits::base_depth));
+    chain_.push_back(identity);
+    Tree loaded = load_(file);
+    if (!loaded.is_map()) {
+      throw InputError(
+          fmt::format("{}: {}. Write \"key: value\" lines; docs/reference has examples.", loaded.place.text(),
+                      loaded.kind == Tree::Kind::null ? "the file is empty" : "the file has no keys"));
+    }
+    Resolved resolved = resolve(std::move(loaded));
+    if (resolved.name == "custom") resolved.name = stem_of(file);
+    return resolved;
+  }
+
+  Presets kind_;
+  const std::string& path_;
+  const FileLoader& load_;
+  std::vector<std::filesystem::path> chain_;
+};
+
+}  // namespace
+
+std::vector<std::string> preset_names(Presets kind) {
+  std::vector<std::string> names;
+  for (const EmbeddedFile& file : preset_files()) {
+    if (file.name.starts_with(fmt::format("{}/", name_of(kind)))) names.push_back(stem_of(file.name));
+  }
+  return names;
+}
+
+std::string preset_summary(Presets kind, std::string_view name) {
+  return std::string(trim(split(find_preset(kind, name)->text, '\n').front().substr(1)));
+}
+
+Tree load_yaml_file(const std::filesystem::path& path) {
+  return parse_yaml(read_text(path, limits::yaml_bytes),
+                    std::make_shared<const Source>(Source{printable(path.string()), path.parent_path()}));
+}
+
+std::filesystem::path path_named_by(const Tree& scalar) {
+  const std::filesystem::path path = scalar.place.source->folder / trim(scalar.text);
+  std::error_code ignored;
+  if (std::filesystem::exists(path, ignored)) return path;
+  // As written on Windows.
+  std::string slashed = path.string();
+  std::ranges::replace(slashed, '\\', '/');
+  return slashed;
+}
+
+Resolved resolve(Tree tree, Presets kind, const std::string& path, const FileLoader& load) {
+  return Resolver(kind, path, load).resolve(std::move(tree));
+}
+
+NamedSection open_reusable(Section& parent, std::string_view key, Presets kind, const std::string& usual,
+                           const FileLoader& load, const std::function<bool(const Tree&)>& is_partial) {
+  const Tree* given = parent.raw(key);
+  const Tree fallback =
+      Tree::scalar(usual, {std::make_shared<const Source>(Source{"default", {}, Origin::assumed})});
+  const Tree& written = given != nullptr ? *given : fallback;
+  Resolved resolved = resolve(written, kind, parent.path_of(key), load);
+  if (!resolved.is_preset && is_partial && resolved.tree.is_map() && is_partial(resolved.tree)) {
+    resolved = resolve(merge(fallback, std::move(resolved.tree)), kind, parent.path_of(key), load);
+  }
+  const Tree* named = written.is_map() ? written.find("base") : &written;
+  const Place& place = (named != nullptr ? named : &written)->place;
+  parent.reading().settings.push_back(
+      {parent.path_of(key), printable(resolved.name), place.source->origin, place.text()});
+  return {Section(std::move(resolved.tree), parent.path_of(key), parent.reading()), printable(resolved.name)};
+}
+
+}  // namespace trainsim

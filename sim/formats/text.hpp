@@ -1,0 +1,41 @@
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace trainsim {
+
+/// UTF-8 with LF line ends, from UTF-8, UTF-16 or Latin-1, with or without a byte-order mark.
+std::string decode_text(std::string bytes);
+std::string read_text(const std::filesystem::path& path, std::size_t most_bytes);
+
+/// A reader never sees half a file, and a failure leaves what was there.
+void write_atomically(const std::filesystem::path& path, std::string_view content);
+/// Fails now, before long work, if `path` could not be written.
+void check_writable(const std::filesystem::path& path);
+
+std::string_view trim(std::string_view text);
+std::string lowercase(std::string_view text);
+std::vector<std::string_view> split(std::string_view text, char separator);
+std::vector<std::string_view> words_of(std::string_view text);
+std::string without_colour_codes(std::string_view text);
+bool contains(std::string_view text, std::string_view part);
+
+/// Lower case, with spaces and hyphens as underscores: how keys and names are compared.
+std::string canonical(std::string_view name);
+/// The candidate that `word` is probably a misspelling of.
+std::optional<std::string> closest(std::string_view word, std::span<const std::string> candidates);
+/// "Did you mean x?" if one is close, and the list otherwise.
+std::string suggest(std::string_view word, std::span<const std::string> candidates);
+
+/// In quotes, cut short, and without control characters: safe to echo in a message.
+std::string in_quotes(std::string_view text);
+std::string printable(std::string_view text);
+/// For XML and HTML, in text or in an attribute.
+std::string escape_markup(std::string_view text);
+
+}  // namespace trainsim
