@@ -32,6 +32,25 @@ add_layer(step sim/step USES trainsim_engine)
 add_layer(run sim/run USES trainsim_engine)
 
 add_layer(formats sim/formats USES trainsim_models fmt::fmt PRIVATELY yaml-cpp pugixml::pugixml nlohmann_json::nlohmann_json)
+add_layer(study sim/study USES trainsim_step trainsim_run trainsim_formats nlohmann_json::nlohmann_json)
+
+add_layer(report tools/report USES trainsim_study)
 
 file(GLOB_RECURSE presets CONFIGURE_DEPENDS models/*.yaml models/*.json)
 embed_files(trainsim_formats preset_files ${presets})
+embed_files(trainsim_report page_files ${PROJECT_SOURCE_DIR}/tools/report/page.html ${TRAINSIM_CHART_JS})
+
+add_program(trainsim_cli tools/cli USES trainsim_report CLI11::CLI11 spdlog::spdlog)
+set_target_properties(trainsim_cli PROPERTIES OUTPUT_NAME trainsim UNITY_BUILD OFF)
+
+add_library(trainsim SHARED sim/library/library.cpp)
+add_library(trainsim::trainsim ALIAS trainsim)
+use_project_options(trainsim)
+target_compile_features(trainsim PUBLIC cxx_std_20)
+target_include_directories(trainsim PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/sim/library/include>
+                                           $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
+target_link_libraries(trainsim PRIVATE trainsim_study)
+target_link_options(trainsim PRIVATE LINKER:--exclude-libs,ALL)
+set_target_properties(trainsim PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0)
+
+include(tools/cmake/install.cmake)

@@ -1,0 +1,17 @@
+#pragma once
+
+#include "sim/study/study.hpp"
+
+namespace trainsim {
+
+/// An empty list stands for the scenario's own value.
+struct TuneChoices {
+  std::vector<Seconds> restarts;
+  std::vector<Spares> spares;
+};
+
+/// `trainsim tune`.
+Json tune_study(const Tree& scenario, const Grid& grid, const TuneChoices& choices,
+                const StudyOptions& options);
+
+}  // namespace trainsim
