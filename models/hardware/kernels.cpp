@@ -37,7 +37,9 @@ double tiled_outputs(const Gpu& gpu, const Gemm& gemm, const Tile& tile) {
 
 Seconds attention_math_time(const Gpu& gpu, const Attention& attention, double efficiency) {
   const double dims = attention.key_dim + attention.value_dim;
-  const double cost_per_score = 2 * (dims + softmax_cost_in_dims) * 256 / (256 + softmax_cost_in_dims);
+  // Narrow heads spend more of their time on the softmax. Wide ones gain nothing: their tiles must shrink.
+  const double cost_per_score =
+      2 * std::max(dims, (dims + softmax_cost_in_dims) * 256 / (256 + softmax_cost_in_dims));
   const double scores = attention.heads * attention.queries * (attention.mean_keys + attention_ramp_keys);
   // While the last block of rows runs, half of the multiprocessors are already idle.
   const double tail = 0.5 * gpu.multiprocessors * attention_block_rows * attention.most_keys;

@@ -11,6 +11,10 @@ namespace {
 constexpr Bytes half_float{2};
 // Sorting, counting and scaling tokens: the small kernels around an expert layer's GEMMs. An assumption.
 constexpr double routing_launches = 20;
+// A grouped GEMM launches a kernel for each expert, but from C++, at a fraction of the usual cost.
+constexpr double launches_per_expert = 0.5;
+// The call itself, and the events that tie its stream to the compute stream.
+constexpr double launches_per_collective = 2;
 // Megatron pads each rank's share of the vocabulary to this.
 constexpr double vocabulary_multiple = 128;
 
@@ -122,7 +126,9 @@ class BlockBuilder {
     hold(rank * (linear.inputs + linear.outputs), false, true);
     matrices_.linear({linear.inputs, rank}, tokens_, Precision::bf16, true);
     matrices_.linear({rank, linear.outputs}, tokens_, Precision::bf16, true);
-    matrices_.streaming(3 * half_float * tokens_ * linear.outputs, 3 * half_float * tokens_ * linear.inputs);
+    // Dropout on the adapter's input, then scaling its output and adding that to the base's.
+    matrices_.streaming(half_float * tokens_ * (2.5 * linear.inputs + 5 * linear.outputs),
+                        half_float * tokens_ * (5.5 * linear.inputs + 2 * linear.outputs));
   }
 
   double heads_here() const { return 1.0 * model_.heads / layout_.tensor; }
@@ -144,6 +150,8 @@ class BlockBuilder {
     }
     const Bytes rotated = 2 * (queries() + keys_and_values() / 2) * (model_.qk_norm ? 2 : 1);
     matrices_.streaming(rotated, rotated);
+    // Latent attention cuts each head into its rotary and plain parts, and joins them again.
+    if (latent) matrices_.streaming(4 * (queries() + keys_and_values()), 4 * (queries() + keys_and_values()));
 
     const int length = job_.training.sequence_length;
     const bool by_heads = layout_.context_method == ContextMethod::all_to_all;
@@ -205,12 +213,15 @@ class BlockBuilder {
     }
     activation(rows * moe.ffn / layout_.expert_tensor);
     cost_.saved += gemm_input() * rows * model_.hidden;
-    // Tokens are sorted on the way in and again on the way out.
-    const Seconds sorting = streaming_time(gpu_, 4 * hidden_states(rows) * software_.routing_passes);
-    matrices_.forward = matrices_.forward +
-                        KernelTally::Work{sorting + software_.routing_overhead, Seconds(), routing_launches};
-    matrices_.input_gradient =
-        matrices_.input_gradient + KernelTally::Work{sorting, Seconds(), routing_launches};
+    // Tokens are sorted on the way in and again on the way out. FP8 also pads each expert's rows, and unpads
+    // them.
+    const double copies = job_.training.precision == Precision::fp8 ? 4 : 2;
+    const Seconds sorting =
+        streaming_time(gpu_, 2 * copies * hidden_states(assignments()) * software_.routing_passes);
+    const double launches = routing_launches + launches_per_expert * local_experts;
+    matrices_.forward =
+        matrices_.forward + KernelTally::Work{sorting + software_.routing_overhead, Seconds(), launches};
+    matrices_.input_gradient = matrices_.input_gradient + KernelTally::Work{sorting, Seconds(), launches};
   }
 
   /// The same collectives in both passes, each with its own compute to hide behind.
@@ -296,7 +307,9 @@ class BlockBuilder {
 
   /// The GPU cannot run ahead of the host that launches its kernels.
   Seconds duration(const KernelTally::Work& work) const {
-    return software_.cuda_graphs ? work.time : soft_max(work.time, software_.launch_overhead * work.launches);
+    double launches = work.launches;
+    for (const Exchange& each : forward_exchanges_) launches += launches_per_collective * each.count;
+    return software_.cuda_graphs ? work.time : soft_max(work.time, software_.launch_overhead * launches);
   }
 
   BlockCost finish(bool recomputable) {

@@ -61,8 +61,9 @@ void KernelTally::unfused_attention(const Attention& shape) {
 void KernelTally::attention(const Attention& shape, int pieces) {
   const Software& software = training_.software;
   if (software.attention_kernel == AttentionKernel::unfused) return unfused_attention(shape);
+  // Attention leaves the tensor cores idle during each softmax, so it is not held back by the power limit.
   double efficiency = software.attention_kernel == AttentionKernel::native
-                          ? gpu_.attention_efficiency * gpu_.sustained_clock
+                          ? gpu_.attention_efficiency
                           : gpu_.portable_attention_efficiency;
   efficiency *= software.attention_efficiency;
   if (software.fp8_attention && training_.precision == Precision::fp8) efficiency *= fp8_attention_speedup;

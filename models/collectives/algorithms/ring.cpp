@@ -6,6 +6,7 @@ namespace {
 constexpr Microseconds ring_start{{6.6, 14, 8.4}};
 constexpr Microseconds ring_nvlink_hop{{0.6, 1.9, 3.4}};
 constexpr Microseconds ring_network_hop{{2.7, 4.0, 14}};
+constexpr Microseconds ring_fill{{0, 12, 25}};
 // Rings that leave the domain run on fewer channels.
 constexpr double multi_domain_ring_efficiency = 0.78;
 
@@ -34,8 +35,8 @@ Latency ring_latency(Op op, const GroupShape& shape, Protocol protocol) {
   const double local_hops = laps * (shape.ranks - 1) - network_hops;
   const Seconds hops =
       (local_hops * ring_nvlink_hop[protocol] + network_hops * ring_network_hop[protocol]) * microsecond;
-  return {ring_start[protocol] * microsecond + hops, network_hops,
-          0.8 * local_hops * ring_nvlink_hop[protocol] * microsecond};
+  const double fill = ring_fill[protocol] + 0.5 * local_hops * ring_nvlink_hop[protocol];
+  return {ring_start[protocol] * microsecond + hops, network_hops, fill * microsecond};
 }
 
 void route_ring(Op op, const GroupLayout& group, Traffic& traffic) {

@@ -9,21 +9,21 @@ nvlink_bandwidth: 300GB/s
 host_bandwidth: 12GB/s
 max_power: 400W
 idle_power: 60W
-
-# From kernel benchmarks.
 memory_efficiency: 0.88
-gemm_efficiency: 0.84
-gemm_ramp: 60
-attention_efficiency: 0.62
-portable_attention_efficiency: 0.62
-kernel_latency: 4us
+sustained_clock_fp8: 1  # It has no FP8 units.
 
-# From training runs.
-sustained_clock: 1
-sustained_clock_fp8: 1
-speed_spread: 0.01
+# Fitted to kernel benchmarks by `tools/accuracy.sh fit`.
+gemm_efficiency: 0.819
+gemm_ramp: 73.4
+attention_efficiency: 0.624
+portable_attention_efficiency: 0.791
+kernel_latency: 4.44us
 
-# From nccl-tests.
+# Fitted to training runs by `tools/accuracy.sh fit`.
+sustained_clock: 0.998
+speed_spread: 0.0184
+
+# Read off nccl-tests.
 nvlink_efficiency: 0.77
 nvls_efficiency: 0
 low_latency_bandwidth: 87.7GB/s

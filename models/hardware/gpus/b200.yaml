@@ -9,21 +9,21 @@ nvlink_bandwidth: 900GB/s
 host_bandwidth: 25GB/s
 max_power: 1000W
 idle_power: 140W
-
-# From kernel benchmarks.
 memory_efficiency: 0.88
-gemm_efficiency: 0.72
-gemm_ramp: 100
-attention_efficiency: 0.55
-portable_attention_efficiency: 0.18
-kernel_latency: 3us
+portable_attention_efficiency: 0.18  # Assumption: about the H100's speed.
 
-# From training runs.
-sustained_clock: 0.8
-sustained_clock_fp8: 0.8
-speed_spread: 0.01
+# Fitted to kernel benchmarks by `tools/accuracy.sh fit`.
+gemm_efficiency: 0.726
+gemm_ramp: 1.57
+attention_efficiency: 0.478
+kernel_latency: 2.69us
 
-# From nccl-tests.
+# Fitted to training runs by `tools/accuracy.sh fit`.
+sustained_clock: 0.606
+sustained_clock_fp8: 0.748
+speed_spread: 0.0128
+
+# Read off nccl-tests.
 nvlink_efficiency: 0.77
 nvls_efficiency: 0.72
 low_latency_bandwidth: 282GB/s

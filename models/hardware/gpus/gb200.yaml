@@ -6,11 +6,11 @@ memory: 186GB
 host_bandwidth: 100GB/s
 max_power: 1200W
 
-# From training runs.
-sustained_clock: 0.85
-sustained_clock_fp8: 0.8
+# Fitted to training runs by `tools/accuracy.sh fit`.
+sustained_clock: 0.744
+sustained_clock_fp8: 0.687
 
-# From nccl-tests.
+# Read off nccl-tests.
 nvls_efficiency: 0.64
 
 node: {gpus: 4, nvlink_domain: 72, per_rack: 18, nic_bandwidth: 400Gbps, power: 6.7kW, price: 190000}

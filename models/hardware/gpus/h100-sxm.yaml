@@ -9,21 +9,21 @@ nvlink_bandwidth: 450GB/s
 host_bandwidth: 25GB/s
 max_power: 700W
 idle_power: 100W
-
-# From kernel benchmarks.
 memory_efficiency: 0.88
-gemm_efficiency: 0.81
-gemm_ramp: 150
-attention_efficiency: 0.65
-portable_attention_efficiency: 0.36
-kernel_latency: 3us
 
-# From training runs.
-sustained_clock: 0.9
-sustained_clock_fp8: 0.8
-speed_spread: 0.01
+# Fitted to kernel benchmarks by `tools/accuracy.sh fit`.
+gemm_efficiency: 0.836
+gemm_ramp: 350
+attention_efficiency: 0.671
+portable_attention_efficiency: 0.393
+kernel_latency: 2.19us
 
-# From nccl-tests.
+# Fitted to training runs by `tools/accuracy.sh fit`.
+sustained_clock: 0.878
+sustained_clock_fp8: 0.802
+speed_spread: 0.0222
+
+# Read off nccl-tests.
 nvlink_efficiency: 0.82
 nvls_efficiency: 0.84
 low_latency_bandwidth: 141GB/s

@@ -1,25 +1,11 @@
 # PyTorch FSDP2, as in torchtitan and NeMo AutoModel
-sequence_parallel: true
+base: megatron-2025
 tensor_overlap: false
-data_overlap: true
-pipeline_overlap: true
-expert_overlap: false
-merged_dispatch: true
-cuda_graphs: false
-fp8_attention: false
-fp8_gather: true
 fused_gradient_accumulation: false
-gradient_precision: bf16
-attention_kernel: native
+attention_kernel: portable
 
-# Set by `tools/accuracy.sh fit`; docs/accuracy.md lists the bounds and what was left at its prior.
-gemm_efficiency: 1
-attention_efficiency: 0.9
-memory_passes: 1.3
-routing_passes: 2
-collective_efficiency: 0.9
-overlap_share: 0.7
-overlap_slowdown: 0.15
-launch_overhead: 30us
-routing_overhead: 300us
-step_overhead: 20ms
+# Fitted to training runs by `tools/accuracy.sh fit`.
+gemm_efficiency: 1.02
+memory_passes: 1.4
+attention_efficiency: 0.716
+routing_passes: 0.5

@@ -1,25 +1,14 @@
 # Megatron-LM of 2021 and 2022, before fused attention
-sequence_parallel: true
+base: megatron-2025
 tensor_overlap: false
 data_overlap: false
 pipeline_overlap: false
-expert_overlap: false
 merged_dispatch: false
-cuda_graphs: false
-fp8_attention: false
 fp8_gather: false
-fused_gradient_accumulation: true
-gradient_precision: fp32
 attention_kernel: unfused
+gradient_precision: fp32
 
-# Set by `tools/accuracy.sh fit`; docs/accuracy.md lists the bounds and what was left at its prior.
-gemm_efficiency: 1
-attention_efficiency: 0.9
-memory_passes: 1.3
-routing_passes: 2
-collective_efficiency: 0.9
-overlap_share: 0.7
-overlap_slowdown: 0.15
-launch_overhead: 30us
-routing_overhead: 300us
-step_overhead: 20ms
+# Fitted to training runs by `tools/accuracy.sh fit`.
+gemm_efficiency: 1.03
+memory_passes: 1.2
+attention_efficiency: 0.662

@@ -1,0 +1,158 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <map>
+#include <span>
+
+#include "sim/engine/worker.hpp"
+#include "sim/study/run.hpp"
+#include "tools/accuracy/cases.hpp"
+
+namespace trainsim {
+namespace {
+
+std::string signed_percent(double share) { return fmt::format("{:+.1f}%", 100 * share); }
+
+std::string score_row(const std::string& name, const Predictions& predictions) {
+  const Score score = score_of(predictions);
+  return fmt::format("| {} | {} | {} | {} | {} | {} | {} |\n", name, score.cases, score.series,
+                     show_percent(score.mean), show_percent(score.median), show_percent(score.p90),
+                     show_percent(score.worst));
+}
+
+std::string summary_section(const StepCases& steps, const Predictions& fitted, const Predictions& held_out) {
+  const Predictions collectives = collective_times();
+  return "| | Cases | Series | Mean | Median | p90 | Worst |\n|---|--:|--:|--:|--:|--:|--:|\n" +
+         score_row("Dense step time", in_group(fitted, "dense")) +
+         score_row("Dense step time, series left out", in_group(held_out, "dense")) +
+         score_row("MoE step time", in_group(fitted, "moe")) +
+         score_row("MoE step time, series left out", in_group(held_out, "moe")) +
+         score_row("Peak memory", steps.peak_memory()) +
+         score_row("Collectives, 64 MiB and over", in_group(collectives, "large")) +
+         score_row("Collectives, 1 to 64 MiB", in_group(collectives, "small")) +
+         fmt::format("\nThe memory model judges that {} of the {} runs would not fit.\n", steps.not_fitting(),
+                     fitted.size());
+}
+
+std::string family_section(const StepCases& steps, const Predictions& fitted, const Predictions& held_out) {
+  std::map<std::string, std::pair<Predictions, Predictions>> families;
+  for (std::size_t index = 0; index < fitted.size(); ++index) {
+    const Scenario& scenario = steps.cases()[index].loaded.scenario;
+    auto& family = families[fmt::format("{} | {} | {}", fitted[index].group,
+                                        scenario.job.training.software.name, scenario.platform->gpu.name)];
+    family.first.push_back(fitted[index]);
+    family.second.push_back(held_out[index]);
+  }
+  std::string text =
+      "| Kind | Software | GPU | Cases | Series | Mean | Mean, left out |\n|---|---|---|--:|--:|--:|--:|\n";
+  for (const auto& [name, family] : families) {
+    const Score score = score_of(family.first);
+    text += fmt::format("| {} | {} | {} | {} | {} |\n", name, score.cases, score.series,
+                        show_percent(score.mean), show_percent(score_of(family.second).mean));
+  }
+  return text;
+}
+
+std::string worst_section(const Predictions& fitted) {
+  constexpr std::size_t shown = 6;
+  std::string text = "| Case | Series | Predicted | Measured | Error |\n|---|---|--:|--:|--:|\n";
+  for (const char* group : {"dense", "moe"}) {
+    Predictions worst = in_group(fitted, group);
+    std::ranges::stable_sort(worst, std::greater(),
+                             [](const Prediction& each) { return std::abs(each.error()); });
+    for (const Prediction& each : std::span(worst).first(shown)) {
+      text += fmt::format("| {} | {} | {} s | {} s | {} |\n", each.name,
+                          each.series.substr(each.series.find('/') + 1), show(each.predicted),
+                          show(each.measured), signed_percent(each.error()));
+    }
+  }
+  return text;
+}
+
+std::string scenario_section() {
+  std::string text =
+      "| Run | Figure | Predicted | Published | Error | Fitted on it |\n|---|---|--:|--:|--:|---|\n";
+  for (const Json& entry : read_data("scenarios.jsonl")) {
+    const Tree tree = with_assignments(load_scenario_tree(entry["scenario"].get<std::string>()),
+                                       entry.value("set", std::vector<std::string>()));
+    const Json result = run_study(load_scenario(tree), {.jobs = engine::available_cores()});
+    for (const Json& figure : entry["figures"]) {
+      const double predicted =
+          result[Json::json_pointer(figure["at"])].get<double>() * figure.value("times", 1.0);
+      text += fmt::format("| [{}](../{}) | {} | {} | {} | {} | {} |\n", entry["run"].get<std::string>(),
+                          entry["scenario"].get<std::string>(), figure["name"].get<std::string>(),
+                          show(predicted), show(figure["published"].get<double>()),
+                          signed_percent(predicted / figure["published"].get<double>() - 1),
+                          figure["fitted"] == true ? "yes" : "no");
+    }
+  }
+  return text;
+}
+
+std::string parameter_section(const std::string& evidence) {
+  std::map<const Meaning*, std::vector<std::string>> values;
+  const Parameters parameters = read_parameters(evidence);
+  for (const Parameter& parameter : parameters)
+    values[parameter.meaning].push_back(fmt::format("{} {}", parameter.preset(), parameter.value));
+  std::string text =
+      fmt::format("{} values:\n\n| Key | Bounds | Prior | Values |\n|---|---|---|---|\n", parameters.size());
+  for (const auto& [meaning, found] : values) {
+    text += fmt::format("| `{0}` | {1} to {2}{3} | {4} ± {5}{3} | {6} |\n", meaning->key, meaning->least,
+                        meaning->most, meaning->unit, meaning->prior, meaning->doubt, fmt::join(found, ", "));
+  }
+  return text;
+}
+
+std::string kernel_section() {
+  std::map<std::string, Predictions> groups;
+  for (const Prediction& each : kernel_times()) groups[each.group].push_back(each);
+  std::string text = "| Kernels | Cases | Mean | Median | p90 |\n|---|--:|--:|--:|--:|\n";
+  for (const auto& [name, predictions] : groups) {
+    const Score score = score_of(predictions);
+    text += fmt::format("| {} | {} | {} | {} | {} |\n", name, score.cases, show_percent(score.mean),
+                        show_percent(score.median), show_percent(score.p90));
+  }
+  return text;
+}
+
+}  // namespace
+
+std::string accuracy_page(const StepCases& steps, const Predictions& fitted, const Predictions& held_out) {
+  return fmt::format(fmt::runtime(read_text("tools/accuracy/page.md", 1U << 20U)),
+                     fmt::arg("summary", summary_section(steps, fitted, held_out)),
+                     fmt::arg("families", family_section(steps, fitted, held_out)),
+                     fmt::arg("worst", worst_section(fitted)), fmt::arg("scenarios", scenario_section()),
+                     fmt::arg("training_parameters", parameter_section("training")),
+                     fmt::arg("kernel_parameters", parameter_section("kernel")),
+                     fmt::arg("kernels", kernel_section()));
+}
+
+std::string accuracy_plot(const Predictions& held_out) {
+  // Logarithmic axes from 0.1 s to 300 s.
+  const auto x = [](double seconds) { return 64 + 440 * std::log(seconds / 0.1) / std::log(3000.0); };
+  const auto y = [&](double seconds) { return 524 - x(seconds); };
+  std::string svg =
+      R"(<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 524 510" width="524" font-family="sans-serif" font-size="13">)"
+      "\n<rect width=\"524\" height=\"510\" fill=\"#fff\"/>\n";
+  for (const double tick : {0.1, 0.3, 1.0, 3.0, 10.0, 30.0, 100.0, 300.0}) {
+    svg += fmt::format(
+        R"(<path d="M{0:.1f} 20V460M64 {1:.1f}H504" stroke="#e3e6ea"/><text x="{0:.1f}" y="478" text-anchor="middle">{2}</text><text x="56" y="{1:.1f}" dy="4" text-anchor="end">{2}</text>)"
+        "\n",
+        x(tick), y(tick), tick);
+  }
+  svg += fmt::format(R"(<path d="M64 {:.1f}L{:.1f} 20H504V{:.1f}L{:.1f} 460H64Z" fill="#d5d9df"/>)"
+                     "\n",
+                     y(0.11), x(300 / 1.1), y(270), x(0.1 / 0.9));
+  for (const Prediction& each : held_out) {
+    svg += fmt::format(R"(<circle cx="{:.1f}" cy="{:.1f}" r="2.6" fill="{}" opacity=".8"/>)"
+                       "\n",
+                       x(each.measured), y(each.predicted), each.group == "moe" ? "#d55e00" : "#0072b2");
+  }
+  return svg + R"svg(<text x="284" y="500" text-anchor="middle">measured step (s)</text>
+<text transform="translate(18 240) rotate(-90)" text-anchor="middle">predicted with its series left out (s)</text>
+<text x="80" y="44" fill="#0072b2">dense</text><text x="80" y="62" fill="#d55e00">mixture of experts</text><text x="80" y="80" fill="#555b66">band: 10% each way</text>
+</svg>
+)svg";
+}
+
+}  // namespace trainsim
