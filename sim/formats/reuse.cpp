@@ -113,7 +113,8 @@ std::string preset_summary(Presets kind, std::string_view name) {
 
 Tree load_yaml_file(const std::filesystem::path& path) {
   return parse_yaml(read_text(path, limits::yaml_bytes),
-                    std::make_shared<const Source>(Source{printable(path.string()), path.parent_path()}));
+                    std::make_shared<const Source>(
+                        Source{printable(path.lexically_normal().string()), path.parent_path()}));
 }
 
 std::filesystem::path path_named_by(const Tree& scalar) {

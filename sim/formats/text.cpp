@@ -60,6 +60,15 @@ std::size_t edit_distance(std::string_view from, std::string_view to) {
   return cost.back().back();
 }
 
+/// Text copied from a Markdown page often keeps its fence. The lines stay, so that line numbers do.
+std::string without_fence(std::string text) {
+  const std::string_view body = trim(text);
+  const std::size_t first_line = body.find('\n');
+  if (!body.starts_with("```") || !body.ends_with("\n```")) return text;
+  return std::string(text.begin(), text.begin() + (body.data() - text.data()))
+      .append(body.substr(first_line, body.size() - first_line - 3));
+}
+
 bool write_all(int file, std::string_view content) {
   while (!content.empty()) {
     const ssize_t written = write(file, content.data(), content.size());
@@ -138,7 +147,7 @@ std::string read_text(const std::filesystem::path& path, std::size_t most_bytes)
                     "or cut it down.",
                     path.string(), most_bytes >> 20U));
   }
-  return decode_text(std::move(bytes));
+  return without_fence(decode_text(std::move(bytes)));
 }
 
 void check_writable(const std::filesystem::path& path) {

@@ -71,10 +71,12 @@ IncidentList IncidentRecords::finish(bool has_dates) {
 
 IncidentList read_incidents(std::string_view text, const std::string& file, const IncidentOptions& options) {
   if (text.starts_with("PK\x03\x04")) throw InputError(file + ": is a workbook. Save the sheet as CSV.");
-  const std::string_view start = trim(text);
+  std::string_view start = trim(text);
+  while (start.starts_with("//")) start = trim(start.substr(std::min(start.find('\n'), start.size())));
   const bool is_json =
       start.starts_with('{') || (start.starts_with('[') && trim(start.substr(1)).find_first_of("{[]") == 0);
-  return is_json ? read_incident_events(text, file) : read_incident_table(text, file, options);
+  return is_json ? read_incident_events(text, file)
+                 : read_incident_table(without_colour_codes(text), file, options);
 }
 
 }  // namespace trainsim

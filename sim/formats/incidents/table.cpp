@@ -139,8 +139,12 @@ std::vector<std::string> hosts_in(std::string cell) {
   static const std::regex spelled_out(R"(^([A-Za-z][\w-]*?)(\d+) ?(?:-|\.\.|to|–) ?\1(\d+)$)");
   constexpr std::size_t longest_range = 100;
   if (cell.size() < longest_range) cell = std::regex_replace(cell, spelled_out, "$1[$2-$3]");
-  static const std::regex numbered(R"(^([A-Za-z]+) (\d+)$)");
-  if (cell.size() < longest_range) cell = std::regex_replace(cell, numbered, "$1$2");
+  // Blanks separate hosts in "a1 a2", but not in "node 7" or "rack 3 top".
+  const auto is_host = [](std::string_view word) {
+    return word.find_first_of("0123456789") != std::string_view::npos && !plain_number(word);
+  };
+  if (cell.find_first_of(",;|[") == std::string::npos && !std::ranges::all_of(words_of(cell), is_host))
+    return {cell};
   std::ranges::replace_if(
       cell, [](char letter) { return letter == ';' || letter == '|'; }, ',');
   std::vector<std::string> hosts = expand_hostlist(cell);

@@ -33,6 +33,7 @@ const std::vector<std::string>& known_elements() {
 }
 
 void normalise_units(const XmlDocument& document, pugi::xml_node element) {
+  if (is_named(element, "link") && element.attribute("latency").empty()) element.append_attribute("latency");
   for (pugi::xml_attribute attribute : element.attributes()) {
     const std::string_view name = attribute.name();
     if (name == "bandwidth" || name == "limiter_link" || name == "bw" || name.ends_with("_bw")) {

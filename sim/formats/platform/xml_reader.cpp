@@ -36,9 +36,10 @@ class FabricReader {
       if (vertex.kind == Kind::fabric_switch)
         vertex.index = fabric_.add_switch(std::string(attribute_of(vertex.element, "id")), 0);
     }
-    for (const Tier tier : {Tier::nic, Tier::pcie, Tier::nvlink, Tier::spine, Tier::core}) {
+    for (const Tier tier : {Tier::nic, Tier::pcie, Tier::nvlink, Tier::spine}) {
       for (const Cable& cable : cables_) {
-        if (cable.link != absent && fabric_.links[cable.link].tier == tier) connect(cable, tier);
+        if (cable.link != absent && std::min(fabric_.links[cable.link].tier, Tier::spine) == tier)
+          connect(cable, tier);
       }
     }
     number_domains();
@@ -189,7 +190,7 @@ class FabricReader {
       GpuSite& site = fabric_.gpus[gpu_to_nvswitch->first->index];
       set_once(site.nvlink, cable.link, cable);
       site.domain = static_cast<int>(gpu_to_nvswitch->second - vertices_.data());
-    } else if (tier >= Tier::spine && trunk) {
+    } else if (tier == Tier::spine && trunk) {
       fabric_.trunks.push_back({cable.link, trunk->first->index, trunk->second->index});
     } else {
       document_.fail(cable.element,

@@ -124,7 +124,7 @@ class XmlWriter {
                                       : "");
     }
     line(
-        R"(  <link id="storage-network" bandwidth="{}" sharing_policy="SPLITDUPLEX"><prop id="tier" value="storage"/></link>)",
+        R"(  <link id="storage-network" bandwidth="{}" latency="0us" sharing_policy="SPLITDUPLEX"><prop id="tier" value="storage"/></link>)",
         simgrid_bandwidth(std::max(platform_.storage.read_bandwidth, platform_.storage.write_bandwidth),
                           false));
   }

@@ -32,6 +32,11 @@ std::string_view quote_in(std::string_view line, std::size_t index) {
   return 2 * index + 2 < parts.size() ? parts[2 * index + 1] : std::string_view();
 }
 
+std::string without_digits(std::string name) {
+  std::erase_if(name, [](char letter) { return letter >= '0' && letter <= '9'; });
+  return name;
+}
+
 /// As in 4xNDR.
 std::optional<Bandwidth> speed_in(std::string_view line) {
   const std::string tail = lowercase(line.substr(line.rfind('"') + 1));
@@ -141,10 +146,14 @@ class Dump {
     const std::size_t usual = std::ranges::max_element(adapters_by_count, {}, [](const auto& entry) {
                                 return entry.second;
                               })->first;
+    std::set<std::string> usual_names;
+    for (const auto& [host, adapters] : named_) {
+      if (adapters.size() >= usual) usual_names.insert(without_digits(host));
+    }
     std::vector<std::string> others;
     std::vector<std::string> short_of_cables;
     for (auto& [host, adapters] : named_) {
-      if (2 * adapters.size() < usual) {
+      if (2 * adapters.size() <= usual && !usual_names.contains(without_digits(host))) {
         others.push_back(host);
         continue;
       }
@@ -154,9 +163,9 @@ class Dump {
       for (const Adapter& adapter : adapters) node.ports.push_back(adapter.port);
     }
     std::ranges::sort(survey_.nodes, naturally_before, &Survey::Node::name);
-    note(others.size(),
-         fmt::format("hosts have under half of the usual {} NICs; assumed to have no GPUs, and left out: {}.",
-                     usual, list_some(others)));
+    note(others.size(), fmt::format("hosts are named unlike the rest and have at most half of the usual {} "
+                                    "NICs; assumed to have no GPUs, and left out: {}.",
+                                    usual, list_some(others)));
     note(short_of_cables.size(),
          fmt::format("nodes have missing cables, with fewer than {} NICs; their GPUs share the rest: {}.",
                      usual, list_some(short_of_cables)));

@@ -63,6 +63,9 @@ Survey survey_of(const std::vector<SlurmEntry>& entries, const std::string& file
   for (const SlurmEntry& entry : entries) {
     if (entry.name.empty())
       throw InputError(entry.place + ": this switch or block has no name. Give it one.");
+    if ((entry.nodes + entry.children).find_first_not_of(", ") == std::string::npos)
+      survey.notes.push_back(
+          fmt::format("{}: {} lists no nodes and no switches.", entry.place, in_quotes(entry.name)));
     if (entry.is_block != entries.front().is_block)
       throw InputError(entry.place + ": blocks and switches are mixed. Keep one kind, as Slurm does.");
     if (!switch_named.emplace(entry.name, static_cast<int>(survey.switches.size())).second) {
