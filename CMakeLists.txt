@@ -2,7 +2,7 @@ cmake_minimum_required(VERSION 3.25)
 project(trainsim VERSION 0.1.0 LANGUAGES CXX
         DESCRIPTION "Simulates a training run on a GPU cluster: step time, MFU, goodput, power and cost")
 
-option(TRAINSIM_TESTS "Build the tests and the project's own tools" ${PROJECT_IS_TOP_LEVEL})
+option(TRAINSIM_TESTS "Build the tests and the project's own tools" OFF)
 option(TRAINSIM_WERROR "Treat warnings as errors" OFF)
 option(TRAINSIM_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
 option(TRAINSIM_FUZZ "Build the libFuzzer targets; needs Clang and TRAINSIM_SANITIZE" OFF)
@@ -53,4 +53,23 @@ target_link_libraries(trainsim PRIVATE trainsim_study)
 target_link_options(trainsim PRIVATE LINKER:--exclude-libs,ALL)
 set_target_properties(trainsim PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0)
 
+# These layers spend no time worth the slower build.
+foreach(target trainsim_formats trainsim_study trainsim_report trainsim_cli)
+  target_compile_options(${target} PRIVATE $<$<CONFIG:Release>:-O1>)
+endforeach()
+
 include(tools/cmake/install.cmake)
+
+if(PROJECT_IS_TOP_LEVEL)
+  foreach(benchmark load_with_simgrid screen_layouts)
+    add_executable(${benchmark} EXCLUDE_FROM_ALL tools/bench/${benchmark}.cpp)
+    target_link_libraries(${benchmark} PRIVATE trainsim_study)
+  endforeach()
+endif()
+
+if(TRAINSIM_TESTS)
+  add_program(trainsim-accuracy tools/accuracy USES trainsim_study)
+  target_compile_options(trainsim-accuracy PRIVATE $<$<CONFIG:Release>:-O1>)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

@@ -10,7 +10,9 @@
 namespace trainsim {
 namespace {
 
-constexpr std::size_t lanes_kept_per_flow = 6;
+// The solver's cost grows with the lanes kept, so a job with many flows keeps fewer for each.
+constexpr std::size_t fewest_lanes_per_flow = 6;
+constexpr std::size_t lane_budget = 512;
 constexpr int most_repeats = 24;
 constexpr double tolerance = 1e-6;
 
@@ -73,6 +75,7 @@ bool dominates(const Contested& stronger, const Contested& weaker) {
 /// Takes lanes from the most pressed down, so a lane that dominates another is met first.
 std::vector<Contested> binding_lanes(std::vector<Contested> lanes, std::size_t flow_count, bool prune) {
   std::ranges::stable_sort(lanes, std::greater(), &Contested::pressure);
+  const std::size_t lanes_kept_per_flow = std::max(fewest_lanes_per_flow, lane_budget / flow_count);
   std::vector<Contested> kept;
   std::vector<std::vector<std::size_t>> kept_for(flow_count);
   for (Contested& lane : lanes) {

@@ -85,8 +85,8 @@ StepBound bound_step(const Job& job, const BlockCosts& costs,
   StepBound bound;
   Seconds optimizer;
   Seconds traffic;
-  Seconds fill_and_drain =
-      fills_and_drains ? exposed_ends(costs[chunks.front().front()], network) : Seconds();
+  const Seconds ends = fills_and_drains ? exposed_ends(costs[chunks.front().front()], network) : Seconds();
+  Seconds fill_and_drain = ends;
   const std::vector<Stage> stages = describe_stages(job, costs, chunks);
   for (std::size_t index = 0; index < stages.size(); ++index) {
     const Stage& stage = stages[index];
@@ -106,6 +106,15 @@ StepBound bound_step(const Job& job, const BlockCosts& costs,
     }
     optimizer = std::max(optimizer, optimizer_time(job, *interconnect.gpu, stage));
     bound.peak_memory = std::max(bound.peak_memory, memory_use(job, costs, stage).total());
+  }
+  if (fills_and_drains) {
+    // With few micro-batches, the first one's trip through every chunk and back is the longer chain.
+    Seconds trip = 2 * hop * static_cast<double>(chunks.size() - 1);
+    for (const Stage& stage : stages) {
+      for (const BlockKind kind : all_of<BlockKind>())
+        trip += (times[kind].forward + times[kind].backward) * stage.blocks[kind];
+    }
+    bound.time = std::max(bound.time, ends + trip);
   }
   bound.time += optimizer;
   return bound;

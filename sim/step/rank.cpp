@@ -96,11 +96,13 @@ void Rank::catch_up() {
     }
     return busy;
   };
-  const Seconds computing = std::exchange(unslept_, Seconds());
-  if (computing <= Seconds()) return;
+  const Seconds behind = std::exchange(unslept_, Seconds());
+  const Seconds exchanging = std::exchange(unslept_exchanges_, Seconds());
+  if (behind <= Seconds()) return;
   const Seconds before = background();
-  engine::sleep_for(computing);
-  const Seconds slowed = std::min(background() - before, computing) * software().overlap_slowdown;
+  engine::sleep_for(behind);
+  const Seconds slowed =
+      std::min(background() - before, behind) * (1 - exchanging / behind) * software().overlap_slowdown;
   ledger_[StepPart::data] += slowed;
   engine::sleep_for(slowed);
 }
@@ -175,6 +177,7 @@ Seconds Rank::run_exchange(const Prepared& prepared) {
   if (folded_ && communicator.is_undisturbed()) {
     network_.account(*prepared.call, 1);
     unslept_ += prepared.call->alone;
+    unslept_exchanges_ += prepared.call->alone;
     return prepared.call->alone;
   }
   const Ticket ticket = post(prepared);

@@ -99,6 +99,7 @@ class Rank {
 
   /// Time spent that SimGrid's clock has not seen yet. Nothing observes it until the rank next communicates.
   Seconds unslept_;
+  Seconds unslept_exchanges_;                           ///< The part of that which was not compute.
   std::unordered_map<std::int64_t, Seconds> received_;  ///< When each message that has arrived was sent.
   engine::Signal delivery_;
   std::vector<Ticket> reducing_;

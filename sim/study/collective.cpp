@@ -13,6 +13,8 @@ namespace {
 
 /// Smaller messages time the hosts' software more than the fabric, so they are shown and not judged.
 constexpr Bytes smallest_judged = 16 * mebibyte;
+/// Below this, a healthy node's sendrecv is up to four times slower than the model.
+constexpr Bytes smallest_judged_sendrecv = 256 * mebibyte;
 /// Start-up varies with NCCL's version and settings, and may take this many times what is expected.
 constexpr double latency_allowance = 6;
 
@@ -128,7 +130,8 @@ Json check_study(const Platform& platform, Reading reading, const BenchmarkSetup
       const NcclTest::Row& row = test.rows[index];
       const Seconds allowed =
           expected[index].time * (1 + tolerance) + expected.back().time * latency_allowance;
-      const bool is_judged = row.size >= smallest_judged;
+      const bool is_judged =
+          row.size >= (test.op == Op::sendrecv ? smallest_judged_sendrecv : smallest_judged);
       judged += is_judged ? 1 : 0;
       failed += is_judged && row.time > allowed ? 1 : 0;
       is_much_faster = is_much_faster || (is_judged && row.time * 1.5 < expected[index].time);

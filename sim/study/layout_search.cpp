@@ -6,6 +6,7 @@
 #include <array>
 #include <map>
 #include <numeric>
+#include <set>
 #include <tuple>
 
 #include "models/input_error.hpp"
@@ -15,210 +16,95 @@
 namespace trainsim {
 namespace {
 
-constexpr int widest_tensor = 64;
-constexpr int widest_context = 64;
-constexpr int largest_micro_batch = 64;
-constexpr std::size_t shortlist = 2000;
+constexpr std::size_t shortlist = 5000;
 // Finalists run in waves of a fixed size, and the budget is counted in estimated work rather than read off a
 // clock, so that the answer does not depend on --jobs or on the machine.
-constexpr int wave = 8;
-constexpr double simulation_budget = 14;
+constexpr int wave = 4;
+constexpr double simulation_budget = 16;
 // The bound assumes the tightest packing and fewest calls, but NCCL's choices are not strictly monotonic.
 constexpr double bound_margin = 0.995;
 
-std::vector<int> divisors_of(int number, int most) {
-  std::vector<int> divisors;
-  for (int divisor = 1; divisor <= std::min(number, most); ++divisor) {
-    if (number % divisor == 0) divisors.push_back(divisor);
-  }
-  return divisors;
+bool is_same(const Candidate& first, const Candidate& second) {
+  const auto choices_of = [](const Candidate& each) {
+    const Layout& layout = each.layout;
+    return std::tie(layout.tensor, layout.context, layout.pipeline, layout.data, layout.virtual_stages,
+                    layout.expert, layout.sharding, layout.shard_group, each.micro_batch, each.recompute);
+  };
+  return choices_of(first) == choices_of(second);
 }
 
-std::vector<int> up_to(int most) {
-  std::vector<int> numbers(std::max(most, 1));
-  std::iota(numbers.begin(), numbers.end(), 1);
-  return numbers;
-}
-
-template <class Value>
-std::vector<Value> choices(bool is_free, std::vector<Value> all, Value pinned) {
-  return is_free ? std::move(all) : std::vector{pinned};
-}
-
-class Screener {
+/// The layouts that wait to be simulated. Bounds leave congestion out, so each one's is corrected by how far
+/// the layouts most like it came out above theirs.
+class Finalists {
  public:
-  Screener(const Scenario& scenario, std::size_t keep)
-      : freedom_(scenario.freedom),
-        given_(scenario.job),
-        job_(scenario.job),
-        gpu_(scenario.platform->gpu),
-        keep_(keep),
-        room_(scenario.usable_gpus()),
-        domain_(scenario.platform->fabric.largest_domain()),
-        interconnect_(describe_interconnect(gpu_, scenario.platform->network, scenario.platform->fabric)) {
-    if (!freedom_.layout) job_.layout.shard_group = 0;
+  explicit Finalists(const std::vector<Candidate>& candidates) {
+    for (const Candidate& candidate : candidates) waiting_.push_back({candidate});
   }
 
-  Screening run() {
-    for (const Layout& degrees : all_degrees()) {
-      job_.layout = degrees;
-      if (fastest_possible() >= cutoff()) break;
-      screen_variants();
+  /// The next wave. Those that cannot be under `to_beat` are dropped.
+  std::vector<Candidate> take(Seconds to_beat) {
+    std::erase_if(waiting_,
+                  [&](const Waiting& each) { return each.candidate.bound.time * bound_margin >= to_beat; });
+    std::vector<Candidate> taken;
+    while (std::ssize(taken) < wave && !waiting_.empty()) {
+      // A wave learns more from layouts that differ in more than their interleaving.
+      const auto best = std::ranges::min_element(waiting_, {}, [&](const Waiting& each) {
+        const auto is_twin = [&](const Candidate& other) { return likeness(each.candidate, other) >= twins; };
+        return std::pair(std::ranges::any_of(taken, is_twin),
+                         each.candidate.bound.time * (each.weighted_excess / each.weight));
+      });
+      taken.push_back(best->candidate);
+      waiting_.erase(best);
     }
-    std::ranges::sort_heap(result_.fitting, {}, bound_of);
-    return std::move(result_);
+    return taken;
+  }
+
+  void forget(const Candidate& candidate) {
+    std::erase_if(waiting_, [&](const Waiting& each) { return is_same(each.candidate, candidate); });
+  }
+
+  void learn_from(const Candidate& simulated) {
+    if (simulated.bound.time == Seconds()) return;
+    for (Waiting& each : waiting_) {
+      const double weight = likeness(each.candidate, simulated);
+      each.weight += weight;
+      each.weighted_excess += weight * (simulated.simulated / simulated.bound.time);
+    }
   }
 
  private:
-  static Seconds bound_of(const Candidate& candidate) { return candidate.bound.time; }
-  Seconds cutoff() const {
-    return result_.fitting.size() < keep_ ? forever : bound_of(result_.fitting.front());
+  /// Starts from the hope that the bound is met, which is what draws the search to untried kinds of layout.
+  struct Waiting {
+    Candidate candidate;
+    double weight = 0.01;
+    double weighted_excess = 0.01;
+  };
+
+  static constexpr double twins = 0.25;
+
+  /// 1 for the same layout, and less for each choice that differs.
+  static double likeness(const Candidate& first, const Candidate& second) {
+    const Layout& left = first.layout;
+    const Layout& right = second.layout;
+    const auto factor = [](bool is_equal, double otherwise) { return is_equal ? 1 : otherwise; };
+    return factor(left.tensor == right.tensor, 0.2) * factor(left.context == right.context, 0.5) *
+           factor(left.pipeline == right.pipeline, 0.2) * factor(left.data == right.data, 0.5) *
+           factor(left.expert == right.expert, 0.2) * factor(left.sharding == right.sharding, 0.2) *
+           factor((left.sharding == Sharding::zero3) == (right.sharding == Sharding::zero3), 0.1) *
+           factor(first.micro_batch == second.micro_batch, 0.4) *
+           factor(left.virtual_stages == right.virtual_stages, 0.5);
   }
 
-  /// With the most GPUs first, so that good layouts soon rule out the rest.
-  std::vector<Layout> all_degrees() const {
-    const Model& model = given_.model;
-    const auto along = [&](Axis axis, std::vector<int> all) {
-      return choices(freedom_.degree[axis],
-                     model.measured && axis != Axis::data ? std::vector{1} : std::move(all),
-                     given_.layout.degree(axis));
-    };
-    std::vector<Layout> layouts;
-    Layout layout = job_.layout;
-    const std::vector<int> replicas = along(Axis::data, divisors_of(given_.training.global_batch, room_));
-    for (const int tensor : along(Axis::tensor, divisors_of(model.heads, widest_tensor))) {
-      for (const int context :
-           along(Axis::context, divisors_of(given_.training.sequence_length, widest_context))) {
-        for (const int pipeline :
-             along(Axis::pipeline, up_to(std::min(model.layers + 2, room_ / (tensor * context))))) {
-          for (const int data : replicas) {
-            std::tie(layout.tensor, layout.context, layout.pipeline, layout.data) =
-                std::tie(tensor, context, pipeline, data);
-            if (1.0 * layout.replica_gpus() * data <= room_) layouts.push_back(layout);
-          }
-        }
-      }
-    }
-    std::ranges::stable_sort(layouts, std::greater(), &Layout::gpus);
-    return layouts;
-  }
-
-  /// The matrices alone, at the best rate that any kernel reaches.
-  Seconds fastest_possible() const {
-    const Training& training = job_.training;
-    if (job_.model.measured)
-      return job_.model.measured->time_per_sample * training.global_batch / job_.layout.data;
-    const double clock =
-        training.precision == Precision::fp8 ? gpu_.sustained_clock_fp8 : gpu_.sustained_clock;
-    const FlopRate rate =
-        std::max(gpu_.peak(training.precision) * clock, gpu_.bf16_flops * gpu_.sustained_clock) *
-        gpu_.gemm_efficiency * training.software.gemm_efficiency;
-    return matrices_per_token_ * job_.tokens_per_step() / (rate * job_.layout.gpus());
-  }
-
-  void screen_variants() {
-    Layout& layout = job_.layout;
-    Training& training = job_.training;
-    const bool has_copies = layout.copies(false) > 1 || job_.model.moe;
-    const std::vector<Sharding> shardings =
-        !has_copies ? std::vector{Sharding::zero1}
-                    : std::vector{Sharding::zero1, Sharding::zero2, Sharding::zero3, Sharding::none};
-    const int per_replica = training.global_batch / layout.data;
-    for (const int micro_batch :
-         choices(freedom_.micro_batch,
-                 divisors_of(per_replica, job_.model.measured ? per_replica : largest_micro_batch),
-                 given_.training.micro_batch)) {
-      for (const int expert :
-           choices(freedom_.expert,
-                   divisors_of(job_.model.moe ? job_.model.moe->experts : 1, layout.stage_gpus()),
-                   given_.layout.expert)) {
-        for (const Recompute recompute :
-             choices(freedom_.recompute, {Recompute::none, Recompute::selective, Recompute::full},
-                     given_.training.recompute)) {
-          for (const Sharding sharding : choices(freedom_.sharding, shardings, given_.layout.sharding)) {
-            std::tie(training.micro_batch, training.recompute, layout.expert, layout.sharding) =
-                std::tie(micro_batch, recompute, expert, sharding);
-            screen_interleavings();
-          }
-        }
-      }
-    }
-  }
-
-  const BlockCosts& costs() {
-    const Layout& layout = job_.layout;
-    const auto [entry, is_new] = costs_.try_emplace(
-        {layout.tensor, layout.context, layout.expert, job_.training.micro_batch,
-         static_cast<int>(job_.training.recompute), layout.sharding == Sharding::zero3 ? 1 : 0});
-    if (is_new) entry->second = cost_blocks(job_, gpu_, domain_);
-    return entry->second;
-  }
-
-  const std::vector<std::vector<BlockKind>>& chunks(int count) {
-    const auto [entry, is_new] = chunks_.try_emplace(count);
-    if (is_new) entry->second = cut_into_chunks(job_.model, count);
-    return entry->second;
-  }
-
-  /// The mean stage's kernels, with no traffic and no bubble.
-  Seconds mean_stage_work() {
-    const BlockCosts& block_costs = costs();
-    Seconds work;
-    for (const BlockKind kind : chunks(1).front()) {
-      const auto& passes = block_costs[kind].passes;
-      work +=
-          passes[Pass::forward].compute + passes[Pass::backward].compute + passes[Pass::backward].recompute;
-    }
-    return work * job_.micro_batches() / job_.layout.pipeline;
-  }
-
-  void screen_interleavings() {
-    Layout& layout = job_.layout;
-    const int most = layout.pipeline == 1 ? 1 : (job_.model.layers + 2) / layout.pipeline;
-    for (const int virtual_stages :
-         choices(freedom_.virtual_stages, up_to(most), given_.layout.virtual_stages)) {
-      layout.virtual_stages = virtual_stages;
-      if (find_layout_problem(job_) || mean_stage_work() >= cutoff()) return;
-      consider({layout, job_.training.micro_batch, job_.training.recompute,
-                bound_step(job_, costs(), chunks(layout.pipeline * virtual_stages), interconnect_, domain_)});
-    }
-  }
-
-  void consider(const Candidate& candidate) {
-    ++result_.screened;
-    if (!result_.leanest || candidate.bound.peak_memory < result_.leanest->bound.peak_memory)
-      result_.leanest = candidate;
-    if (!fits(candidate.bound.peak_memory, gpu_) || candidate.bound.time >= cutoff()) return;
-    auto& heap = result_.fitting;
-    heap.push_back(candidate);
-    std::ranges::push_heap(heap, {}, bound_of);
-    if (heap.size() <= keep_) return;
-    std::ranges::pop_heap(heap, {}, bound_of);
-    heap.pop_back();
-  }
-
-  SearchFreedom freedom_;
-  const Job& given_;
-  Job job_;
-  const Gpu& gpu_;
-  std::size_t keep_;
-  int room_;
-  int domain_;
-  Interconnect interconnect_;
-  Flops matrices_per_token_ =
-      given_.model.measured ? Flops() : flops_per_token(given_.model, 1, given_.training.lora_rank).matrices;
-  std::map<std::array<int, 6>, BlockCosts> costs_;
-  std::map<int, std::vector<std::vector<BlockKind>>> chunks_;
-  Screening result_;
+  std::vector<Waiting> waiting_;
 };
 
 /// Roughly the processor seconds that a step takes to simulate.
 double simulation_effort(const Scenario& scenario) {
   const Job& job = scenario.job;
   const NetworkSettings& network = scenario.platform->network;
-  const double paths = network.routing == Routing::ecmp ? 1 + network.paths_per_flow / 4.0 : 1;
+  const double paths = network.routing == Routing::ecmp ? 1 + network.paths_per_flow / 8.0 : 1;
   const double passes = 1.0 * job.micro_batches() * (job.model.layers + 4.0 * job.pipeline_shape().chunks());
-  return 0.01 + 3e-6 * job.layout.gpus() * paths +
+  return 0.025 + 5e-6 * job.layout.gpus() * paths +
          4e-6 * passes * paths * (job.layout.sharding == Sharding::zero3 || job.model.moe ? 3 : 1);
 }
 
@@ -232,6 +118,14 @@ Bytes peak_memory(const Scenario& scenario, const Job& job) {
   return peak;
 }
 
+/// A search never does worse than the layout that the user wrote.
+std::optional<Candidate> written_layout(const Scenario& scenario) {
+  const Job& job = scenario.job;
+  if (scenario.freedom.layout || !fits(peak_memory(scenario, job), scenario.platform->gpu))
+    return std::nullopt;
+  return Candidate{job.layout, job.training.micro_batch, job.training.recompute};
+}
+
 }  // namespace
 
 Scenario Candidate::applied_to(Scenario scenario) const {
@@ -240,10 +134,6 @@ Scenario Candidate::applied_to(Scenario scenario) const {
   scenario.job.training.recompute = recompute;
   scenario.freedom.layout = false;
   return scenario;
-}
-
-Screening screen_layouts(const Scenario& scenario, std::size_t keep) {
-  return Screener(scenario, keep).run();
 }
 
 SearchOutcome search_layouts(const Scenario& scenario, int top, const StudyOptions& options) {
@@ -257,27 +147,34 @@ SearchOutcome search_layouts(const Scenario& scenario, int top, const StudyOptio
   }
   Scenario folded = scenario;
   folded.fold = true;
-  const std::vector<Candidate>& fitting = outcome.screening.fitting;
+  Finalists finalists(outcome.screening.fitting);
   std::vector<Candidate>& fastest = outcome.fastest;
-  const auto is_ruled_out = [&](int next) {
-    return std::ssize(fastest) >= top && fitting[next].bound.time * bound_margin >= fastest.back().simulated;
-  };
-  int& next = outcome.simulated;
-  double effort = 0;
-  while (next < std::ssize(fitting) && !is_ruled_out(next) && (effort < simulation_budget || next < top)) {
+  const auto to_beat = [&] { return std::ssize(fastest) < top ? forever : fastest.back().simulated; };
+  std::vector<Candidate> next = finalists.take(forever);
+  if (const auto written = written_layout(scenario)) {
+    if (std::ranges::none_of(next, [&](const Candidate& other) { return is_same(other, *written); }))
+      next.push_back(*written);
+    finalists.forget(*written);
+  }
+  for (double effort = 0; !next.empty() && (effort < simulation_budget || to_beat() == forever);
+       next = finalists.take(to_beat())) {
     options.report("simulating finalists", effort / simulation_budget);
-    const int count = std::min(wave, static_cast<int>(fitting.size()) - next);
-    for (const Seconds time : engine::map_in_workers(count, options.jobs, [&](int index) {
-           return simulate_step(fitting[next + index].applied_to(folded)).time;
-         })) {
-      fastest.push_back(fitting[next++]);
-      fastest.back().simulated = time;
-      effort += simulation_effort(fastest.back().applied_to(folded));
+    const std::vector<Seconds> times =
+        engine::map_in_workers(static_cast<int>(next.size()), options.jobs,
+                               [&](int index) { return simulate_step(next[index].applied_to(folded)).time; });
+    for (std::size_t index = 0; index < next.size(); ++index) {
+      next[index].simulated = times[index];
+      finalists.learn_from(next[index]);
+      fastest.push_back(next[index]);
+      effort += simulation_effort(next[index].applied_to(folded));
+      ++outcome.simulated;
     }
     std::ranges::stable_sort(fastest, {}, &Candidate::simulated);
     fastest.resize(std::min<std::size_t>(fastest.size(), top));
   }
-  outcome.is_proven = next < std::ssize(fitting) ? is_ruled_out(next) : fitting.size() < shortlist;
+  const std::vector<Candidate>& fitting = outcome.screening.fitting;
+  outcome.is_proven =
+      next.empty() && (fitting.size() < shortlist || fitting.back().bound.time * bound_margin >= to_beat());
   return outcome;
 }
 

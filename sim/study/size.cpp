@@ -56,9 +56,11 @@ std::string as_yaml_value(const std::string& name) {
 }
 
 std::string starter_scenario(const SizeQuestion& question, int nodes, int replicas) {
-  // Each replica gets a whole number of sequences, so that all the GPUs can work.
-  const double batch = replicas * std::max(1.0, std::round(std::min(tokens_per_step, question.tokens / 1000) /
-                                                           starter_sequence / replicas));
+  // Each replica gets a power of two of sequences, so that all the GPUs can work.
+  const double batch =
+      replicas *
+      std::exp2(std::max(0.0, std::round(std::log2(std::min(tokens_per_step, question.tokens / 1000) /
+                                                   starter_sequence / replicas))));
   return fmt::format(
       "platform: {{gpu: {}, nodes: {}}}\nmodel: {}\ntraining: {{sequence_length: {}, global_batch: {:.0f}, "
       "tokens: {:g}}}\nparallelism: auto\n",

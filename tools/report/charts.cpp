@@ -178,24 +178,62 @@ Chart fabric_chart(const Runs& runs) {
       280};
 }
 
-Chart progress_chart(const Json& run) {
-  // Over a whole run the rollbacks are too small to see.
-  constexpr std::size_t shown_interruptions = 12;
+Chart progress_between(const Json& corners, double from, double to, Seconds unit, const std::string& title,
+                       const std::string& caption) {
   Json points = Json::array();
   Json stops = Json::array();
-  for (const Json& corner : run["detail"]["progress"]) {
-    points.push_back(point(corner[0].get<double>() / hour.value(), corner[1]));
-    if (corner[2] != true) continue;
-    if (stops.size() == shown_interruptions) break;
-    stops.push_back(points.back());
+  for (std::size_t index = 0; index < corners.size(); ++index) {
+    const double time = corners[index][0];
+    if (index + 1 < corners.size() && corners[index + 1][0] < from) continue;
+    points.push_back(point(time / unit.value(), corners[index][1]));
+    if (corners[index][2] == true) stops.push_back(points.back());
+    if (time > to) break;
   }
-  Json datasets{
-      line("steps kept", points, 0),
-      {{"label", "fault or stop"}, {"data", stops}, {"backgroundColor", colour(6)}, {"pointRadius", 3}}};
-  return {"Progress, with faults and rollbacks",
-          stops.size() == shown_interruptions ? "One replica, up to its thirteenth interruption."
-                                              : "One replica.",
-          chart("scatter", {{"datasets", datasets}}, axis("hours", {{"min", 0}}), axis("steps"))};
+  // The line is cut at the window's edges, so that the vertical axis fits what is shown.
+  const auto cut = [&](Json& outer, const Json& inner, double edge) {
+    const double along =
+        (edge - inner["x"].get<double>()) / (outer["x"].get<double>() - inner["x"].get<double>());
+    if (along >= 0 && along < 1)
+      outer = point(edge, std::lerp(inner["y"].get<double>(), outer["y"].get<double>(), along));
+  };
+  if (points.size() > 1) {
+    cut(points.front(), points[1], from / unit.value());
+    cut(points.back(), points[points.size() - 2], to / unit.value());
+  }
+  Json shown_stops = Json::array();
+  std::copy_if(stops.begin(), stops.end(), std::back_inserter(shown_stops), [&](const Json& stop) {
+    return stop["x"] >= from / unit.value() && stop["x"] <= to / unit.value();
+  });
+  Json datasets{line("steps", points, 0),
+                {{"label", "fault or stop"},
+                 {"data", shown_stops},
+                 {"backgroundColor", colour(6)},
+                 {"borderWidth", 0},
+                 {"pointRadius", shown_stops.size() > 50 ? 1.2 : 4}}};
+  return {title, caption,
+          chart("scatter", {{"datasets", datasets}}, axis(unit == day ? "days" : "hours into the run"),
+                axis("steps"))};
+}
+
+/// Over a whole run a rollback is too small to see, so the largest also gets a chart of its own.
+std::vector<Chart> progress_charts(const Json& run) {
+  const Json& corners = run["detail"]["progress"];
+  std::vector<Chart> charts{progress_between(corners, 0, corners.back()[0], day, "Progress against wall time",
+                                             "One replica, with its faults.")};
+  std::size_t worst = 0;
+  const auto lost_at = [&](std::size_t index) {
+    return corners[index][1].get<double>() - corners[index + 1][1].get<double>();
+  };
+  for (std::size_t index = 0; index + 2 < corners.size(); ++index)
+    worst = lost_at(index) > lost_at(worst) ? index : worst;
+  if (lost_at(worst) <= 0) return charts;
+  const double fault = corners[worst][0];
+  const double resumed = corners[worst + 2][0];
+  const double margin = resumed - fault + lost_at(worst) * run["step"]["time_s"].get<double>();
+  charts.push_back(progress_between(corners, std::max(0.0, fault - margin), resumed + margin, hour,
+                                    "Its largest rollback",
+                                    "The fault, its detection, the restart, and the lost steps done again."));
+  return charts;
 }
 
 Chart outcome_chart(const Json& run) {
@@ -277,8 +315,8 @@ std::vector<Chart> chart_run(const Json& result) {
   std::vector<Chart> charts = time_charts({&result});
   if (!result["network"].is_null())
     charts.insert(charts.end(), {memory_chart(result), fabric_chart({&result}), timeline_chart(result)});
-  charts.insert(charts.end(), {progress_chart(result), outcome_chart(result), power_chart({&result})});
-  charts.back().is_wide = true;
+  std::ranges::move(progress_charts(result), std::back_inserter(charts));
+  charts.insert(charts.end(), {outcome_chart(result), power_chart({&result})});
   return charts;
 }
 

@@ -106,7 +106,8 @@ Report report_check(const Json& result) {
                             text_of(result["judged"]))
               : fmt::format("FAIL: {} of {} judged sizes are slower than this platform should be",
                             text_of(result["slow"]), text_of(result["judged"])),
-          {fmt::format("Sizes from 16 MiB are judged. Each may be {} slower than expected, plus an allowance "
+          {fmt::format("Sizes from 16 MiB are judged (256 MiB for sendrecv). Each may be {} slower than "
+                       "expected, plus an allowance "
                        "for start-up.",
                        percent(result["tolerance"], 0))},
           {table},
