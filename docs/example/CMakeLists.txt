@@ -1,0 +1,15 @@
+cmake_minimum_required(VERSION 3.25)
+project(restart_study CXX)
+
+set(TRAINSIM_GIT "" CACHE STRING "A git URL to fetch trainsim from; empty to use an installed one")
+set(TRAINSIM_GIT_TAG main CACHE STRING "What to check out there")
+if(TRAINSIM_GIT)
+  include(FetchContent)
+  FetchContent_Declare(trainsim GIT_REPOSITORY ${TRAINSIM_GIT} GIT_TAG ${TRAINSIM_GIT_TAG})
+  FetchContent_MakeAvailable(trainsim)
+else()
+  find_package(trainsim REQUIRED)
+endif()
+
+add_executable(restart_study restart_study.cpp)
+target_link_libraries(restart_study PRIVATE trainsim::trainsim)
