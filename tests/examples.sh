@@ -1,0 +1,30 @@
+#!/usr/bin/env bash
+# Runs every scenario, and every trainsim command that the README and the docs show.
+set -euo pipefail
+program=$(realpath "$1")
+root=$(realpath "$(dirname "$0")/..")
+work=$(mktemp -d)
+trap 'rm -rf "$work"' EXIT
+cd "$work"
+mkdir -p build/bin
+ln -s "$program" build/bin/trainsim
+cp -r "$root/scenarios" "$root/platforms" .
+PATH=$work/build/bin:$PATH
+
+count=0
+try() {
+  if ! bash -c "$1" >output 2>&1 </dev/null; then
+    printf 'FAILED: %s\n' "$1" && cat output && exit 1
+  fi
+  count=$((count + 1))
+}
+
+while read -r scenario; do try "trainsim run $scenario"; done < <(find scenarios -name '*.yaml' | sort)
+for platform in platforms/*; do try "trainsim platform $platform"; done
+# A command is a line of a ```sh block. Those that submit to Slurm are run by slurm.sh.
+while read -r command; do try "$command"; done < <(
+  find "$root/README.md" "$root/docs" -name '*.md' -print0 | sort -z |
+    xargs -0 sed -n '/^```sh$/,/^```$/p' | sed -e ':join' -e '/\\$/{N;s/\\\n//;b join}' |
+    grep -E '^(build/bin/)?trainsim ' | grep -v -e --slurm
+)
+echo "$count examples ran"

@@ -1,0 +1,150 @@
+#include "sim/step/step.hpp"
+
+#include <fmt/format.h>
+
+#include "models/workload/step_bound.hpp"
+#include "sim/engine/worker.hpp"
+#include "tests/studies.hpp"
+
+namespace trainsim {
+namespace {
+
+StepResult step_of(const Scenario& scenario) {
+  return engine::in_worker([&] { return simulate_step(scenario); });
+}
+StepResult step_with(const std::vector<std::string>& assignments) {
+  return step_of(scenario_of(small_job, assignments));
+}
+
+/// Equal stages on a network that costs next to nothing.
+double bubble_over_compute(const std::string& layout, int micro_batches) {
+  const StepResult step = step_with({"platform={gpu: {base: h100-sxm, nvlink_bandwidth: 1PB/s}, nodes: 1}",
+                                     "model={base: llama3-70b, layers: 48, vocab: 1}",
+                                     "parallelism={tensor: 1, pipeline: 4, data: 1, " + layout + "}",
+                                     fmt::format("training.global_batch={}", micro_batches)});
+  return step.breakdown[StepPart::bubble] / step.breakdown[StepPart::compute];
+}
+
+TEST(Step, TheBubbleMatchesItsClosedForms) {
+  EXPECT_THAT(bubble_over_compute("schedule: 1f1b", 8), within(0.01, 3.0 / 8));
+  EXPECT_THAT(bubble_over_compute("schedule: gpipe", 16), within(0.01, 3.0 / 16));
+  EXPECT_THAT(bubble_over_compute("virtual_stages: 3", 8), within(0.02, 3.0 / 8 / 3));
+  // With equal thirds, ZB-H1 leaves a third of 1F1B's bubble; attention has no weight gradient, so a little
+  // more.
+  EXPECT_THAT(bubble_over_compute("schedule: zero-bubble", 8) / (3.0 / 8),
+              testing::AllOf(testing::Gt(1.0 / 3), testing::Lt(0.5)));
+  EXPECT_LT(bubble_over_compute("schedule: dualpipe", 8), 3.0 / 8 / 2);
+}
+
+TEST(Step, SendsTheGradientsThatARingShould) {
+  const StepResult step = step_with({"platform.nodes=4", "parallelism={tensor: 8, sharding: zero1}"});
+  // 32 GPUs each scatter and gather three quarters of an eighth of the BF16 weights.
+  EXPECT_THAT(step.network.tiers[Tier::nic].bytes.value(),
+              within(0.002, 32 * 2 * 0.75 * 2 * 8'030'261'248.0 / 8));
+  EXPECT_EQ(step.network.bytes_by_role[Role::tensor][Tier::nic], Bytes());
+}
+
+TEST(Step, TensorParallelismWiderThanTheDomainPaysTheNicsSpeed) {
+  const auto tensor_time = [](const std::string& nic) {
+    return step_with({"platform={nodes: 4, gpus_per_node: 2, nic: {bandwidth: " + nic + "}}",
+                      "parallelism.tensor=8", "training.software.tensor_overlap=false"})
+        .breakdown[StepPart::tensor];
+  };
+  EXPECT_THAT(tensor_time("10Gbps") / tensor_time("20Gbps"), within(0.02, 2));
+}
+
+TEST(Step, EverySwitchMovesItTheRightWay) {
+  using Changes = std::vector<std::string>;
+  const Changes experts{"model=qwen3-30b-a3b", "parallelism={tensor: 1, expert: 16}"};
+  const Changes scattered{"platform={nodes: 16, fabric: {nodes_per_leaf: 2}}",
+                          "parallelism={tensor: 8, sharding: zero3, placement: random}"};
+  for (const auto& [base, slower] : std::vector<std::pair<Changes, std::string>>{
+           {{}, "training.recompute=selective"},
+           {{"training.recompute=selective"}, "training.recompute=full"},
+           {{"training.precision=fp8"}, "training.precision=bf16"},
+           {{"training.lora.rank=16"}, "training.lora=null"},
+           {{"platform.gpu=h200-sxm"}, "platform.gpu=h100-sxm"},
+           {{}, "training.software.tensor_overlap=false"},
+           {{}, "training.software.data_overlap=false"},
+           {{}, "training.software.gradient_precision=fp32"},
+           {{}, "training.software.sequence_parallel=false"},
+           {{"training.software.cuda_graphs=true"}, "training.software.cuda_graphs=false"},
+           {{"model.sliding_window.tokens=256"}, "model.sliding_window=null"},
+           {{"training={precision: fp8, software: {fp8_attention: true}}"},
+            "training.software.fp8_attention=false"},
+           {{"platform.nic.per_node=1", "parallelism={sharding: zero3, shard_group: 4}"},
+            "parallelism.shard_group=null"},
+           {{"parallelism={context: 8, context_method: all-gather}"}, "platform.nic.per_node=1"},
+           {experts, "training.expert_imbalance=1.5"},
+           {experts, "platform.nic.per_node=2"},
+           {{experts[0], experts[1], "training.software.expert_overlap=true"},
+            "training.software.expert_overlap=false"},
+           {scattered, "platform.fabric.oversubscription=4"},
+           {scattered, "platform.fabric.routing=ecmp"},
+           {scattered, "platform.fabric.efficiency=50%"}}) {
+    Changes changed = base;
+    changed.push_back(slower);
+    EXPECT_GT(step_with(changed).time.value(), step_with(base).time.value()) << slower;
+  }
+}
+
+/// Up to 256 GPUs, dense or with experts.
+Scenario any_job(const std::string& placement) {
+  const int nodes = any_among({4, 8, 16, 32});
+  const int tensor = any_among({1, 2, 4, 8});
+  const int pipeline = any_among({1, 2, 4});
+  const int context = nodes * 8 >= 4 * tensor * pipeline ? any_among({1, 1, 2}) : 1;
+  const bool has_experts = any_between(0, 3) == 0;
+  const std::string layout = fmt::format(
+      "parallelism={{tensor: {}, context: {}, pipeline: {}, virtual_stages: {}, expert: {}, sharding: {}, "
+      "order: {}, placement: {}}}",
+      tensor, context, pipeline, pipeline > 1 ? any_between(1, 2) : 1, has_experts ? 8 : 1,
+      any_word({"none", "zero1", "zero2", "zero3"}), any_word({"tp-cp-dp-pp", "tp-cp-pp-dp"}), placement);
+  return scenario_of(
+      small_job,
+      {"platform=" + any_blueprint(nodes), layout,
+       has_experts ? "model={base: mixtral-8x7b, layers: 8}" : "model={base: llama3-70b, layers: 8}",
+       fmt::format("training.global_batch={}", 4 * nodes * 8 / (tensor * context * pipeline))});
+}
+
+TEST(Step, FoldedAgreesWithEveryGpuAnActor) {
+  for_all(50, [] {
+    Scenario scenario = any_job(any_word({"packed", "random"}));
+    // Hash collisions make groups differ, as scattering does.
+    const bool is_hashed = scenario.platform->network.routing == Routing::ecmp;
+    const double tolerance = scenario.job.layout.placement != Placement::packed ? 0.04
+                             : is_hashed                                        ? 0.015
+                                                                                : 0.005;
+    const Seconds folded = step_of(scenario).time;
+    scenario.fold = false;
+    RC_ASSERT(std::abs(folded / step_of(scenario).time - 1) < tolerance);
+  });
+}
+
+TEST(Step, IsNeverFasterThanItsBoundNorThanItsLinks) {
+  for_all(60, [] {
+    const Scenario scenario = any_job(any_word({"packed", "random"}));
+    const Job& job = scenario.job;
+    const Platform& platform = *scenario.platform;
+    const int domain = platform.fabric.largest_domain();
+    const StepBound bound =
+        bound_step(job, cost_blocks(job, platform.gpu, domain),
+                   cut_into_chunks(job.model, job.pipeline_shape().chunks()),
+                   describe_interconnect(platform.gpu, platform.network, platform.fabric), domain);
+    const StepResult step = step_of(scenario);
+    RC_ASSERT(bound.time / step.time < 1.005);
+    for (const TierLoad& tier : step.network.tiers.values) RC_ASSERT(tier.mean_load <= 1.0);
+    for (const Seconds part : step.breakdown.values) RC_ASSERT(part.value() >= 0.0);
+  });
+}
+
+TEST(Step, AMeasuredWorkloadTakesItsMeasuredTimeOnOneGpu) {
+  const Json result = run_of(
+      "platform: {gpu: h100-sxm, nodes: 1, gpus_per_node: 1}\nmodel: {parameters: 1M, time_per_sample: "
+      "5ms}\ntraining: {global_batch: 100}");
+  EXPECT_THAT(at(result, "step.time_s"), within(0.001, 0.5));
+  EXPECT_TRUE(result["step"]["mfu"].is_null());
+}
+
+}  // namespace
+}  // namespace trainsim

@@ -1,0 +1,168 @@
+#include <fmt/format.h>
+
+#include "sim/study/calibrate.hpp"
+#include "sim/study/collective.hpp"
+#include "sim/study/compare.hpp"
+#include "sim/study/layout_search.hpp"
+#include "sim/study/tune.hpp"
+#include "tests/studies.hpp"
+
+namespace trainsim {
+namespace {
+
+Json compare_of(const std::vector<std::string>& assignments, const std::string& vary) {
+  return compare_study({yaml(small_job, assignments)}, Grid({vary}, 9), {.jobs = 2});
+}
+
+TEST(Compare, NamesTheWinnerThePartAndTheTier) {
+  const Json verdict = compare_of({"platform={nodes: 16, cost: {gpu_hour: 2}, fabric: {nodes_per_leaf: 2}}",
+                                   "parallelism={tensor: 8, sharding: zero3}"},
+                                  "platform.fabric.oversubscription=16,1")["verdict"];
+  EXPECT_EQ(verdict["fastest"], "oversubscription=1");
+  EXPECT_THAT(verdict["pairs"][0]["text"].get<std::string>(),
+              testing::AllOf(HasSubstr("data-parallel traffic"), HasSubstr("spine links are full")));
+}
+
+TEST(Compare, AtTheBreakEvenPriceNeitherIsCheaper) {
+  const auto pair_at = [](double price) {
+    return compare_of(
+        {},
+        fmt::format(
+            "platform={{gpu: a100-80gb, cost: {{gpu_hour: 1}}}},{{gpu: h100-sxm, cost: {{gpu_hour: {}}}}}",
+            price))["verdict"]["pairs"][0];
+  };
+  const Json pair = pair_at(9);
+  EXPECT_THAT(pair["text"].get<std::string>(),
+              testing::ContainsRegex("is \\$.* cheaper and .* days slower .* because"));
+  EXPECT_NEAR(at(pair_at(at(pair, "break_even.usd")), "cheaper_usd"), 0, 0.01);
+}
+
+TEST(Compare, SaysWhenItIsTooCloseToCall) {
+  const Json result = compare_of({"parallelism.placement=random"}, "platform.fabric.paths_per_flow=4,5");
+  EXPECT_THAT(result["verdict"]["summary"].get<std::string>(), HasSubstr("too close to call"));
+  EXPECT_EQ(result["results"][0]["step"]["draws_s"].size(), 5);
+}
+
+TEST(Compare, ALayoutThatDoesNotFitNeverWins) {
+  const Json result = compare_of({"platform.gpu.memory=28GB"}, "training.recompute=none,full");
+  ASSERT_EQ(result["results"][0]["memory"]["fits"], false);
+  EXPECT_EQ(result["verdict"]["fastest"], "recompute=full");
+  EXPECT_THAT(result["warnings"].dump(), HasSubstr("It would fit with"));
+}
+
+TEST(Compare, WarnsOfAPinnedValue) {
+  EXPECT_THAT(
+      compare_of({"training.step_time=9s"}, "platform.nic.bandwidth=200Gbps,400Gbps")["warnings"].dump(),
+      HasSubstr("step_time is pinned"));
+  EXPECT_THAT(compare_of({"failures.job_mtbf=9h"}, "platform.nodes=2,4")["warnings"].dump(),
+              HasSubstr("job_mtbf is pinned"));
+  EXPECT_THAT(compare_of({"training.step_time=9s"}, "recovery.restart=1min,2min")["warnings"].dump(),
+              testing::Not(HasSubstr("pinned")));
+}
+
+TEST(Tune, FindsTheExactOptimum) {
+  for (const auto& [mtbf, save] : {std::pair{44640.0, 30.0}, {1824.4, 60.0}, {6490.4, 300.0}}) {
+    const Tree tree =
+        yaml(measured_job, {fmt::format("failures.job_mtbf={}s", mtbf),
+                            fmt::format("checkpoint.stall={}s", save), "training.duration=20d"});
+    const Json options =
+        tune_study(tree, Grid({}, 1), {{10 * minute, 3 * minute}, {}}, {.jobs = 2})["results"];
+    const auto exact = [mtbf = mtbf, save = save](Seconds interval) {
+      return exact_goodput(Seconds(mtbf), interval, Seconds(save), 10 * minute);
+    };
+    EXPECT_THAT(exact(Seconds(at(options[0], "best_interval_s"))),
+                within(0.001, exact(optimal_interval(Seconds(mtbf), Seconds(save)))));
+    EXPECT_DOUBLE_EQ(at(options[0], "young_daly_interval_s"), std::sqrt(2 * mtbf * save));
+    EXPECT_GT(at(options[1], "gpu_hours_saved"), at(options[0], "gpu_hours_saved"));
+  }
+}
+
+/// Simulates every layout that fits, with no pruning.
+Seconds exhaustive_optimum(const Scenario& scenario) {
+  const std::vector<Candidate> all = screen_layouts(scenario, std::numeric_limits<int>::max()).fitting;
+  const std::vector<Json> times = map_json(static_cast<int>(all.size()), {.jobs = 2}, "", [&](int index) {
+    return simulate_step(all[index].applied_to(scenario)).time.value();
+  });
+  return Seconds(std::min_element(times.begin(), times.end())->get<double>());
+}
+
+TEST(Search, FindsTheExhaustiveOptimum) {
+  for (const char* change :
+       {"platform.gpu.memory=16GB", "platform.nic.bandwidth=25Gbps", "model.moe={experts: 2, top_k: 1}"}) {
+    const Scenario scenario =
+        scenario_of(small_job, {"platform={nodes: 3, gpus_per_node: 2}", "model={base: llama3-8b, layers: 4}",
+                                "training.global_batch=6", "parallelism=auto", change});
+    const SearchOutcome found = search_layouts(scenario, 1, {.jobs = 2});
+    EXPECT_TRUE(found.is_proven);
+    EXPECT_EQ(found.fastest[0].simulated, exhaustive_optimum(scenario)) << change;
+  }
+}
+
+TEST(Search, IsNotMisledByAPipelineWithOneMicroBatch) {
+  const Scenario scenario = scenario_of(
+      small_job, {"parallelism={base: auto, tensor: 1, context: 1, pipeline: 4, data: 8, virtual_stages: 8}",
+                  "training={global_batch: 8, micro_batch: 1}"});
+  const Candidate best = search_layouts(scenario, 1, {}).fastest[0];
+  EXPECT_GT(best.bound.time / best.simulated, 0.8);
+}
+
+TEST(Search, LeavesGpusIdleWhereThatWins) {
+  const Json result = run_of(
+      small_job, {"platform={gpu: gb200, nodes: 17}", "parallelism=auto", "training.global_batch=256"});
+  EXPECT_EQ(std::pair(result["gpus"]["working"], result["gpus"]["idle"]), std::pair(Json(64), Json(4)));
+}
+
+TEST(Facility, ChargesForSparesAndIdleGpusAndWarnsPastTheLimit) {
+  const Json result = run_of(small_job, {"platform={nodes: 5, cost: {gpu_hour: 2}, power: {limit: 20kW}}",
+                                         "parallelism.data=16", "recovery.spares=2"});
+  EXPECT_DOUBLE_EQ(at(result, "cost.run_usd"), 48 * 2 * 30 * 24);
+  EXPECT_THAT(at(result, "power.energy_kwh"), within(0.001, at(result, "power.facility_w") / 1000 * 30 * 24));
+  EXPECT_THAT(result["warnings"].dump(), HasSubstr("past the site's limit"));
+}
+
+TEST(KnownError, IsStatedAndSaysWhenItExtrapolates) {
+  const Json usual = run_of(small_job);
+  EXPECT_THAT(at(usual, "accuracy.mean_error"), testing::AllOf(testing::Gt(0.01), testing::Lt(0.1)));
+  EXPECT_TRUE(usual["warnings"].empty());
+  EXPECT_THAT(run_of(small_job, {"training.sequence_length=262144"})["warnings"].dump(),
+              HasSubstr("extrapolating"));
+}
+
+TEST(Calibrate, RecoversTheLinkAndTheKernels) {
+  const std::string folder = in_project("scenarios/own-cluster/");
+  const Tree tree = load_scenario_tree(folder + "llama3-8b.yaml");
+  const Json result =
+      calibrate_study(load_scenario(tree), {{folder + "all_reduce.log"}, folder + "train.log"}, {});
+  std::vector<std::string> fitted;
+  for (const Json& entry : result["fitted"])
+    fitted.push_back(entry["key"].get<std::string>() + "=" + entry["after"].get<std::string>());
+  const LoadedScenario calibrated = load_scenario(with_assignments(tree, fitted));
+  EXPECT_THAT(calibrated.scenario.platform->network.efficiency, within(0.01, 40.0 / 50));
+  EXPECT_THAT(at(run_study(calibrated, {}), "step.time_s"), within(0.005, 3.5));
+  fitted.emplace_back("platform.nodes=16");
+  EXPECT_THAT(at(run_study(load_scenario(with_assignments(tree, fitted)), {}), "step.time_s"),
+              within(0.08, 3.5 / 2));
+}
+
+TEST(Check, PassesAHealthyClusterAndFailsASlowOne) {
+  const auto passes = [](const std::string& nic) {
+    return check_study(platform_of("{gpu: h100-sxm, nodes: 2}", {"nic.bandwidth=" + nic}), {}, {},
+                       in_project("scenarios/own-cluster/all_reduce.log"), 0.2)["pass"];
+  };
+  EXPECT_EQ(passes("340Gbps"), true);
+  EXPECT_EQ(passes("500Gbps"), false);
+}
+
+TEST(Check, PassesRealHealthyClusters) {
+  REQUIRE_SAMPLES();
+  for (const char* log : {"h100_10x8_five_collectives.log", "h100_1x8_five_collectives.log",
+                          "h100_2x8_allreduce_srun_prefix.txt", "h100_1x6_allreduce_info_splits_rows.log"}) {
+    EXPECT_EQ(check_study(platform_of("{gpu: h100-sxm, nodes: 10}"), {}, {}, sample("nccl-tests") / log,
+                          0.2)["pass"],
+              true)
+        << log;
+  }
+}
+
+}  // namespace
+}  // namespace trainsim

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <algorithm>
+
+#include "sim/study/run.hpp"
+#include "tests/support.hpp"
+
+namespace trainsim {
+
+inline Json run_of(const std::string& text, const std::vector<std::string>& assignments = {}, int jobs = 2) {
+  return run_study(load_scenario(yaml(text, assignments)), {.jobs = jobs});
+}
+
+inline Json run_shipped(const std::string& name, const std::vector<std::string>& assignments = {}) {
+  return run_study(
+      load_scenario(with_assignments(load_scenario_tree(in_project("scenarios/" + name)), assignments)),
+      {.jobs = 2});
+}
+
+/// The number at a path such as step.time_s.
+inline double at(const Json& json, std::string path) {
+  std::ranges::replace(path, '.', '/');
+  return json.at(Json::json_pointer("/" + path)).get<double>();
+}
+
+inline double sum_of(const Json& parts) {
+  double sum = 0;
+  for (const Json& part : parts) sum += part.get<double>();
+  return sum;
+}
+
+/// A job known only by its measured times.
+inline const std::string measured_job =
+    "platform: {gpu: h100-sxm, nodes: 512}\n"
+    "training: {step_time: 1s, duration: 200d}\n"
+    "checkpoint: {interval: 1640s, stall: 30s}\n"
+    "recovery: {detect: 0, restart: 600s, load: 0}\n"
+    "failures: {job_mtbf: 44640s}\n"
+    "simulation: {replicas: 200}\n";
+
+}  // namespace trainsim

@@ -1,0 +1,133 @@
+#include <sys/wait.h>
+
+#include <map>
+#include <utility>
+
+#include "sim/study/sweep.hpp"
+#include "tests/studies.hpp"
+
+namespace trainsim {
+namespace {
+
+/// Runs the real program in a scratch folder that holds job.yaml.
+class Cli : public testing::Test {
+ protected:
+  struct Outcome {
+    int status;
+    std::string out;
+    std::string err;
+
+    Json json() const { return Json::parse(out); }
+  };
+
+  Cli() { scratch.write("job.yaml", small_job); }
+
+  /// In `script`, $T is the program.
+  Outcome shell(const std::string& script) const {
+    const int status =
+        std::system(("cd " + shell_quoted(scratch / "") + " && T=" + shell_quoted(TRAINSIM_PROGRAM) +
+                     " && { " + script + "; } >.out 2>.err")
+                        .c_str());
+    return {WEXITSTATUS(status), file(".out"), file(".err")};
+  }
+  Outcome trainsim(const std::string& arguments) const { return shell("\"$T\" " + arguments); }
+  std::string file(const std::string& name) const { return read_text(scratch / name, 1U << 26U); }
+
+  Scratch scratch;
+};
+
+TEST_F(Cli, PutsTheAnswerFirstOnOneScreen) {
+  const Outcome run = trainsim("run " + in_project("scenarios/llama3-405b.yaml").string());
+  EXPECT_THAT(std::string(split(run.out, '\n').front()),
+              testing::ContainsRegex("a step, .* MFU, .* goodput"));
+  EXPECT_LE(split(run.out, '\n').size(), 35);
+  EXPECT_EQ(run.err, "");
+}
+
+TEST_F(Cli, WrongInputExitsWithTwoAndPrintsNoResult) {
+  for (const char* arguments :
+       {"", "rnu job.yaml", "run", "run missing.yaml", "run job.yaml --jsno", "run job.yaml --jobs 0",
+        "run job.yaml --set x", "run job.yaml --html no/where.html", "run job.yaml --html job.yaml",
+        "compare job.yaml", "size --params 70B --tokens 1T",
+        "collective job.yaml --op all_reduce --bytes 1024", "sweep job.yaml --vary a=1 -o s --shard 0/2"}) {
+    const Outcome outcome = trainsim(arguments);
+    EXPECT_EQ(std::pair(outcome.status, outcome.out), std::pair(2, std::string())) << arguments;
+    EXPECT_THAT(outcome.err, testing::StartsWith("error: ")) << arguments;
+  }
+  EXPECT_EQ(trainsim("run job.yaml >/dev/full").status, 1);
+}
+
+TEST_F(Cli, AnXmlPlatformGivesTheSameBytesAsItsBlueprint) {
+  scratch.write("p.yaml",
+                "{gpu: h200-sxm, nodes: 8, fabric: {routing: ecmp, nodes_per_leaf: 2, oversubscription: 3, "
+                "gpus_per_pod: 32}}");
+  ASSERT_EQ(trainsim("platform p.yaml -o p.xml").status, 0);
+  const std::string run =
+      "run job.yaml --json --set failures=llama3 --set parallelism.placement=random --set platform=";
+  EXPECT_EQ(trainsim(run + "p.xml").out, trainsim(run + "p.yaml").out);
+}
+
+TEST_F(Cli, FormatOneStillOpens) {
+  const Json result = trainsim("run --json " + in_project("tests/data/every-key.yaml").string()).json();
+  EXPECT_EQ(result["gpus"]["working"], 128);
+  EXPECT_EQ(result["parallelism"]["shard_group"], 4);
+}
+
+TEST_F(Cli, SearchWritesAScenarioThatRunsAsItSaid) {
+  const Json found =
+      shell("mkdir out && \"$T\" search job.yaml --set platform.nodes=2 --top 3 --json -o out/best.yaml")
+          .json()["results"];
+  ASSERT_EQ(found.size(), 3);
+  EXPECT_LE(at(found[0], "step.time_s"), at(found[2], "step.time_s"));
+  EXPECT_EQ(trainsim("run out/best.yaml --json").json()["step"], found[0]["step"]);
+}
+
+TEST_F(Cli, TheTraceHasATrackForEachStageAndStreamWithNoOverlap) {
+  const Json result =
+      trainsim("run job.yaml --set parallelism.pipeline=2 --json --trace t.json --power p.csv").json();
+  std::map<std::pair<int, int>, double> ends;
+  const Json trace = Json::parse(file("t.json"));
+  for (const Json& event : trace["traceEvents"]) {
+    if (event["ph"] != "X") continue;
+    EXPECT_GE(at(event, "ts"),
+              std::exchange(ends[{event["pid"], event["tid"]}], at(event, "ts") + at(event, "dur")));
+  }
+  EXPECT_GE(ends.size(), 6);
+  EXPECT_THAT((ends[{1, 1}]), within(1e-6, at(result, "step.time_s") * 1e6));
+  EXPECT_THAT(file("p.csv"),
+              testing::AllOf(testing::StartsWith("time_s,it_w,facility_w,phase\n"), HasSubstr("restart")));
+}
+
+const std::string sweep =
+    "sweep job.yaml --json --vary parallelism.tensor=1,2,3 --vary training.recompute=none,full -o ";
+
+TEST_F(Cli, ASweepRecordsFailuresResumesAndShards) {
+  EXPECT_EQ(trainsim(sweep + "whole").json()["failed"], 2);
+  EXPECT_THAT(file("whole/results.csv"), HasSubstr("does not divide"));
+  EXPECT_EQ(trainsim(sweep + "parts --shard 2/2").json()["ran"], 3);
+  EXPECT_EQ(trainsim(sweep + "parts").json()["ran"], 3);
+  EXPECT_EQ(file("parts/results.csv"), file("whole/results.csv"));
+}
+
+TEST_F(Cli, ASweepNeverMixesInAChangedScenario) {
+  scratch.write("p.yaml", "{gpu: h100-sxm, nodes: 4}");
+  ASSERT_EQ(trainsim(sweep + "s --set platform=p.yaml").status, 0);
+  scratch.write("p.yaml", "{nodes: 4, gpu: h100-sxm}  # the same");
+  EXPECT_EQ(trainsim(sweep + "s --set platform=p.yaml").json()["ran"], 0);
+  scratch.write("p.yaml", "{gpu: h200-sxm, nodes: 4}");
+  EXPECT_THAT(trainsim(sweep + "s --set platform=p.yaml").err, HasSubstr("different scenario"));
+}
+
+TEST_F(Cli, AKilledSweepLeavesNoWorkerAndResumes) {
+  const std::string slow =
+      "\"$T\" sweep job.yaml --json --jobs 1 --set failures=llama3 --vary simulation.replicas=1,8000 -o s";
+  // The workers inherit descriptor 3, so cat ends only when the last of them has.
+  const Outcome killed = shell(
+      "{ " + slow +
+      " 3>&1 & until [ -e s/points/1.json ]; do sleep 0.01; done; kill -KILL $!; } | cat; ls -A s/points");
+  EXPECT_EQ(killed.out, "1.json\n");
+  EXPECT_EQ(shell(slow).json()["resumed"], 1);
+}
+
+}  // namespace
+}  // namespace trainsim

@@ -1,0 +1,15 @@
+#include <chrono>
+#include <iostream>
+
+#include "sim/study/layout_search.hpp"
+
+// Prints how many layouts a second get their full bound; those ruled out sooner are not counted.
+int main(int count, char** words) {
+  if (count != 2) return 2;
+  const trainsim::Scenario scenario =
+      trainsim::load_scenario(trainsim::load_scenario_tree(words[1])).scenario;
+  const auto start = std::chrono::steady_clock::now();
+  const double screened = trainsim::screen_layouts(scenario, 20000).screened;
+  std::cout << trainsim::show_whole(
+      screened / std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count());
+}

@@ -1,0 +1,17 @@
+#!/usr/bin/env bash
+# tools/fuzz.sh [SECONDS]: fuzzes every parser under ASan and UBSan, for ten minutes each by default.
+set -euo pipefail
+cd "$(dirname "$0")/.."
+source tools/packages.sh
+
+need "${build_packages[@]}" clang libclang-rt-dev
+configure build-fuzz -DCMAKE_CXX_COMPILER=clang++ -DCMAKE_BUILD_TYPE=None -DCMAKE_CXX_FLAGS="-O1 -gline-tables-only" \
+  -DTRAINSIM_TESTS=ON -DTRAINSIM_SANITIZE=ON -DTRAINSIM_FUZZ=ON
+parsers=(scenario platform_xml incidents survey logs)
+compile build-fuzz "${parsers[@]/#/fuzz_}"
+for parser in "${parsers[@]}"; do
+  corpus=build-fuzz/corpus/$parser
+  mkdir -p "$corpus"
+  build-fuzz/bin/fuzz_"$parser" -max_total_time="${1:-600}" -max_len=4096 -timeout=60 -rss_limit_mb=4096 \
+    -artifact_prefix="build-fuzz/$parser-" "$corpus" tests/data scenarios platforms
+done

@@ -1,0 +1,21 @@
+#!/usr/bin/env bash
+# Checks formatting, the scripts, the layers, and all C++ with clang-tidy. tools/test.sh must have configured build/.
+set -euo pipefail
+cd "$(dirname "$0")/.."
+source tools/packages.sh
+need clang-format clang-tidy shellcheck git jq
+
+git ls-files -z '*.cpp' '*.hpp' | xargs -0 clang-format --dry-run --Werror
+git ls-files -z '*.sh' .ci/run | xargs -0 shellcheck --external-sources
+if git grep -lE '#include <(simgrid|xbt)' -- '*.cpp' '*.hpp' ':!sim/engine'; then
+  echo "Only sim/engine/ may include SimGrid." && exit 1
+fi
+if git grep -lE '#include <(fstream|iostream|cstdio|filesystem|unistd)' -- models; then
+  echo "models/ does no I/O." && exit 1
+fi
+
+# Most of clang-tidy's time goes into the libraries' headers, so it reads the build's batches of files.
+jq -r '.[].file | select(contains("/embedded/") | not)' build/compile_commands.json |
+  xargs -d '\n' -n 1 -P "$(nproc)" clang-tidy -p build --quiet --config-file=.clang-tidy \
+    --extra-arg=-Wno-unknown-warning-option 2> >(grep -v 'warnings generated' >&2)
+clang-tidy --quiet tests/fuzz/*.cpp docs/example/*.cpp -- -std=c++20 -I. -Isim/library/include 2> >(grep -v 'warnings generated' >&2)
