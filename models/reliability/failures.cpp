@@ -26,10 +26,6 @@ constexpr std::array<Quantile, 8> measured_repairs{{{0, 0.01},
 // The tail thins out between its two widest-spaced points; this power restores the trace's mean.
 constexpr double tail_curvature = 1.42;
 
-// Assumptions: how long until someone notices a straggler, or a loss that has gone wrong.
-constexpr Seconds usual_straggler_detection = 30 * minute;
-constexpr Seconds usual_corruption_detection = 2 * hour;
-
 }  // namespace
 
 Seconds RepairTime::at(double quantile) const {
@@ -104,9 +100,7 @@ std::optional<int> Spares::count(const Fleet& fleet) const {
 }
 
 Seconds Recovery::time_to_detect(const Cause& cause) const {
-  const PerEnum<Effect, Seconds> usual{
-      {detect, collective_timeout, usual_straggler_detection, usual_corruption_detection, Seconds()}};
-  return cause.detect.value_or(usual[cause.effect]);
+  return cause.detect.value_or(cause.effect->usual_detection(*this));
 }
 
 RepairTime Recovery::repair_of(const Cause& cause) const {

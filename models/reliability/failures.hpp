@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "models/names.hpp"
+#include "models/reliability/effects.hpp"
 #include "models/units.hpp"
 
 namespace trainsim {
@@ -13,10 +14,6 @@ namespace trainsim {
 enum class Scope { gpu, node, domain, leaf, job };
 template <>
 inline constexpr auto names_of<Scope> = spelled("gpu", "node", "domain", "leaf", "job");
-
-enum class Effect { crash, hang, slow, corrupt, planned };
-template <>
-inline constexpr auto names_of<Effect> = spelled("crash", "hang", "slow", "corrupt", "planned");
 
 enum class Component { gpu, link };
 template <>
@@ -35,7 +32,7 @@ struct Cause {
   std::string name;
   Seconds mtbf = forever;  ///< Of one `per`.
   Scope per = Scope::node;
-  Effect effect = Effect::crash;
+  const Effect* effect = effects().data();
   std::optional<Seconds> detect{};
   std::optional<RepairTime> repair{};
   Seconds notice = forever;  ///< Of a planned stop.
@@ -95,7 +92,7 @@ Seconds mtbf_of(const std::vector<Cause>& causes, Test counts) {
   return Seconds(1 / per_second);
 }
 
-inline bool is_unplanned(const Cause& cause) { return cause.effect != Effect::planned; }
+inline bool is_unplanned(const Cause& cause) { return !cause.effect->is_planned; }
 
 enum class ShortagePolicy { wait, shrink };
 template <>

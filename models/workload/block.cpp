@@ -55,7 +55,7 @@ class BlockBuilder {
 
   BlockCost loss() {
     const Linear head{1.0 * model_.hidden, vocabulary_share(), Linear::Split::outputs};
-    // Tied weights are held twice only if the two ends are on different GPUs; memory.cpp takes one off.
+    // Tied weights are held twice only if the two ends are on different GPUs; describe_stages takes one off.
     hold(head.weights() + model_.hidden, false, !frozen_);
     matrices_.linear(head, tokens_, Precision::bf16, !frozen_);
     const double logits = tokens_ * head.outputs;

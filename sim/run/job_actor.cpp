@@ -63,7 +63,7 @@ Incident JobActor::take_incident() {
   const Cause& cause = cause_of(incident);
   ++outcome_.by_cause[incident.cause];
   ++(is_unplanned(cause) ? outcome_.faults : outcome_.planned_stops);
-  if (cause.effect == Effect::slow) {
+  if (cause.effect->only_slows) {
     std::erase_if(stragglers_, [&](const Straggling& each) { return each.until <= now_; });
     stragglers_.push_back(
         {now_ + faults_.recovery.time_to_detect(cause), plan_.straggler_speed[incident.cause]});
@@ -96,7 +96,7 @@ std::optional<Incident> JobActor::pass_time(RunPart part, Seconds deadline) {
 
 bool JobActor::stops_job(const Incident& incident) const {
   return incident.kind == Incident::Kind::drain ||
-         (incident.kind == Incident::Kind::fault && cause_of(incident).effect != Effect::slow);
+         (incident.kind == Incident::Kind::fault && !cause_of(incident).effect->only_slows);
 }
 
 int JobActor::units_available() const {
@@ -146,7 +146,7 @@ bool JobActor::worth_growing() const {
 
 Seconds JobActor::notice_of(const Incident& incident) const {
   if (incident.kind == Incident::Kind::drain) return forever;
-  return cause_of(incident).effect == Effect::planned ? cause_of(incident).notice : Seconds(-1);
+  return cause_of(incident).effect->is_planned ? cause_of(incident).notice : Seconds(-1);
 }
 
 /// Saves under way get `grace` more to become durable.
@@ -192,8 +192,7 @@ std::optional<JobActor::Interruption> JobActor::train_until_interrupted() {
       complete ? Seconds() : std::max(Seconds(), worked - saving - plan_.step * done);
   if (interruption) {
     // A corrupt job runs on, so saves that began before the corruption still finish.
-    const bool runs_on =
-        interruption->incident && cause_of(*interruption->incident).effect == Effect::corrupt;
+    const bool runs_on = interruption->incident && cause_of(*interruption->incident).effect->corrupts;
     keep_durable_copies(
         stretch, steps_, worked,
         runs_on ? faults_.recovery.time_to_detect(cause_of(*interruption->incident)) : Seconds());
@@ -220,11 +219,11 @@ bool JobActor::save_before_stopping() {
 /// A crash ends a hang, but nothing except its own discovery ends a corruption.
 void JobActor::await_detection(const Incident& first) {
   Seconds noticed = forever;
-  const bool corrupt = cause_of(first).effect == Effect::corrupt;
+  const bool corrupt = cause_of(first).effect->corrupts;
   const auto suffer = [&](const Incident& incident) {
     const Cause& cause = cause_of(incident);
     copies_.suffer(cause, incident);
-    if ((cause.effect == Effect::corrupt) != corrupt) return;
+    if (cause.effect->corrupts != corrupt) return;
     noticed = std::min(noticed, incident.kind == Incident::Kind::drain
                                     ? now_
                                     : now_ + faults_.recovery.time_to_detect(cause));

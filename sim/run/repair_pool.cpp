@@ -69,7 +69,7 @@ std::vector<Incident> RepairPool::handle(std::span<const Fault> faults) {
       break;
     }
     const Cause& cause = plan_.causes[fault.cause];
-    if (cause.effect != Effect::slow) {
+    if (!cause.effect->only_slows) {
       incidents.push_back(take_out(fault, Incident::Kind::fault));
       continue;
     }

@@ -52,7 +52,7 @@ SavedCopies::Copy SavedCopies::newest_surviving() const {
 }
 
 bool nearby_copy_survives(const Cause& cause, bool takes_nodes, const CheckpointPolicy& policy) {
-  if (cause.effect == Effect::corrupt) return false;
+  if (cause.effect->corrupts) return false;
   const auto survives = [&](Store store) {
     const TierPolicy& tier = policy.tiers[store];
     if (!tier.enabled || tier.interval == forever) return false;

@@ -110,7 +110,7 @@ void PreparedRun::simulate_steps(const StudyOptions& options) {
 Seconds PreparedRun::mtbf_for(Store store) const {
   const Seconds saving = plan.saves[Store::shared].durable_after;
   const auto loses_work = [&](const Cause& cause) {
-    return cause.effect == Effect::planned ? cause.notice < saving : cause.effect != Effect::slow;
+    return cause.effect->is_planned ? cause.notice < saving : !cause.effect->only_slows;
   };
   const Seconds any = mtbf_of(faults.causes, loses_work);
   if (store != Store::shared) return any;

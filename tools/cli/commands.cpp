@@ -216,7 +216,8 @@ Json list(const Arguments& /*arguments*/, const StudyOptions& /*options*/) {
   }
   result.update({{"topologies", names_in(topologies())},
                  {"schedules", names_in(schedules())},
-                 {"algorithms", names_in(algorithms())}});
+                 {"algorithms", names_in(algorithms())},
+                 {"effects", names_in(effects())}});
   return result;
 }
 

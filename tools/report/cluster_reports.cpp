@@ -153,7 +153,7 @@ Report report_names(const Json& result) {
       table.rows.push_back({"  " + entry.key(), text_of(entry.value())});
   }
   Table& choices = report.tables.emplace_back();
-  for (const char* kind : {"topologies", "schedules", "algorithms"})
+  for (const char* kind : {"topologies", "schedules", "algorithms", "effects"})
     choices.rows.push_back(
         {kind, fmt::format("{}", fmt::join(result[kind].get<std::vector<std::string>>(), ", "))});
   return report;

@@ -30,17 +30,18 @@ Cause read_cause(Section keys, const std::string& name) {
   Cause cause{.name = printable(name)};
   cause.mtbf = keys.required("mtbf", mtbf_duration(), "2y");
   cause.per = keys.value_or("per", one_of<Scope>, "node");
-  cause.effect = keys.value_or("effect", one_of<Effect>, "crash");
+  cause.effect = keys.value_or("effect", row_of(effects()), "crash");
   cause.repair = keys.optional("repair", parse_repair);
   cause.detect = keys.optional("detect", any_duration());
-  for (const auto& [key, effect] :
-       {std::pair{"notice", Effect::planned}, {"slowdown", Effect::slow}, {"component", Effect::slow}}) {
-    if (keys.raw(key) != nullptr && cause.effect != effect)
-      keys.fail(key, fmt::format("applies only with effect: {}. Set that, or remove it.", name_of(effect)));
+  for (const auto& [key, trait] : {std::pair{"notice", &Effect::is_planned},
+                                   {"slowdown", &Effect::only_slows},
+                                   {"component", &Effect::only_slows}}) {
+    if (keys.raw(key) != nullptr && !(cause.effect->*trait))
+      keys.fail(key, fmt::format("applies only with effect: {}. Set that, or remove it.",
+                                 std::ranges::find_if(effects(), trait)->name));
   }
-  if (cause.effect == Effect::planned)
-    cause.notice = keys.optional("notice", any_duration()).value_or(forever);
-  if (cause.effect == Effect::slow) {
+  if (cause.effect->is_planned) cause.notice = keys.optional("notice", any_duration()).value_or(forever);
+  if (cause.effect->only_slows) {
     cause.slowdown = keys.required("slowdown", between(parse_share, "0", "10000%"), "15%");
     cause.component =
         keys.value_or("component", one_of<Component>, cause.per == Scope::leaf ? "link" : "gpu");
