@@ -38,6 +38,21 @@ struct Bill {
   Dollars dollars;
 };
 
+Json spares_json(const Spares& spares, const Fleet& fleet) {
+  const auto count = spares.count(fleet);
+  return count ? Json(*count) : Json();
+}
+
+/// Unlimited spares are not costed, so nothing that pays for its own could beat them. The most that are
+/// listed stand in for them.
+Spares baseline_spares(const PreparedRun& run, const TuneChoices& choices) {
+  const Spares& written = run.scenario.recovery.spares;
+  if (choices.spares.empty() || written.kind != Spares::Kind::unlimited) return written;
+  return std::ranges::max(choices.spares, {}, [&](const Spares& spares) {
+    return spares.count(run.faults.fleet).value_or(std::numeric_limits<int>::max());
+  });
+}
+
 class Tuner {
  public:
   Tuner(const PreparedRun& run, const Spares& spares, const StudyOptions& options)
@@ -79,9 +94,8 @@ class Tuner {
 
     const Point& top = best()->second;
     const Bill tuned = bill(top, work);
-    const auto spares = faults_.recovery.spares.count(faults_.fleet);
     Json result{{"restart_s", restart.value()},
-                {"spares", spares ? Json(*spares) : Json()},
+                {"spares", spares_json(faults_.recovery.spares, faults_.fleet)},
                 {"best_interval_s", best()->first.value()},
                 {"goodput", top.goodput},
                 {"young_daly_interval_s", finite(young_daly_interval(mtbf, save.cost).value())},
@@ -162,30 +176,33 @@ Json tune_study(const Tree& scenario, const Grid& grid, const TuneChoices& choic
     if (run.mtbf_for(Store::shared) == forever)
       add_warning(result, "no fault here loses work, so the longest interval is always best.");
     const double tokens_per_second = run.scenario.job.tokens_per_step() / run.plan.step.value();
+    if (point == 0) {
+      // Savings are for the work that the scenario does as written.
+      const Spares spares = baseline_spares(run, choices);
+      const Tuner tuner(run, spares, options);
+      const Point written = tuner.evaluate({run.plan}).front();
+      const Seconds work =
+          run.plan.window != forever ? written.time[RunPart::productive] : run.plan.step * run.plan.steps;
+      tokens = work.value() * tokens_per_second;
+      baseline = tuner.bill(written, work);
+      result["name"] = run.scenario.name;
+      result["notes"] = loaded.reading.notes;
+      result["baseline"] = {
+          {"restart_s", run.plan.restart.value()},
+          {"spares", spares_json(spares, run.faults.fleet)},
+          {"interval_s", finite((run.plan.step * run.plan.saves[Store::shared].every_steps).value())},
+          {"stall_s", run.plan.saves[Store::shared].stall.value()},
+          {"goodput", written.goodput},
+          {"gpu_hours", finite(baseline.gpu_hours)},
+          {"usd", finite(baseline.dollars.value())}};
+      const Setting* node_price = loaded.reading.find("platform.cost.node");
+      if (node_price != nullptr && node_price->origin == Origin::assumed)
+        result["notes"].push_back("Dollars use placeholder prices; set platform.cost.");
+      result["detail"] = {{"settings", settings_json(loaded.reading)}, {"seed", run.scenario.seed}};
+    }
     for (const Spares& spares :
          choices.spares.empty() ? std::vector{run.scenario.recovery.spares} : choices.spares) {
       Tuner tuner(run, spares, options);
-      if (results.empty()) {
-        // Savings are for the work that the scenario does as written, with the first of the spare counts.
-        const Point written = tuner.evaluate({run.plan}).front();
-        const Seconds work =
-            run.plan.window != forever ? written.time[RunPart::productive] : run.plan.step * run.plan.steps;
-        tokens = work.value() * tokens_per_second;
-        baseline = tuner.bill(written, work);
-        result["name"] = run.scenario.name;
-        result["notes"] = loaded.reading.notes;
-        result["baseline"] = {
-            {"restart_s", run.plan.restart.value()},
-            {"interval_s", finite((run.plan.step * run.plan.saves[Store::shared].every_steps).value())},
-            {"stall_s", run.plan.saves[Store::shared].stall.value()},
-            {"goodput", written.goodput},
-            {"gpu_hours", finite(baseline.gpu_hours)},
-            {"usd", finite(baseline.dollars.value())}};
-        const Setting* node_price = loaded.reading.find("platform.cost.node");
-        if (node_price != nullptr && node_price->origin == Origin::assumed)
-          result["notes"].push_back("Dollars use placeholder prices; set platform.cost.");
-        result["detail"] = {{"settings", settings_json(loaded.reading)}, {"seed", run.scenario.seed}};
-      }
       for (const Seconds restart :
            choices.restarts.empty() ? std::vector{run.plan.restart} : choices.restarts) {
         options.report("tuning", static_cast<double>(results.size()) / (per_point * grid.size()));

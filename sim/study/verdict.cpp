@@ -40,14 +40,18 @@ Standing stand(const Json& result, double work, bool in_tokens) {
   double variance = 0;
   for (const double draw : draws) variance += std::pow(draw / step - 1, 2) / std::max(count - 1, 1.0);
   const Json& run = result["run"];
-  const double goodput = std::max(run["goodput"]["mean"].get<double>(), 1e-9);
+  const double wall_time = run["wall_time_s"]["mean"];
+  // Not the replicas' mean goodput, in which a run that waited for months counts no more than a quick one.
+  const double goodput = std::max(run["breakdown_s"]["productive"].get<double>() / wall_time, 1e-9);
+  const double error_of_mean = std::max(run["goodput"]["stderr"].get<double>() / goodput,
+                                        run["wall_time_s"]["stderr"].get<double>() / wall_time);
   const double steps = work / work_per_step(result, in_tokens);
   const Seconds time(steps * step / goodput);
   return {&result,
           result["name"],
           time,
-          Dollars(at(result, "cost", "run_usd") * time.value() / run["wall_time_s"]["mean"].get<double>()),
-          std::sqrt(variance + std::pow(run["goodput"]["stderr"].get<double>() / goodput, 2)),
+          Dollars(at(result, "cost", "run_usd") * time.value() / wall_time),
+          std::sqrt(variance + std::pow(error_of_mean, 2)),
           steps * step / draws.front(),
           result["memory"]["fits"] != false};
 }

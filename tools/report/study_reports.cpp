@@ -13,11 +13,21 @@ std::string memory_cell(const Json& run) {
   return shown<Bytes>(run["memory"]["peak_bytes"]) + (run["memory"]["fits"] == false ? " (too much)" : "");
 }
 
+double mean_draw(const Json& step) {
+  const std::vector<double> draws = step["draws_s"];
+  return std::accumulate(draws.begin(), draws.end(), 0.0) / static_cast<double>(draws.size());
+}
+
 std::string step_cell(const Json& step) {
   const std::vector<double> draws = step["draws_s"];
   const auto [least, most] = std::ranges::minmax(draws);
-  const double mean = std::accumulate(draws.begin(), draws.end(), 0.0) / static_cast<double>(draws.size());
+  const double mean = mean_draw(step);
   return show(Seconds(mean)) + (draws.size() > 1 ? " ±" + show_percent((most - least) / 2 / mean) : "");
+}
+
+std::string mfu_cell(const Json& step) {
+  if (step["mfu"].is_null()) return "-";
+  return show_percent(step["mfu"].get<double>() * step["time_s"].get<double>() / mean_draw(step));
 }
 
 std::string option_name(const Json& option) {
@@ -37,7 +47,7 @@ Report report_compare(const Json& result) {
   Table table{{"Design", "step", "MFU", "goodput", "time", "cost", "network", "site power", "memory"}};
   Table layouts;
   for (const Json& run : results) {
-    table.rows.push_back({text_of(run["name"]), step_cell(run["step"]), percent(run["step"]["mfu"]),
+    table.rows.push_back({text_of(run["name"]), step_cell(run["step"]), mfu_cell(run["step"]),
                           percent(run["run"]["goodput"]["mean"]), shown<Seconds>(run["equal_work"]["time_s"]),
                           shown<Dollars>(run["equal_work"]["usd"]),
                           shown<Dollars>(run["cost"]["network_usd"]),
@@ -83,10 +93,12 @@ Report report_tune(const Json& result) {
                   shown<Seconds>(best["best_interval_s"]), percent(best["goodput"]["mean"]),
                   option_name(best)),
       {fmt::format(
-          "As written it saves {}, restarts in {} and reaches {}. Savings are against that, for the same "
+          "As written it saves {}, restarts in {} and{} reaches {}. Savings are against that, for the same "
           "work.",
           baseline["interval_s"].is_null() ? "never" : "every " + shown<Seconds>(baseline["interval_s"]),
-          shown<Seconds>(baseline["restart_s"]), percent(baseline["goodput"]["mean"]))},
+          shown<Seconds>(baseline["restart_s"]),
+          baseline["spares"].is_null() ? "" : ", with " + text_of(baseline["spares"]) + " spares,",
+          percent(baseline["goodput"]["mean"]))},
       {},
       notes_of(result)};
   Table table{{"Restart", "spares", "best interval", "goodput", "within 0.1 point", "Young/Daly",

@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include "sim/formats/scenario/readers.hpp"
 #include "sim/study/calibrate.hpp"
 #include "sim/study/collective.hpp"
 #include "sim/study/compare.hpp"
@@ -35,6 +36,13 @@ TEST(Compare, AtTheBreakEvenPriceNeitherIsCheaper) {
   EXPECT_THAT(pair["text"].get<std::string>(),
               testing::ContainsRegex("is \\$.* cheaper and .* days slower .* because"));
   EXPECT_NEAR(at(pair_at(at(pair, "break_even.usd")), "cheaper_usd"), 0, 0.01);
+}
+
+TEST(Compare, TakesAsLongAsTheRunDoesEvenWithALongTail) {
+  const Tree tree = yaml(measured_job, {"training.steps=50000", "recovery.spares=0"});
+  const Json result = compare_study({tree}, Grid({"recovery.restart=1min,9min"}, 2), {.jobs = 2});
+  for (const Json& design : result["results"])
+    EXPECT_THAT(at(design, "equal_work.time_s"), within(1e-9, at(design, "run.wall_time_s.mean")));
 }
 
 TEST(Compare, SaysWhenItIsTooCloseToCall) {
@@ -84,6 +92,14 @@ Seconds exhaustive_optimum(const Scenario& scenario) {
     return simulate_step(all[index].applied_to(scenario)).time.value();
   });
   return Seconds(std::min_element(times.begin(), times.end())->get<double>());
+}
+
+TEST(Tune, CountsSavingsFromSparesThatArePaidFor) {
+  const Json result = tune_study(yaml(measured_job, {"training.duration=20d", "recovery.repair=1d"}),
+                                 Grid({}, 1), {{}, {parse_spares("0"), parse_spares("20")}}, {.jobs = 2});
+  EXPECT_EQ(result["baseline"]["spares"], 20);
+  EXPECT_LT(at(result["results"][0], "gpu_hours_saved"), 0);
+  EXPECT_NEAR(at(result["results"][1], "gpu_hours_saved"), 0, 0.002 * at(result, "baseline.gpu_hours"));
 }
 
 TEST(Search, FindsTheExhaustiveOptimum) {
