@@ -43,6 +43,16 @@ Fabric load_stock_platform(const std::string& xml, const std::string& file) {
   }
 }
 
+/// Whether `change` has a map where `tree` has a name, a path or a null.
+bool reaches_into_a_name(const Tree& tree, const Tree& change) {
+  return std::ranges::any_of(change.children, [&](const Tree& changed) {
+    return changed.is_map() && std::ranges::any_of(tree.children, [&](const Tree& child) {
+             return canonical(child.key) == canonical(changed.key) &&
+                    (!child.is_map() || reaches_into_a_name(child, changed));
+           });
+  });
+}
+
 }  // namespace
 
 Tree with_assignments(Tree tree, const std::vector<std::string>& assignments, std::string_view flag) {
@@ -66,7 +76,7 @@ Platform load_platform(const std::filesystem::path& path, const std::vector<std:
   const Tree file = is_xml_file(path) ? Tree() : load_yaml_file(path);
   const Tree* base = file.find("base");
   const bool may_be_scenario = file.find("platform") != nullptr ||
-                               (base != nullptr && base->is_scalar() && !is_xml_file(path_named_by(*base)));
+                               (base != nullptr && (base->is_map() || !is_xml_file(path_named_by(*base))));
   if (may_be_scenario && file.find("nodes") == nullptr && file.find("gpu") == nullptr) {
     const auto load = [](const std::filesystem::path& named) {
       return is_xml_file(named) ? Tree::map({}) : load_yaml_file(named);
@@ -197,8 +207,6 @@ void write_overlay(const std::filesystem::path& output, const std::filesystem::p
   const auto from_output = [&](const std::filesystem::path& path) {
     return std::filesystem::proximate(path, std::filesystem::absolute(output).parent_path()).string();
   };
-  Tree overlay = Tree::map({});
-  for (const std::string& assignment : assignments) apply_assignment(overlay, assignment, "--set");
   // A path on the command line starts from the working directory, and in the file from the file's.
   const std::function<void(Tree&)> move_paths = [&](Tree& tree) {
     std::error_code ignored;
@@ -207,12 +215,23 @@ void write_overlay(const std::filesystem::path& output, const std::filesystem::p
       tree.text = from_output(tree.text);
     for (Tree& child : tree.children) move_paths(child);
   };
-  move_paths(overlay);
-  Tree scenario = Tree::map({});
-  scenario.set("base", Tree::scalar(from_output(base), {}));
+  const auto on_top_of = [](Tree below) {
+    Tree above = Tree::map({});
+    above.set("base", std::move(below));
+    return above;
+  };
+  Tree scenario = on_top_of(Tree::scalar(from_output(base), {}));
+  for (const std::string& assignment : assignments) {
+    Tree change = Tree::map({});
+    apply_assignment(change, assignment, "--set");
+    move_paths(change);
+    // A name replaces the base's map, but a name with changes would merge with it. So each gets a layer.
+    if (reaches_into_a_name(scenario, change)) scenario = on_top_of(std::move(scenario));
+    scenario = merge(std::move(scenario), std::move(change));
+  }
   std::string text;
   for (const std::string& comment : comments) text += "# " + printable(comment) + "\n";
-  write_atomically(output, text + to_yaml(merge(scenario, overlay)));
+  write_atomically(output, text + to_yaml(scenario));
 }
 
 }  // namespace trainsim

@@ -67,6 +67,21 @@ TEST_F(Cli, AnXmlPlatformGivesTheSameBytesAsItsBlueprint) {
   EXPECT_EQ(trainsim(run + "p.xml").out, trainsim(run + "p.yaml").out);
 }
 
+TEST_F(Cli, AWrittenScenarioKeepsAPlatformThatReplacedItsOwn) {
+  ASSERT_EQ(
+      trainsim("import --gpu h200-sxm -o p.xml " + in_project("scenarios/own-cluster/topology.conf").string())
+          .status,
+      0);
+  const Json found = trainsim(
+                         "search job.yaml --json --top 1 --set platform=p.xml --set "
+                         "platform.fabric.efficiency=50% -o best.yaml")
+                         .json();
+  const Json run = trainsim("run best.yaml --json").json();
+  EXPECT_EQ(run["gpus"]["type"], "h200-sxm");
+  EXPECT_EQ(run["step"], found["results"][0]["step"]);
+  EXPECT_EQ(trainsim("platform best.yaml --json").json()["gpus"], 64);
+}
+
 TEST_F(Cli, FormatOneStillOpens) {
   const Json result = trainsim("run --json " + in_project("tests/data/every-key.yaml").string()).json();
   EXPECT_EQ(result["gpus"]["working"], 128);
