@@ -22,6 +22,7 @@ try() {
 while read -r scenario; do try "trainsim run $scenario"; done < <(find scenarios -name '*.yaml' | sort)
 for platform in platforms/*; do try "trainsim platform $platform"; done
 # A command is a line of a ```sh block. Those that submit to Slurm are run by slurm.sh.
+# shellcheck disable=SC2016  # The backticks are Markdown.
 while read -r command; do try "$command"; done < <(
   find "$root/README.md" "$root/docs" -name '*.md' -print0 | sort -z |
     xargs -0 sed -n '/^```sh$/,/^```$/p' | sed -e ':join' -e '/\\$/{N;s/\\\n//;b join}' |

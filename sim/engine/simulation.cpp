@@ -79,7 +79,7 @@ class FlowZone : public routing::NetZoneImpl {
 };
 
 // SimGrid's objects are never destroyed: the worker's process ends instead.
-struct Simulation::State {
+struct Simulation::Internals {
   s4u::Engine* engine = nullptr;
   s4u::Host* home = nullptr;
   FlowZone* flows = nullptr;
@@ -89,7 +89,7 @@ struct Simulation::State {
   bool deadlocked = false;
 };
 
-Simulation::Simulation(const std::string& stock_xml) : state_(std::make_unique<State>()) {
+Simulation::Simulation(const std::string& stock_xml) : state_(std::make_unique<Internals>()) {
   state_->engine = new s4u::Engine("trainsim");
   for (const int signal : {SIGINT, SIGSEGV}) static_cast<void>(std::signal(signal, SIG_DFL));
   xbt_log_control_set("root.thres:error root.fmt:%m%n");

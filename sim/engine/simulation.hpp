@@ -34,8 +34,8 @@ class Simulation {
   void run();
 
  private:
-  struct State;
-  std::unique_ptr<State> state_;
+  struct Internals;
+  std::unique_ptr<Internals> state_;
 };
 
 Seconds now();

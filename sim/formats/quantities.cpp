@@ -274,7 +274,8 @@ std::string show(Dollars price) {
 }
 
 std::string show_percent(double share, int decimals) {
-  return fmt::format("{:.{}f}%", 100 * share, decimals);
+  const bool rounds_to_zero = std::abs(100 * share) < 0.5 * std::pow(10, -decimals);
+  return fmt::format("{:.{}f}%", rounds_to_zero ? 0 : 100 * share, decimals);
 }
 
 }  // namespace trainsim

@@ -118,7 +118,7 @@ Tree load_yaml_file(const std::filesystem::path& path) {
 }
 
 std::filesystem::path path_named_by(const Tree& scalar) {
-  const std::filesystem::path path = scalar.place.source->folder / trim(scalar.text);
+  std::filesystem::path path = scalar.place.source->folder / trim(scalar.text);
   std::error_code ignored;
   if (std::filesystem::exists(path, ignored)) return path;
   // As written on Windows.

@@ -8,6 +8,7 @@
 
 #include <algorithm>
 #include <array>
+#include <boost/range/adaptor/reversed.hpp>
 #include <map>
 #include <optional>
 #include <set>
@@ -210,9 +211,9 @@ void Tree::set(std::string_view path, Tree value) {
   if (keys.size() > limits::nesting)
     throw InputError(fmt::format("{}: nesting is past the limit of {} levels. Shorten the key.",
                                  value.place.text(), limits::nesting));
-  for (auto name = keys.rbegin(); name != keys.rend(); ++name) {
+  for (const std::string_view name : boost::adaptors::reverse(keys)) {
     Tree parent = map(value.place);
-    value.key = trim(*name);
+    value.key = trim(name);
     parent.children.push_back(std::move(value));
     value = std::move(parent);
   }

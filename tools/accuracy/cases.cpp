@@ -112,7 +112,7 @@ Score score_of(const Predictions& predictions) {
           count,
           mean_of(means),
           (means[(count - 1) / 2] + means[count / 2]) / 2,
-          means[9 * (count - 1) / 10],
+          means[std::max(9 * (count - 1) / 10, count / 2)],
           means.back()};
 }
 

@@ -119,9 +119,9 @@ Report report_calibrate(const Json& result) {
       "Wrote " + text_of(result["output"]), {}, {{{"Fitted", "before", "after"}}}, notes_of(result)};
   if (result.contains("collectives")) {
     const Json& fit = result["collectives"];
-    report.verdict.push_back(
-        fmt::format("Collectives: the mean error over {} tests was {} before and is {} after.",
-                    text_of(fit["tests"]), percent(fit["error_before"]), percent(fit["error_after"])));
+    report.verdict.push_back(fmt::format(
+        "Collectives: the mean error over {} test{} was {} before and is {} after.", text_of(fit["tests"]),
+        fit["tests"] == 1 ? "" : "s", percent(fit["error_before"]), percent(fit["error_after"])));
   }
   if (result.contains("step")) {
     const Json& fit = result["step"];

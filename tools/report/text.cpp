@@ -32,7 +32,10 @@ std::string wrapped(const std::string& text, std::size_t indent = 0) {
 }
 
 bool is_figure(const std::string& cell) {
-  return cell.empty() || contains("0123456789$-+", cell.substr(0, 1));
+  // A name may start with a digit too.
+  constexpr std::size_t longest = 24;
+  return cell.empty() || (contains("0123456789$-+", cell.substr(0, 1)) && cell.size() <= longest &&
+                          cell.find('-', 1) == std::string::npos);
 }
 
 std::string facts_as_text(const Table& table) {

@@ -28,6 +28,7 @@ class IncidentRecords {
     std::string node;
     std::string cause;
     std::optional<Seconds> end;
+    // NOLINTNEXTLINE(modernize-use-nullptr): clang-tidy 14 sees the 0 that the compiler compares with.
     auto operator<=>(const Record&) const = default;
   };
 
