@@ -39,7 +39,7 @@ TEST(Compare, AtTheBreakEvenPriceNeitherIsCheaper) {
 }
 
 TEST(Compare, TakesAsLongAsTheRunDoesEvenWithALongTail) {
-  const Tree tree = yaml(measured_job, {"training.steps=50000", "recovery.spares=0"});
+  const Tree tree = yaml(measured_job, {"training.steps=1e6", "failures.job_mtbf=10d", "recovery.spares=0"});
   const Json result = compare_study({tree}, Grid({"recovery.restart=1min,9min"}, 2), {.jobs = 2});
   for (const Json& design : result["results"])
     EXPECT_THAT(at(design, "equal_work.time_s"), within(1e-9, at(design, "run.wall_time_s.mean")));
