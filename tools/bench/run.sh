@@ -58,7 +58,7 @@ row "All-to-all over 16,384 GPUs" "5 s"
 measure 3 $trainsim tune $llama --restart 1min,3min,10min
 row "\`tune\` with three restart times" "10 s"
 measure 1 $trainsim search $llama --json
-row "\`search\`, 405B on 16,384 GPUs ($(jq -r '"\(.screened) screened, \(.simulated) simulated"' "$work/output"))" "20 s"
+row "\`search\`, 405B on 16,384 GPUs ($(jq -r '"\(.simulated) simulated"' "$work/output"))" "20 s"
 compile build screen_layouts
 measure 3 build/bin/screen_layouts $llama
 row "Screening alone: $(cat "$work/output") layouts a second" "10,000 a second"
