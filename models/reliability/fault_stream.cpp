@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <boost/random/exponential_distribution.hpp>
 #include <boost/random/gamma_distribution.hpp>
+#include <numeric>
 #include <utility>
 
 namespace trainsim {
@@ -83,8 +84,12 @@ void FaultStream::start_replay() {
     const auto first =
         std::ranges::lower_bound(trace.faults, shift, {}, &RecordedFault::start) - trace.faults.begin();
     const int covered = std::min(trace.nodes, nodes - first_node);
-    playbacks_.push_back({shift, static_cast<std::size_t>(first), 0, first_node, covered,
-                          covered < trace.nodes ? trace_random_.below(trace.nodes) : 0});
+    // Nodes that failed together are neighbours in the record, so a range of them would not be typical.
+    std::vector<int> shuffled(covered < trace.nodes ? trace.nodes : 0);
+    std::iota(shuffled.begin(), shuffled.end(), 0);
+    trace_random_.shuffle(shuffled);
+    playbacks_.push_back(
+        {shift, static_cast<std::size_t>(first), 0, first_node, covered, std::move(shuffled)});
   }
 }
 
@@ -104,7 +109,7 @@ Fault FaultStream::replay() {
     const Seconds time = next_in(playback);
     if (time == forever) break;
     const RecordedFault& record = trace.faults[(playback.first + playback.played++) % trace.faults.size()];
-    const int node = (record.node + playback.rotation) % trace.nodes;
+    const int node = playback.shuffled.empty() ? record.node : playback.shuffled[record.node];
     if (node < playback.nodes) return recorded(record, time, (playback.first_node + node) % fleet_.nodes());
   }
   return {};

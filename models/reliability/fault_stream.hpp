@@ -41,7 +41,7 @@ class FaultStream {
     std::size_t played = 0;
     int first_node;
     int nodes;
-    int rotation;
+    std::vector<int> shuffled;  ///< Each recorded node's number, if only some of them are played.
   };
 
   Seconds gap(Arrivals& arrivals, bool is_first);

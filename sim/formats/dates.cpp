@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <regex>
 
 #include "sim/formats/quantities.hpp"
@@ -25,7 +26,7 @@ double number_in(const std::ssub_match& match) { return plain_number(match.str()
 /// Cuts the time of day and its zone out of `text`. Empty if they make no sense.
 std::optional<Seconds> take_time(std::string& text) {
   static const std::regex time(
-      R"(t?(\d{1,2}):(\d\d)(?::(\d\d)(?:[.,](\d+))?)? ?([ap])?(?:\.?m\.?)? ?(?:z|utc|gmt)? ?(?:([+-])(\d\d?):?(\d\d)?)?)");
+      R"(t?(\d{1,2}):(\d\d)(?::(\d\d)(?:[.,](\d+))?)? ?(?:([ap])(?:\.?m\b\.?|\b))? ?(?:z\b|utc|gmt)? ?(?:([+-])(\d\d?):?(\d\d)?)?)");
   std::smatch match;
   if (!std::regex_search(text, match, time)) return Seconds();
   double hours = number_in(match[1]);
@@ -47,6 +48,28 @@ int month_named(std::string_view word) {
   return at == std::string_view::npos ? 0 : static_cast<int>(at / 4) + 1;
 }
 
+/// Hours ahead of UTC. Where a name has two meanings, the other would only shift a whole list.
+std::optional<double> zone_named(std::string_view word) {
+  constexpr std::array<std::pair<std::string_view, double>, 14> zones{{{"pst pt", -8},
+                                                                       {"pdt mst mt", -7},
+                                                                       {"mdt cst ct", -6},
+                                                                       {"cdt est et", -5},
+                                                                       {"edt", -4},
+                                                                       {"wet", 0},
+                                                                       {"cet bst west mez", 1},
+                                                                       {"cest eet mesz", 2},
+                                                                       {"eest msk", 3},
+                                                                       {"ist", 5.5},
+                                                                       {"sgt hkt awst", 8},
+                                                                       {"jst kst", 9},
+                                                                       {"aest", 10},
+                                                                       {"aedt", 11}}};
+  for (const auto& [names, hours] : zones) {
+    if (std::ranges::count(split(names, ' '), word) > 0) return hours;
+  }
+  return std::nullopt;
+}
+
 bool is_filler(std::string_view word) {
   const auto fillers = split("mon tue wed thu fri sat sun st nd rd th at of utc gmt", ' ');
   return std::ranges::count(fillers, word.substr(0, 3)) > 0;
@@ -59,7 +82,7 @@ DateReading read_date(std::string_view text) {
   if (text.size() > longest) return {};
   static const std::regex compact(R"(^(\d{4})(\d\d)(\d\d)[t ]?(\d\d)(\d\d)(\d\d)z?$)");
   std::string rest = std::regex_replace(lowercase(trim(text)), compact, "$1-$2-$3 $4:$5:$6");
-  const auto time = take_time(rest);
+  auto time = take_time(rest);
   if (!time) return {};
 
   static const std::regex piece(R"(\d{1,8}|[a-z]+)");
@@ -70,6 +93,8 @@ DateReading read_date(std::string_view text) {
     const std::string word = found->str();
     if (const auto number = plain_number(word)) {
       numbers.push_back(static_cast<int>(*number));
+    } else if (const auto zone = zone_named(word)) {
+      *time -= hour * *zone;
     } else if (month_named(word) > 0) {
       month = month_named(word);
     } else if (!is_filler(word)) {

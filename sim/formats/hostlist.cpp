@@ -11,7 +11,6 @@
 namespace trainsim {
 namespace {
 
-constexpr std::size_t most_hosts = 1U << 19U;
 constexpr std::size_t longest_name = 255;
 
 void check_size(double hosts, std::string_view list) {

@@ -6,6 +6,8 @@
 
 namespace trainsim {
 
+inline constexpr std::size_t most_hosts = 1U << 19U;
+
 /// Slurm's host ranges: gpu[01-04,09],rack[1-2]-node[1-18]. Throws BadValue.
 std::vector<std::string> expand_hostlist(std::string_view list);
 

@@ -237,6 +237,10 @@ std::string show_whole(double count) {
   return digits;
 }
 
+std::string counted(double count, std::string_view noun) {
+  return fmt::format("{} {}{}", show_whole(count), noun, count == 1 ? "" : "s");
+}
+
 std::string show(double number) {
   return std::abs(number) >= 999.5 && std::abs(number) < 1e15 ? show_whole(number)
                                                               : fmt::format("{:.3g}", number);

@@ -46,5 +46,7 @@ std::string show_percent(double share, int decimals = 1);
 std::string show_whole(double count);
 /// 15.6T
 std::string show_count(double count);
+/// "1 node", "2,048 nodes"
+std::string counted(double count, std::string_view noun);
 
 }  // namespace trainsim

@@ -223,6 +223,12 @@ std::string without_colour_codes(std::string_view text) {
   return plain += text;
 }
 
+std::string without_digits(std::string_view text) {
+  std::string letters(text);
+  std::erase_if(letters, [](char letter) { return letter >= '0' && letter <= '9'; });
+  return letters;
+}
+
 bool contains(std::string_view text, std::string_view part) {
   return text.find(part) != std::string_view::npos;
 }

@@ -23,6 +23,7 @@ std::string lowercase(std::string_view text);
 std::vector<std::string_view> split(std::string_view text, char separator);
 std::vector<std::string_view> words_of(std::string_view text);
 std::string without_colour_codes(std::string_view text);
+std::string without_digits(std::string_view text);
 bool contains(std::string_view text, std::string_view part);
 
 /// Lower case, with spaces and hyphens as underscores: how keys and names are compared.

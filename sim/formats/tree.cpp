@@ -191,8 +191,7 @@ void check_brackets(std::string_view text, const std::shared_ptr<const Source>& 
 
 std::string Place::text() const {
   if (!source) return "input";
-  return line > 0 && !source->name.starts_with("--") ? fmt::format("{}:{}", source->name, line)
-                                                     : source->name;
+  return line > 0 && !is_command_line() ? fmt::format("{}:{}", source->name, line) : source->name;
 }
 
 const Tree* Tree::find(std::string_view name) const {

@@ -25,6 +25,7 @@ struct Place {
   std::shared_ptr<const Source> source;
   int line = 0;
 
+  bool is_command_line() const { return source && source->name.starts_with("--"); }
   std::string text() const;
 };
 

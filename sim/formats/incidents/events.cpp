@@ -5,6 +5,7 @@
 #include <map>
 #include <nlohmann/json.hpp>
 
+#include "sim/formats/csv.hpp"
 #include "sim/formats/incidents/records.hpp"
 #include "sim/formats/limits.hpp"
 #include "sim/formats/quantities.hpp"
@@ -83,11 +84,33 @@ std::vector<Event> events_in(const nlohmann::json& list, IncidentRecords& record
   return events;
 }
 
+/// A list of records, as a table with a column for each key of the first.
+std::string as_table(const nlohmann::json& list) {
+  constexpr std::size_t most_keys = 50;
+  std::vector<std::string> keys;
+  for (auto entry = list[0].begin(); entry != list[0].end() && keys.size() < most_keys; ++entry)
+    keys.push_back(entry.key());
+  std::string table = csv_line(keys);
+  for (const nlohmann::json& record : list) {
+    std::vector<std::string> cells;
+    cells.reserve(keys.size());
+    for (const std::string& key : keys)
+      cells.push_back(text_of(record.contains(key) ? &record[key] : nullptr));
+    table += csv_line(cells);
+  }
+  return table;
+}
+
 }  // namespace
 
-IncidentList read_incident_events(std::string_view text, const std::string& file) {
+IncidentList read_incident_events(std::string_view text, const std::string& file,
+                                  const IncidentOptions& options) {
   IncidentRecords records(file, "event");
-  std::vector<Event> events = events_in(parse_events(text, records), records);
+  const nlohmann::json list = parse_events(text, records);
+  const auto is_event = [](const nlohmann::json& entry) { return member(&entry, "event_type") != nullptr; };
+  if (!list.empty() && list[0].is_object() && std::none_of(list.begin(), list.end(), is_event))
+    return read_incident_table(as_table(list), {file, "record"}, options, -1);
+  std::vector<Event> events = events_in(list, records);
   std::ranges::stable_sort(events, {},
                            [](const Event& event) { return std::pair(event.time, event.is_end); });
   std::map<std::string, std::deque<const Event*>> open;
@@ -111,7 +134,7 @@ IncidentList read_incident_events(std::string_view text, const std::string& file
   for (const auto& [node, started] : open) {
     for (const Event* start : started) {
       records.add(start->time, std::nullopt, node, start->cause);
-      records.remark("with no end, repaired as recovery.repair says", start->place);
+      records.remark("no end, so repaired as recovery.repair says", start->place);
     }
   }
   return records.finish(false);

@@ -22,6 +22,7 @@ struct IncidentList {
   FaultTrace trace;
   int skipped = 0;
   std::vector<std::string> remarks;
+  std::string columns{};  ///< Which were taken for what.
 };
 
 /// A spreadsheet's CSV, or a JSON list of fault_start and fault_end events.

@@ -40,14 +40,23 @@ IncidentList IncidentRecords::finish(bool has_dates) {
   IncidentList list{.trace = {}, .skipped = skipped_, .remarks = {}};
   for (const auto& [what, places] : remarks_) {
     const std::span<const int> shown(places.data(), std::min<std::size_t>(places.size(), 5));
-    list.remarks.push_back(fmt::format("{}: {} {} ({}{} {}{}).", file_, places.size(), what, place_name_,
-                                       places.size() > 1 ? "s" : "", fmt::join(shown, ", "),
-                                       shown.size() < places.size() ? ", ..." : ""));
+    list.remarks.push_back(
+        fmt::format("{}: {} ({} {}{}).", file_, what,
+                    places.size() > 1 ? fmt::format("{} {}s:", places.size(), place_name_) : place_name_,
+                    fmt::join(shown, ", "), shown.size() < places.size() ? ", ..." : ""));
   }
   if (records_.empty())
     fail(0, fmt::format("has no usable fault. Each needs a start such as 2027-03-01 14:30. {}",
                         fmt::join(list.remarks, " ")));
   std::sort(records_.begin(), records_.end());
+  // One mistyped year would stretch the trace, and dilute its rate.
+  for (std::size_t index = 1; has_dates && index < records_.size(); ++index) {
+    const Seconds gap = records_[index].start - records_[index - 1].start;
+    if (gap < 0.9 * year || 2 * gap < records_.back().start - records_.front().start) continue;
+    list.remarks.push_back(
+        fmt::format("{}: nothing fails from {} to {}, which lowers the rate. Check those years.", file_,
+                    show_date({}, records_[index - 1].start), show_date({}, records_[index].start)));
+  }
   const Seconds origin = has_dates ? day * std::floor(records_.front().start / day) : Seconds();
   std::map<std::string, int> nodes;
   std::map<std::string, int> causes;
@@ -75,8 +84,8 @@ IncidentList read_incidents(std::string_view text, const std::string& file, cons
   while (start.starts_with("//")) start = trim(start.substr(std::min(start.find('\n'), start.size())));
   const bool is_json =
       start.starts_with('{') || (start.starts_with('[') && trim(start.substr(1)).find_first_of("{[]") == 0);
-  return is_json ? read_incident_events(text, file)
-                 : read_incident_table(without_colour_codes(text), file, options);
+  return is_json ? read_incident_events(text, file, options)
+                 : read_incident_table(without_colour_codes(text), {file, "line"}, options, 0);
 }
 
 }  // namespace trainsim

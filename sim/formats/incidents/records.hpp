@@ -39,8 +39,10 @@ class IncidentRecords {
   int skipped_ = 0;
 };
 
-IncidentList read_incident_table(std::string_view text, const std::string& file,
-                                 const IncidentOptions& options);
-IncidentList read_incident_events(std::string_view text, const std::string& file);
+/// `line` is the number before the text's first.
+IncidentList read_incident_table(std::string_view text, IncidentRecords records,
+                                 const IncidentOptions& options, int line);
+IncidentList read_incident_events(std::string_view text, const std::string& file,
+                                  const IncidentOptions& options);
 
 }  // namespace trainsim

@@ -99,11 +99,12 @@ FaultTrace read_trace(Section& keys) {
   }
   const auto count = static_cast<double>(trace.faults.size());
   Reading& reading = keys.reading();
-  reading.notes.push_back(
-      fmt::format("{}: {} faults on {} nodes in {}: a rate of {} per 1,000 node-days. {} skipped.",
-                  printable(path.filename().string()), show_whole(count), nodes, show(trace.span),
-                  show(1000 * count / nodes / (trace.span / day)),
-                  list.skipped == 0 ? "Nothing" : fmt::format("{} records", list.skipped)));
+  reading.notes.push_back(fmt::format("{}: {} on {} in {}: a rate of {} per 1,000 node-days. {} skipped.{}",
+                                      printable(path.filename().string()), counted(count, "fault"),
+                                      counted(nodes, "node"), show(trace.span),
+                                      show(1000 * count / nodes / (trace.span / day)),
+                                      list.skipped == 0 ? "Nothing" : counted(list.skipped, "record"),
+                                      list.columns.empty() ? "" : " Columns: " + list.columns + "."));
   reading.warnings.insert(reading.warnings.end(), list.remarks.begin(), list.remarks.end());
   return std::move(trace);
 }
@@ -148,6 +149,12 @@ Failures read_failures(Section& scenario) {
           .section;
   Failures failures;
   failures.causes = read_causes(keys.section("causes"));
+  const Tree* given = scenario.raw("failures");
+  if (given != nullptr && given->place.is_command_line() && given->find("causes") != nullptr &&
+      given->find("base") == nullptr)
+    keys.reading().warnings.emplace_back(
+        "failures has no base, so these are its only causes. To keep the others, add --set "
+        "failures.base=llama3.");
   failures.job_mtbf = keys.optional("job_mtbf", mtbf_duration());
   keys.mark_measured("job_mtbf");
   if (failures.job_mtbf && std::ranges::none_of(failures.causes, is_unplanned))

@@ -160,6 +160,18 @@ TEST(LongRun, ReplaysTheRealTrace) {
   EXPECT_THAT(result["warnings"].dump(), HasSubstr("outlasts"));
 }
 
+TEST(LongRun, ASmallerJobGetsARandomPartOfARecordedFleet) {
+  // Ten of a hundred nodes go down together, ten times. A job on ten nodes rarely has many of one group.
+  std::string list = "start,end,node\n";
+  for (int group = 0; group < 10; ++group) list += fmt::format("{0}d,{0}.5d,g{0}-n[0-9]\n", group);
+  const Scratch scratch;
+  const Json run =
+      run_with({"platform.nodes=10", "training.duration=10d",
+                "failures={job_mtbf: null, trace_nodes: 100, trace: " + scratch.write("t.csv", list) + "}"});
+  EXPECT_EQ(at(run, "faults.mean"), 10);
+  EXPECT_LT(at(run, "spares_needed.mean"), 3);
+}
+
 TEST(LongRun, PartsSumToTheWallTimeWhateverTheCores) {
   for_all(40, [] {
     const std::vector<std::string> assignments{
