@@ -26,6 +26,8 @@ struct Knob {
   double (*get)(const Platform&);
   void (*set)(Platform&, double);
   const char* unit;
+
+  bool is_efficiency() const { return *unit == '%'; }
 };
 
 constexpr std::array<Knob, 4> knobs{{
@@ -98,15 +100,28 @@ void fit_links(Json& result, Scenario& scenario, const std::vector<MeasuredTest>
     std::erase_if(relevant, [&](const MeasuredTest& test) {
       return GroupLayout(platform.fabric, test.gpus).shape.crosses_network() != of_network;
     });
+    const bool shows_bandwidth = std::ranges::any_of(relevant, [](const MeasuredTest& test) {
+      return std::ranges::max(test.rows, {}, &NcclTest::Row::size).size >= smallest_judged;
+    });
+    if (!relevant.empty() && !shows_bandwidth)
+      add_warning(result, fmt::format("no message over {} has 16 MiB, so only its latency is fitted. Run the "
+                                      "test up to 1 GiB (-e 1G).",
+                                      of_network ? "the network" : "NVLink"));
     for (int round = 0; round < rounds && !relevant.empty(); ++round) {
       options.report(of_network ? "fitting the network" : "fitting NVLink", 1.0 * round / rounds);
       for (const Knob& knob : knobs) {
-        if (knob.is_of_network != of_network) continue;
+        if (knob.is_of_network != of_network || (knob.is_efficiency() && !shows_bandwidth)) continue;
         fit_knob(knob, platform, relevant);
         if (round + 1 == rounds)
           record(result, knob.key, knob.get(*scenario.platform), knob.get(platform), knob.unit);
       }
     }
+  }
+  for (const Knob& knob : knobs) {
+    if (knob.is_efficiency() && knob.get(platform) < 0.6 * knob.get(*scenario.platform))
+      add_warning(result, fmt::format("{} came out at {:.0f}%, far below a healthy cluster's. Check the "
+                                      "platform's GPU, NIC speed and NIC count, and look for a slow link.",
+                                      knob.key, knob.get(platform)));
   }
   const double after = mean_error(platform, tests);
   result["collectives"] = {{"tests", tests.size()}, {"error_before", before}, {"error_after", after}};
@@ -126,16 +141,28 @@ void check_log_matches(Json& result, const Job& job, const TrainingLog& log, con
       {"global_batch_size", "training.global_batch", job.training.global_batch},
       {"micro_batch_size", "training.micro_batch", job.training.micro_batch},
       {"tensor_model_parallel_size", "parallelism.tensor", job.layout.tensor},
-      {"pipeline_model_parallel_size", "parallelism.pipeline", job.layout.pipeline}};
-  for (const auto& [argument, key, value] : facts) {
+      {"pipeline_model_parallel_size", "parallelism.pipeline", job.layout.pipeline},
+      {"context_parallel_size", "parallelism.context", job.layout.context},
+      {"expert_model_parallel_size", "parallelism.expert", job.layout.expert}};
+  const auto check = [&](const char* argument, const char* key, const auto& value, const auto& agrees) {
     const auto logged = log.arguments.find(argument);
-    if (logged == log.arguments.end() || logged->second == value) continue;
+    if (logged == log.arguments.end() || agrees(logged->second)) return;
     add_warning(
         result,
         fmt::format(
             "{} has {} = {}, but {} is {}. The fit is only right if the scenario describes the logged run.",
-            file, argument, logged->second, key, value));
-  }
+            file, argument, printable(logged->second), key, value));
+  };
+  for (const auto& [argument, key, value] : facts)
+    check(argument, key, value, [wanted = value](const std::string& logged) {
+      return plain_number(logged).value_or(wanted) == wanted;
+    });
+  const Training& training = job.training;
+  check("recompute_granularity", "training.recompute", name_of(training.recompute),
+        [&](const std::string& logged) { return logged == name_of(training.recompute); });
+  check("fp8", "training.precision", name_of(training.precision), [&](const std::string& logged) {
+    return (logged != "none" && logged != "false") == (training.precision == Precision::fp8);
+  });
 }
 
 /// All kernels speed up or slow down together, and traffic stays as it is.
@@ -204,12 +231,15 @@ void fit_compute(Json& result, const Scenario& scenario, const std::string& path
 Json calibrate_study(const LoadedScenario& loaded, const Measurements& measurements,
                      const StudyOptions& options) {
   Scenario scenario = loaded.scenario;
-  Json result = new_result(loaded.reading.warnings);
-  std::vector<std::string> notes;
+  Reading reading{.settings = {}, .warnings = loaded.reading.warnings, .notes = {}};
   std::vector<MeasuredTest> tests;
   for (const std::string& log : measurements.nccl_logs)
-    std::ranges::move(load_nccl_log(log, *scenario.platform, {}, notes), std::back_inserter(tests));
-  result["notes"] = notes;
+    std::ranges::move(load_nccl_log(log, *scenario.platform, {}, reading), std::back_inserter(tests));
+  Json result = new_result(reading.warnings);
+  for (const MeasuredTest& test : tests) {
+    if (!test.failure.empty()) add_warning(result, test.failure);
+  }
+  result["notes"] = reading.notes;
   result["fitted"] = Json::array();
   if (!tests.empty()) fit_links(result, scenario, tests, options);
   if (measurements.training_log) fit_compute(result, scenario, *measurements.training_log);

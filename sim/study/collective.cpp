@@ -7,12 +7,11 @@
 #include "models/input_error.hpp"
 #include "sim/engine/worker.hpp"
 #include "sim/formats/limits.hpp"
+#include "sim/formats/reuse.hpp"
 
 namespace trainsim {
 namespace {
 
-/// Smaller messages time the hosts' software more than the fabric, so they are shown and not judged.
-constexpr Bytes smallest_judged = 16 * mebibyte;
 /// Below this, a healthy node's sendrecv is up to four times slower than the model.
 constexpr Bytes smallest_judged_sendrecv = 256 * mebibyte;
 /// Start-up varies with NCCL's version and settings, and may take this many times what is expected.
@@ -83,7 +82,8 @@ std::vector<CollectiveTiming> MeasuredTest::expected_on(const Platform& platform
 }
 
 std::vector<MeasuredTest> load_nccl_log(const std::filesystem::path& log, const Platform& platform,
-                                        const BenchmarkSetup& setup, std::vector<std::string>& notes) {
+                                        const BenchmarkSetup& setup, Reading& reading) {
+  std::vector<std::string>& notes = reading.notes;
   const std::string file = printable(log.string());
   const std::vector<NcclTest> tests = read_nccl_tests(read_text(log, limits::log_bytes), file);
   std::vector<MeasuredTest> placed;
@@ -105,11 +105,22 @@ std::vector<MeasuredTest> load_nccl_log(const std::filesystem::path& log, const 
     if (test.nodes == 0 && !setup.nodes)
       notes.push_back(
           fmt::format("{}: the log lists no devices; assumed {} nodes of {} GPUs.", place, nodes, per_node));
-    placed.push_back({op,
-                      nodes,
-                      pick_gpus(platform, nodes, per_node, setup, place),
-                      test.rows,
-                      {.seed = setup.seed, .forced = setup.algorithm}});
+    if (test.groups > 1)
+      notes.push_back(
+          fmt::format("{}: {} groups ran side by side; assumed that they share no link, and simulated one.",
+                      place, test.groups));
+    const bool is_built_in = std::ranges::count(preset_names(Presets::gpus), platform.gpu.name) > 0;
+    if (is_built_in && !test.gpu.empty() && !platform.gpu.name.starts_with(test.gpu))
+      reading.warnings.push_back(
+          fmt::format("{} is from {} GPUs, but the platform has {}. Check that it describes this cluster.",
+                      file, printable(test.gpu), platform.gpu.name));
+    placed.push_back(
+        {op,
+         nodes,
+         pick_gpus(platform, nodes, per_node, setup, place),
+         test.rows,
+         {.seed = setup.seed, .forced = setup.algorithm},
+         test.failure.empty() ? "" : fmt::format("{}: nccl-tests itself failed: {}.", place, test.failure)});
   }
   if (placed.empty())
     throw InputError(
@@ -123,7 +134,9 @@ Json check_study(const Platform& platform, Reading reading, const BenchmarkSetup
   int judged = 0;
   int failed = 0;
   bool is_much_faster = false;
-  for (MeasuredTest& test : load_nccl_log(log, platform, setup, reading.notes)) {
+  std::vector<std::string> failures;
+  for (MeasuredTest& test : load_nccl_log(log, platform, setup, reading)) {
+    if (!test.failure.empty()) failures.push_back(test.failure);
     test.rows.push_back({Bytes(1), Seconds()});
     const std::vector<CollectiveTiming> expected = test.expected_on(platform);
     for (std::size_t index = 0; index + 1 < test.rows.size(); ++index) {
@@ -145,7 +158,7 @@ Json check_study(const Platform& platform, Reading reading, const BenchmarkSetup
       rows.push_back(json);
     }
   }
-  if (judged == 0)
+  if (judged == 0 && failures.empty())
     throw InputError(
         fmt::format("{}: has no message of 16 MiB or more, so it says nothing of the fabric. Run the test up "
                     "to 1 GiB (-e 1G).",
@@ -156,7 +169,8 @@ Json check_study(const Platform& platform, Reading reading, const BenchmarkSetup
                 "some sizes are far faster than this platform allows. Check that it describes the cluster "
                 "that made the log.");
   result.update({{"notes", reading.notes},
-                 {"pass", failed == 0},
+                 {"pass", failed == 0 && failures.empty()},
+                 {"failures", failures},
                  {"judged", judged},
                  {"slow", failed},
                  {"tolerance", tolerance},

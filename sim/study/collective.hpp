@@ -29,13 +29,17 @@ struct MeasuredTest {
   Group gpus;
   std::vector<NcclTest::Row> rows;
   Network::Options options;
+  std::string failure;  ///< A sentence, if nccl-tests itself reported one.
 
   std::vector<CollectiveTiming> expected_on(const Platform& platform) const;
 };
 
-/// Says in `notes` what it had to assume.
+/// Smaller messages time the hosts' software more than the fabric.
+inline constexpr Bytes smallest_judged = 16 * mebibyte;
+
+/// Says in `reading` what it had to assume, and what does not match the platform.
 std::vector<MeasuredTest> load_nccl_log(const std::filesystem::path& log, const Platform& platform,
-                                        const BenchmarkSetup& setup, std::vector<std::string>& notes);
+                                        const BenchmarkSetup& setup, Reading& reading);
 
 /// `trainsim collective --check`. `tolerance` is how much slower than expected a large message may be.
 Json check_study(const Platform& platform, Reading reading, const BenchmarkSetup& setup,

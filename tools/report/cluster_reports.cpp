@@ -21,20 +21,21 @@ std::string gigabytes(double bytes) { return fmt::format("{:.2f}", bytes / 1e9);
 Report report_platform(const Json& result) {
   const Json& fabric = result["fabric"];
   const Json& cables = fabric["cables_by_tier"];
-  return {fmt::format("{} {} GPUs in {} nodes, on a {}-tier fabric", show_whole(result["gpus"]),
-                      text_of(result["gpu"]), show_whole(result["nodes"]), text_of(fabric["tiers"])),
-          {},
-          {{.rows = {{"NVLink domains", show_whole(result["nvlink_domains"])},
-                     {"NICs", show_whole(result["nics"])},
-                     {"Switches", switches_of(fabric)},
-                     {"Cables", fmt::format("{}: {} to leaves, {} to spines, {} above",
-                                            show_whole(fabric["cables"]), show_whole(cables["nic"]),
-                                            show_whole(cables["spine"]), show_whole(cables["core"]))},
-                     {"Transceivers", show_whole(fabric["transceivers"])},
-                     {"Network price",
-                      shown<Dollars>(result["cost"]["network_usd"]) +
-                          (result["cost"].contains("placeholder_prices") ? " (placeholder prices)" : "")}}}},
-          notes_of(result)};
+  return {
+      fmt::format("{} in {}, on a {}-tier fabric", counted(result["gpus"], text_of(result["gpu"]) + " GPU"),
+                  counted(result["nodes"], "node"), text_of(fabric["tiers"])),
+      {},
+      {{.rows = {{"NVLink domains", show_whole(result["nvlink_domains"])},
+                 {"NICs", show_whole(result["nics"])},
+                 {"Switches", switches_of(fabric)},
+                 {"Cables", fmt::format("{}: {} to leaves, {} to spines, {} above",
+                                        show_whole(fabric["cables"]), show_whole(cables["nic"]),
+                                        show_whole(cables["spine"]), show_whole(cables["core"]))},
+                 {"Transceivers", show_whole(fabric["transceivers"])},
+                 {"Network price",
+                  shown<Dollars>(result["cost"]["network_usd"]) +
+                      (result["cost"].contains("placeholder_prices") ? " (placeholder prices)" : "")}}}},
+      notes_of(result)};
 }
 
 Report report_size(const Json& result) {
@@ -47,7 +48,11 @@ Report report_size(const Json& result) {
                   shown<double>(result["days"])),
       {fmt::format("Rules of thumb at {} MFU and {} goodput; nothing is simulated.",
                    percent(result["mfu"], 0), percent(result["goodput"], 0))},
-      {{.rows = {{"Compute", fmt::format("{:.2e} FLOPs by 6ND; {} GPU-hours", result["flops"].get<double>(),
+      {{.rows = {{"Compute", fmt::format("{:.2e} FLOPs by 6ND{}; {} GPU-hours", result["flops"].get<double>(),
+                                         result["active_parameters"] == result["parameters"]
+                                             ? ""
+                                             : ", on the " + show_count(result["active_parameters"]) +
+                                                   " active parameters",
                                          show_count(result["gpu_hours"]))},
                  {"State",
                   fmt::format("{}; a checkpoint is {}, so {} for a 30 s save",
@@ -101,7 +106,8 @@ Report report_check(const Json& result) {
                           : row["pass"] == true ? "ok"
                                                 : "SLOW"});
   }
-  return {result["pass"] == true
+  return {!result["failures"].empty() ? "FAIL: " + text_of(result["failures"][0])
+          : result["pass"] == true
               ? fmt::format("PASS: all {} judged sizes are as fast as this platform should be",
                             text_of(result["judged"]))
               : fmt::format("FAIL: {} of {} judged sizes are slower than this platform should be",
@@ -119,9 +125,9 @@ Report report_calibrate(const Json& result) {
       "Wrote " + text_of(result["output"]), {}, {{{"Fitted", "before", "after"}}}, notes_of(result)};
   if (result.contains("collectives")) {
     const Json& fit = result["collectives"];
-    report.verdict.push_back(fmt::format(
-        "Collectives: the mean error over {} test{} was {} before and is {} after.", text_of(fit["tests"]),
-        fit["tests"] == 1 ? "" : "s", percent(fit["error_before"]), percent(fit["error_after"])));
+    report.verdict.push_back(fmt::format("Collectives: the mean error over {} was {} before and is {} after.",
+                                         counted(fit["tests"], "test"), percent(fit["error_before"]),
+                                         percent(fit["error_after"])));
   }
   if (result.contains("step")) {
     const Json& fit = result["step"];

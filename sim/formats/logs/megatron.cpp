@@ -1,5 +1,7 @@
 #include "sim/formats/logs/megatron.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <numeric>
 #include <optional>
@@ -34,8 +36,7 @@ std::optional<double> number_after(std::string_view line, std::string_view label
 void read_argument(std::string_view line, TrainingLog& log) {
   const auto words = words_of(line);
   if (words.size() < 3 || !words[words.size() - 2].starts_with("...")) return;
-  if (const auto value = plain_number(words.back()))
-    log.arguments[std::string(words[words.size() - 3])] = *value;
+  log.arguments[std::string(words[words.size() - 3])] = words.back();
 }
 
 }  // namespace
@@ -70,7 +71,8 @@ TrainingLog read_megatron_log(std::string_view text, const std::string& file) {
   log.steady = static_cast<int>(times.size());
   log.ignored = static_cast<int>(iterations.size()) - log.steady;
   log.step_time = std::accumulate(times.begin(), times.end(), Seconds()) / log.steady;
-  if (iterations.back().batch > 0) log.arguments["global_batch_size"] = iterations.back().batch;
+  if (iterations.back().batch > 0)
+    log.arguments["global_batch_size"] = fmt::format("{}", iterations.back().batch);
   return log;
 }
 

@@ -10,9 +10,8 @@ namespace trainsim {
 struct TrainingLog {
   Seconds step_time;  ///< The mean of the steady iterations.
   int steady = 0;
-  int ignored = 0;  ///< Warm-up, checkpoint spikes and ramp-up.
-  std::map<std::string, double, std::less<>>
-      arguments;  ///< The numeric ones that Megatron prints at the start.
+  int ignored = 0;                                            ///< Warm-up, checkpoint spikes and ramp-up.
+  std::map<std::string, std::string, std::less<>> arguments;  ///< That Megatron prints at the start.
 };
 
 TrainingLog read_megatron_log(std::string_view text, const std::string& file);

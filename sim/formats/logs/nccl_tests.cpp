@@ -39,6 +39,7 @@ struct ParsedRow {
   double bus_bandwidth = 0;
   bool reduces = false;
   bool has_root = false;
+  bool is_wrong = false;
 };
 
 std::optional<ParsedRow> parse_row(const Words& words) {
@@ -57,12 +58,27 @@ std::optional<ParsedRow> parse_row(const Words& words) {
       row.microseconds = time;
       row.algorithm_bandwidth = *algorithm;
       row.bus_bandwidth = *bus;
+      // Old logs have the largest error here, as in 2e-07, and new ones a count.
+      row.is_wrong =
+          at + 3 < words.size() && without_digits(words[at + 3]).empty() && plain_number(words[at + 3]) > 0;
       break;
     }
     row.reduces = row.reduces || contains("sum prod min max avg", words[at]);
     row.has_root = row.has_root || words[at] == "0";
   }
   return row;
+}
+
+/// The word that names the model in "NVIDIA A100-SXM4-40GB".
+std::string gpu_model_in(std::string device) {
+  std::ranges::replace(device, '-', ' ');
+  for (const std::string_view word : words_of(device)) {
+    const std::string letters = without_digits(word);
+    if (!letters.empty() && letters.size() <= 2 && word.starts_with(letters) &&
+        word.size() >= letters.size() + 2)
+      return std::string(word);
+  }
+  return {};
 }
 
 class LogReader {
@@ -83,6 +99,10 @@ class LogReader {
       is_cut = true;
     }
     std::ranges::replace(line, ':', ' ');
+    if (contains(line, "test nccl failure") || contains(line, "test cuda failure") ||
+        contains(line, "test failure"))
+      test_.failure = "it stopped with an error";
+    if (contains(line, "out of bounds") && contains(line, "failed")) test_.failure = "it found wrong values";
     if (contains(line, "#") || contains(line, "_perf")) return read_comment(line);
     const bool starts_row = parse_row(words_of(line)).has_value();
     constexpr std::size_t longest_row = 1000;
@@ -118,15 +138,20 @@ class LogReader {
       test_.op = op_named_in(line, "perf");
       is_unsupported_ = !test_.op;
     }
-    if (lists_rank) {
-      ranks_.emplace(*(rank + 1));
-      hosts_.emplace(*(on + 1));
+    if (!lists_rank) return;
+    if (const auto group = std::ranges::find(words, "group"); group < on) {
+      groups_.emplace(*(group + 1));
+      if (*(group + 1) != "0") return;
     }
+    ranks_.emplace(*(rank + 1));
+    hosts_.emplace(*(on + 1));
+    if (contains(line, "]")) test_.gpu = gpu_model_in(line.substr(line.rfind(']') + 1));
   }
 
   void add(const ParsedRow& row) {
     if (row.size < 1 || row.size > 1e15) return;
     if (test_.rows.empty()) test_.line = number_;
+    if (row.is_wrong) test_.failure = "it found wrong values";
     test_.rows.push_back({Bytes(row.size), row.microseconds * microsecond});
     if (row.algorithm_bandwidth >= fastest_.algorithm_bandwidth) fastest_ = row;
   }
@@ -154,6 +179,10 @@ class LogReader {
   void close_test() {
     test_.ranks = static_cast<int>(ranks_.size());
     test_.nodes = static_cast<int>(hosts_.size());
+    test_.groups = std::max(1, static_cast<int>(std::exchange(groups_, {}).size()));
+    // A test that died before its first row must not leave the others to pass.
+    if (test_.rows.empty() && !tests_.empty() && !test_.failure.empty())
+      tests_.back().failure = test_.failure;
     if (!test_.op) test_.op = op_named_in(file_.substr(file_.rfind('/') + 1), "");
     infer_from_bandwidths();
     if (!test_.rows.empty() && !is_unsupported_) tests_.push_back(test_);
@@ -172,6 +201,7 @@ class LogReader {
   bool is_unsupported_ = false;
   std::set<std::string> ranks_;
   std::set<std::string> hosts_;
+  std::set<std::string> groups_;
   std::string pending_;
 };
 

@@ -20,6 +20,9 @@ struct NcclTest {
   bool op_is_guessed = false;
   int ranks = 0;
   int nodes = 0;
+  int groups = 1;       ///< Communicators that ran side by side. The ranks and nodes are those of one.
+  std::string gpu;      ///< Its model, such as h100.
+  std::string failure;  ///< If nccl-tests itself reported one.
   std::vector<Row> rows;
 };
 

@@ -191,6 +191,14 @@ void XmlDocument::check_cluster(pugi::xml_node cluster) {
       if (topology == "TORUS" || (topology == "FAT_TREE" ? field == 1 : index == 0)) places *= number;
     }
   }
+  // SimGrid reaches group g through router g of a group's first chassis.
+  const auto first_of = [&](std::size_t field) {
+    return plain_number(trim(split(fields[field], ',').front()));
+  };
+  if (topology == "DRAGONFLY" && fields.size() > 2 && first_of(0) > first_of(2))
+    fail(cluster,
+         "SimGrid's dragonfly needs at least as many routers in a chassis as there are groups. Change "
+         "topo_parameters.");
   if (places != hosts)
     fail(cluster, fmt::format("topo_parameters describe {} hosts, but radical lists {}. Make them agree.",
                               show_whole(places), show_whole(hosts)));

@@ -32,11 +32,6 @@ std::string_view quote_in(std::string_view line, std::size_t index) {
   return 2 * index + 2 < parts.size() ? parts[2 * index + 1] : std::string_view();
 }
 
-std::string without_digits(std::string name) {
-  std::erase_if(name, [](char letter) { return letter >= '0' && letter <= '9'; });
-  return name;
-}
-
 /// As in 4xNDR.
 std::optional<Bandwidth> speed_in(std::string_view line) {
   const std::string tail = lowercase(line.substr(line.rfind('"') + 1));
@@ -83,14 +78,25 @@ class Dump {
     }
     collect_nodes();
     note_uneven_leaves();
+    note_slow_cables(host_cables_);
+    note_slow_cables(trunk_cables_);
     return std::move(survey_);
   }
 
  private:
-  struct Adapter {
-    std::string device;
-    Survey::Port port;
-  };
+  using CablesBySpeed = std::map<Bandwidth, std::vector<std::string>>;
+
+  void note_slow_cables(const CablesBySpeed& cables) {
+    const auto usual =
+        std::ranges::max_element(cables, {}, [](const auto& entry) { return entry.second.size(); });
+    for (auto slower = cables.begin(); slower != usual; ++slower) {
+      survey_.notes.push_back(fmt::format("{} at {:g} Gb/s, where most run at {:g}: {}.",
+                                          counted(static_cast<double>(slower->second.size()), "slow cable"),
+                                          8 * (slower->first / gigabyte_per_second),
+                                          8 * (usual->first / gigabyte_per_second),
+                                          list_some(slower->second)));
+    }
+  }
 
   void note(std::size_t count, const std::string& what) {
     if (count > 0) survey_.notes.push_back(fmt::format("{} {}", count, what));
@@ -123,6 +129,7 @@ class Dump {
       Survey::Bundle& bundle = bundles_.try_emplace({from, to}, Survey::Bundle{from, to}).first->second;
       ++bundle.cables;
       bundle.bandwidth += *speed;
+      if (from < to) trunk_cables_[*speed].push_back(survey_.switches[from] + " to " + survey_.switches[to]);
     } else if (peer.starts_with("h-")) {
       // An adapter keeps its maker's description until a host names it.
       const auto words = words_of(description);
@@ -130,7 +137,8 @@ class Dump {
       const bool is_named = !words.empty() && !contains(lower, "mellanox") && !contains(lower, "connectx") &&
                             !lower.starts_with("localhost");
       (is_named ? named_[std::string(words.front())] : unnamed_[peer])
-          .push_back({words.size() > 1 ? std::string(words[1]) : peer, {from, *speed}});
+          .push_back({from, *speed, words.size() > 1 ? std::string(words[1]) : peer});
+      if (is_named) host_cables_[*speed].emplace_back(description);
     }
   }
 
@@ -158,9 +166,8 @@ class Dump {
         continue;
       }
       if (adapters.size() < usual) short_of_cables.push_back(host);
-      std::ranges::stable_sort(adapters, naturally_before, &Adapter::device);
-      Survey::Node& node = survey_.nodes.emplace_back(Survey::Node{host});
-      for (const Adapter& adapter : adapters) node.ports.push_back(adapter.port);
+      std::ranges::stable_sort(adapters, naturally_before, &Survey::Port::device);
+      survey_.nodes.push_back({host, adapters});
     }
     std::ranges::sort(survey_.nodes, naturally_before, &Survey::Node::name);
     note(others.size(), fmt::format("hosts are named unlike the rest and have at most half of the usual {} "
@@ -193,8 +200,10 @@ class Dump {
   std::map<std::string, int> switch_with_id_;
   std::set<int> described_;
   std::map<std::pair<int, int>, Survey::Bundle> bundles_;
-  std::map<std::string, std::vector<Adapter>> named_;
-  std::map<std::string, std::vector<Adapter>> unnamed_;
+  std::map<std::string, std::vector<Survey::Port>> named_;
+  std::map<std::string, std::vector<Survey::Port>> unnamed_;
+  CablesBySpeed host_cables_;
+  CablesBySpeed trunk_cables_;
   std::size_t aggregation_nodes_ = 0;
 };
 

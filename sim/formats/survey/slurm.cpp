@@ -76,10 +76,17 @@ Survey survey_of(const std::vector<SlurmEntry>& entries, const std::string& file
   }
   std::map<std::string, std::size_t> node_named;
   std::vector<std::string> repeated;
+  std::map<std::string, int, decltype(&naturally_before)> on_upper_switches(naturally_before);
   std::size_t total = 0;
   for (int index = 0; index < std::ssize(entries); ++index) {
     const SlurmEntry& entry = entries[index];
+    // `scontrol show topology` lists all the nodes below a switch again.
+    const bool is_leaf = entry.children.find_first_not_of(", ") == std::string::npos;
     for (const std::string& name : expand_at(entry, entry.nodes, total)) {
+      if (!is_leaf) {
+        on_upper_switches.emplace(name, index);
+        continue;
+      }
       const auto [node, is_new] = node_named.try_emplace(name, survey.nodes.size());
       if (is_new) survey.nodes.push_back({name, {}, entry.is_block ? index : absent});
       auto& ports = survey.nodes[node->second].ports;
@@ -98,6 +105,17 @@ Survey survey_of(const std::vector<SlurmEntry>& entries, const std::string& file
       survey.bundles.push_back({switch_named[name], index});
     }
   }
+  std::vector<std::string> off_leaves;
+  for (const auto& [name, index] : on_upper_switches) {
+    if (node_named.contains(name)) continue;
+    survey.nodes.push_back({name, {{index}}});
+    off_leaves.push_back(name);
+  }
+  if (!off_leaves.empty())
+    survey.notes.push_back(
+        fmt::format("On a switch that also has switches below it, which therefore counts as a leaf: {}. "
+                    "Remove any that has no GPUs.",
+                    list_some(off_leaves)));
   if (!repeated.empty())
     survey.notes.push_back(
         fmt::format("Listed under more than one switch, so assumed to split their NICs among them: {}.",
@@ -126,8 +144,10 @@ std::vector<std::string> fields_of(std::string_view line) {
 }
 
 std::optional<SlurmEntry> read_conf_line(std::string_view line, const std::string& place) {
-  static const std::vector<std::string> keys{"SwitchName", "BlockName", "Nodes",
-                                             "Switches",   "LinkSpeed", "BlockSizes"};
+  static const std::vector<std::string> keys{"SwitchName", "BlockName", "Nodes", "Switches", "LinkSpeed",
+                                             "BlockSizes",
+                                             // `scontrol show topology` adds these.
+                                             "Level", "BlockIndex", "BlockSize"};
   SlurmEntry entry{place};
   bool is_entry = false;
   for (const std::string& field : fields_of(line)) {
@@ -198,6 +218,12 @@ Survey read_slurm_yaml(std::string_view text, const std::string& file) {
   std::vector<SlurmEntry> entries;
   const bool is_block = chosen->find("tree") == nullptr;
   for (const Tree& item : listed_in(*chosen)->children) {
+    static const std::vector<std::string> keys{"switch", "block", "nodes", "children"};
+    for (const Tree& child : item.children) {
+      if (std::ranges::count(keys, canonical(child.key)) == 0 && closest(child.key, keys))
+        throw InputError(fmt::format("{}: {}: unknown key. {}", child.place.text(), printable(child.key),
+                                     suggest(child.key, keys)));
+    }
     entries.push_back({item.place.text(), joined_text(item.find(is_block ? "block" : "switch")), is_block,
                        joined_text(item.find("nodes")), joined_text(item.find("children"))});
   }

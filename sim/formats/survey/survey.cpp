@@ -90,6 +90,31 @@ void drop_unreachable(Survey& survey) {
                   ports_in.size(), dropped, lost));
 }
 
+/// NICs beyond one for each GPU are usually for storage, and so is a leaf that has no others.
+void keep_fastest_nics(Survey& survey, int most) {
+  std::set<int> emptied;
+  std::set<std::string> names;
+  for (Survey::Node& node : survey.nodes) {
+    while (std::ssize(node.ports) > most) {
+      const auto slowest =
+          std::ranges::min_element(node.ports.rbegin(), node.ports.rend(), {}, &Survey::Port::bandwidth);
+      emptied.insert(slowest->leaf);
+      names.insert(slowest->device);
+      node.ports.erase(std::next(slowest).base());
+    }
+  }
+  if (names.empty()) return;
+  for (const Survey::Node& node : survey.nodes) {
+    for (const Survey::Port& port : node.ports) emptied.erase(port.leaf);
+  }
+  std::erase_if(survey.bundles, [&](const Survey::Bundle& bundle) {
+    return emptied.contains(bundle.lower) || emptied.contains(bundle.upper);
+  });
+  survey.notes.push_back(
+      fmt::format("Some nodes have more NICs than GPUs; kept the {} fastest, and left out {}.", most,
+                  list_some({names.begin(), names.end()})));
+}
+
 std::vector<int> distinct_leaves(const Survey::Node& node) {
   std::vector<int> leaves;
   for (const Survey::Port& port : node.ports) {
@@ -116,10 +141,12 @@ std::vector<int> rail_of_each_leaf(const Survey& survey) {
 void note_domains(Survey& survey, const NodeDesign& design) {
   const bool has_blocks = survey.nodes.front().block != absent;
   const bool spans_nodes = design.nvlink_domain > design.gpus;
-  const std::string domains = !spans_nodes ? "NVLink inside each node"
-                              : has_blocks ? "an NVLink domain for each block"
-                                           : fmt::format("an NVLink domain for every {} nodes of a switch",
-                                                         design.nvlink_domain / design.gpus);
+  const std::string domains =
+      !spans_nodes ? "NVLink inside each node"
+      : has_blocks ? fmt::format("an NVLink domain for each block, or for every {} nodes of a larger one",
+                                 design.nvlink_domain / design.gpus)
+                   : fmt::format("an NVLink domain for every {} nodes of a switch",
+                                 design.nvlink_domain / design.gpus);
   survey.notes.push_back(
       fmt::format("The file gives no GPU counts; assumed {} a node, and {}. Change with --set gpus_per_node= "
                   "and nvlink_domain=.",
@@ -157,6 +184,7 @@ Fabric build_from_survey(Survey survey, const NodeDesign& design, double oversub
   }
   if (!survey.has_cables) assume_cables(survey, design, oversubscription);
   drop_unreachable(survey);
+  keep_fastest_nics(survey, design.gpus);
   note_domains(survey, design);
 
   Fabric fabric;
@@ -171,11 +199,10 @@ Fabric build_from_survey(Survey survey, const NodeDesign& design, double oversub
   int domain_room = 0;
   for (Survey::Node& node : survey.nodes) {
     NodeDesign here = design;
-    here.nics = std::min(design.gpus, static_cast<int>(node.ports.size()));
+    here.nics = static_cast<int>(node.ports.size());
     const bool moved = std::exchange(place, {node.block, node.ports.front().leaf}) !=
                        std::pair(node.block, node.ports.front().leaf);
-    const bool is_whole_block = node.block != absent && design.nvlink_domain > design.gpus;
-    const bool starts_domain = moved || (domain_room <= 0 && !is_whole_block);
+    const bool starts_domain = moved || domain_room <= 0;
     domain_room = (starts_domain ? design.nvlink_domain : domain_room) - design.gpus;
     here.nic_bandwidth = std::ranges::max(node.ports, {}, &Survey::Port::bandwidth).bandwidth;
     add_node(fabric, here, printable(node.name),
@@ -191,10 +218,7 @@ Fabric build_from_survey(Survey survey, const NodeDesign& design, double oversub
   for (const Survey::Bundle& bundle : survey.bundles)
     fabric.add_trunk(bundle.lower, bundle.upper, bundle.bandwidth, bundle.cables);
   fabric.derive_levels();
-  if (std::ranges::any_of(survey.nodes,
-                          [&](const Survey::Node& node) { return std::ssize(node.ports) > design.gpus; })) {
-    survey.notes.emplace_back("Some nodes have more NICs than GPUs; the extra ones are left out.");
-  }
+
   survey.notes.emplace_back(
       "Storage, power and prices are defaults. Change them with --set, or in a scenario.");
   notes.insert(notes.end(), survey.notes.begin(), survey.notes.end());

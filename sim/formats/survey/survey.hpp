@@ -11,6 +11,7 @@ struct Survey {
   struct Port {
     int leaf;
     Bandwidth bandwidth{};
+    std::string device{};
   };
   struct Node {
     std::string name;

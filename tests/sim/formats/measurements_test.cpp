@@ -18,7 +18,7 @@ TEST(Incidents, AreReadFromASpreadsheetAsItIsSaved) {
   EXPECT_FALSE(faults[4].repair);
   EXPECT_EQ(faults[5].repair, 12 * hour);
   EXPECT_THAT(list.trace.causes, testing::ElementsAre("Power", "GPU", "NIC; flapping"));
-  EXPECT_THAT(list.remarks, testing::Contains("x.csv: 1 skipped: no readable start (line 7)."));
+  EXPECT_THAT(list.remarks, testing::Contains("x.csv: skipped: no readable start (line 7)."));
 }
 
 TEST(Incidents, TakeOtherColumnsAndUnits) {
@@ -34,8 +34,52 @@ TEST(Incidents, TakeOtherColumnsAndUnits) {
   }
 }
 
-TEST(Incidents, KeepANameWithBlanksAsOneNode) {
-  EXPECT_EQ(read_incidents("start,node\n1h,\x1B[32mrack 3 top\x1B[0m", "x.csv", {}).trace.faults.size(), 1);
+TEST(Incidents, FindEachColumnByItsHeadingAndItsContent) {
+  for (const char* text :
+       {"Node,Downtime start,Downtime end\nn1,2027-03-01 06:00,2027-03-02 06:00",
+        "Date,Failed node,Reason,Hours down\n2027-03-01 06:00,n1,GPU,24",
+        "Start,Node,Time to repair (min)\n2027-03-01 06:00,n1,\"1,440\"",
+        "Date,Start time,End time,Duration,Node\n2027-03-01,06:00,,1-00:00:00,n1",
+        "Job start,Failure time,Expected end,Actual end,Node\n2027-02-01,2027-03-01 "
+        "06:00,2027-03-09,2027-03-02 06:00,n1",
+        "Node,Failure date,Resolution,Repair date\nn1,2027-02-28 22:00 PST,RMA,2027-03-02 07:00 CET",
+        R"([{"start": "2027-03-01T06:00:00Z", "duration": "PT23H60M", "node": "n1"}])"}) {
+    const FaultTrace trace = read_incidents(text, "x.csv", {}).trace;
+    ASSERT_EQ(trace.nodes, 1) << text;
+    EXPECT_EQ(std::pair(trace.faults[0].start, trace.faults[0].repair),
+              std::pair(6 * hour, std::optional(day)))
+        << text;
+  }
+  const IncidentList overnight =
+      read_incidents("Node type,Node name,Date,From,To\nH100,a,2027-03-01,23:00,1:00 AM", "x.csv", {});
+  EXPECT_EQ(overnight.trace.faults[0].repair, 2 * hour);
+  EXPECT_EQ(overnight.columns,
+            R"(start = "Date" with "From", end = "To", node = "Node name", cause = "Node type")");
+}
+
+TEST(Incidents, CountTheHostsInACell) {
+  for (const auto& [cell, hosts] : {std::pair{"\x1B[32mrack 3 top\x1B[0m", 1},
+                                    {"gpu01-04", 4},
+                                    {"gpu01 - gpu04, gpu07", 5},
+                                    {"gpu[01–03]", 3},
+                                    {"gpu05, gpu06 and gpu07/gpu08", 4},
+                                    {"gpu01 (GPU 3, bus 0x1b)", 1},
+                                    {"gpu02 GPU5", 1},
+                                    {"cnode3-002 r1-n2", 2}}) {
+    EXPECT_EQ(
+        read_incidents(std::string("start;node\n2h;gpu99\n1h;") + cell, "x.csv", {}).trace.faults.size(),
+        1 + hosts)
+        << cell;
+  }
+  EXPECT_EQ(read_incidents("start,nodes affected\n1h,8", "x.csv", {}).trace.faults.size(), 8);
+  EXPECT_EQ(read_incidents("start,node\n1h,r01-04\n2h,r05-02", "x.csv", {}).trace.faults.size(), 2);
+  EXPECT_THAT(read_incidents("start,node\n1h,r01-04", "x.csv", {}).remarks,
+              testing::Contains(HasSubstr("taken as one node")));
+}
+
+TEST(Incidents, WarnOfAMistypedYear) {
+  EXPECT_THAT(read_incidents("start\n2027-03-01\n2007-03-02\n2027-03-09", "x.csv", {}).remarks,
+              testing::Contains(HasSubstr("Check those years")));
 }
 
 TEST(Incidents, NeverGuessADateOrAUnit) {
@@ -74,6 +118,20 @@ TEST(NcclLog, SurvivesPrefixesColoursAndCutRows) {
   EXPECT_EQ(std::tuple(tests[1].op, tests[1].ranks, tests[1].nodes), std::tuple(Op::all_gather, 2, 2));
 }
 
+TEST(NcclLog, TellsItsGroupsItsGpuAndItsOwnFailures) {
+  const std::string ranks =
+      "# Rank 0 Group 0 Pid 1 on a device 0 [0x07] NVIDIA A100-SXM4-40GB\n# Rank 1 Group 1 Pid 2 on a device "
+      "1\n"
+      "# Rank 2 Group 0 Pid 3 on b device 0\n# Rank 3 Group 1 Pid 4 on b device 1\n";
+  const std::string row = "4096 512 float sum -1 20.48 0.20 0.20 ";
+  const NcclTest test = read_nccl_tests(ranks + row + "0\n", "all_reduce.log").front();
+  EXPECT_EQ(std::tuple(test.groups, test.ranks, test.nodes, test.gpu, test.failure),
+            std::tuple(2, 2, 2, "a100", ""));
+  for (const char* ending :
+       {"512", "0\n# Out of bounds values : 14 FAILED", "0\nb: Test NCCL failure common.cu:958"})
+    EXPECT_NE(read_nccl_tests(row + ending, "all_reduce.log").front().failure, "") << ending;
+}
+
 TEST(NcclLog, ReadsRealLogs) {
   REQUIRE_SAMPLES();
   for (const auto& [name, tests, op, ranks] :
@@ -92,7 +150,7 @@ TEST(MegatronLog, IgnoresWarmUpAndSpikes) {
   const TrainingLog log = read_megatron_log(project_text("scenarios/own-cluster/train.log"), "x");
   EXPECT_DOUBLE_EQ(log.step_time.value(), 3.5);
   EXPECT_EQ(log.ignored, 2);
-  EXPECT_EQ(log.arguments.at("world_size"), 64);
+  EXPECT_EQ(log.arguments.at("world_size"), "64");
 }
 
 }  // namespace

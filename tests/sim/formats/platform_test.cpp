@@ -100,6 +100,29 @@ TEST(Import, MakesEachBlockADomain) {
               testing::ElementsAre(testing::SizeIs(72), testing::SizeIs(64)));
 }
 
+TEST(Import, CutsABlockThatIsLargerThanADomain) {
+  EXPECT_THAT(imported("BlockName=b Nodes=n[1-36]", "{gpu: gb200}").fabric.gpus_by_domain(),
+              testing::ElementsAre(testing::SizeIs(72), testing::SizeIs(72)));
+}
+
+TEST(Import, ReadsWhatScontrolShows) {
+  EXPECT_EQ(imported("SwitchName=a Level=0 Nodes=n[1-2]\nSwitchName=b Level=0 Nodes=n3\nSwitchName=top "
+                     "Level=1 Nodes=n[1-3] Switches=a,b")
+                .fabric,
+            imported("SwitchName=a Nodes=n[1-2]\nSwitchName=b Nodes=n3\nSwitchName=top Switches=a,b").fabric);
+}
+
+TEST(Import, KeepsTheFastestNics) {
+  std::string dump = project_text("tests/data/ibnetdiscover.txt");
+  boost::replace_all(dump, "node2 mlx5_1", "node2 ib0");
+  Reading reading;
+  const Platform platform =
+      complete_platform(read_survey(dump, "test"), yaml("{gpu: h100-sxm, gpus_per_node: 1}"), reading);
+  for (const Nic& nic : platform.fabric.nics)
+    EXPECT_EQ(platform.fabric.links[nic.link].bandwidth.value(), 50e9);
+  EXPECT_EQ(platform.parts().core_switches, 0);
+}
+
 TEST(Import, KeepsTheCablesOfAnInfinibandDump) {
   std::vector<std::string> notes;
   const Platform platform =
@@ -109,9 +132,11 @@ TEST(Import, KeepsTheCablesOfAnInfinibandDump) {
                        parts.cables[Tier::nic], parts.cables[Tier::spine]),
             std::tuple(3, 2, 2, 5, 5));
   EXPECT_EQ(platform.fabric.links[platform.fabric.nics[3].link].bandwidth.value(), 25e9);
-  EXPECT_THAT(notes, testing::AllOf(testing::Contains(HasSubstr("missing cables")),
-                                    testing::Contains(HasSubstr("aggregation")),
-                                    testing::Contains(HasSubstr("uneven"))));
+  EXPECT_THAT(notes,
+              testing::AllOf(
+                  testing::Contains(HasSubstr("missing cables")), testing::Contains(HasSubstr("aggregation")),
+                  testing::Contains("1 slow cable at 200 Gb/s, where most run at 400: node2 mlx5_1."),
+                  testing::Contains(HasSubstr("uneven"))));
 }
 
 TEST(Import, ReadsRealFiles) {
