@@ -32,13 +32,23 @@ GroupLayout::GroupLayout(const Fabric& fabric, Group group) : gpus(std::move(gro
     shape.per_domain = std::max(shape.per_domain, static_cast<int>(domain.size()));
     shape.rails = std::min(shape.rails, move_heads_to_front(fabric, domain));
   }
+  const auto rail_of = [&](int gpu) {
+    return fabric.gpus[gpu].nic == absent ? 0 : fabric.nics[fabric.gpus[gpu].nic].rail;
+  };
+  for (const auto& domain : domains) {
+    shape.is_even = shape.is_even && std::ssize(domain) == shape.per_domain;
+    for (int head = 0; head < shape.rails; ++head)
+      shape.is_even = shape.is_even && rail_of(domain[head]) == rail_of(domains.front()[head]);
+  }
 }
 
 GroupShape slowest_shape(const std::vector<GroupLayout>& groups) {
   const auto slowness = [](const GroupLayout& group) {
     return std::tuple(group.shape.crosses_network(), -group.shape.rails, group.shape.domains);
   };
-  return std::ranges::max_element(groups, {}, slowness)->shape;
+  GroupShape slowest = std::ranges::max_element(groups, {}, slowness)->shape;
+  slowest.is_even = std::ranges::all_of(groups, [](const GroupLayout& group) { return group.shape.is_even; });
+  return slowest;
 }
 
 }  // namespace trainsim

@@ -17,8 +17,9 @@ inline constexpr int most_rails = 8;
 struct GroupShape {
   int ranks = 1;
   int domains = 1;
-  int per_domain = 1;  ///< In the fullest domain.
-  int rails = 1;       ///< NICs in use in the domain that has the fewest.
+  int per_domain = 1;   ///< In the fullest domain.
+  int rails = 1;        ///< NICs in use in the domain that has the fewest.
+  bool is_even = true;  ///< Every domain has as many ranks, and uses the same rails.
 
   bool crosses_network() const { return domains > 1; }
 };

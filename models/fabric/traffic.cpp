@@ -227,14 +227,9 @@ void Traffic::reduce_in_switches(std::span<const int> gpus, double amount) {
   std::set<int> leaves;
   std::vector<int> one_per_leaf;
   for (const int gpu : gpus) {
-    const int relay = relay_for(gpu, nic_of(gpus.front()).rail);
-    if (relay != gpu) {
-      over_nvlink(gpu, relay, amount);
-      over_nvlink(relay, gpu, amount);
-    }
-    through_nic(relay, Direction::up, amount);
-    through_nic(relay, Direction::down, amount);
-    if (leaves.insert(nic_of(relay).leaf).second) one_per_leaf.push_back(relay);
+    through_nic(gpu, Direction::up, amount);
+    through_nic(gpu, Direction::down, amount);
+    if (leaves.insert(nic_of(gpu).leaf).second) one_per_leaf.push_back(gpu);
   }
   // One stream leaves each leaf and one enters it, as in a ring over the leaves.
   for (std::size_t index = 0; index < one_per_leaf.size(); ++index) {

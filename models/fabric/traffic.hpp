@@ -35,7 +35,7 @@ class Traffic {
   /// The GPU sends `amount` to its NVSwitch and receives as much.
   void exchange_in_domain(int gpu, double amount);
   void all_to_all(std::span<const int> gpus, double amount_per_pair);
-  /// Each GPU sends `amount` and receives as much; every leaf passes on only the sum.
+  /// Each GPU, all on one rail, sends `amount` and receives as much; every leaf passes on only the sum.
   void reduce_in_switches(std::span<const int> gpus, double amount);
 
   /// What was added since the last call.

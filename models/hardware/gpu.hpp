@@ -19,7 +19,7 @@ struct UsualNode {
   int nvlink_domain = 0;
   int per_rack = 0;
   Bandwidth nic_bandwidth;
-  Watts power;
+  Watts host_power;  ///< All but its GPUs.
   Dollars price;
 };
 

@@ -190,9 +190,8 @@ class BlockBuilder {
 
   /// The busiest GPU's load over the mean. It evens out among the experts that share a GPU.
   double gpu_imbalance() const {
-    return layout_.expert == 1 ? 1
-                               : 1 + (job_.training.expert_imbalance - 1) /
-                                         std::sqrt(1.0 * model_.moe->experts / layout_.expert);
+    const double experts_here = 1.0 * model_.moe->experts / layout_.expert;
+    return std::min(1.0 * layout_.expert, 1 + (job_.training.expert_imbalance - 1) / std::sqrt(experts_here));
   }
   /// Token-expert pairs that the busiest GPU receives, before expert tensor parallelism gathers them.
   double assignments() const { return tokens_ / layout_.tensor * model_.moe->top_k * gpu_imbalance(); }

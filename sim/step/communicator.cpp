@@ -31,7 +31,7 @@ Seconds Communicator::busy_so_far() const {
   return started_ == forever ? busy_ : busy_ + engine::now() - started_;
 }
 
-void Communicator::serve(const engine::Simulation& simulation) {
+void Communicator::serve(const std::function<void(const Call&)>& transfer) {
   while (true) {
     posted_.wait_until([&] { return is_ready() || closed_; });
     if (!is_ready()) return;
@@ -39,7 +39,7 @@ void Communicator::serve(const engine::Simulation& simulation) {
     pending.after.wait();
     started_ = engine::now();
     engine::sleep_for(pending.call->latency);
-    simulation.transfer(pending.call->flow, pending.call->work);
+    transfer(*pending.call);
     if (keeps_history_) history_.push_back({started_, engine::now()});
     busy_ += engine::now() - std::exchange(started_, forever);
     if (pending.on_done) pending.on_done();

@@ -54,8 +54,8 @@ class Communicator {
   Seconds busy_so_far() const;
   const std::vector<Interval>& history() const { return history_; }
 
-  /// The actor's life.
-  void serve(const engine::Simulation& simulation);
+  /// The actor's life. `transfer` runs a call's flow.
+  void serve(const std::function<void(const Call&)>& transfer);
   void close();
 
  private:

@@ -73,6 +73,36 @@ void Network::introduce_rivals(const Constraints& constraints) {
   }
 }
 
+/// Following every lane through time would cost more than the step, so each tier's most wanted one stands in.
+void Network::choose_watched_lanes() {
+  std::vector<float> wanted(traffic_.lane_count());
+  PerEnum<Tier, int> watched;
+  PerEnum<Tier, float> most;
+  for (const Flow& flow : flows_) {
+    for (const LaneLoad& load : flow.routed.demand.busy) {
+      const Tier tier = traffic_.link_of(load.lane).tier;
+      if ((wanted[load.lane] += static_cast<float>(load.amount)) <= most[tier]) continue;
+      most[tier] = wanted[load.lane];
+      watched[tier] = load.lane;
+    }
+  }
+  for (Flow& flow : flows_) {
+    for (const LaneLoad& load : flow.routed.demand.busy) {
+      for (const Tier tier : all_of<Tier>()) {
+        if (load.lane == watched[tier] && most[tier] > 0) flow.on_watched_lane[tier] = load.amount;
+      }
+    }
+  }
+}
+
+void Network::transfer(const Call& call) {
+  const PerEnum<Tier, double>& load = flows_[call.flow].on_watched_lane;
+  for (const Tier tier : all_of<Tier>())
+    most_asked_[tier] = std::max(most_asked_[tier], asked_[tier] += load[tier]);
+  simulation_.transfer(call.flow, call.work);
+  for (const Tier tier : all_of<Tier>()) asked_[tier] -= load[tier];
+}
+
 void Network::start() {
   // The solver wants each communicator's flows next to each other.
   std::vector<FlowDemand> demands;
@@ -93,9 +123,11 @@ void Network::start() {
     constraints.routes.push_back(found.routes[flow.solver_index]);
     flow.routed.demand = std::move(demands[flow.solver_index]);
   }
+  choose_watched_lanes();
   simulation_.set_network(constraints);
   for (Communicator& communicator : communicators_) {
-    simulation_.spawn(std::string(name_of(communicator.role())), [&] { communicator.serve(simulation_); });
+    simulation_.spawn(std::string(name_of(communicator.role())),
+                      [&] { communicator.serve([this](const Call& call) { transfer(call); }); });
   }
 }
 
@@ -124,6 +156,12 @@ NetworkUse Network::use_over(Seconds time) const {
       tier.peak_load = std::max(tier.peak_load, std::min(1.0, load.amount * flow.top_speed));
       tier.demand = std::max(tier.demand, load.amount);
     }
+  }
+  for (const Tier tier : all_of<Tier>()) {
+    TierLoad& load = use.tiers[tier];
+    load.peak_load = std::max(load.peak_load, std::min(1.0, std::max(most_asked_[tier], load.mean_load)));
+    // Collectives that share a GPU's own ports slow each other on any fabric, which says nothing of this one.
+    if (tier > Tier::nic) load.demand = std::max(load.demand, most_asked_[tier]);
   }
   return use;
 }

@@ -12,9 +12,10 @@ namespace trainsim {
 
 struct TierLoad {
   Bytes bytes;
-  double peak_load = 0;  ///< The most of a link's usable bandwidth that one collective takes.
+  double peak_load = 0;  ///< The most of a link's usable bandwidth that is taken at any moment.
   double mean_load = 0;  ///< The busiest link's, over the whole time.
-  double demand = 0;  ///< What a collective at its ideal speed would ask of a link. Above 1, it is held back.
+  double demand =
+      0;  ///< What collectives at their ideal speed would ask of a link. Above 1, they are held back.
 
   template <class Archive>
   void serialize(Archive& archive) {
@@ -76,10 +77,13 @@ class Network {
     int solver_index = 0;
     Seconds work{};
     Bytes bytes{};
+    PerEnum<Tier, double> on_watched_lane{};
   };
 
   int flow_for(Communicator& communicator, Op op, const Algorithm& algorithm);
   void introduce_rivals(const Constraints& constraints);
+  void choose_watched_lanes();
+  void transfer(const Call& call);
 
   engine::Simulation& simulation_;
   Options options_;
@@ -88,6 +92,9 @@ class Network {
   std::deque<Communicator> communicators_;
   std::map<const Communicator*, Plan> plans_;
   std::vector<Flow> flows_;
+  /// What the running flows ask of each tier's watched lane, and the most that they ever did.
+  PerEnum<Tier, double> asked_;
+  PerEnum<Tier, double> most_asked_;
 };
 
 }  // namespace trainsim

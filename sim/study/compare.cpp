@@ -71,6 +71,11 @@ void warn_of_unfair_ground(Json& result, const Grid& grid) {
                        [&](const Json& each) { return each[section][key] == true; });
   };
   warn_of_pins(result, varied, any("step", "is_measured"), any("detail", "pins_mtbf"));
+  if (any("model", "is_measured") && std::ranges::count(differing, "platform.gpu") > 0 &&
+      std::ranges::count(differing, "model.time_per_sample") == 0)
+    add_warning(result,
+                "model.time_per_sample is the same in every design, which hides what the GPU does to the "
+                "step. Give each design its own.");
   if (std::ranges::count(differing, "simulation.seed") > 0)
     add_warning(result, "the designs have different seeds, so they do not meet the same faults.");
   if (std::any_of(results.begin(), results.end(), [&](const Json& each) {

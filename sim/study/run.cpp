@@ -47,7 +47,8 @@ void add_job(Json& result, const PreparedRun& run) {
   };
   result["model"] = {{"name", scenario.has_model ? Json(job.model.name) : Json()},
                      {"parameters", count(total_parameters)},
-                     {"active_parameters", count(active_parameters)}};
+                     {"active_parameters", count(active_parameters)},
+                     {"is_measured", job.model.measured.has_value()}};
   result["parallelism"] = {{"tensor", layout.tensor},
                            {"context", layout.context},
                            {"pipeline", layout.pipeline},
@@ -121,10 +122,10 @@ void add_memory(Json& result, const PreparedRun& run) {
   memory["peak_bytes"] = peak.value();
   memory["fits"] = fits(peak, gpu);
   if (fits(peak, gpu)) return;
-  add_warning(
-      result,
-      fmt::format("the layout does not fit in memory: it needs {} of tensors, and a GPU has room for {}. {}",
-                  show(peak), show(gpu.memory - reserved_memory), suggest_what_fits(scenario)));
+  add_warning(result,
+              fmt::format("the layout does not fit in memory: it needs {} of tensors and {} for CUDA and "
+                          "NCCL, and a GPU has {}. {}",
+                          show(peak), show(reserved_memory), show(gpu.memory), suggest_what_fits(scenario)));
 }
 
 void add_network(Json& result, const PreparedRun& run) {

@@ -99,8 +99,10 @@ Json size_study(const SizeQuestion& question) {
 
   // Tensor parallelism fills a node, and the pipeline is as deep as leaves half the memory for activations.
   const int tensor = std::min(gpu.node.gpus, static_cast<int>(gpus));
-  const auto pipeline = static_cast<int>(std::bit_ceil(static_cast<unsigned>(
-      std::min(1e6, std::ceil(state_per_parameter * parameters / tensor / (gpu.memory / 2))))));
+  const double stages_needed = std::ceil(state_per_parameter * parameters / tensor / (gpu.memory / 2));
+  const int pipeline =
+      std::min(static_cast<int>(gpus / tensor),
+               static_cast<int>(std::bit_ceil(static_cast<unsigned>(std::min(1e6, stages_needed)))));
   const int replicas = std::max(1, static_cast<int>(gpus / tensor / pipeline));
   const Bytes buffer = Bytes(2) * parameters / tensor / pipeline;
   const Bytes sent = buffer * bus_factor(Op::all_reduce, replicas);
@@ -117,6 +119,7 @@ Json size_study(const SizeQuestion& question) {
   if (state_per_parameter * parameters > gpu.memory * gpus)
     add_warning(result, "the training state alone does not fit in these GPUs' memory. Use more of them.");
   result.update({{"parameters", parameters},
+                 {"active_parameters", active},
                  {"tokens", question.tokens},
                  {"gpu", gpu.name},
                  {"mfu", question.mfu},

@@ -37,8 +37,8 @@ Fabric load_stock_platform(const std::string& xml, const std::string& file) {
     throw InputError(fmt::format("{}: {}", file, error.what()));
   } catch (const std::exception& error) {
     throw InputError(
-        fmt::format("{}: SimGrid cannot load this platform: {}. Check the element that it names against "
-                    "SimGrid's manual.",
+        fmt::format("{}: SimGrid cannot load this platform: {}. Check its <zone> and <cluster> elements "
+                    "against SimGrid's manual.",
                     file, printable(error.what())));
   }
 }
@@ -158,6 +158,11 @@ Grid::Grid(const std::vector<std::string>& varied, int most_points) {
         split_list(equals == std::string::npos ? "" : axis.substr(equals + 1));
     if (equals == 0 || std::ranges::count(values, "") > 0)
       throw InputError(fmt::format("--vary {}: write KEY=A,B, such as platform.fabric.oversubscription=1,2.",
+                                   in_quotes(axis)));
+    if (std::any_of(values.begin() + 1, values.end(), [](const std::string& value) {
+          return value.size() == 3 && value[0] == '0' && without_digits(value).empty();
+        }))
+      throw InputError(fmt::format("--vary {}: a comma separates values here. Write thousands as 1_024.",
                                    in_quotes(axis)));
     if (std::ranges::count(keys_, axis.substr(0, equals)) > 0)
       throw InputError(

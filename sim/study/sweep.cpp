@@ -65,8 +65,13 @@ class Digest {
     const auto [entry, is_new] = files_.try_emplace(file, 0);
     if (!is_new || depth > 2 * limits::base_depth) return entry->second;
     try {
-      return entry->second = is_data || is_xml_file(file) ? mix(0, read_text(file, limits::xml_bytes))
-                                                          : of(load_yaml_file(file), depth + 1);
+      if (!is_data && !is_xml_file(file)) return entry->second = of(load_yaml_file(file), depth + 1);
+      const std::string text = read_text(file, limits::xml_bytes);
+      std::vector<std::string> warnings;
+      // A platform's properties can name files too.
+      return entry->second =
+                 mix(is_data ? 0 : of(read_platform_xml(text, file.string(), warnings).properties, depth + 1),
+                     text);
     } catch (const InputError& error) {
       return entry->second = mix(0, error.what());
     }
@@ -126,10 +131,10 @@ SweepFolder::SweepFolder(std::filesystem::path folder, const Tree& scenario, con
                                  folder_.string(), error.message()));
   const FolderLock lock(folder_);
   const auto manifest = read_json_object(folder_ / "sweep.json");
-  if (manifest && manifest->value("format", 0) > folder_format)
+  if (manifest && manifest->value("format", Json(0)) > folder_format)
     throw InputError(fmt::format("{}: was made by a newer trainsim. Upgrade, or choose another folder.",
                                  folder_.string()));
-  if (manifest && manifest->value("fingerprint", "") == fingerprint_) return;
+  if (manifest && manifest->value("fingerprint", Json()) == fingerprint_) return;
   if (holds_results(folder_ / "points") || (!manifest && std::filesystem::exists(folder_ / "results.csv"))) {
     throw InputError(
         fmt::format("{}: holds results from a different scenario or grid; one of them, or a file that it "
@@ -150,7 +155,7 @@ std::filesystem::path SweepFolder::point_path(int point) const {
 
 std::optional<Json> SweepFolder::read_point(int point) const {
   auto record = read_json_object(point_path(point));
-  return record && record->value("fingerprint", "") == fingerprint_ ? record : std::nullopt;
+  return record && record->value("fingerprint", Json()) == fingerprint_ ? record : std::nullopt;
 }
 
 void SweepFolder::write_point(int point, const Json& record) const {

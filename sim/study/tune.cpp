@@ -162,6 +162,12 @@ Json tune_study(const Tree& scenario, const Grid& grid, const TuneChoices& choic
   if (1.0 * per_point * grid.size() > limits::compared_designs)
     throw InputError(
         fmt::format("tune has a limit of {} options. List fewer values.", limits::compared_designs));
+  for (const std::string& key : grid.keys()) {
+    if ((canonical(key) == "recovery.restart" && !choices.restarts.empty()) ||
+        (canonical(key) == "recovery.spares" && !choices.spares.empty()))
+      throw InputError(fmt::format("--vary {}: --{} already lists its values. Keep one of them.",
+                                   printable(key), split(canonical(key), '.').back()));
+  }
   Json result = new_result({});
   Json results = Json::array();
   Bill baseline{};
@@ -203,8 +209,9 @@ Json tune_study(const Tree& scenario, const Grid& grid, const TuneChoices& choic
     for (const Spares& spares :
          choices.spares.empty() ? std::vector{run.scenario.recovery.spares} : choices.spares) {
       Tuner tuner(run, spares, options);
-      for (const Seconds restart :
-           choices.restarts.empty() ? std::vector{run.plan.restart} : choices.restarts) {
+      for (const auto& listed :
+           choices.restarts.empty() ? std::vector{std::optional(run.plan.restart)} : choices.restarts) {
+        const Seconds restart = listed.value_or(usual_restart_time(run.faults.fleet.gpus));
         options.report("tuning", static_cast<double>(results.size()) / (per_point * grid.size()));
         results.push_back(tuner.tune(restart, Seconds(tokens / tokens_per_second), baseline));
         results.back()["name"] = grid.label(point);

@@ -6,7 +6,7 @@ namespace trainsim {
 
 /// An empty list stands for the scenario's own value.
 struct TuneChoices {
-  std::vector<Seconds> restarts;
+  std::vector<std::optional<Seconds>> restarts;  ///< An empty one is `auto`.
   std::vector<Spares> spares;
 };
 

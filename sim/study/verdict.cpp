@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <map>
 #include <numeric>
+#include <set>
 
 #include "sim/study/compare.hpp"
 
@@ -79,15 +80,29 @@ Margin margin_between(const Standing& first, const Standing& second) {
   return margin;
 }
 
-std::string full_tier(const Json& slower, const Json& faster) {
+/// The tiers that the groups behind a part of the step cross. NVLink counts only if they cross nothing else.
+std::set<std::string> tiers_behind(const Json& result, const std::string& part) {
+  std::set<std::string> tiers;
+  for (const auto& group : result["network"]["groups"].items()) {
+    const std::string& role = group.key();
+    if ((contains(role, "data") ? "data" : split(role, '_').front()) == part)
+      tiers.insert(group.value().begin(), group.value().end());
+  }
+  if (tiers.size() > 1) tiers.erase("nvlink");
+  return tiers;
+}
+
+std::string full_tier(const Json& slower, const Json& faster, const std::string& part) {
+  const std::set<std::string> crossed = tiers_behind(slower, part);
   std::string fullest;
   double most = 0;
   for (const auto& tier : slower["network"]["tiers"].items()) {
     const double before = faster["network"]["tiers"].value(tier.key(), Json::object()).value("demand", 0.0);
     const double demand = tier.value()["demand"];
     // A tier that holds traffic back explains more than one that merely runs at its own speed.
-    const double weight =
-        demand > std::max(1.05, 1.05 * before) ? 10 + demand : tier.value()["mean_load"].get<double>();
+    const double weight = demand > std::max(1.05, 1.05 * before) ? 10 + demand
+                          : crossed.contains(tier.key())         ? tier.value()["mean_load"].get<double>()
+                                                                 : 0;
     if (weight <= most) continue;
     most = weight;
     fullest = weight > 10 ? fmt::format("; its {} links are full, asked for {:.1f} times what they carry",
@@ -107,6 +122,12 @@ std::string why_slower(const Standing& slower, const Standing& faster) {
       {"data", "exposed data-parallel traffic"},     {"bubble", "the pipeline bubble"}};
   std::string reason = fmt::format("its step takes {} against {}", show(Seconds(at(slow, "step", "time_s"))),
                                    show(Seconds(at(fast, "step", "time_s"))));
+  // Steps that do different amounts of work can be compared only by their shares.
+  const bool same_step = slow["run"]["tokens"].is_null() || fast["run"]["tokens"].is_null() ||
+                         std::abs(work_per_step(slow, true) / work_per_step(fast, true) - 1) < 1e-9;
+  const auto amount = [&](double seconds, const Json& result) {
+    return same_step ? show(Seconds(seconds)) : show_percent(seconds / at(result, "step", "time_s"));
+  };
   double largest = 0;
   if (!slow["network"].is_null() && !fast["network"].is_null()) {
     for (const auto& part : slow["step"]["breakdown_s"].items()) {
@@ -116,10 +137,11 @@ std::string why_slower(const Standing& slower, const Standing& faster) {
       if (extra <= largest) continue;
       largest = extra;
       const bool is_traffic = phrases.contains(part.key());
-      reason = fmt::format("{} takes {} of its step against {}{}",
-                           is_traffic ? phrases.at(part.key()) : part.key(), show(Seconds(mine)),
-                           show(Seconds(theirs)),
-                           is_traffic && slow["layout"] == fast["layout"] ? full_tier(slow, fast) : "");
+      reason = fmt::format(
+          "{} takes {} of its step against {}{}", is_traffic ? phrases.at(part.key()) : part.key(),
+          amount(mine, slow), amount(theirs, fast),
+          is_traffic && same_step && slow["layout"] == fast["layout"] ? full_tier(slow, fast, part.key())
+                                                                      : "");
       if (slow["gpus"]["working"] != fast["gpus"]["working"])
         reason += fmt::format(", on {} GPUs against {}", show_whole(slow["gpus"]["working"]),
                               show_whole(fast["gpus"]["working"]));
@@ -177,7 +199,7 @@ Json judge_pair(const Standing& other, const Standing& fastest) {
   const std::string within = fmt::format("{} is within {} ({})", show_percent(std::abs(slower)),
                                          margin.source, show_percent(margin.size));
   std::string text;
-  if (!other.is_eligible && fastest.is_eligible) {
+  if (!other.is_eligible) {
     pair["text"] = fmt::format("{} does not fit in memory, so it cannot win.", other.name);
     return pair;
   }
@@ -266,7 +288,12 @@ Json judge(Json& results) {
                           (has_fastest ? by_time : by_cost)[0].name, has_fastest ? "speed" : "cost",
                           has_fastest ? "cost" : "speed", tied[0].name, tied[1].name);
   } else if (anything_fits) {
-    summary = "The leading designs are too close to call, on speed and on cost.";
+    summary =
+        standings.size() == 2
+            ? "The two designs are too close to call, on speed and on cost."
+            : fmt::format(
+                  "No design wins alone: on speed and on cost, the best two of the {} are too close to call.",
+                  standings.size());
   }
   Json verdict{{"summary", summary},
                {"fastest", has_fastest ? Json(by_time[0].name) : Json()},

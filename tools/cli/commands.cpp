@@ -68,8 +68,9 @@ Json compare(const Arguments& arguments, const StudyOptions& options) {
 }
 
 Json tune(const Arguments& arguments, const StudyOptions& options) {
-  const TuneChoices choices{flag_values("--restart", arguments.restart, between(parse_duration, "0", "100y")),
-                            flag_values("--spares", arguments.spares, parse_spares)};
+  const TuneChoices choices{
+      flag_values("--restart", arguments.restart, word_or("auto", between(parse_duration, "0", "100y"))),
+      flag_values("--spares", arguments.spares, parse_spares)};
   return tune_study(scenario_tree(arguments), Grid(arguments.vary, limits::compared_designs), choices,
                     options);
 }

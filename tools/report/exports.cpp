@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <map>
 #include <set>
 
 #include "sim/formats/csv.hpp"
@@ -12,6 +13,7 @@ std::string as_chrome_trace(const Json& result) {
   const Json& detail = result["detail"];
   std::vector<std::string> events;
   std::set<std::pair<int, int>> tracks;
+  std::map<std::pair<int, std::string>, int> named;
   const auto name = [&](const char* kind, int stage, int stream, const std::string& text) {
     events.push_back(to_text(
         {{"name", kind}, {"ph", "M"}, {"pid", stage + 1}, {"tid", stream}, {"args", {{"name", text}}}}));
@@ -19,7 +21,10 @@ std::string as_chrome_trace(const Json& result) {
   // Whole nanoseconds, so that a span that starts as another ends does not overlap it by a rounding error.
   const auto add = [&](int stage, int stream, const std::string& track, const std::string& label,
                        double start, double end) {
-    if (tracks.emplace(stage, stream).second) name("thread_name", stage, stream, track);
+    if (tracks.emplace(stage, stream).second) {
+      const int copies = ++named[{stage, track}];
+      name("thread_name", stage, stream, copies == 1 ? track : fmt::format("{} {}", track, copies));
+    }
     const double from = std::round(start * 1e9);
     events.push_back(to_text({{"name", label},
                               {"cat", track},

@@ -72,6 +72,9 @@ inline std::string text_of(const Json& value) {
   return value.is_string() ? value.get<std::string>() : value.is_null() ? "-" : value.dump();
 }
 std::string in_words(std::string key);
+inline std::string unit_of_work(const Json& run) {
+  return run["model"]["is_measured"] == true ? "samples" : "tokens";
+}
 std::vector<std::string> notes_of(const Json& result);
 
 }  // namespace trainsim

@@ -9,19 +9,18 @@ namespace {
 
 std::string run_answer(const Json& result) {
   const Json& run = result["run"];
-  const std::string work =
-      run["tokens"].is_null()
-          ? show_count(run["steps"]) + " steps"
-          : show_count(run["tokens"]) +
-                (result["step"]["mfu"].is_null() && !result["layout"].is_null() ? " samples" : " tokens");
+  const std::string work = run["tokens"].is_null() ? show_count(run["steps"]) + " steps"
+                                                   : show_count(run["tokens"]) + " " + unit_of_work(result);
   const Json& wall = run["wall_time_s"];
-  std::string text = fmt::format("On {} {} GPUs it trains {} in {}", show_whole(result["gpus"]["working"]),
-                                 text_of(result["gpus"]["type"]), work, shown<Seconds>(wall["mean"]));
+  std::string text = fmt::format("On {} it trains {} in {}",
+                                 counted(result["gpus"]["working"], text_of(result["gpus"]["type"]) + " GPU"),
+                                 work, shown<Seconds>(wall["mean"]));
   if (run["is_window"] == false)
     text += fmt::format(" ({} to {})", shown<Seconds>(wall["p05"]), shown<Seconds>(wall["p95"]));
   if (run.contains("finish_date")) text += ", ending on " + text_of(run["finish_date"]["p50"]);
   if (run.contains("deadline_probability"))
-    text += fmt::format(". The odds of meeting the deadline are {}", percent(run["deadline_probability"], 0));
+    text += fmt::format(". The odds of meeting the deadline, {} from the start, are {}",
+                        shown<Seconds>(run["deadline_s"]), percent(run["deadline_probability"], 0));
   return text + ".";
 }
 
@@ -59,16 +58,17 @@ std::string checkpoint_fact(const Json& result) {
 std::string fault_fact(const Json& result) {
   const Json& run = result["run"];
   if (run["restarts"]["p95"] == 0 && run["faults"]["mean"] == 0) return "none";
-  return fmt::format("{} and {} planned stops; a restart takes {}; {} spare nodes would do in 95% of runs",
+  return fmt::format("{} and {} planned stops; a restart takes {}; {} would do in 95% of runs",
                      shown<double>(run["faults"]["mean"]), shown<double>(run["planned_stops"]["mean"]),
-                     shown<Seconds>(run["restart_s"]), shown<double>(run["spares_needed"]["p95"]));
+                     shown<Seconds>(run["restart_s"]), counted(run["spares_needed"]["p95"], "spare node"));
 }
 
 std::string cost_fact(const Json& result) {
   const Json& cost = result["cost"];
   std::string text = fmt::format("{} {}", shown<Dollars>(cost["run_usd"]), text_of(cost["basis"]));
   if (!cost["per_million_tokens_usd"].is_null())
-    text += fmt::format(", {} a million tokens", shown<Dollars>(cost["per_million_tokens_usd"]));
+    text += fmt::format(", {} a million {}", shown<Dollars>(cost["per_million_tokens_usd"]),
+                        unit_of_work(result));
   if (cost["capex_usd"] > 0) text += fmt::format("; {} to buy", shown<Dollars>(cost["capex_usd"]));
   return text + (cost.contains("placeholder_prices") ? " (placeholder prices)" : "");
 }

@@ -64,10 +64,10 @@ Report report_compare(const Json& result) {
   const bool in_tokens = verdict.contains("tokens");
   const bool has_draws = std::any_of(results.begin(), results.end(),
                                      [](const Json& run) { return run["step"]["draws_s"].size() > 1; });
-  report.notes.push_back(
-      fmt::format("Time and cost are for the same {} {}.{}",
-                  show_count(verdict[in_tokens ? "tokens" : "steps"]), in_tokens ? "tokens" : "steps",
-                  has_draws ? " ± is the range over five draws of placement and hashing." : ""));
+  report.notes.push_back(fmt::format(
+      "Time and cost are for the same {} {}.{}", show_count(verdict[in_tokens ? "tokens" : "steps"]),
+      in_tokens ? unit_of_work(results[0]) : "steps",
+      has_draws ? " ± is the range over five draws of placement and hashing." : ""));
   std::vector<std::string> defaults;
   for (const Json& entry : verdict["influential_defaults"])
     defaults.push_back(fmt::format("{} = {} ({})", text_of(entry["key"]), text_of(entry["value"]),
@@ -93,9 +93,10 @@ Report report_tune(const Json& result) {
                   shown<Seconds>(best["best_interval_s"]), percent(best["goodput"]["mean"]),
                   option_name(best)),
       {fmt::format(
-          "As written it saves {}, restarts in {} and{} reaches {}. Savings are against that, for the same "
+          "As written it {}, restarts in {} and{} reaches {}. Savings are against that, for the same "
           "work.",
-          baseline["interval_s"].is_null() ? "never" : "every " + shown<Seconds>(baseline["interval_s"]),
+          baseline["interval_s"].is_null() ? "never saves"
+                                           : "saves every " + shown<Seconds>(baseline["interval_s"]),
           shown<Seconds>(baseline["restart_s"]),
           baseline["spares"].is_null() ? "" : ", with " + text_of(baseline["spares"]) + " spares,",
           percent(baseline["goodput"]["mean"]))},
@@ -118,7 +119,7 @@ Report report_tune(const Json& result) {
 
   constexpr double bar_width = 40;
   constexpr double bar_range = 0.04;
-  Table curve{{"Interval", "goodput", "the last 4 points, for the best option"}, {}, true};
+  Table curve{{"Interval", "goodput", "the best option; a # is 0.1 point"}, {}, true};
   for (const Json& point : best["curve"]) {
     const double below = best["goodput"]["mean"].get<double>() - point["goodput"].get<double>();
     std::string bar(static_cast<std::size_t>(std::max(1.0, std::round(bar_width * (1 - below / bar_range)))),

@@ -15,7 +15,9 @@ double collnet_nvlink_load(Op op, int members) {
 }
 
 bool in_network_supports(Op op, const GroupShape& shape, const Interconnect& interconnect) {
-  return op <= Op::reduce_scatter && interconnect.network.in_network_reduction && shape.crosses_network();
+  // Each rail reduces its own slice.
+  return op <= Op::reduce_scatter && interconnect.network.in_network_reduction && shape.crosses_network() &&
+         shape.is_even;
 }
 
 PortLoad in_network_load(Op op, const GroupShape& shape, const Interconnect& interconnect) {

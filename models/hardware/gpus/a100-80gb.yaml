@@ -29,4 +29,4 @@ nvls_efficiency: 0
 low_latency_bandwidth: 87.7GB/s
 collective_latency: 0us
 
-node: {gpus: 8, nvlink_domain: 8, per_rack: 4, nic_bandwidth: 200Gbps, power: 6.5kW, price: 150000}
+node: {gpus: 8, nvlink_domain: 8, per_rack: 4, nic_bandwidth: 200Gbps, host_power: 3.3kW, price: 150000}

@@ -29,4 +29,4 @@ nvls_efficiency: 0.72
 low_latency_bandwidth: 282GB/s
 collective_latency: 0us
 
-node: {gpus: 8, nvlink_domain: 8, per_rack: 2, nic_bandwidth: 400Gbps, power: 14.3kW, price: 400000}
+node: {gpus: 8, nvlink_domain: 8, per_rack: 2, nic_bandwidth: 400Gbps, host_power: 6.3kW, price: 400000}

@@ -13,4 +13,4 @@ sustained_clock_fp8: 0.687
 # Read off nccl-tests.
 nvls_efficiency: 0.64
 
-node: {gpus: 4, nvlink_domain: 72, per_rack: 18, nic_bandwidth: 400Gbps, power: 6.7kW, price: 190000}
+node: {gpus: 4, nvlink_domain: 72, per_rack: 18, nic_bandwidth: 400Gbps, host_power: 1.9kW, price: 190000}

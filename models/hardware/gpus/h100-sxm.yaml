@@ -29,4 +29,4 @@ nvls_efficiency: 0.84
 low_latency_bandwidth: 141GB/s
 collective_latency: 0us
 
-node: {gpus: 8, nvlink_domain: 8, per_rack: 4, nic_bandwidth: 400Gbps, power: 10kW, price: 250000}
+node: {gpus: 8, nvlink_domain: 8, per_rack: 4, nic_bandwidth: 400Gbps, host_power: 4.4kW, price: 250000}

@@ -125,8 +125,10 @@ double node_scale(const Platform& platform) {
 PowerRatings read_power(Section keys, const Platform& platform) {
   const auto rating = between(parse_power, "0", "100GW");
   PowerRatings power;
-  power.node = keys.value_or("node", between(parse_power, "1W", "10MW"),
-                             show(platform.gpu.node.power * node_scale(platform)));
+  const Gpu& gpu = platform.gpu;
+  power.node =
+      keys.value_or("node", between(parse_power, "1W", "10MW"),
+                    show((gpu.node.host_power + gpu.max_power * gpu.node.gpus) * node_scale(platform)));
   // Assumptions: 12 W a switch port, and a 400G optical module.
   power.per_switch = keys.value_or("switch", rating, fmt::format("{}W", 12 * platform.network.switch_radix));
   power.per_transceiver = keys.value_or("transceiver", rating, "8W");
@@ -175,6 +177,28 @@ const Tree* at_path(const Tree& tree, std::string_view path) {
   return value;
 }
 
+/// In an XML platform the links say how fast NVLink is, whatever the GPU.
+void check_nvlink_is_unchanged(const Tree& tree, const XmlPlatform& xml, const Gpu& gpu, Reading& reading) {
+  const auto is_overridden = [&](std::string_view key) {
+    const Tree* value = at_path(tree, key);
+    return value != nullptr && value->place.source != xml.source;
+  };
+  if (is_overridden("gpu.nvlink_bandwidth")) {
+    Section(Tree::map(at_path(tree, "gpu.nvlink_bandwidth")->place), "platform", reading)
+        .fail("gpu.nvlink_bandwidth",
+              fmt::format("cannot change the links in {}. Edit them, or use a blueprint.", xml.source->name));
+  }
+  Bandwidth fastest;
+  for (const Link& link : xml.fabric.links)
+    fastest = std::max(fastest, link.tier == Tier::nvlink ? link.bandwidth : fastest);
+  if ((is_overridden("gpu") || is_overridden("gpu.base")) && fastest > Bandwidth() &&
+      fastest != gpu.nvlink_bandwidth) {
+    reading.warnings.push_back(fmt::format("the NVLink links in {} keep their {}, though {} has {}.",
+                                           xml.source->name, show(fastest), gpu.name,
+                                           show(gpu.nvlink_bandwidth)));
+  }
+}
+
 /// With `xml`, the wiring is the file's; otherwise it is generated.
 Platform assemble(const Tree& tree, XmlPlatform* xml, Reading& reading, const StockLoader& load_stock) {
   Section keys(tree, "platform", reading);
@@ -203,6 +227,7 @@ Platform assemble(const Tree& tree, XmlPlatform* xml, Reading& reading, const St
       }
     }
     fabric.finish();
+    check_nvlink_is_unchanged(tree, *xml, platform.gpu, reading);
     platform.stock_xml = std::move(xml->stock_xml);
     platform.fabric = platform.stock_xml.empty() ? std::move(xml->fabric)
                                                  : load_stock(platform.stock_xml, xml->source->name);

@@ -11,7 +11,7 @@ UsualNode read_usual_node(Section node) {
   usual.nvlink_domain = node.required("nvlink_domain", whole(1, 4096), "8");
   usual.per_rack = node.required("per_rack", whole(1, 1000), "4");
   usual.nic_bandwidth = node.required("nic_bandwidth", between(parse_bandwidth, "1Mbps", "1PB/s"), "400Gbps");
-  usual.power = node.required("power", between(parse_power, "1W", "10MW"), "10kW");
+  usual.host_power = node.required("host_power", between(parse_power, "0", "10MW"), "4.4kW");
   usual.price = node.required("price", between(parse_dollars, "0", "1B"), "250000");
   node.finish();
   return usual;

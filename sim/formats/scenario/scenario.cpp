@@ -73,6 +73,12 @@ void read_training(Section& keys, Scenario& scenario) {
   training.expert_imbalance = keys.value_or("expert_imbalance", between(parse_ratio, "1", "1000"), "1");
   if (training.expert_imbalance > 1 && !scenario.job.model.moe)
     keys.fail("expert_imbalance", "the model has no experts. Remove it.");
+  if (const auto& moe = scenario.job.model.moe; moe && training.expert_imbalance * moe->top_k > moe->experts)
+    keys.fail("expert_imbalance", fmt::format("would send one expert more than every token. Keep it to {}.",
+                                              show(1.0 * moe->experts / moe->top_k)));
+  if (is_measured && training.precision == Precision::fp8)
+    keys.fail("precision",
+              "does not change a model given by time_per_sample. Measure that in FP8, and remove this.");
   if (keys.raw("lora") != nullptr) {
     Section lora = keys.section("lora");
     training.lora_rank = lora.required("rank", whole(1, 1 << 16), "16");
@@ -109,7 +115,14 @@ Section open_parallelism(Section& root, Scenario& scenario) {
               fmt::format("{} is not a layout. Write auto, or keys such as tensor and pipeline.",
                           in_quotes(word->text)));
   }
-  scenario.freedom.layout = (given == nullptr || word != nullptr) && scenario.has_model;
+  // --set parallelism.placement=random should not turn the default, auto, into a layout of one GPU a replica.
+  const bool only_adjusts_default =
+      given != nullptr && given->place.is_command_line() &&
+      std::ranges::none_of(std::array{"tensor", "context", "pipeline", "data", "virtual_stages", "expert",
+                                      "expert_tensor", "sharding", "shard_group"},
+                           [&](const char* key) { return given->find(key); });
+  scenario.freedom.layout =
+      (given == nullptr || word != nullptr || only_adjusts_default) && scenario.has_model;
   Tree tree = given != nullptr && !given->is_scalar() ? *given : Tree::map(root.tree().place);
   tree.erase("base");
   return {tree, "parallelism", root.reading()};

@@ -51,6 +51,15 @@ TEST(Scenario, RefusesWhatIsPastTheLimits) {
   EXPECT_THAT(refusal_of(bomb), HasSubstr("aliases"));
 }
 
+TEST(Scenario, StaysAutoWhenOnlyItsPlacementIsSet) {
+  const std::string job =
+      "platform: {gpu: h100-sxm, nodes: 4}\nmodel: llama3-8b\ntraining: {sequence_length: 4096, "
+      "global_batch: 64}";
+  EXPECT_TRUE(scenario_of(job, {"parallelism.placement=random"}).freedom.layout);
+  EXPECT_FALSE(scenario_of(job, {"parallelism.placement=random", "parallelism.tensor=2"}).freedom.layout);
+  EXPECT_FALSE(scenario_of(job + "\nparallelism: {placement: random}").freedom.layout);
+}
+
 TEST(Scenario, IgnoresLetterCase) {
   const Scenario scenario = scenario_of(
       "PLATFORM: {GPU: H100-SXM, Nodes: 1}\nModel: Llama3-8B\nTraining: {Sequence-Length: 128, GLOBAL_BATCH: "

@@ -45,6 +45,17 @@ TEST(Compare, TakesAsLongAsTheRunDoesEvenWithALongTail) {
     EXPECT_THAT(at(design, "equal_work.time_s"), within(1e-9, at(design, "run.wall_time_s.mean")));
 }
 
+TEST(Compare, GivesSharesWhereTheStepsDoDifferentWork) {
+  const Json result = compare_of({"parallelism.pipeline=2"}, "training.global_batch=64,512");
+  EXPECT_THAT(result["verdict"]["pairs"][0]["text"].get<std::string>(),
+              testing::ContainsRegex("bubble takes [0-9.]+% of its step against [0-9.]+%\\."));
+}
+
+TEST(Facility, ALowerPowerLimitDrawsLess) {
+  EXPECT_DOUBLE_EQ(at(run_of(small_job, {"platform.gpu.max_power=400W"}), "power.rack_w"),
+                   4 * (10'000 - 8 * 300));
+}
+
 TEST(Compare, SaysWhenItIsTooCloseToCall) {
   const Json result = compare_of({"parallelism.placement=random"}, "platform.fabric.paths_per_flow=4,5");
   EXPECT_THAT(result["verdict"]["summary"].get<std::string>(), HasSubstr("too close to call"));
