@@ -25,7 +25,13 @@ bool is_host(std::string_view word) { return without_digits(word) != word && !pl
 /// Blanks separate hosts in "a1 a2", but not in "node 7", "rack 3 top" or "a1 GPU5".
 void add_words(std::string_view item, std::vector<std::string>& items) {
   static const std::regex part("(gpu|nic|hca|mlx|ib|port|dev|xid).*", std::regex::icase);
-  const auto words = words_of(item);
+  // So do slashes in "a1/a2", but not in "rack1/node2".
+  const auto alike = split(item, '/');
+  const auto shape_of = [](std::string_view name) { return without_digits(trim(name)); };
+  const bool is_list = std::ranges::count(alike, shape_of(alike.front()), shape_of) == std::ssize(alike);
+  std::string spaced(item);
+  if (is_list) std::ranges::replace(spaced, '/', ' ');
+  const auto words = words_of(spaced);
   if (words.empty()) return;
   if (!is_host(words.front()) || contains(item, "[")) return items.push_back(std::string(trim(item)));
   for (const std::string_view word : words) {
@@ -51,7 +57,7 @@ std::vector<std::string> items_in(std::string cell) {
   int depth = 0;
   for (const char letter : cell + ",") {
     depth += letter == '[' ? 1 : letter == ']' ? -1 : 0;
-    if (depth > 0 || !contains(",;|&/+\n", {&letter, 1})) {
+    if (depth > 0 || !contains(",;|&+", {&letter, 1})) {
       item += letter;
       if (!item.ends_with(" and ")) continue;
       item.resize(item.size() - 5);
@@ -59,7 +65,12 @@ std::vector<std::string> items_in(std::string cell) {
     add_words(std::exchange(item, ""), items);
   }
   add_words(item, items);
-  return items;
+  const auto is_prose = [](char letter) {
+    return std::isalnum(static_cast<unsigned char>(letter)) == 0 && !contains("_-.,:/[] ", {&letter, 1});
+  };
+  const bool has_prose = std::ranges::any_of(
+      items, [&](const std::string& each) { return std::ranges::any_of(each, is_prose); });
+  return has_prose ? std::vector{cell} : items;
 }
 
 /// A name that ends in a number, or in two with a hyphen between them.

@@ -65,6 +65,8 @@ TEST(Incidents, CountTheHostsInACell) {
                                     {"gpu05, gpu06 and gpu07/gpu08", 4},
                                     {"gpu01 (GPU 3, bus 0x1b)", 1},
                                     {"gpu02 GPU5", 1},
+                                    {"rack1/node2", 1},
+                                    {"<b>hot</b>, 46 ℃", 1},
                                     {"cnode3-002 r1-n2", 2}}) {
     EXPECT_EQ(
         read_incidents(std::string("start;node\n2h;gpu99\n1h;") + cell, "x.csv", {}).trace.faults.size(),
