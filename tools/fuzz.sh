@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# tools/fuzz.sh [SECONDS]: fuzzes every parser under ASan and UBSan, for ten minutes each by default.
+# tools/fuzz.sh [SECONDS [PARSER]...]: fuzzes every parser, or these, under ASan and UBSan, for ten minutes each by default.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 source tools/packages.sh
@@ -8,6 +8,7 @@ need "${build_packages[@]}" clang libclang-rt-dev
 configure build-fuzz -DCMAKE_CXX_COMPILER=clang++ -DCMAKE_BUILD_TYPE=None -DCMAKE_CXX_FLAGS="-O1 -gline-tables-only" \
   -DTRAINSIM_TESTS=ON -DTRAINSIM_SANITIZE=ON -DTRAINSIM_FUZZ=ON
 parsers=(scenario platform_xml incidents survey logs)
+(($# < 2)) || parsers=("${@:2}")
 compile build-fuzz "${parsers[@]/#/fuzz_}"
 for parser in "${parsers[@]}"; do
   corpus=build-fuzz/corpus/$parser
