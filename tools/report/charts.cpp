@@ -45,6 +45,13 @@ Json label_of(const Json& name) {
   return lines;
 }
 
+/// Chart.js leaves labels out if their bars are too close for the tallest.
+int height_of(const Json& labels) {
+  std::size_t lines = 2;
+  for (const Json& label : labels) lines = std::max(lines, label.size());
+  return static_cast<int>((10 + 16 * lines) * labels.size());
+}
+
 Json line(const std::string& label, Json points, std::size_t index) {
   return {{"label", label},
           {"data", std::move(points)},
@@ -83,7 +90,7 @@ Chart breakdown(const Runs& runs, const char* section, const std::string& title,
   Json x = axis(is_run ? "% of wall time" : "seconds", {{"stacked", true}});
   if (is_run) x["max"] = 100;
   return {title, caption, sideways(chart("bar", data, x, {{"stacked", true}})),
-          150 + 42 * static_cast<int>(runs.size())};
+          150 + height_of(data["labels"])};
 }
 
 std::vector<Chart> time_charts(const Runs& runs) {
@@ -368,7 +375,7 @@ std::vector<Chart> chart_tune(const Json& result) {
       {"What each option saves", "Against the scenario as written, for the same work, with spares paid for.",
        sideways(chart("bar", {{"labels", labels}, {"datasets", Json::array({bars})}}, axis("GPU-hours"),
                       Json::object())),
-       110 + 40 * static_cast<int>(saved.size()), true}};
+       110 + height_of(labels), true}};
 }
 
 std::vector<Chart> chart_sweep(const Json& result) {
