@@ -9,6 +9,7 @@
 #include <fstream>
 
 #include "models/input_error.hpp"
+#include "sim/formats/files.hpp"
 #include "sim/formats/scenario/scenario.hpp"
 
 namespace trainsim {

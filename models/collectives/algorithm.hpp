@@ -9,7 +9,8 @@
 
 namespace trainsim {
 
-/// `send` is one way, from a group's first GPU to its second: a pipeline's transfer.
+/// `send` is one way, from a group's first GPU to its second: a pipeline's transfer. The order is used:
+/// those that a switch can help with come first, and those between pairs last.
 enum class Op { all_reduce, all_gather, reduce_scatter, broadcast, alltoall, sendrecv, send };
 template <>
 inline constexpr auto names_of<Op> = spelled("all_reduce", "all_gather", "reduce_scatter", "broadcast",

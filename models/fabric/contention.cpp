@@ -1,7 +1,6 @@
 #include "models/fabric/contention.hpp"
 
 #include <algorithm>
-#include <map>
 #include <unordered_map>
 #include <utility>
 

@@ -16,7 +16,7 @@ struct Tile {
 constexpr std::array<Tile, 5> tiles{
     {{128, 256, 1}, {256, 128, 1}, {128, 128, 0.92}, {64, 128, 0.75}, {64, 64, 0.55}}};
 
-// Libraries split the last wave's tiles over idle multiprocessors, which wins about half of it back.
+// Libraries split the last wave's tiles over idle multiprocessors, which is assumed to win half of it back.
 constexpr double last_wave_recovered = 0.5;
 // Rows that are not a multiple of 16 bytes lose vector loads; from a 1024 x 2145 x 1024 product on an A100.
 constexpr double ragged_efficiency = 0.8;
@@ -48,7 +48,7 @@ Seconds attention_math_time(const Gpu& gpu, const Attention& attention, double e
 
 }  // namespace
 
-Seconds soft_max(Seconds first, Seconds second) {
+Seconds smooth_max(Seconds first, Seconds second) {
   const double first_squared = first.value() * first.value();
   const double second_squared = second.value() * second.value();
   return Seconds(std::sqrt(std::sqrt(first_squared * first_squared + second_squared * second_squared)));
@@ -70,9 +70,10 @@ Seconds gemm_time(const Gpu& gpu, const Gemm& gemm, double pace) {
   const Bytes traffic =
       (element_size(gemm.precision) * (gemm.m + gemm.n) * gemm.k + gemm.output_traffic * gemm.m * gemm.n) *
       gemm.batch;
-  return gpu.kernel_latency + soft_max(math, streaming_time(gpu, traffic));
+  return gpu.kernel_latency + smooth_max(math, streaming_time(gpu, traffic));
 }
 
+// Assumed: the main kernel has one small one beside it going forward, and three going back.
 Seconds attention_forward_time(const Gpu& gpu, const Attention& attention, double efficiency) {
   return 2 * gpu.kernel_latency + attention_math_time(gpu, attention, efficiency);
 }

@@ -12,8 +12,6 @@ struct Gemm {
   double batch = 1;
   Precision precision = Precision::bf16;
   Bytes output_traffic{2};  ///< For each output element; more when it is added to a gradient.
-
-  Flops flops() const { return Flops(2 * m * n * k * batch); }
 };
 
 /// One fused attention kernel.
@@ -24,8 +22,6 @@ struct Attention {
   double most_keys = 0;
   double key_dim = 0;
   double value_dim = 0;
-
-  Flops forward_flops() const { return Flops(2 * heads * queries * mean_keys * (key_dim + value_dim)); }
 };
 
 /// `pace` scales the arithmetic rate: the clock that the GPU sustains, and the quality of the kernel.
@@ -42,6 +38,6 @@ Seconds streaming_time(const Gpu& gpu, Bytes traffic);
 double slowest_gpu_factor(const Gpu& gpu, int count);
 
 /// The time of two things that overlap, but not perfectly when they are about as long.
-Seconds soft_max(Seconds first, Seconds second);
+Seconds smooth_max(Seconds first, Seconds second);
 
 }  // namespace trainsim

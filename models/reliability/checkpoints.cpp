@@ -4,7 +4,20 @@
 #include <boost/math/special_functions/lambert_w.hpp>
 #include <utility>
 
+#include "models/reliability/failures.hpp"
+
 namespace trainsim {
+
+bool nearby_copy_survives(const Cause& cause, bool takes_nodes, const CheckpointPolicy& policy) {
+  if (cause.effect->corrupts) return false;
+  const auto survives = [&](Store store) {
+    const TierPolicy& tier = policy.tiers[store];
+    if (!tier.enabled || tier.interval == forever) return false;
+    if (cause.per == Scope::job) return store == Store::local && !takes_nodes;
+    return !takes_nodes || tier.copies > 1;
+  };
+  return survives(Store::memory) || survives(Store::local);
+}
 
 double exact_goodput(Seconds mtbf, Seconds interval, Seconds save, Seconds recovery) {
   return interval / mtbf / (std::exp(recovery / mtbf) * std::expm1((interval + save) / mtbf));

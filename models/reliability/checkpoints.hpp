@@ -31,6 +31,10 @@ struct CheckpointPolicy {
   PerEnum<Store, TierPolicy> tiers;
 };
 
+struct Cause;
+/// Whether one fault of this cause always leaves a copy on a tier nearer than shared storage.
+bool nearby_copy_survives(const Cause& cause, bool takes_nodes, const CheckpointPolicy& policy);
+
 /// A BF16 weight, its FP32 master copy and Adam's two moments.
 inline constexpr Bytes checkpoint_bytes_per_parameter{14};
 

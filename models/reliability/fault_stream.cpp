@@ -90,6 +90,7 @@ void FaultStream::start_replay() {
     trace_random_.shuffle(shuffled);
     playbacks_.push_back(
         {shift, static_cast<std::size_t>(first), 0, first_node, covered, std::move(shuffled)});
+    queue(playbacks_.size() - 1);
   }
 }
 
@@ -101,14 +102,19 @@ Seconds FaultStream::next_in(const Playback& playback) const {
          (position < trace.faults.size() ? Seconds() : trace.span);
 }
 
+void FaultStream::queue(std::size_t playback) {
+  if (const Seconds time = next_in(playbacks_[playback]); time != forever)
+    due_playbacks_.emplace(time, playback);
+}
+
 Fault FaultStream::replay() {
   const FaultTrace& trace = *failures_.trace;
-  while (!playbacks_.empty()) {
-    Playback& playback =
-        *std::ranges::min_element(playbacks_, {}, [&](const Playback& each) { return next_in(each); });
-    const Seconds time = next_in(playback);
-    if (time == forever) break;
+  while (!due_playbacks_.empty()) {
+    const auto [time, index] = due_playbacks_.top();
+    due_playbacks_.pop();
+    Playback& playback = playbacks_[index];
     const RecordedFault& record = trace.faults[(playback.first + playback.played++) % trace.faults.size()];
+    queue(index);
     const int node = playback.shuffled.empty() ? record.node : playback.shuffled[record.node];
     if (node < playback.nodes) return recorded(record, time, (playback.first_node + node) % fleet_.nodes());
   }

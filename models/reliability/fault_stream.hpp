@@ -2,6 +2,7 @@
 
 #include <deque>
 #include <optional>
+#include <queue>
 #include <vector>
 
 #include "models/random.hpp"
@@ -50,6 +51,7 @@ class FaultStream {
   Fault recorded(const RecordedFault& record, Seconds time, int node);
   void start_replay();
   Seconds next_in(const Playback& playback) const;
+  void queue(std::size_t playback);
   Fault replay();
   Fault resample();
   Fault next_from_trace();
@@ -62,6 +64,8 @@ class FaultStream {
 
   RandomStream trace_random_;
   std::vector<Playback> playbacks_;
+  using Due = std::pair<Seconds, std::size_t>;
+  std::priority_queue<Due, std::vector<Due>, std::greater<>> due_playbacks_;
   std::deque<Fault> burst_;
   std::size_t cursor_ = 0;
   int left_in_block_ = 0;

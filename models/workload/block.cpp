@@ -9,7 +9,10 @@ namespace trainsim {
 namespace {
 
 constexpr Bytes half_float{2};
-// Sorting, counting and scaling tokens: the small kernels around an expert layer's GEMMs. An assumption.
+// The launches below, and the bytes that element-wise kernels move, are assumptions counted from what each
+// operation must read and write. A profile's launch_overhead and memory_passes are fitted on top of them.
+
+// Sorting, counting and scaling tokens: the small kernels around an expert layer's GEMMs.
 constexpr double routing_launches = 20;
 // A grouped GEMM launches a kernel for each expert, but from C++, at a fraction of the usual cost.
 constexpr double launches_per_expert = 0.5;
@@ -308,7 +311,7 @@ class BlockBuilder {
   Seconds duration(const KernelTally::Work& work) const {
     double launches = work.launches;
     for (const Exchange& each : forward_exchanges_) launches += launches_per_collective * each.count;
-    return software_.cuda_graphs ? work.time : soft_max(work.time, software_.launch_overhead * launches);
+    return software_.cuda_graphs ? work.time : smooth_max(work.time, software_.launch_overhead * launches);
   }
 
   BlockCost finish(bool recomputable) {

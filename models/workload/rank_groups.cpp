@@ -1,7 +1,5 @@
 #include "models/workload/rank_groups.hpp"
 
-#include <algorithm>
-
 namespace trainsim {
 namespace {
 

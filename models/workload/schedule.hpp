@@ -41,6 +41,10 @@ struct Schedule {
   std::vector<Slot> (*slots)(const PipelineShape&, int stage);
   /// The most forward passes whose activations a stage holds at once.
   int (*in_flight)(const PipelineShape&, int stage);
+  /// No backward pass starts before the last forward pass, so logits pile up and gradients stay whole.
+  bool runs_forwards_first = false;
+  /// Each stage waits for the first micro-batch to reach it, and the first for the last to come back.
+  bool fills_and_drains = false;
 };
 
 /// The first is the default.

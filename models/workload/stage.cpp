@@ -40,19 +40,22 @@ Bytes gradient_memory(const Job& job, const BlockCosts& costs, const Stage& stag
   const Bytes whole = size * stage.trained.total();
   if (job.layout.sharding <= Sharding::zero1) return whole;
   // Gradients stay whole until they are scattered: a chunk's through a run of its passes, or a block's.
-  const bool by_chunk = job.layout.sharding == Sharding::zero2 && stage.chunks > 1;
+  const bool has_runs =
+      stage.chunks > 1 || (job.layout.schedule->runs_forwards_first && job.micro_batches() > 1);
+  const bool by_chunk = job.layout.sharding == Sharding::zero2 && has_runs;
   const double unscattered = by_chunk ? stage.trained_in_largest_chunk.total()
                                       : largest_block(costs, stage, &BlockCost::trained, false);
   return std::min(whole, size * (shard_of(job.layout, stage.trained) + unscattered));
 }
 
-Bytes activation_memory(const BlockCosts& costs, const Stage& stage) {
+Bytes activation_memory(const Schedule& schedule, const BlockCosts& costs, const Stage& stage) {
   Bytes saved;
   Bytes scratch;
   for (const BlockKind kind : all_of<BlockKind>()) {
     if (stage.blocks[kind] == 0) continue;
-    // The last chunk's backward pass follows its forward pass at once, so its logits never pile up.
-    const double copies = kind == BlockKind::loss ? 1 : 1.0 * stage.in_flight / stage.chunks;
+    // Usually the last chunk's backward pass follows its forward pass at once.
+    const double copies =
+        kind == BlockKind::loss && !schedule.runs_forwards_first ? 1 : 1.0 * stage.in_flight / stage.chunks;
     saved += costs[kind].saved * stage.blocks[kind] * copies;
     scratch = std::max(scratch, costs[kind].scratch);
   }
@@ -95,7 +98,7 @@ MemoryUse memory_use(const Job& job, const BlockCosts& costs, const Stage& stage
   MemoryUse use{.weights = weight * stage.held.total(),
                 .gradients = gradient_memory(job, costs, stage),
                 .optimizer = optimizer_state * shard_of(layout, stage.trained),
-                .activations = activation_memory(costs, stage),
+                .activations = activation_memory(*layout.schedule, costs, stage),
                 .buffers = Bytes()};
   if (layout.sharding == Sharding::zero3) {
     // The block in use and the one being fetched are whole.
@@ -116,8 +119,7 @@ Seconds optimizer_time(const Job& job, const Gpu& gpu, const Stage& stage) {
   // Gradients are zeroed, and FP8 training casts and transposes the new weights.
   const Bytes refresh = software.gradient_size() + Bytes(job.training.precision == Precision::fp8 ? 4 : 0);
   const Bytes traffic = optimizer_traffic * shard_of(job.layout, stage.trained) + refresh * whole;
-  return traffic / (gpu.memory_bandwidth * gpu.memory_efficiency) +
-         (job.model.measured ? Seconds() : software.step_overhead);
+  return streaming_time(gpu, traffic) + (job.model.measured ? Seconds() : software.step_overhead);
 }
 
 std::vector<Bucket> fill_buckets(const Job& job, const BlockCosts& costs,
@@ -132,6 +134,10 @@ std::vector<Bucket> fill_buckets(const Job& job, const BlockCosts& costs,
     Weights trained;
     do {
       bucket.blocks.push_back(chunk[next]);
+      // A tied head travels once, as the embedding.
+      if (job.model.tied_embeddings && chunk[next] == BlockKind::loss &&
+          chunk.front() == BlockKind::embedding)
+        continue;
       add_weights(held, costs[chunk[next]].held);
       add_weights(trained, costs[chunk[next]].trained);
     } while (++next < chunk.size() && trained.total() < full);

@@ -81,7 +81,7 @@ StepBound bound_step(const Job& job, const BlockCosts& costs,
                           ? network.time(Role::pipeline, {Op::send, boundary_activations(job)})
                           : Seconds();
   // Schedules that put weight gradients off, or fill from both ends, are bounded by their work alone.
-  const bool fills_and_drains = layout.schedule == schedules().data();
+  const bool fills_and_drains = layout.schedule->fills_and_drains;
   StepBound bound;
   Seconds optimizer;
   Seconds traffic;

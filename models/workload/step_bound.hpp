@@ -5,7 +5,7 @@
 namespace trainsim {
 
 struct StepBound {
-  Seconds time;  ///< No simulated step is shorter.
+  Seconds time;  ///< No simulated step is shorter, but for a fraction of a percent where NCCL's choice jumps.
   Bytes peak_memory;
 };
 

@@ -1,4 +1,4 @@
-# Llama 3's job and failure rates on 100,096 GPUs, the nearest whole number of its 128-GPU replicas.
+# Llama 3's job and failure rates on 100,096 GPUs, which is 782 of its 128-GPU replicas.
 # Assumptions: the batch grows with the job, and the store does not.
 base: ../llama3-405b.yaml
 platform: {nodes: 12512}

@@ -79,7 +79,7 @@ bool is_filler(std::string_view word) {
 
 DateReading read_date(std::string_view text) {
   constexpr std::size_t longest = 64;
-  if (text.size() > longest) return {};
+  if (text.size() > longest || without_digits(text).size() + 3 > text.size()) return {};
   static const std::regex compact(R"(^(\d{4})(\d\d)(\d\d)[t ]?(\d\d)(\d\d)(\d\d)z?$)");
   std::string rest = std::regex_replace(lowercase(trim(text)), compact, "$1-$2-$3 $4:$5:$6");
   auto time = take_time(rest);

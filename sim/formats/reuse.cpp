@@ -6,6 +6,7 @@
 
 #include "models/input_error.hpp"
 #include "sim/formats/embedded.hpp"
+#include "sim/formats/files.hpp"
 #include "sim/formats/limits.hpp"
 
 namespace trainsim {
@@ -55,8 +56,7 @@ class Resolver {
 
   Resolved follow(const Tree& name) {
     if (const EmbeddedFile* preset = find_preset(kind_, name.text)) {
-      const Origin origin =
-          kind_ == Presets::models || kind_ == Presets::failures ? Origin::measured : Origin::assumed;
+      const Origin origin = kind_ == Presets::models ? Origin::measured : Origin::assumed;
       const auto source =
           std::make_shared<const Source>(Source{"built-in " + stem_of(preset->name), {}, origin});
       return {resolve(parse_yaml(preset->text, source)).tree, stem_of(preset->name), true};

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <filesystem>
 #include <optional>
 #include <span>
 #include <string>
@@ -11,12 +10,6 @@ namespace trainsim {
 
 /// UTF-8 with LF line ends, from UTF-8, UTF-16 or Latin-1, with or without a byte-order mark.
 std::string decode_text(std::string bytes);
-std::string read_text(const std::filesystem::path& path, std::size_t most_bytes);
-
-/// A reader never sees half a file, and a failure leaves what was there.
-void write_atomically(const std::filesystem::path& path, std::string_view content);
-/// Fails now, before long work, if `path` could not be written.
-void check_writable(const std::filesystem::path& path);
 
 std::string_view trim(std::string_view text);
 std::string lowercase(std::string_view text);
@@ -38,5 +31,6 @@ std::string in_quotes(std::string_view text);
 std::string printable(std::string_view text);
 /// For XML and HTML, in text or in an attribute.
 std::string escape_markup(std::string_view text);
+std::string shell_quoted(std::string_view word);
 
 }  // namespace trainsim

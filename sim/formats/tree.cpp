@@ -11,7 +11,6 @@
 #include <boost/range/adaptor/reversed.hpp>
 #include <map>
 #include <optional>
-#include <set>
 #include <sstream>
 #include <utility>
 

@@ -10,7 +10,6 @@
 namespace trainsim {
 namespace {
 
-constexpr Seconds longest_run = 100 * year;
 constexpr std::int64_t incidents_between_checks = 1 << 14;
 constexpr std::size_t most_progress_points = 6000;
 
@@ -34,6 +33,7 @@ void JobActor::live() {
     recover();
   }
   finished_ = true;
+  check_hope();
   mark();
   outcome_.wall_time = now_;
   outcome_.steps = steps_;
@@ -110,7 +110,11 @@ double JobActor::speed() const {
   double slowest = 1;
   for (const Straggling& each : stragglers_) slowest = std::min(slowest, each.until > now_ ? each.speed : 1);
   const double kept = 1.0 * units_running_ / plan_.units;
-  return slowest * kept / std::lerp(1.0, plan_.half_size_step_ratio, std::min(1.0, 2 * (1 - kept)));
+  const double step_ratio =
+      std::lerp(1.0, plan_.shrunk_step_ratio, std::min(1.0, (1 - kept) / (1 - plan_.shrunk_to)));
+  // Where traffic dominates, fewer replicas can be faster. Goodput is against the healthy job, and stops at
+  // that.
+  return slowest * std::min(1.0, kept / step_ratio);
 }
 
 /// The time at full speed that this much wall time is worth. The daily slowdown is a cosine that peaks at

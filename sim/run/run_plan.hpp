@@ -7,6 +7,9 @@
 
 namespace trainsim {
 
+/// A job that would need longer can never finish.
+inline constexpr Seconds longest_run = 100 * year;
+
 /// The cluster's side of a run: what fails, and how it is repaired. It does not depend on what the job does.
 struct FaultPlan {
   const Failures* failures = nullptr;
@@ -28,7 +31,8 @@ struct JobPlan {
   /// Shrinking drops whole units: data-parallel replicas, or as many as share their experts.
   int units = 1;
   double nodes_per_unit = 1;
-  double half_size_step_ratio = 1;  ///< The step with half of the units, over the healthy one.
+  double shrunk_to = 0.5;        ///< The share of the units in the one shrunk step that is simulated...
+  double shrunk_step_ratio = 1;  ///< ...and its time, over the healthy one.
 };
 
 enum class RunPart { productive, checkpoint, lost_work, detection, restart, waiting_for_nodes, slowdown };

@@ -51,15 +51,4 @@ SavedCopies::Copy SavedCopies::newest_surviving() const {
   return newest;
 }
 
-bool nearby_copy_survives(const Cause& cause, bool takes_nodes, const CheckpointPolicy& policy) {
-  if (cause.effect->corrupts) return false;
-  const auto survives = [&](Store store) {
-    const TierPolicy& tier = policy.tiers[store];
-    if (!tier.enabled || tier.interval == forever) return false;
-    if (cause.per == Scope::job) return store == Store::local && !takes_nodes;
-    return !takes_nodes || tier.copies > 1;
-  };
-  return survives(Store::memory) || survives(Store::local);
-}
-
 }  // namespace trainsim

@@ -42,7 +42,4 @@ class SavedCopies {
   std::vector<int> lost_nodes_;
 };
 
-/// Whether one fault of this cause always leaves a copy on a tier nearer than shared storage.
-bool nearby_copy_survives(const Cause& cause, bool takes_nodes, const CheckpointPolicy& policy);
-
 }  // namespace trainsim

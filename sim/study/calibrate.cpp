@@ -9,6 +9,7 @@
 
 #include "models/input_error.hpp"
 #include "sim/engine/worker.hpp"
+#include "sim/formats/files.hpp"
 #include "sim/formats/limits.hpp"
 #include "sim/formats/logs/megatron.hpp"
 #include "sim/step/step.hpp"

@@ -10,6 +10,7 @@
 #include "sim/engine/worker.hpp"
 #include "sim/formats/limits.hpp"
 #include "sim/study/run.hpp"
+#include "sim/study/verdict.hpp"
 
 namespace trainsim {
 namespace {

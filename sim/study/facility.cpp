@@ -25,8 +25,10 @@ class Site {
                   static_cast<double>(step_load.size())) {}
 
   Joules energy(const RunBreakdown& time) const {
-    const PerEnum<RunPart, double> load{
-        {mean_load, waiting_load, mean_load, waiting_load, 0, 0, waiting_load}};
+    PerEnum<RunPart, double> load;
+    for (const RunPart part : {RunPart::productive, RunPart::lost_work}) load[part] = mean_load;
+    for (const RunPart part : {RunPart::checkpoint, RunPart::detection, RunPart::slowdown})
+      load[part] = waiting_load;
     Joules total;
     for (const RunPart part : all_of<RunPart>())
       total += power.at(load[part]) * time[part] * platform.power.pue;
@@ -71,7 +73,7 @@ std::vector<Sample> load_profile(const PreparedRun& run, const Site& site) {
   train();
   hold(run.scenario.recovery.detect, waiting_load, "crash");
   hold(run.plan.restart, 0, "restart");
-  hold(save.load, waiting_load, "load");
+  hold(save.load, 0, "load");
   train();
   samples.push_back({now, samples.back().load, "step"});
   return samples;

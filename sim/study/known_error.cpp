@@ -93,7 +93,7 @@ void add_known_error(Json& result, const PreparedRun& run) {
     runs += row["runs"].get<int>();
   }
   result["accuracy"] = {{"mean_error", mean},
-                        {"worst_error", highest(similar, "error")},
+                        {"worst_series_error", highest(similar, "error")},
                         {"similar_runs", runs},
                         {"basis", basis}};
   if (const auto reasons = extrapolations(run, all, of_kind); !reasons.empty()) {

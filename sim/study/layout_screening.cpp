@@ -1,10 +1,10 @@
+#include "sim/study/layout_screening.hpp"
+
 #include <algorithm>
 #include <array>
 #include <map>
 #include <numeric>
 #include <tuple>
-
-#include "sim/study/layout_search.hpp"
 
 namespace trainsim {
 namespace {
@@ -206,6 +206,14 @@ class Screener {
 };
 
 }  // namespace
+
+Scenario Candidate::applied_to(Scenario scenario) const {
+  scenario.job.layout = layout;
+  scenario.job.training.micro_batch = micro_batch;
+  scenario.job.training.recompute = recompute;
+  scenario.freedom.layout = false;
+  return scenario;
+}
 
 Screening screen_layouts(const Scenario& scenario, std::size_t keep) {
   return Screener(scenario, keep).run();

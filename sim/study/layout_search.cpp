@@ -4,9 +4,6 @@
 
 #include <algorithm>
 #include <array>
-#include <map>
-#include <numeric>
-#include <set>
 #include <tuple>
 
 #include "models/input_error.hpp"
@@ -82,7 +79,8 @@ class Finalists {
 
   static constexpr double twins = 0.25;
 
-  /// 1 for the same layout, and less for each choice that differs.
+  /// 1 for the same layout, and less for each choice that differs. The factors are assumptions that only
+  /// order the simulations.
   static double likeness(const Candidate& first, const Candidate& second) {
     const Layout& left = first.layout;
     const Layout& right = second.layout;
@@ -98,7 +96,7 @@ class Finalists {
   std::vector<Waiting> waiting_;
 };
 
-/// Roughly the processor seconds that a step takes to simulate.
+/// Roughly the processor seconds that a step takes to simulate, on the machine of docs/performance.md.
 double simulation_effort(const Scenario& scenario) {
   const Job& job = scenario.job;
   const NetworkSettings& network = scenario.platform->network;
@@ -106,16 +104,6 @@ double simulation_effort(const Scenario& scenario) {
   const double passes = 1.0 * job.micro_batches() * (job.model.layers + 4.0 * job.pipeline_shape().chunks());
   return 0.025 + 5e-6 * job.layout.gpus() * paths +
          4e-6 * passes * paths * (job.layout.sharding == Sharding::zero3 || job.model.moe ? 3 : 1);
-}
-
-Bytes peak_memory(const Scenario& scenario, const Job& job) {
-  const BlockCosts costs =
-      cost_blocks(job, scenario.platform->gpu, scenario.platform->fabric.largest_domain());
-  Bytes peak;
-  for (const Stage& stage :
-       describe_stages(job, costs, cut_into_chunks(job.model, job.pipeline_shape().chunks())))
-    peak = std::max(peak, memory_use(job, costs, stage).total());
-  return peak;
 }
 
 /// A search never does worse than the layout that the user wrote.
@@ -128,12 +116,14 @@ std::optional<Candidate> written_layout(const Scenario& scenario) {
 
 }  // namespace
 
-Scenario Candidate::applied_to(Scenario scenario) const {
-  scenario.job.layout = layout;
-  scenario.job.training.micro_batch = micro_batch;
-  scenario.job.training.recompute = recompute;
-  scenario.freedom.layout = false;
-  return scenario;
+Bytes peak_memory(const Scenario& scenario, const Job& job) {
+  const BlockCosts costs =
+      cost_blocks(job, scenario.platform->gpu, scenario.platform->fabric.largest_domain());
+  Bytes peak;
+  for (const Stage& stage :
+       describe_stages(job, costs, cut_into_chunks(job.model, job.pipeline_shape().chunks())))
+    peak = std::max(peak, memory_use(job, costs, stage).total());
+  return peak;
 }
 
 SearchOutcome search_layouts(const Scenario& scenario, int top, const StudyOptions& options) {

@@ -3,6 +3,7 @@
 #include <optional>
 
 #include "models/facility/cost.hpp"
+#include "sim/formats/files.hpp"
 #include "sim/formats/limits.hpp"
 
 namespace trainsim {
@@ -40,7 +41,7 @@ Json platform_study(const Platform& platform, const Reading& reading,
     result["notes"].push_back(
         "A stock SimGrid platform does not tell switches from links: each host is one GPU, and each link "
         "counts as a cable.");
-  if (output) write_atomically(*output, write_platform_xml(platform, reading));
+  if (output) write_output(*output, write_platform_xml(platform, reading));
   return result;
 }
 

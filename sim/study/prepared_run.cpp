@@ -7,6 +7,7 @@
 #include <tuple>
 
 #include "models/input_error.hpp"
+#include "models/workload/stage.hpp"
 #include "sim/engine/worker.hpp"
 #include "sim/formats/limits.hpp"
 #include "sim/run/saved_copies.hpp"
@@ -15,11 +16,11 @@
 namespace trainsim {
 namespace {
 
-/// Replicas leave together where they share experts or shards.
+/// Replicas leave together where they share experts or a shard group. A group of all of them is resharded.
 int replicas_per_unit(const Layout& layout) {
   const int experts = layout.expert * layout.expert_tensor;
   return std::lcm(experts / std::gcd(experts, layout.tensor * layout.context),
-                  std::max(layout.shard_group, 1));
+                  layout.shard_group == layout.data ? 1 : std::max(layout.shard_group, 1));
 }
 
 /// Fewer replicas, each with the batch that it had.
@@ -27,6 +28,7 @@ Scenario shrunk_to(Scenario scenario, int replicas) {
   Job& job = scenario.job;
   job.training.global_batch = job.training.global_batch / job.layout.data * replicas;
   job.layout.data = replicas;
+  job.layout.shard_group = std::min(job.layout.shard_group, replicas);
   return scenario;
 }
 
@@ -63,13 +65,24 @@ PreparedRun::PreparedRun(Scenario given, const StudyOptions& options) : scenario
   if (plan.window < plan.step)
     throw InputError(fmt::format("{}: training.duration: {} is shorter than one step, {}. Lengthen it.",
                                  scenario.name, show(plan.window), show(plan.step)));
-  if (!length.duration && plan.step * plan.steps > 100 * year) {
+  if (!length.duration && plan.step * plan.steps > longest_run) {
     throw InputError(
         fmt::format("{}: training: the job can never finish: it needs {} even without faults, past the limit "
                     "of 100 years. Train less, or on more GPUs.",
                     scenario.name, show(plan.step * plan.steps)));
   }
   plan_saves();
+  check_memory();
+}
+
+void PreparedRun::check_memory() {
+  const Gpu& gpu = scenario.platform->gpu;
+  const Bytes peak = scenario.has_model ? peak_memory(scenario, scenario.job) : Bytes();
+  if (!scenario.has_model || fits(peak, gpu)) return;
+  warnings.push_back(
+      fmt::format("the layout does not fit in memory: it needs {} of tensors and {} for CUDA and NCCL, and a "
+                  "GPU has {}. {}",
+                  show(peak), show(reserved_memory), show(gpu.memory), suggest_what_fits(scenario)));
 }
 
 void PreparedRun::choose_layout(const StudyOptions& options) {
@@ -102,7 +115,10 @@ void PreparedRun::simulate_steps(const StudyOptions& options) {
   step = results.front();
   for (int index = 0; index < stragglers; ++index)
     plan.straggler_speed[slow_causes[index]] = std::min(1.0, step->time / results[index + 1].time);
-  if (shrinks) plan.half_size_step_ratio = results.back().time / step->time;
+  if (shrinks) {
+    plan.shrunk_to = std::floor(plan.units / 2.0) / plan.units;
+    plan.shrunk_step_ratio = results.back().time / step->time;
+  }
   if (scenario.step_time) stretch_to(*step, *scenario.step_time);
   plan.step = step->time;
 }
@@ -139,6 +155,10 @@ void PreparedRun::plan_saves() {
   for (const Store store : {Store::shared, Store::local, Store::memory}) {
     const TierPolicy& tier = policy.tiers[store];
     if (!tier.enabled) continue;
+    if (!scenario.has_model && !tier.stall)
+      warnings.push_back(fmt::format(
+          "without a model, a save to the {0} tier is taken as nearly free. Give checkpoint.tiers.{0}.stall.",
+          name_of(store)));
     const TransferTimes& times = simulated[store];
     const bool is_async = policy.mode == SaveMode::async;
     SaveCycle& cycle = plan.saves[store];
@@ -171,8 +191,9 @@ JobPlan PreparedRun::plan_with_interval(Seconds interval) const {
 
 int PreparedRun::paid_gpus(const Spares& spares) const {
   const Fabric& fabric = scenario.platform->fabric;
-  return std::max(fabric.gpu_count(),
-                  faults.fleet.gpus + spares.count(faults.fleet).value_or(0) * fabric.gpus_per_node());
+  // GPUs left over in the job's own nodes are no spares.
+  const int extra_nodes = faults.fleet.nodes() + spares.count(faults.fleet).value_or(0) - fabric.node_count();
+  return fabric.gpu_count() + std::max(0, extra_nodes) * fabric.gpus_per_node();
 }
 
 void PreparedRun::check_effort(int variants) const {
@@ -181,7 +202,7 @@ void PreparedRun::check_effort(int variants) const {
   const double expected = length / mtbf * scenario.replicas * variants;
   if (expected <= limits::simulated_faults) return;
   if (plan.window == forever &&
-      exact_goodput(mtbf, plan.step, Seconds(), plan.restart) * 100 * year < length) {
+      exact_goodput(mtbf, plan.step, Seconds(), plan.restart) * longest_run < length) {
     throw InputError(fmt::format(
         "{}: the job can never finish: a fault comes every {} and a restart takes {}. Lower one of them.",
         scenario.name, show(mtbf), show(plan.restart)));

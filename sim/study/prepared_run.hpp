@@ -36,6 +36,7 @@ class PreparedRun {
   void choose_layout(const StudyOptions& options);
   void simulate_steps(const StudyOptions& options);
   void plan_saves();
+  void check_memory();
   void set_interval(SaveCycle& cycle, Seconds interval) const;
 };
 

@@ -4,7 +4,6 @@
 
 #include <algorithm>
 
-#include "models/input_error.hpp"
 #include "models/workload/stage.hpp"
 #include "sim/formats/dates.hpp"
 #include "sim/run/replicas.hpp"
@@ -39,7 +38,7 @@ void add_job(Json& result, const PreparedRun& run) {
   result["gpus"] = {{"total", total},
                     {"working", layout.gpus()},
                     {"spare", spare},
-                    {"idle", total - layout.gpus() - spare},
+                    {"idle", std::max(0, total - layout.gpus() - spare)},
                     {"type", scenario.platform->gpu.name},
                     {"unlimited_spares", !spare_nodes}};
   const auto count = [&](double (*parameters)(const Model&)) {
@@ -121,11 +120,6 @@ void add_memory(Json& result, const PreparedRun& run) {
   }
   memory["peak_bytes"] = peak.value();
   memory["fits"] = fits(peak, gpu);
-  if (fits(peak, gpu)) return;
-  add_warning(result,
-              fmt::format("the layout does not fit in memory: it needs {} of tensors and {} for CUDA and "
-                          "NCCL, and a GPU has {}. {}",
-                          show(peak), show(reserved_memory), show(gpu.memory), suggest_what_fits(scenario)));
 }
 
 void add_network(Json& result, const PreparedRun& run) {

@@ -1,20 +1,14 @@
+#include "sim/study/slurm_array.hpp"
+
 #include <fmt/format.h>
 #include <sys/wait.h>
 
 #include <algorithm>
-#include <boost/algorithm/string/replace.hpp>
 #include <cstdio>
 
-#include "sim/study/sweep.hpp"
+#include "sim/formats/files.hpp"
 
 namespace trainsim {
-
-std::string shell_quoted(std::string_view word) {
-  const bool is_plain = !word.empty() && std::ranges::all_of(word, [](char letter) {
-    return std::isalnum(static_cast<unsigned char>(letter)) != 0 || contains("-_./=,:%+", {&letter, 1});
-  });
-  return is_plain ? std::string(word) : "'" + boost::replace_all_copy(std::string(word), "'", "'\\''") + "'";
-}
 
 Json submit_to_slurm(const SweepFolder& folder, const std::vector<std::string>& command, int shards) {
   const std::filesystem::path place = std::filesystem::absolute(folder.path());

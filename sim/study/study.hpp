@@ -47,31 +47,4 @@ std::string to_text(const Json& json, int indent = -1);
 std::vector<Json> map_json(int count, const StudyOptions& options, std::string_view task_name,
                            const std::function<Json(int)>& task);
 
-/// The grid that --vary KEY=A,B describes. The last key changes fastest.
-class Grid {
- public:
-  Grid(const std::vector<std::string>& varied, int most_points);
-
-  int size() const { return size_; }
-  const std::vector<std::string>& keys() const { return keys_; }
-  std::vector<std::string> values(int point) const;
-  Tree apply(Tree tree, int point) const;
-  /// "oversubscription=2, placement=random"
-  std::string label(int point) const;
-
- private:
-  std::vector<std::string> keys_;
-  std::vector<std::vector<std::string>> values_;
-  int size_ = 1;
-};
-
-/// Splits at commas that are outside braces, brackets and quotes.
-std::vector<std::string> split_list(std::string_view text);
-
-/// Writes a small scenario that has `base` as its base, and the given KEY=VALUE on top.
-void write_overlay(const std::filesystem::path& output, const std::filesystem::path& base,
-                   const std::vector<std::string>& assignments, const std::vector<std::string>& comments);
-/// Refuses an output that would replace one of its inputs.
-void check_output(const std::filesystem::path& output, const std::vector<std::string>& inputs);
-
 }  // namespace trainsim

@@ -176,7 +176,9 @@ Json tune_study(const Tree& scenario, const Grid& grid, const TuneChoices& choic
     const LoadedScenario loaded = load_scenario(grid.apply(scenario, point));
     const PreparedRun run(loaded.scenario, options);
     run.check_effort(static_cast<int>(wide_octaves.size()) * per_point);
-    for (const std::string& warning : loaded.reading.warnings) add_warning(result, warning);
+    for (const auto* warnings : {&loaded.reading.warnings, &run.warnings}) {
+      for (const std::string& warning : *warnings) add_warning(result, warning);
+    }
     warn_of_pins(result, grid.keys(), run.scenario.step_time.has_value(),
                  run.scenario.failures.job_mtbf.has_value());
     if (run.mtbf_for(Store::shared) == forever)
@@ -194,6 +196,7 @@ Json tune_study(const Tree& scenario, const Grid& grid, const TuneChoices& choic
       result["name"] = run.scenario.name;
       result["notes"] = loaded.reading.notes;
       result["baseline"] = {
+          {"name", grid.label(0)},
           {"restart_s", run.plan.restart.value()},
           {"spares", spares_json(spares, run.faults.fleet)},
           {"interval_s", finite((run.plan.step * run.plan.saves[Store::shared].every_steps).value())},

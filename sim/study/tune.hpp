@@ -1,5 +1,6 @@
 #pragma once
 
+#include "sim/study/grid.hpp"
 #include "sim/study/study.hpp"
 
 namespace trainsim {

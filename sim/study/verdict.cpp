@@ -1,11 +1,11 @@
+#include "sim/study/verdict.hpp"
+
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <map>
 #include <numeric>
 #include <set>
-
-#include "sim/study/compare.hpp"
 
 namespace trainsim {
 namespace {
@@ -78,6 +78,17 @@ Margin margin_between(const Standing& first, const Standing& second) {
   if (const double model = std::hypot(error(left), error(right)); !shares_error && model > margin.size)
     margin = {model, "the model's error"};
   return margin;
+}
+
+/// With the same pace, a difference in price is certain, down to what is not worth a mention.
+double cost_margin(const Standing& first, const Standing& second) {
+  constexpr double negligible = 1e-3;
+  const double margin = margin_between(first, second).size;
+  return margin == least_difference && std::abs(first.time / second.time - 1) <= margin ? negligible : margin;
+}
+
+double cost_gap(const Standing& first, const Standing& second) {
+  return std::max(first.cost, second.cost) / std::min(first.cost, second.cost) - 1;
 }
 
 /// The tiers that the groups behind a part of the step cross. NVLink counts only if they cross nothing else.
@@ -181,9 +192,7 @@ Json judge_pair(const Standing& other, const Standing& fastest) {
   const Margin margin = margin_between(other, fastest);
   const double slower = other.time / fastest.time - 1;
   const bool time_is_close = std::abs(slower) <= margin.size;
-  // With the same pace, a difference in price is certain.
-  const bool cost_is_close = !(std::abs(other.cost / fastest.cost - 1) >
-                               (time_is_close && margin.size == least_difference ? 1e-3 : margin.size));
+  const bool cost_is_close = !(cost_gap(other, fastest) > cost_margin(other, fastest));
   const bool is_cheaper = other.cost < fastest.cost;
   Json pair{{"name", other.name},
             {"against", fastest.name},
@@ -270,12 +279,12 @@ Json judge(Json& results) {
   std::ranges::stable_sort(by_cost, {},
                            [](const Standing& each) { return std::pair(!each.is_eligible, each.cost); });
 
-  const auto leads = [](const std::vector<Standing>& ranked, double gap) {
-    return !ranked[1].is_eligible || gap > margin_between(ranked[0], ranked[1]).size;
-  };
   const bool anything_fits = by_time[0].is_eligible;
-  const bool has_fastest = anything_fits && leads(by_time, by_time[1].time / by_time[0].time - 1);
-  const bool has_cheapest = anything_fits && leads(by_cost, by_cost[1].cost / by_cost[0].cost - 1);
+  const bool fits_alone = !by_time[1].is_eligible;
+  const bool has_fastest = anything_fits && (fits_alone || by_time[1].time / by_time[0].time - 1 >
+                                                               margin_between(by_time[0], by_time[1]).size);
+  const bool has_cheapest =
+      anything_fits && (fits_alone || cost_gap(by_cost[0], by_cost[1]) > cost_margin(by_cost[0], by_cost[1]));
   std::string summary = "No design fits in memory, so none wins.";
   if (has_fastest && has_cheapest) {
     summary =

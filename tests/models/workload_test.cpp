@@ -45,7 +45,8 @@ TEST(Kernels, NeverBeatThePeakOrTheMemory) {
   const Gpu gpu = platform_of("{gpu: h100-sxm, nodes: 1}").gpu;
   for_all(200, [&] {
     const Gemm gemm{1.0 * any_between(1, 20000), 1.0 * any_between(1, 20000), 1.0 * any_between(1, 20000)};
-    RC_ASSERT(gemm_time(gpu, gemm).value() > (gemm.flops() / gpu.bf16_flops).value());
+    RC_ASSERT(gemm_time(gpu, gemm).value() >
+              (Flops(2 * gemm.m * gemm.n * gemm.k * gemm.batch) / gpu.bf16_flops).value());
     RC_ASSERT(gemm_time(gpu, gemm).value() > (Bytes(2 * gemm.n * gemm.k) / gpu.memory_bandwidth).value());
   });
 }

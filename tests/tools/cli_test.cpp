@@ -3,7 +3,8 @@
 #include <map>
 #include <utility>
 
-#include "sim/study/sweep.hpp"
+#include "sim/formats/files.hpp"
+#include "sim/study/sweep_folder.hpp"
 #include "tests/studies.hpp"
 
 namespace trainsim {
@@ -80,6 +81,30 @@ TEST_F(Cli, AWrittenScenarioKeepsAPlatformThatReplacedItsOwn) {
   EXPECT_EQ(run["gpus"]["type"], "h200-sxm");
   EXPECT_EQ(run["step"], found["results"][0]["step"]);
   EXPECT_EQ(trainsim("platform best.yaml --json").json()["gpus"], 64);
+}
+
+TEST_F(Cli, NoOutputReplacesAnInputOrAnotherOutput) {
+  scratch.write("child.yaml", "base: job.yaml");
+  for (const char* arguments :
+       {"run child.yaml --html job.yaml", "search child.yaml --top 1 -o ./job.yaml",
+        "platform child.yaml -o job.yaml", "sweep job.yaml --vary simulation.seed=1 -o job --html job.yaml",
+        "run job.yaml --trace x --power ./x"}) {
+    EXPECT_EQ(trainsim(arguments).status, 2) << arguments;
+    EXPECT_EQ(file("job.yaml"), small_job) << arguments;
+  }
+  EXPECT_EQ(trainsim("sweep job.yaml --vary simulation.seed=1 -o s/ --html s/page.html").status, 0);
+}
+
+TEST_F(Cli, ASweepRecordsNoPointOnceAFileHasChanged) {
+  const std::string platform = scratch.write("p.yaml", "{gpu: h100-sxm, nodes: 2}");
+  const Grid grid({"simulation.seed=1,2"}, 2);
+  const SweepFolder folder(scratch / "s", yaml(small_job, {"platform=" + platform}), grid);
+  std::filesystem::last_write_time(platform,
+                                   std::filesystem::last_write_time(platform) + std::chrono::seconds(1));
+  EXPECT_THAT(refusal([&] {
+                folder.write_point(0, {{"result", 1}});
+              }),
+              HasSubstr("changed while the sweep ran"));
 }
 
 TEST_F(Cli, FormatOneStillOpens) {

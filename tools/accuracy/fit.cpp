@@ -7,6 +7,7 @@
 #include <set>
 #include <span>
 
+#include "sim/formats/files.hpp"
 #include "sim/formats/limits.hpp"
 #include "sim/formats/quantities.hpp"
 #include "sim/formats/text.hpp"

@@ -4,6 +4,7 @@
 #include <iostream>
 #include <map>
 
+#include "sim/formats/files.hpp"
 #include "sim/study/known_error.hpp"
 #include "tools/accuracy/cases.hpp"
 

@@ -5,6 +5,7 @@
 #include <span>
 
 #include "sim/engine/worker.hpp"
+#include "sim/formats/files.hpp"
 #include "sim/study/run.hpp"
 #include "tools/accuracy/cases.hpp"
 

@@ -1,7 +1,8 @@
 #include <chrono>
 #include <iostream>
 
-#include "sim/study/layout_search.hpp"
+#include "sim/study/layout_screening.hpp"
+#include "sim/study/study.hpp"
 
 // Prints how many layouts a second get their full bound; those ruled out sooner are not counted.
 int main(int count, char** words) {

@@ -133,7 +133,7 @@ void declare_cluster_commands(CLI::App& app, Arguments& arguments) {
       .text("--nodes", &A::nodes, "N", "Default: all, or the log's")
       .text("--gpus-per-node", &A::gpus_per_node, "K", "Default: all, or the log's")
       .text("--algorithm", &A::algorithm, "A",
-            "ring, tree, nvls, nvls-tree or in-network (default: as NCCL picks)")
+            "One of those in `trainsim list` (default: auto, as NCCL picks)")
       .text("--placement", &A::placement, "P", "packed (default), fragmented or random")
       .text("--seed", &A::seed, "N", "For placement and hashing (default: 1)");
   Usage(app, arguments, "import", "Make a platform from Slurm's topology or ibnetdiscover",

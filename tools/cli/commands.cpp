@@ -5,10 +5,13 @@
 #include <algorithm>
 #include <array>
 #include <optional>
+#include <set>
 
 #include "models/input_error.hpp"
 #include "sim/engine/worker.hpp"
+#include "sim/formats/files.hpp"
 #include "sim/formats/limits.hpp"
+#include "sim/formats/overlay.hpp"
 #include "sim/formats/scenario/readers.hpp"
 #include "sim/study/calibrate.hpp"
 #include "sim/study/collective.hpp"
@@ -17,6 +20,7 @@
 #include "sim/study/run.hpp"
 #include "sim/study/search.hpp"
 #include "sim/study/size.hpp"
+#include "sim/study/slurm_array.hpp"
 #include "sim/study/sweep.hpp"
 #include "sim/study/tune.hpp"
 
@@ -55,8 +59,8 @@ Json run(const Arguments& arguments, const StudyOptions& options) {
   if (arguments.trace && !loaded.scenario.has_model)
     throw InputError("--trace: without a model there is no step to trace. Add a model to the scenario.");
   Json result = run_study(loaded, options);
-  if (arguments.trace) write_atomically(*arguments.trace, as_chrome_trace(result));
-  if (arguments.power) write_atomically(*arguments.power, as_power_csv(result));
+  if (arguments.trace) write_output(*arguments.trace, as_chrome_trace(result));
+  if (arguments.power) write_output(*arguments.power, as_power_csv(result));
   return result;
 }
 
@@ -132,7 +136,7 @@ Json size(const Arguments& arguments, const StudyOptions& /*options*/) {
   question.mfu = flag_value("--mfu", arguments.mfu, share).value_or(question.mfu);
   question.goodput = flag_value("--goodput", arguments.goodput, share).value_or(question.goodput);
   Json result = size_study(question);
-  if (arguments.output) write_atomically(*arguments.output, text_of(result["scenario"]));
+  if (arguments.output) write_output(*arguments.output, text_of(result["scenario"]));
   return result;
 }
 
@@ -244,15 +248,22 @@ const Command& command_named(std::string_view name) {
 }
 
 StudyOptions study_options(const Arguments& arguments) {
-  std::vector<std::string> taken = arguments.files;
-  taken.insert(taken.end(), arguments.nccl_tests.begin(), arguments.nccl_tests.end());
-  taken.push_back(arguments.training_log.value_or(""));
-  for (const Arguments::Text& output : {arguments.command == "sweep" ? std::nullopt : arguments.output,
-                                        arguments.trace, arguments.power, arguments.html}) {
-    // A sweep's page may go into the folder that the sweep is about to make.
-    if (!output || (arguments.command == "sweep" && output->starts_with(*arguments.output))) continue;
-    check_output(*output, taken);
-    taken.push_back(*output);
+  // Each is checked again when it is written; this fails before the work.
+  const bool makes_folder = arguments.command == "sweep";
+  std::set<std::filesystem::path> outputs;
+  for (const Arguments::Text& output :
+       {makes_folder ? std::nullopt : arguments.output, arguments.trace, arguments.power, arguments.html}) {
+    if (!output) continue;
+    std::error_code ignored;
+    const std::filesystem::path path =
+        std::filesystem::weakly_canonical(std::filesystem::absolute(*output, ignored), ignored);
+    if (!makes_folder ||
+        path.parent_path() / "" != std::filesystem::weakly_canonical(
+                                       std::filesystem::absolute(*arguments.output, ignored), ignored) /
+                                       "")
+      check_output(*output);
+    if (!outputs.insert(path).second && !std::filesystem::is_other(path, ignored))
+      throw InputError(fmt::format("{}: is named for two outputs. Give each its own file.", *output));
   }
   return {flag_value("--jobs", arguments.jobs, whole(1, 4096)).value_or(engine::available_cores()),
           arguments.html || arguments.trace || arguments.power};

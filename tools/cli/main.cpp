@@ -8,7 +8,7 @@
 #include <iostream>
 
 #include "models/input_error.hpp"
-#include "sim/study/sweep.hpp"
+#include "sim/formats/files.hpp"
 #include "tools/cli/commands.hpp"
 
 namespace trainsim {
@@ -60,7 +60,7 @@ int execute(const Arguments& arguments, spdlog::logger& log) {
   if (arguments.html) {
     std::string typed = "trainsim";
     for (const std::string& word : arguments.words) typed += " " + shell_quoted(word);
-    write_atomically(*arguments.html, as_page(command.report(result), command.charts(result), result, typed));
+    write_output(*arguments.html, as_page(command.report(result), command.charts(result), result, typed));
   }
   drop_detail(result);
   if (!(std::cout << (arguments.json ? to_text(result, 2) + "\n" : as_text(command.report(result)))

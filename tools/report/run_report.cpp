@@ -80,8 +80,8 @@ Table run_facts(const Json& result) {
   Table facts{.rows = {{"Step", step_fact(result)}}};
   if (const Json& accuracy = result["accuracy"]; !accuracy.is_null()) {
     facts.rows.push_back(
-        {"Model error", fmt::format("{} mean, {} worst, on {} similar runs ({})",
-                                    percent(accuracy["mean_error"]), percent(accuracy["worst_error"]),
+        {"Model error", fmt::format("{} mean, {} in the worst series, on {} similar runs ({})",
+                                    percent(accuracy["mean_error"]), percent(accuracy["worst_series_error"]),
                                     text_of(accuracy["similar_runs"]), text_of(accuracy["basis"]))});
   }
   if (!result["layout"].is_null()) {

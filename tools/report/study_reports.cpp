@@ -67,7 +67,7 @@ Report report_compare(const Json& result) {
   report.notes.push_back(fmt::format(
       "Time and cost are for the same {} {}.{}", show_count(verdict[in_tokens ? "tokens" : "steps"]),
       in_tokens ? unit_of_work(results[0]) : "steps",
-      has_draws ? " ± is the range over five draws of placement and hashing." : ""));
+      has_draws ? " ± is half the range over five draws of placement and hashing." : ""));
   std::vector<std::string> defaults;
   for (const Json& entry : verdict["influential_defaults"])
     defaults.push_back(fmt::format("{} = {} ({})", text_of(entry["key"]), text_of(entry["value"]),
@@ -93,8 +93,8 @@ Report report_tune(const Json& result) {
                   shown<Seconds>(best["best_interval_s"]), percent(best["goodput"]["mean"]),
                   option_name(best)),
       {fmt::format(
-          "As written it {}, restarts in {} and{} reaches {}. Savings are against that, for the same "
-          "work.",
+          "As written{} it {}, restarts in {} and{} reaches {}. Savings are against that, for the same work.",
+          text_of(baseline["name"]).empty() ? "" : " and with " + text_of(baseline["name"]) + ",",
           baseline["interval_s"].is_null() ? "never saves"
                                            : "saves every " + shown<Seconds>(baseline["interval_s"]),
           shown<Seconds>(baseline["restart_s"]),

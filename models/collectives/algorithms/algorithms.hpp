@@ -20,6 +20,11 @@ void route_double_tree(const GroupLayout& group, Traffic& traffic);
 /// What the busiest NIC sends in that.
 double double_tree_nic_load(const GroupShape& shape);
 
+/// A GPU feeds the switch its whole buffer, and for an all-reduce also sends out its reduced slice.
+inline double multicast_load(Op op, double members) {
+  return members == 1 ? 0 : op == Op::all_reduce ? 1 + 1 / members : 1;
+}
+
 /// The kernel also copies the rank's own slice, which costs this much of sending it.
 inline constexpr double own_slice_cost = 0.35;
 

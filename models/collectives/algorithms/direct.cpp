@@ -12,6 +12,8 @@ constexpr Seconds direct_per_remote_peer = 1 * microsecond;
 constexpr Seconds direct_fill = 50 * microsecond;
 constexpr double direct_nvlink_efficiency = 0.97;
 constexpr double direct_network_efficiency = 0.95;
+// Set against the same logs: a plain copy is cheaper than a ring's.
+constexpr double direct_own_slice_cost = 0.6 * own_slice_cost;
 
 bool direct_supports(Op op, const GroupShape& /*shape*/, const Interconnect& /*interconnect*/) {
   return op >= Op::alltoall;
@@ -34,7 +36,7 @@ PortLoad direct_load(Op op, const GroupShape& shape, const Interconnect& interco
   const double local = (shape.per_domain - 1.0) / shape.ranks;
   const double remote = 1 - static_cast<double>(shape.per_domain) / shape.ranks;
   const double sent = bus_factor(op, shape.ranks);
-  return {local, remote, direct_nvlink_efficiency * sent / (sent + 0.6 * own_slice_cost / shape.ranks),
+  return {local, remote, direct_nvlink_efficiency * sent / (sent + direct_own_slice_cost / shape.ranks),
           direct_network_efficiency};
 }
 

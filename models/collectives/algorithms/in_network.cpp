@@ -9,11 +9,6 @@ namespace {
 constexpr Seconds collnet_local_hop = 3.7 * microsecond;
 constexpr Seconds collnet_network_hop = 31 * microsecond;
 
-/// Inside a domain the NVSwitch does the work if it can; otherwise GPUs exchange slices directly.
-double collnet_nvlink_load(Op op, int members) {
-  return members == 1 ? 0 : op == Op::all_reduce ? 1 + 1.0 / members : 1;
-}
-
 bool in_network_supports(Op op, const GroupShape& shape, const Interconnect& interconnect) {
   // Each rail reduces its own slice.
   return op <= Op::reduce_scatter && interconnect.network.in_network_reduction && shape.crosses_network() &&
@@ -21,7 +16,8 @@ bool in_network_supports(Op op, const GroupShape& shape, const Interconnect& int
 }
 
 PortLoad in_network_load(Op op, const GroupShape& shape, const Interconnect& interconnect) {
-  const double load = collnet_nvlink_load(op, shape.per_domain);
+  // Inside a domain the NVSwitch does the work if it can; otherwise GPUs exchange slices directly.
+  const double load = multicast_load(op, shape.per_domain);
   const double multicast = interconnect.gpu->nvls_efficiency;
   const double direct = shape.per_domain == 1 ? 1 : load / bus_factor(op, shape.per_domain);
   return {load, 1.0 / shape.rails, multicast > 0 ? multicast : std::min(direct, 1.0)};
@@ -36,7 +32,7 @@ Latency in_network_latency(Op /*op*/, const GroupShape& shape, Protocol /*protoc
 void route_in_network(Op op, const GroupLayout& group, Traffic& traffic) {
   for (const auto& domain : group.domains) {
     for (const int gpu : domain)
-      traffic.exchange_in_domain(gpu, collnet_nvlink_load(op, static_cast<int>(domain.size())));
+      traffic.exchange_in_domain(gpu, multicast_load(op, static_cast<double>(domain.size())));
   }
   for (int rail = 0; group.shape.crosses_network() && rail < group.shape.rails; ++rail) {
     std::vector<int> heads;

@@ -11,11 +11,6 @@ constexpr Seconds nvls_tree_network_hop = 20.9 * microsecond;
 constexpr Seconds nvls_fill = 130 * microsecond;
 constexpr double nvls_tree_efficiency = 0.91;
 
-/// A GPU feeds the switch its whole buffer, and for an all-reduce also sends out its reduced slice.
-double multicast_load(Op op, double members) {
-  return members == 1 ? 0 : op == Op::all_reduce ? 1 + 1 / members : 1;
-}
-
 bool nvls_supports(Op op, const GroupShape& shape, const Interconnect& interconnect) {
   return op <= Op::reduce_scatter && interconnect.gpu->nvls_efficiency > 0 && !shape.crosses_network();
 }

@@ -33,7 +33,10 @@ void add_words(std::string_view item, std::vector<std::string>& items) {
   if (is_list) std::ranges::replace(spaced, '/', ' ');
   const auto words = words_of(spaced);
   if (words.empty()) return;
-  if (!is_host(words.front()) || contains(item, "[")) return items.push_back(std::string(trim(item)));
+  if (!is_host(words.front()) || contains(item, "[")) {
+    items.emplace_back(trim(item));
+    return;
+  }
   for (const std::string_view word : words) {
     std::smatch match;
     const std::string text(word);
@@ -110,7 +113,7 @@ std::optional<Seconds> length_in_cell(const std::string& cell) {
   // No repair is timed in months.
   static const std::regex minutes(R"((\d ?)m(?![a-z]))");
   std::string text = lowercase(cell);
-  if (text.empty() || text.size() > longest_matched) return std::nullopt;
+  if (text.find_first_of("0123456789") > 2 || text.size() > longest_matched) return std::nullopt;
   if (std::smatch match; matches(text, match, clock)) {
     const auto part = [&](int index) { return plain_number(match.str(index)).value_or(0); };
     return day * part(1) + hour * part(2) + minute * part(3) + Seconds(part(4));

@@ -112,7 +112,10 @@ class ColumnFinder {
   }
 
   void find() {
-    if (candidates_.empty()) return;
+    const auto may_be_start = [](const Candidate& each) {
+      return each.is_taken || each.says(hints[Column::start]);
+    };
+    if (std::ranges::none_of(candidates_, may_be_start)) return;
     sample_rows();
     const bool has_dates =
         std::ranges::any_of(candidates_,
@@ -220,7 +223,9 @@ Header find_header(std::string_view text, const IncidentOptions& options, int li
   Header best;
   for (const char separator : {',', ';', '\t', '|'}) {
     std::string_view rest = text;
-    for (int at = line; at < most_title_rows && !rest.empty();) {
+    // Rows after a whole header are data.
+    const auto is_settled = [&] { return best.separator == separator && merit_of(best).first >= 4; };
+    for (int at = line; at < most_title_rows && !rest.empty() && !is_settled();) {
       Header header;
       header.cells = take_csv_row(rest, separator, at).cells;
       header.separator = separator;

@@ -6,6 +6,7 @@
 #include <array>
 #include <optional>
 
+#include "sim/formats/files.hpp"
 #include "sim/formats/limits.hpp"
 #include "sim/formats/platform/xml.hpp"
 #include "sim/formats/scenario/readers.hpp"
@@ -101,9 +102,12 @@ void warn_of_idle_keys(const Blueprint& blueprint, const Platform& platform, Rea
         "fabric.pod_oversubscription changes nothing here: the cluster is one pod. Set fabric.gpus_per_pod.");
 }
 
+/// An assumption. Llama 3's store gave 0.7 GB/s for each node of its cluster, and BLOOM's 1.2.
+Bandwidth usual_store_bandwidth(int nodes) { return gigabyte_per_second * std::max(nodes, 10); }
+
+/// Every default here is an assumption.
 Storage read_storage(Section keys, int nodes) {
-  // Assumptions. Llama 3's store gave 0.7 GB/s for each node of its cluster, and BLOOM's 1.2.
-  const std::string usual = exactly(gigabyte_per_second * std::max(nodes, 10));
+  const std::string usual = exactly(usual_store_bandwidth(nodes));
   Storage storage;
   storage.write_bandwidth = keys.value_or("write_bandwidth", any_bandwidth(), usual);
   storage.read_bandwidth =
@@ -250,6 +254,17 @@ bool overrides_wiring(const Tree& tree, const XmlPlatform& xml) {
          std::ranges::any_of(std::array{"gpu", "gpu.nvlink_bandwidth", "fabric.switch_radix"}, is_overridden);
 }
 
+/// The file always has a disk, but one that was a default should follow the new size.
+void forget_default_store(Tree& blueprint, const XmlPlatform& xml) {
+  const auto is_default = [&](const std::string& key) {
+    const Tree* value = at_path(blueprint, key);
+    return value != nullptr && value->place.source == xml.source &&
+           parse_bandwidth(value->text) == usual_store_bandwidth(xml.fabric.node_count());
+  };
+  if (!is_default("storage.write_bandwidth") || !is_default("storage.read_bandwidth")) return;
+  for (const char* key : {"storage.write_bandwidth", "storage.read_bandwidth"}) blueprint.set(key, Tree());
+}
+
 bool is_as_generated(const XmlPlatform& xml) {
   if (xml.generated_from.find("nodes") == nullptr) return false;
   Reading unused;
@@ -265,6 +280,8 @@ Platform complete_platform(Survey survey, const Tree& settings, Reading& reading
   Section fabric = keys.section("fabric");
   platform.network = read_network(fabric);
   const NodeDesign node = read_node(keys, platform.gpu);
+  if (survey.has_cables && fabric.has("oversubscription"))
+    fabric.fail("oversubscription", "the file already tells each uplink. Remove it.");
   const double oversubscription =
       survey.has_cables ? 1 : fabric.value_or("oversubscription", between(parse_ratio, "1", "10000"), "1");
   fabric.finish();
@@ -290,8 +307,11 @@ Platform read_platform(const Tree& tree, Reading& reading, const StockLoader& lo
   const Tree resolved = resolve(tree, Presets::none, "platform", load).tree;
   if (!xml) return assemble(resolved, nullptr, reading, load_stock);
   // An untouched generated file is as good as its blueprint, so it can be rewired.
-  if (overrides_wiring(resolved, *xml) && is_as_generated(*xml))
-    return assemble(merge(xml->generated_from, resolved), nullptr, reading, load_stock);
+  if (overrides_wiring(resolved, *xml) && is_as_generated(*xml)) {
+    Tree blueprint = merge(xml->generated_from, resolved);
+    forget_default_store(blueprint, *xml);
+    return assemble(blueprint, nullptr, reading, load_stock);
+  }
   return assemble(resolved, &*xml, reading, load_stock);
 }
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <optional>
 
+#include "sim/formats/files.hpp"
 #include "sim/formats/incidents/incidents.hpp"
 #include "sim/formats/limits.hpp"
 #include "sim/formats/scenario/readers.hpp"
@@ -29,10 +30,14 @@ std::optional<Seconds> measured_time(Section& keys, std::string_view key) {
 Cause read_cause(Section keys, const std::string& name) {
   Cause cause{.name = printable(name)};
   cause.mtbf = keys.required("mtbf", mtbf_duration(), "2y");
+  // Of a built-in table, only the rates are published.
+  if (keys.raw("mtbf")->place.source->origin == Origin::assumed) keys.mark_measured("mtbf");
   cause.per = keys.value_or("per", one_of<Scope>, "node");
   cause.effect = keys.value_or("effect", row_of(effects()), "crash");
   cause.repair = keys.optional("repair", parse_repair);
   cause.detect = keys.optional("detect", any_duration());
+  if (const Seconds fixed = cause.effect->usual_detection({}); !cause.detect && fixed > Seconds())
+    keys.note_default("detect", show(fixed));
   for (const auto& [key, trait] : {std::pair{"notice", &Effect::is_planned},
                                    {"slowdown", &Effect::only_slows},
                                    {"component", &Effect::only_slows}}) {

@@ -60,6 +60,9 @@ void read_training(Section& keys, Scenario& scenario) {
   scenario.length = read_length(keys);
   const bool needs_batch = scenario.has_model || scenario.length.tokens;
   training.sequence_length = count("sequence_length", needs_batch && !is_measured, "8192");
+  if (is_measured && training.sequence_length > 1)
+    keys.fail("sequence_length",
+              "does not apply to a model given by time_per_sample, which counts samples. Remove it.");
   training.global_batch = count("global_batch", needs_batch, "2048");
   scenario.has_batch = keys.has("global_batch") && (keys.has("sequence_length") || is_measured);
   training.micro_batch = keys.value_or("micro_batch", whole(1, 1 << 24), "1");
@@ -167,6 +170,11 @@ void read_layout(Section& keys, Scenario& scenario) {
     freedom.virtual_stages = !keys.has("virtual_stages");
     freedom.expert = !keys.has("expert");
     freedom.sharding = !keys.has("sharding");
+    for (Setting& setting : keys.reading().settings) {
+      if ((setting.key == "training.micro_batch" && freedom.micro_batch) ||
+          (setting.key == "training.recompute" && freedom.recompute))
+        setting.value = "auto";
+    }
   } else {
     // A written layout is only where `search` starts from.
     freedom.micro_batch = true;

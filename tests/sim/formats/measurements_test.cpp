@@ -1,5 +1,6 @@
 #include <tuple>
 
+#include "sim/formats/files.hpp"
 #include "sim/formats/incidents/incidents.hpp"
 #include "sim/formats/logs/megatron.hpp"
 #include "sim/formats/logs/nccl_tests.hpp"

@@ -2,6 +2,7 @@
 #include <boost/algorithm/string/replace.hpp>
 #include <tuple>
 
+#include "sim/formats/files.hpp"
 #include "sim/formats/platform/xml.hpp"
 #include "tests/support.hpp"
 

@@ -2,6 +2,7 @@
 
 #include "sim/formats/csv.hpp"
 #include "sim/formats/dates.hpp"
+#include "sim/formats/files.hpp"
 #include "sim/formats/hostlist.hpp"
 #include "tests/support.hpp"
 

@@ -140,6 +140,14 @@ TEST(LongRun, ShrinkingBeatsWaiting) {
   EXPECT_LT(at(run_with({"recovery={spares: 0, repair: 2d}"}), "goodput.mean"), 0.05);
 }
 
+TEST(LongRun, AShrunkJobIsNeverFasterThanTheWholeOne) {
+  const Json run =
+      run_of(small_job, {"platform={nodes: 2, nic: {bandwidth: 10Gbps}}", "failures={job_mtbf: 1d}",
+                         "recovery={spares: 0, policy: shrink}"})["run"];
+  EXPECT_LT(at(run, "goodput.mean"), 1);
+  EXPECT_THAT(sum_of(run["breakdown_s"]), within(1e-9, at(run, "wall_time_s.mean")));
+}
+
 TEST(LongRun, SimultaneousFaultsShareARestart) {
   const Json run = run_with({"platform.nodes=4",
                              "failures={job_mtbf: null, trace: tests/data/events.json, trace_nodes: 4}",

@@ -51,6 +51,29 @@ TEST(Compare, GivesSharesWhereTheStepsDoDifferentWork) {
               testing::ContainsRegex("bubble takes [0-9.]+% of its step against [0-9.]+%\\."));
 }
 
+TEST(Facility, GpusLeftOverInTheJobsNodesAreNoSpares) {
+  EXPECT_EQ(run_of(small_job,
+                   {"parallelism.data=13", "training.global_batch=13", "recovery.spares=1"})["gpus"]["total"],
+            40);
+}
+
+TEST(Run, GpipeKeepsEveryMicroBatchsLogits) {
+  const auto last_stage = [](const std::string& schedule) {
+    return at(run_of(small_job, {"parallelism={tensor: 1, pipeline: 2, data: 2, schedule: " + schedule + "}",
+                                 "training.recompute=full"}),
+              "memory.stages.1.activations_bytes");
+  };
+  EXPECT_GT(last_stage("gpipe") - last_stage("1f1b"), 31 * 4 * 4096 * 128256.0);
+}
+
+TEST(Run, TiedEmbeddingsAreSynchronisedOnce) {
+  const auto bytes_per_parameter = [](const std::string& tied) {
+    const Json run = run_of(small_job, {"parallelism.tensor=1", "model.tied_embeddings=" + tied});
+    return at(run, "network.tiers.nic.bytes") / at(run, "model.parameters");
+  };
+  EXPECT_THAT(bytes_per_parameter("true"), within(1e-4, bytes_per_parameter("false")));
+}
+
 TEST(Facility, ALowerPowerLimitDrawsLess) {
   EXPECT_DOUBLE_EQ(at(run_of(small_job, {"platform.gpu.max_power=400W"}), "power.rack_w"),
                    4 * (10'000 - 8 * 300));

@@ -1,0 +1,20 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <string_view>
+
+namespace trainsim {
+
+/// Decoded, and remembered as an input.
+std::string read_text(const std::filesystem::path& path, std::size_t most_bytes);
+
+/// A reader never sees half a file, and a failure leaves what was there.
+void write_atomically(const std::filesystem::path& path, std::string_view content);
+
+/// Fails if `path` could not be written, or is a file that this process has read.
+void check_output(const std::filesystem::path& path);
+/// For a file that the user named: checks it, and writes it atomically.
+void write_output(const std::filesystem::path& path, std::string_view content);
+
+}  // namespace trainsim
