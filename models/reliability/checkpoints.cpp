@@ -8,13 +8,17 @@
 
 namespace trainsim {
 
-bool nearby_copy_survives(const Cause& cause, bool takes_nodes, const CheckpointPolicy& policy) {
+bool copy_survives(Store store, int copies, const Cause& cause, bool takes_nodes) {
+  if (store == Store::shared) return true;
   if (cause.effect->corrupts) return false;
+  if (cause.per == Scope::job) return store == Store::local && !takes_nodes;
+  return !takes_nodes || copies > 1;
+}
+
+bool nearby_copy_survives(const Cause& cause, bool takes_nodes, const CheckpointPolicy& policy) {
   const auto survives = [&](Store store) {
     const TierPolicy& tier = policy.tiers[store];
-    if (!tier.enabled || tier.interval == forever) return false;
-    if (cause.per == Scope::job) return store == Store::local && !takes_nodes;
-    return !takes_nodes || tier.copies > 1;
+    return tier.enabled && tier.interval != forever && copy_survives(store, tier.copies, cause, takes_nodes);
   };
   return survives(Store::memory) || survives(Store::local);
 }

@@ -32,7 +32,8 @@ struct CheckpointPolicy {
 };
 
 struct Cause;
-/// Whether one fault of this cause always leaves a copy on a tier nearer than shared storage.
+/// Whether one fault of this cause leaves a copy on this tier, or on any nearer than shared storage.
+bool copy_survives(Store store, int copies, const Cause& cause, bool takes_nodes);
 bool nearby_copy_survives(const Cause& cause, bool takes_nodes, const CheckpointPolicy& policy);
 
 /// A BF16 weight, its FP32 master copy and Adam's two moments.

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 
 #include "models/input_error.hpp"
 #include "sim/formats/embedded.hpp"
@@ -22,12 +23,22 @@ const EmbeddedFile* find_preset(Presets kind, std::string_view name) {
 
 std::string stem_of(const std::filesystem::path& path) { return path.stem().string(); }
 
-/// A GPU or a software profile has no defaults but its base's, so that is what null restores.
-void drop_nulls(Tree& tree) {
-  std::erase_if(tree.children, [](const Tree& child) {
-    return child.kind == Tree::Kind::null && !plain_number(child.key.substr(0, 1));
+/// For keys that have no default but their base's.
+void restore_nulls(Tree& tree, const Tree& defaults) {
+  for (Tree& child : tree.children) {
+    const Tree* usual = defaults.find(child.key);
+    if (usual == nullptr) continue;
+    if (child.kind == Tree::Kind::null) child = *usual;
+    restore_nulls(child, *usual);
+  }
+}
+
+Tree required_keys_of(Tree model) {
+  std::erase_if(model.children, [](const Tree& child) {
+    return std::ranges::count(std::array{"layers", "hidden", "heads", "ffn", "vocab"},
+                              canonical(child.key)) == 0;
   });
-  for (Tree& child : tree.children) drop_nulls(child);
+  return model;
 }
 
 class Resolver {
@@ -44,7 +55,8 @@ class Resolver {
     if (base.kind == Tree::Kind::list)
       fail(base, "base takes one name or path, not a list. Chain the files instead.");
     Resolved resolved = resolve(base);
-    if (kind_ == Presets::gpus || kind_ == Presets::software) drop_nulls(tree);
+    if (kind_ == Presets::models) restore_nulls(tree, required_keys_of(resolved.tree));
+    if (kind_ == Presets::gpus || kind_ == Presets::software) restore_nulls(tree, preset_);
     resolved.tree = merge(std::move(resolved.tree), std::move(tree));
     return resolved;
   }
@@ -59,7 +71,8 @@ class Resolver {
       const Origin origin = kind_ == Presets::models ? Origin::measured : Origin::assumed;
       const auto source =
           std::make_shared<const Source>(Source{"built-in " + stem_of(preset->name), {}, origin});
-      return {resolve(parse_yaml(preset->text, source)).tree, stem_of(preset->name), true};
+      preset_ = resolve(parse_yaml(preset->text, source)).tree;
+      return {preset_, stem_of(preset->name), true};
     }
     const std::filesystem::path file = path_named_by(name);
     std::error_code ignored;
@@ -95,6 +108,7 @@ class Resolver {
   const std::string& path_;
   const FileLoader& load_;
   std::vector<std::filesystem::path> chain_;
+  Tree preset_;  ///< At the bottom of the chain.
 };
 
 }  // namespace

@@ -74,12 +74,12 @@ Incident JobActor::take_incident() {
 void JobActor::check_hope() const {
   if (plan_.window != forever || now_ * plan_.steps < longest_run * steps_) return;
   const bool mostly_waits = outcome_.parts[RunPart::waiting_for_nodes] > now_ / 2;
-  throw InputError(
-      "the job can never finish: after " + std::to_string(std::llround(now_ / day)) + " days it has kept " +
-      std::to_string(std::llround(steps_)) + " of " + std::to_string(std::llround(plan_.steps)) +
-      " steps, a pace that needs over 100 years. " +
-      (mostly_waits ? "It mostly waits for nodes: raise recovery.spares, or set recovery.policy to shrink."
-                    : "Shorten checkpoint.interval or recovery.restart, or lower the failure rate."));
+  throw InputError("the job can never finish: after " + std::to_string(std::llround(now_ / day)) +
+                   " days it has kept " + std::to_string(std::llround(steps_)) + " of " +
+                   std::to_string(std::llround(plan_.steps)) + " steps, a pace that needs over 100 years. " +
+                   (mostly_waits
+                        ? "It mostly waits for nodes: raise recovery.spares, or shorten recovery.repair."
+                        : "Shorten checkpoint.interval or recovery.restart, or lower the failure rate."));
 }
 
 std::optional<Incident> JobActor::pass_time(RunPart part, Seconds deadline) {
@@ -102,7 +102,8 @@ bool JobActor::stops_job(const Incident& incident) const {
 int JobActor::units_available() const {
   if (nodes_missing_ == 0) return plan_.units;
   if (faults_.recovery.policy == ShortagePolicy::wait) return 0;
-  return std::max(0, plan_.units - static_cast<int>(std::ceil(nodes_missing_ / plan_.nodes_per_unit - 1e-9)));
+  const int left = plan_.units - static_cast<int>(std::ceil(nodes_missing_ / plan_.nodes_per_unit - 1e-9));
+  return left < plan_.fewest_units ? 0 : left;
 }
 
 /// Against the healthy job, apart from the time of day.
@@ -205,19 +206,34 @@ std::optional<JobActor::Interruption> JobActor::train_until_interrupted() {
   return interruption;
 }
 
-/// False if a fault gets in the way.
-bool JobActor::save_before_stopping() {
-  const Seconds durable = now_ + plan_.saves[Store::shared].durable_after;
-  while (const auto incident = pass_time(RunPart::checkpoint, durable)) {
-    if (!stops_job(*incident)) continue;
-    if (notice_of(*incident) >= durable - now_) {
-      copies_.suffer(cause_of(*incident), *incident);
-      continue;
-    }
-    await_detection(*incident);
-    return false;
+/// Shared storage if there is time, and otherwise a nearer tier that outlives the stop. Empty if none will
+/// do.
+std::optional<Store> JobActor::tier_to_save_to(const Interruption& interruption) const {
+  if (interruption.notice >= plan_.saves[Store::shared].durable_after) return Store::shared;
+  const Incident& incident = *interruption.incident;
+  for (const Store tier : {Store::local, Store::memory}) {
+    const SaveCycle& save = plan_.saves[tier];
+    if (std::isfinite(save.every_steps) && interruption.notice >= save.durable_after &&
+        copy_survives(tier, save.copies, cause_of(incident), incident.takes_nodes))
+      return tier;
   }
-  return true;
+  return std::nullopt;
+}
+
+/// The nodes that gave notice leave once the save is durable, or once a fault gets in its way.
+void JobActor::save_before_stopping(Store tier, const std::optional<Incident>& reason) {
+  std::vector<Incident> leaving;
+  if (reason) leaving.push_back(*reason);
+  const Seconds durable = now_ + plan_.saves[tier].durable_after;
+  std::optional<Incident> incident;
+  while ((incident = pass_time(RunPart::checkpoint, durable))) {
+    if (!stops_job(*incident)) continue;
+    if (notice_of(*incident) < durable - now_) break;
+    leaving.push_back(*incident);
+  }
+  if (!incident) copies_.store(tier, steps_);
+  for (const Incident& each : leaving) copies_.suffer(cause_of(each), each);
+  if (incident) await_detection(*incident);
 }
 
 /// A crash ends a hang, but nothing except its own discovery ends a corruption.
@@ -242,10 +258,9 @@ void JobActor::await_detection(const Incident& first) {
 
 void JobActor::stop(const Interruption& interruption) {
   mark(interruption.incident ? interruption.incident->cause : absent);
-  if (interruption.notice < plan_.saves[Store::shared].durable_after)
-    return await_detection(*interruption.incident);
-  if (interruption.incident) copies_.suffer(cause_of(*interruption.incident), *interruption.incident);
-  if (save_before_stopping()) copies_.store(Store::shared, steps_);
+  if (const auto tier = tier_to_save_to(interruption))
+    return save_before_stopping(*tier, interruption.incident);
+  await_detection(*interruption.incident);
 }
 
 void JobActor::roll_back_to(double step) {

@@ -50,7 +50,8 @@ class JobActor {
   std::optional<Interruption> train_until_interrupted();
   void keep_durable_copies(const Stretch& stretch, double first_step, Seconds worked, Seconds grace);
 
-  bool save_before_stopping();
+  std::optional<Store> tier_to_save_to(const Interruption& interruption) const;
+  void save_before_stopping(Store tier, const std::optional<Incident>& reason);
   void await_detection(const Incident& first);
   void stop(const Interruption& interruption);
   void roll_back_to(double step);

@@ -30,6 +30,7 @@ struct JobPlan {
 
   /// Shrinking drops whole units: data-parallel replicas, or as many as share their experts.
   int units = 1;
+  int fewest_units = 1;  ///< With fewer, the shards do not fit in memory.
   double nodes_per_unit = 1;
   double shrunk_to = 0.5;        ///< The share of the units in the one shrunk step that is simulated...
   double shrunk_step_ratio = 1;  ///< ...and its time, over the healthy one.

@@ -2,9 +2,9 @@
 
 namespace trainsim {
 
-CollectiveTimings simulate_collectives(const Platform& platform, const Group& gpus,
-                                       const std::vector<Collective>& collectives,
-                                       const Network::Options& options) {
+std::vector<CollectiveTiming> simulate_collectives(const Platform& platform, const Group& gpus,
+                                                   const std::vector<Collective>& collectives,
+                                                   const Network::Options& options) {
   engine::Simulation simulation(platform.stock_xml);
   Network network(simulation, platform, platform.fabric, options);
   const GroupLayout group(platform.fabric, gpus);
@@ -12,21 +12,19 @@ CollectiveTimings simulate_collectives(const Platform& platform, const Group& gp
   for (const Collective& collective : collectives) network.prepare(communicator, collective);
   network.start();
 
-  CollectiveTimings timings;
+  std::vector<CollectiveTiming> timings;
   simulation.spawn("benchmark", [&] {
     for (const Collective& collective : collectives) {
       const Call& call = network.prepare(communicator, collective);
       const Seconds start = engine::now();
-      network.account(call, 1);
-      communicator.post(std::ssize(timings.calls), call).wait();
+      communicator.post(std::ssize(timings), call).wait();
       const Tuning tuning = network.tuning(communicator, collective);
-      timings.calls.push_back({engine::now() - start, std::string(tuning.algorithm->name),
-                               std::string(name_of(tuning.protocol))});
+      timings.push_back({engine::now() - start, std::string(tuning.algorithm->name),
+                         std::string(name_of(tuning.protocol))});
     }
     network.close();
   });
   simulation.run();
-  timings.network = network.use_over(engine::now());
   return timings;
 }
 

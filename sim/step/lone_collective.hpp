@@ -15,19 +15,9 @@ struct CollectiveTiming {
   }
 };
 
-struct CollectiveTimings {
-  std::vector<CollectiveTiming> calls;
-  NetworkUse network;
-
-  template <class Archive>
-  void serialize(Archive& archive) {
-    archive(calls, network);
-  }
-};
-
 /// Runs collectives one after another on an idle cluster, as nccl-tests does. Needs a worker of its own.
-CollectiveTimings simulate_collectives(const Platform& platform, const Group& gpus,
-                                       const std::vector<Collective>& collectives,
-                                       const Network::Options& options);
+std::vector<CollectiveTiming> simulate_collectives(const Platform& platform, const Group& gpus,
+                                                   const std::vector<Collective>& collectives,
+                                                   const Network::Options& options);
 
 }  // namespace trainsim

@@ -41,8 +41,9 @@ Group pick_gpus(const Platform& platform, int nodes, int per_node, const Benchma
   return gpus;
 }
 
-CollectiveTimings time_collectives(const Platform& platform, const Group& gpus, Op op,
-                                   const std::vector<Bytes>& sizes, const Network::Options& options) {
+std::vector<CollectiveTiming> time_collectives(const Platform& platform, const Group& gpus, Op op,
+                                               const std::vector<Bytes>& sizes,
+                                               const Network::Options& options) {
   std::vector<Collective> collectives;
   collectives.reserve(sizes.size());
   for (const Bytes size : sizes) collectives.push_back({op, size});
@@ -66,20 +67,20 @@ Json collective_study(const Platform& platform, const Reading& reading, const Be
   const int nodes = setup.nodes.value_or(platform.fabric.node_count());
   const Group gpus = pick_gpus(platform, nodes, setup.gpus_per_node.value_or(platform.fabric.gpus_per_node()),
                                setup, "--nodes and --gpus-per-node");
-  const CollectiveTimings timings =
+  const std::vector<CollectiveTiming> timings =
       time_collectives(platform, gpus, *setup.op, sizes, {.seed = setup.seed, .forced = setup.algorithm});
   Json result = new_result(reading.warnings);
   result.update(
       {{"op", name_of(*setup.op)}, {"gpu", platform.gpu.name}, {"ranks", gpus.size()}, {"nodes", nodes}});
   for (std::size_t index = 0; index < sizes.size(); ++index)
-    result["results"].push_back(row_json(*setup.op, gpus.size(), sizes[index], timings.calls[index]));
+    result["results"].push_back(row_json(*setup.op, gpus.size(), sizes[index], timings[index]));
   return result;
 }
 
 std::vector<CollectiveTiming> MeasuredTest::expected_on(const Platform& platform) const {
   std::vector<Bytes> sizes;
   std::ranges::transform(rows, std::back_inserter(sizes), &NcclTest::Row::size);
-  return time_collectives(platform, gpus, op, sizes, options).calls;
+  return time_collectives(platform, gpus, op, sizes, options);
 }
 
 std::vector<MeasuredTest> load_nccl_log(const std::filesystem::path& log, const Platform& platform,

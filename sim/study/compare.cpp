@@ -60,6 +60,19 @@ bool starts_with_any(const std::string& key, std::initializer_list<std::string_v
                              [&](std::string_view prefix) { return canonical(key).starts_with(prefix); });
 }
 
+/// Whether designs that differ in this key alone always come out the same, to the last digit.
+bool changes_nothing(const Json& results, const Grid& grid, std::size_t axis) {
+  std::map<std::pair<int, std::vector<std::string>>, Json> outcomes;
+  for (int design = 0; design < std::ssize(results); ++design) {
+    std::vector<std::string> others = grid.values(design % grid.size());
+    others[axis].clear();
+    Json outcome = results[design];
+    for (const char* key : {"name", "detail", "parallelism", "training"}) outcome.erase(key);
+    if (outcomes.try_emplace({design / grid.size(), others}, outcome).first->second != outcome) return false;
+  }
+  return outcomes.size() < results.size();
+}
+
 void warn_of_unfair_ground(Json& result, const Grid& grid) {
   const Json results = result["results"];
   std::vector<std::string> varied = grid.keys();
@@ -72,6 +85,14 @@ void warn_of_unfair_ground(Json& result, const Grid& grid) {
                        [&](const Json& each) { return each[section][key] == true; });
   };
   warn_of_pins(result, varied, any("step", "is_measured"), any("detail", "pins_mtbf"));
+  for (std::size_t axis = 0; axis < grid.keys().size(); ++axis) {
+    if (changes_nothing(results, grid, axis))
+      add_warning(
+          result,
+          fmt::format(
+              "{} changes nothing in these designs: it does not apply to them, or a measured value hides it.",
+              printable(grid.keys()[axis])));
+  }
   if (any("model", "is_measured") && std::ranges::count(differing, "platform.gpu") > 0 &&
       std::ranges::count(differing, "model.time_per_sample") == 0)
     add_warning(result,

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <boost/range/irange.hpp>
 #include <numeric>
 #include <tuple>
 
@@ -73,12 +74,39 @@ PreparedRun::PreparedRun(Scenario given, const StudyOptions& options) : scenario
   }
   plan_saves();
   check_memory();
+  spare_hopeless_replicas();
+}
+
+/// A job that never gets through a restart has faults without end to replay, and every replica says the same.
+void PreparedRun::spare_hopeless_replicas() {
+  constexpr double hopeless_goodput = 0.01;
+  constexpr double enough_faults = 1e6;
+  const Seconds mtbf = mtbf_of(faults.causes, [](const Cause& cause) { return !cause.effect->only_slows; });
+  const bool is_poisson = !scenario.failures.trace && scenario.failures.weibull_shape == 1;
+  if (plan.window == forever || !is_poisson || std::exp(-(plan.restart / mtbf)) > hopeless_goodput) return;
+  scenario.replicas =
+      static_cast<int>(std::clamp(enough_faults / (plan.window / mtbf), 1.0, 1.0 * scenario.replicas));
+  warnings.push_back(
+      fmt::format("the job can never finish: it stops every {}, and a restart takes {}. Simulated {}.",
+                  show(mtbf), show(plan.restart), counted(scenario.replicas, "replica")));
+}
+
+void PreparedRun::find_fewest_units() {
+  if (scenario.recovery.policy != ShortagePolicy::shrink) return;
+  const auto counts = boost::irange(1, plan.units);
+  const auto is_too_few = [&](int units) {
+    const Job job = shrunk_to(scenario, units * replicas_per_unit(scenario.job.layout)).job;
+    return !fits(peak_memory(scenario, job), scenario.platform->gpu);
+  };
+  plan.fewest_units =
+      1 + static_cast<int>(std::partition_point(counts.begin(), counts.end(), is_too_few) - counts.begin());
 }
 
 void PreparedRun::check_memory() {
   const Gpu& gpu = scenario.platform->gpu;
   const Bytes peak = scenario.has_model ? peak_memory(scenario, scenario.job) : Bytes();
-  if (!scenario.has_model || fits(peak, gpu)) return;
+  if (!scenario.has_model) return;
+  if (fits(peak, gpu)) return find_fewest_units();
   warnings.push_back(
       fmt::format("the layout does not fit in memory: it needs {} of tensors and {} for CUDA and NCCL, and a "
                   "GPU has {}. {}",

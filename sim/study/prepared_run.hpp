@@ -36,7 +36,9 @@ class PreparedRun {
   void choose_layout(const StudyOptions& options);
   void simulate_steps(const StudyOptions& options);
   void plan_saves();
+  void find_fewest_units();
   void check_memory();
+  void spare_hopeless_replicas();
   void set_interval(SaveCycle& cycle, Seconds interval) const;
 };
 

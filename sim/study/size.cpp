@@ -24,7 +24,7 @@ constexpr int starter_sequence = 8192;
 Tree flag_tree(const std::string& flag, const std::string& key, const std::string& value) {
   const Place place{std::make_shared<const Source>(Source{flag})};
   Tree tree = Tree::map(place);
-  tree.set(key, Tree::scalar(value, place));
+  tree.set(key, value.starts_with('{') ? parse_yaml(value, place.source) : Tree::scalar(value, place));
   return tree;
 }
 
@@ -50,6 +50,7 @@ std::string model_of_size(double parameters) {
 }
 
 std::string as_yaml_value(const std::string& name) {
+  if (name.starts_with('{')) return printable(name);
   std::error_code ignored;
   return std::string(trim(to_yaml(Tree::scalar(
       std::filesystem::exists(name, ignored) ? std::filesystem::absolute(name).string() : name, {}))));

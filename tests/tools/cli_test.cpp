@@ -107,6 +107,13 @@ TEST_F(Cli, ASweepRecordsNoPointOnceAFileHasChanged) {
               HasSubstr("changed while the sweep ran"));
 }
 
+TEST_F(Cli, AStockPlatformIsWrittenWithItsOverrides) {
+  const Outcome first = trainsim("platform --json --set gpu=b200 --set cost.cable=9 -o p.xml " +
+                                 in_project("tests/data/fat-tree.xml").string());
+  EXPECT_EQ(first.json()["gpu"], "b200");
+  EXPECT_EQ(trainsim("platform --json p.xml").out, first.out);
+}
+
 TEST_F(Cli, FormatOneStillOpens) {
   const Json result = trainsim("run --json " + in_project("tests/data/every-key.yaml").string()).json();
   EXPECT_EQ(result["gpus"]["working"], 128);

@@ -22,8 +22,9 @@ Report report_platform(const Json& result) {
   const Json& fabric = result["fabric"];
   const Json& cables = fabric["cables_by_tier"];
   return {
-      fmt::format("{} in {}, on a {}-tier fabric", counted(result["gpus"], text_of(result["gpu"]) + " GPU"),
-                  counted(result["nodes"], "node"), text_of(fabric["tiers"])),
+      fmt::format("{} in {}{}", counted(result["gpus"], text_of(result["gpu"]) + " GPU"),
+                  counted(result["nodes"], "node"),
+                  fabric["tiers"] == 0 ? "" : fmt::format(", on a {}-tier fabric", text_of(fabric["tiers"]))),
       {},
       {{.rows = {{"NVLink domains", show_whole(result["nvlink_domains"])},
                  {"NICs", show_whole(result["nics"])},

@@ -6,6 +6,7 @@
 #include "sim/formats/limits.hpp"
 #include "sim/formats/platform/platform.hpp"
 #include "sim/formats/platform/xml.hpp"
+#include "sim/formats/platform/xml_document.hpp"
 #include "sim/formats/reuse.hpp"
 
 namespace trainsim {
@@ -21,6 +22,35 @@ std::string simgrid_bandwidth(Bandwidth rate, bool in_bits) {
 std::string simgrid_latency(Seconds time) {
   const std::string text = fmt::format("{}us", time / microsecond);
   return parse_duration(text) == time ? text : fmt::format("{}s", time.value());
+}
+
+/// Every blueprint key that is not at its default.
+std::vector<std::pair<std::string, std::string>> properties_of(const Platform& platform,
+                                                               const Reading& reading) {
+  constexpr std::string_view prefix = "platform.";
+  const bool is_built_in_gpu = std::ranges::count(preset_names(Presets::gpus), platform.gpu.name) > 0;
+  std::vector<std::pair<std::string, std::string>> properties;
+  for (const Setting& setting : reading.settings) {
+    if (!setting.key.starts_with(prefix)) continue;
+    const std::string key = setting.key.substr(prefix.size());
+    if (key == "gpu" ? is_built_in_gpu : setting.origin != Origin::assumed)
+      properties.emplace_back(key, setting.value);
+  }
+  return properties;
+}
+
+std::string write_stock_platform(const Platform& platform, const Reading& reading) {
+  std::vector<std::string> warnings;
+  XmlDocument document(platform.stock_xml, std::make_shared<const Source>(Source{"the platform"}), warnings);
+  pugi::xml_node zone = document.zone();
+  pugi::xml_node last;
+  for (const auto& [key, value] : properties_of(platform, reading)) {
+    zone.remove_child(zone.find_child_by_attribute("prop", "id", key.c_str()));
+    last = last.empty() ? zone.prepend_child("prop") : zone.insert_child_after("prop", last);
+    last.append_attribute("id") = key.c_str();
+    last.append_attribute("value") = value.c_str();
+  }
+  return document.for_simgrid();
 }
 
 /// Streams the text out: a DOM for a large cluster would take several times the file's size.
@@ -59,15 +89,11 @@ class XmlWriter {
   }
 
   void properties(const Reading& reading) {
-    constexpr std::string_view prefix = "platform.";
-    const bool is_builtin_gpu = std::ranges::count(preset_names(Presets::gpus), platform_.gpu.name) > 0;
-    for (const Setting& setting : reading.settings) {
-      if (!setting.key.starts_with(prefix)) continue;
-      const std::string key = setting.key.substr(prefix.size());
-      const bool is_on_disk = key == "storage.write_bandwidth" || key == "storage.read_bandwidth";
-      if (key == "gpu" ? !is_builtin_gpu : setting.origin == Origin::assumed || is_on_disk) continue;
+    for (const auto& [key, value] : properties_of(platform_, reading)) {
+      if (key == "storage.write_bandwidth" || key == "storage.read_bandwidth")
+        continue;  // They are on the disk.
       line(R"(  <prop id="{}{}" value="{}"/>)", is_wiring_key(key) ? generated_prefix : "", key,
-           escape_markup(setting.value));
+           escape_markup(value));
     }
   }
 
@@ -153,7 +179,7 @@ class XmlWriter {
 }  // namespace
 
 std::string write_platform_xml(const Platform& platform, const Reading& reading) {
-  if (!platform.stock_xml.empty()) return platform.stock_xml;
+  if (!platform.stock_xml.empty()) return write_stock_platform(platform, reading);
   if (platform.fabric.gpu_count() > limits::gpus_in_xml) {
     throw InputError(fmt::format(
         "-o: an XML platform has a limit of {} GPUs. Use the blueprint itself; it gives the same results.",

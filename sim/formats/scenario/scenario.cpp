@@ -101,7 +101,13 @@ std::array<Axis, 4> parse_order(std::string_view text) {
   std::vector<Axis> axes;
   for (const std::string_view part : split(name, '_')) {
     // Experts reuse a stage's ranks, so Megatron's spelling with ep means the same order.
-    if (part != "ep") axes.push_back(one_of<Axis>(part));
+    if (part != "ep") {
+      axes.push_back(one_of<Axis>(part));
+    } else if (std::ranges::any_of(axes,
+                                   [](Axis axis) { return axis == Axis::data || axis == Axis::pipeline; })) {
+      throw BadValue(
+          "experts are always consecutive ranks of a stage. Put ep before dp and pp, or leave it out.");
+    }
   }
   if (!std::ranges::is_permutation(axes, all_of<Axis>()))
     throw BadValue(

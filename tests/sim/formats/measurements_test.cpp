@@ -41,8 +41,7 @@ TEST(Incidents, FindEachColumnByItsHeadingAndItsContent) {
         "Date,Failed node,Reason,Hours down\n2027-03-01 06:00,n1,GPU,24",
         "Start,Node,Time to repair (min)\n2027-03-01 06:00,n1,\"1,440\"",
         "Date,Start time,End time,Duration,Node\n2027-03-01,06:00,,1-00:00:00,n1",
-        "Job start,Failure time,Expected end,Actual end,Node\n2027-02-01,2027-03-01 "
-        "06:00,2027-03-09,2027-03-02 06:00,n1",
+        "Job start,Failed,Expected end,End,Node\n2027-02-01,2027-03-01 06:00,2027-03-09,2027-03-02 06:00,n1",
         "Node,Failure date,Resolution,Repair date\nn1,2027-02-28 22:00 PST,RMA,2027-03-02 07:00 CET",
         R"([{"start": "2027-03-01T06:00:00Z", "duration": "PT23H60M", "node": "n1"}])"}) {
     const FaultTrace trace = read_incidents(text, "x.csv", {}).trace;

@@ -92,6 +92,14 @@ TEST(Reuse, MergesMapsAndLetsNullRestoreTheDefault) {
   EXPECT_EQ(reading.find("recovery.detect")->origin, Origin::assumed);
 }
 
+TEST(Reuse, LetsNullRestoreWhatHasNoDefaultButItsBases) {
+  EXPECT_EQ(scenario_of(small_job, {"model.layers=4", "model.layers=null"}).job.model.layers, 32);
+  const Scratch scratch;
+  const std::string gpu = scratch.write("gpu.yaml", "{base: h200-sxm, memory: 94GB}");
+  EXPECT_EQ(scenario_of(small_job, {"platform.gpu=" + gpu, "platform.gpu.memory=null"}).platform->gpu.memory,
+            141 * gigabyte);
+}
+
 TEST(Reuse, RefusesACycle) {
   const Scratch scratch;
   scratch.write("b.yaml", "base: a.yaml");

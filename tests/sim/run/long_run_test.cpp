@@ -62,6 +62,27 @@ TEST(LongRun, SavesBeforeAPlannedStopIfTheNoticeAllows) {
               within(0.05, 820));
 }
 
+TEST(LongRun, SavesToMemoryIfTheNoticeIsTooShortForTheStore) {
+  const auto lost = [](const std::string& copies) {
+    return at(
+        run_with({"failures={job_mtbf: null, causes: {spot: {mtbf: 200d, effect: planned, notice: 10s}}}",
+                  "checkpoint.tiers.memory={interval: 10min, stall: 1s, copies: " + copies + "}"}),
+        "breakdown_s.lost_work");
+  };
+  EXPECT_LT(lost("2"), 0.01 * lost("1"));
+}
+
+TEST(LongRun, NeverShrinksToASizeThatDoesNotFit) {
+  const auto goodput = [](const std::string& policy) {
+    return at(run_of(small_job,
+                     {"platform.nodes=3", "model=llama3-70b", "training={global_batch: 24, recompute: full}",
+                      "parallelism={tensor: 8, sharding: zero3}", "platform.gpu.memory=60GB",
+                      "failures={job_mtbf: 5d}", "recovery={spares: 0, policy: " + policy + "}"}),
+              "run.goodput.mean");
+  };
+  EXPECT_DOUBLE_EQ(goodput("shrink"), goodput("wait"));
+}
+
 TEST(LongRun, SlowsAtMidday) {
   EXPECT_THAT(at(run_with({"failures={job_mtbf: null, base: none, midday_slowdown: 2%}",
                            "checkpoint.interval=never"}),

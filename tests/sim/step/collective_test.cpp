@@ -103,14 +103,13 @@ TEST(Collective, NoLinkCarriesMoreThanItsCapacityTimesTheTime) {
     const Group gpus =
         place_ranks(platform.fabric, {any_between(2, platform.fabric.gpu_count()), Placement::random, 1});
     const Collective collective{any_op(), gigabyte};
-    const CollectiveTimings timings =
+    const auto timings =
         engine::in_worker([&] { return simulate_collectives(platform, gpus, {collective}, {}); });
-    const Algorithm* algorithm = row_of(algorithms())(timings.calls[0].algorithm);
+    const Algorithm* algorithm = row_of(algorithms())(timings[0].algorithm);
     Traffic traffic(platform.fabric, platform.network, 0);
     algorithm->route(collective.op, GroupLayout(platform.fabric, gpus), traffic);
     for (const LaneLoad& load : traffic.take().loads)
-      RC_ASSERT((gigabyte * load.amount).value() <=
-                (traffic.line_rate(load.lane) * timings.calls[0].time).value());
+      RC_ASSERT((gigabyte * load.amount).value() <= (traffic.line_rate(load.lane) * timings[0].time).value());
   });
 }
 

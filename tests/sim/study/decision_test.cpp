@@ -92,6 +92,12 @@ TEST(Compare, ALayoutThatDoesNotFitNeverWins) {
   EXPECT_THAT(result["warnings"].dump(), HasSubstr("It would fit with"));
 }
 
+TEST(Compare, WarnsOfAKeyThatChangesNothing) {
+  EXPECT_THAT(compare_of({}, "platform.fabric.paths_per_flow=1,4")["warnings"].dump(),
+              HasSubstr("changes nothing"));
+  EXPECT_EQ(compare_of({}, "platform.nodes=2,4")["warnings"].dump(), "[]");
+}
+
 TEST(Compare, WarnsOfAPinnedValue) {
   EXPECT_THAT(
       compare_of({"training.step_time=9s"}, "platform.nic.bandwidth=200Gbps,400Gbps")["warnings"].dump(),
