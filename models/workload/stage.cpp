@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "models/hardware/kernels.hpp"
+
 namespace trainsim {
 namespace {
 

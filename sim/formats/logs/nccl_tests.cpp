@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <set>
+#include <utility>
 
 #include "models/input_error.hpp"
 #include "sim/formats/limits.hpp"
