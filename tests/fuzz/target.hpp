@@ -13,8 +13,8 @@ void parse_fuzzed(const std::string& text);
 
 }  // namespace trainsim
 
-// NOLINTNEXTLINE(readability-identifier-naming, misc-definitions-in-headers): libFuzzer's name, once a
-// program
+// libFuzzer fixes the name, and each program includes this once.
+// NOLINTNEXTLINE(readability-identifier-naming, misc-definitions-in-headers)
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
   try {
     trainsim::parse_fuzzed(trainsim::decode_text(std::string(data, data + size)));
