@@ -12,7 +12,8 @@ namespace {
 // The solver's cost grows with the lanes kept, so a job with many flows keeps fewer for each.
 constexpr std::size_t fewest_lanes_per_flow = 6;
 constexpr std::size_t lane_budget = 512;
-constexpr int most_repeats = 24;
+constexpr int most_repeats = 512;
+constexpr double negligible_share = 0.01;
 constexpr double tolerance = 1e-6;
 
 /// A class of lanes that the same flows load equally.
@@ -92,17 +93,21 @@ std::vector<Contested> binding_lanes(std::vector<Contested> lanes, std::size_t f
 /// Rounding down means that a shared lane never slows a flow that is alone.
 int repeats_of(double busy, double unit) { return static_cast<int>(busy / unit + tolerance); }
 
-/// The load that one listing of the lane stands for: as large as is accurate, to keep routes short.
-double unit_load(const Contested& lane) {
+/// The load that one listing of the lane stands for: as large as is accurate, to keep routes short. A light
+/// flow can be a fast one, so what rounding drops is weighed by the share of the lane that it could take.
+double unit_load(const Contested& lane, const std::vector<double>& top_speeds) {
   const double largest = std::ranges::max(lane.busy);
   double best_unit = largest;
-  double best_error = std::numeric_limits<double>::infinity();
-  for (int parts = 1; parts <= most_repeats && best_error > 0.01 * largest; ++parts) {
+  double least_dropped = std::numeric_limits<double>::infinity();
+  for (int parts = 1; parts <= most_repeats && least_dropped > negligible_share; ++parts) {
     const double unit = largest / parts;
-    double error = 0;
-    for (const double busy : lane.busy) error = std::max(error, busy - unit * repeats_of(busy, unit));
-    if (error < best_error) {
-      best_error = error;
+    double dropped = 0;
+    for (std::size_t index = 0; index < lane.flows.size(); ++index) {
+      const double busy = lane.busy[index];
+      dropped += (busy - unit * repeats_of(busy, unit)) * top_speeds[lane.flows[index]];
+    }
+    if (dropped < least_dropped) {
+      least_dropped = dropped;
       best_unit = unit;
     }
   }
@@ -124,8 +129,9 @@ Constraints find_constraints(std::span<const FlowDemand> flows, int lane_count, 
     constraints.capacities.push_back(flow.top_speed());
   }
   if (flows.size() < 2) return constraints;
+  const std::vector<double> top_speeds = constraints.capacities;
   for (const Contested& lane : binding_lanes(contested_lanes(flows, lane_count), flows.size(), prune)) {
-    const double unit = unit_load(lane);
+    const double unit = unit_load(lane, top_speeds);
     for (std::size_t index = 0; index < lane.flows.size(); ++index) {
       auto& route = constraints.routes[lane.flows[index]];
       route.insert(route.end(), repeats_of(lane.busy[index], unit),

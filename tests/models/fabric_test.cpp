@@ -132,5 +132,24 @@ TEST(Contention, MergesLanesThatAreLoadedAlike) {
   EXPECT_THAT(constraints.routes[1], testing::ElementsAre(1, 2));
 }
 
+TEST(Contention, ALightFlowBesideAHeavyOneKeepsItsShareOfTheLane) {
+  for_all(100, [] {
+    // The heavy flow is held back by the shared lane, and the light ones by ports of their own.
+    std::vector<FlowDemand> flows{{0, {{0, any_between(2, 32) * 1.0}}}};
+    const int light_flows = any_between(1, 4);
+    for (int flow = 1; flow <= light_flows; ++flow)
+      flows.push_back({flow, {{0, any_between(10, 100) / 100.0}, {flow, 1}}});
+    const Constraints constraints = find_constraints(flows, 1 + light_flows, false);
+    const int shared = 1 + light_flows;
+    for (std::size_t flow = 0; flow < flows.size(); ++flow) {
+      const double given = static_cast<double>(std::ranges::count(constraints.routes[flow], shared)) /
+                           constraints.capacities.at(shared);
+      const double lost = (flows[flow].busy[0].amount - given) * flows[flow].top_speed();
+      RC_ASSERT(lost > -1e-6);
+      RC_ASSERT(lost < 0.05);
+    }
+  });
+}
+
 }  // namespace
 }  // namespace trainsim
