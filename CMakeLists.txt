@@ -61,7 +61,7 @@ endforeach()
 include(tools/cmake/install.cmake)
 
 if(PROJECT_IS_TOP_LEVEL)
-  foreach(benchmark load_with_simgrid screen_layouts)
+  foreach(benchmark compare_folding load_with_simgrid screen_layouts)
     add_executable(${benchmark} EXCLUDE_FROM_ALL tools/bench/${benchmark}.cpp)
     target_link_libraries(${benchmark} PRIVATE trainsim_study)
   endforeach()

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "sim/formats/embedded.hpp"
+#include "sim/formats/limits.hpp"
 
 namespace trainsim {
 namespace {
@@ -52,7 +53,34 @@ std::vector<std::string> extrapolations(const PreparedRun& run, const std::vecto
   return reasons;
 }
 
+void warn_of_folding(Json& result, const PreparedRun& run) {
+  if (!folding_is_doubtful(run.scenario, *run.step)) return;
+  add_warning(result,
+              fmt::format("the pipeline waits on congested links. Its copies are simulated as one, which can "
+                          "make such a step 10% too long. Check{} with --set simulation.fold=false.",
+                          run.scenario.job.layout.gpus() > limits::unfolded_gpus
+                              ? fmt::format(" at {} GPUs or fewer", show_whole(limits::unfolded_gpus))
+                              : ""));
+}
+
 }  // namespace
+
+// The thresholds were set on generated jobs; tools/bench/compare_folding.cpp counts what they miss.
+bool folding_is_doubtful(const Scenario& scenario, const StepResult& step) {
+  constexpr double congested = 1.05;
+  constexpr double telling_share = 0.05;
+  const NetworkUse& use = step.network;
+  const double demand = std::max(use.tiers[Tier::spine].demand, use.tiers[Tier::core].demand);
+  Seconds exposed;
+  for (const auto& [role, part] : {std::pair{Role::tensor, StepPart::tensor},
+                                   {Role::context, StepPart::context},
+                                   {Role::expert, StepPart::expert},
+                                   {Role::pipeline, StepPart::pipeline}}) {
+    if (use.bytes_by_role[role][Tier::spine] > Bytes()) exposed += step.breakdown[part];
+  }
+  return scenario.fold && scenario.job.layout.pipeline > 1 && demand > congested &&
+         exposed / step.time > telling_share;
+}
 
 std::vector<std::string> traits_of(const Scenario& scenario) {
   const Layout& layout = scenario.job.layout;
@@ -75,6 +103,7 @@ void add_known_error(Json& result, const PreparedRun& run) {
                        "a model given by time_per_sample has only its gradient traffic simulated. Data "
                        "loading, sampling and activation memory are not, so scaling is optimistic.");
   }
+  warn_of_folding(result, run);
   const std::vector<Json> all = measured_series();
   std::string basis = scenario.job.model.moe ? "moe" : "dense";
   const std::vector<Json> of_kind = having(all, "kind", basis);

@@ -11,4 +11,7 @@ void add_known_error(Json& result, const PreparedRun& run);
 /// Yes-or-no traits of a job that only measurements of the same trait can vouch for.
 std::vector<std::string> traits_of(const Scenario& scenario);
 
+/// Whether the step is of the kind that folding can overstate by several percent.
+bool folding_is_doubtful(const Scenario& scenario, const StepResult& step);
+
 }  // namespace trainsim

@@ -107,6 +107,7 @@ Scenario any_job(const std::string& placement) {
        fmt::format("training.global_batch={}", 4 * nodes * 8 / (tensor * context * pipeline))});
 }
 
+// These jobs are typical. tools/bench/compare_folding.cpp surveys the tail.
 TEST(Step, FoldedAgreesWithEveryGpuAnActor) {
   for_all(50, [] {
     Scenario scenario = any_job(any_word({"packed", "random"}));
@@ -119,6 +120,37 @@ TEST(Step, FoldedAgreesWithEveryGpuAnActor) {
     scenario.fold = false;
     RC_ASSERT(std::abs(folded / step_of(scenario).time - 1) < tolerance);
   });
+}
+
+TEST(Step, FoldedSendsThatCollideStillSlowTheRingsBesideThem) {
+  Scenario scenario = scenario_of(
+      small_job, {"platform={nodes: 32, nic: {per_node: 1}, fabric: {routing: ecmp, nodes_per_leaf: 2, "
+                  "oversubscription: 4, gpus_per_pod: 128, pod_oversubscription: 3}}",
+                  "model={base: llama3-70b, layers: 16}", "training={global_batch: 512, software: meta-2024}",
+                  "parallelism={tensor: 1, pipeline: 4, sharding: zero3, placement: random}"});
+  const Seconds folded = step_of(scenario).time;
+  scenario.fold = false;
+  EXPECT_THAT(folded.value(), within(0.04, step_of(scenario).time.value()));
+}
+
+TEST(Step, ARunSaysWhenFoldingMayOverstateIt) {
+  const auto run_with = [](const std::string& change) {
+    return run_of(
+        small_job,
+        {"platform={nodes: 32, nic: {per_node: 4}, fabric: {topology: top-of-rack, routing: ecmp, "
+         "nodes_per_leaf: 8, gpus_per_pod: 64, pod_oversubscription: 3}}",
+         "model.layers=16", "training.global_batch=128",
+         "parallelism={tensor: 1, context: 2, pipeline: 4, virtual_stages: 2, sharding: none}", change});
+  };
+  const auto warns = testing::Contains(HasSubstr("simulation.fold=false"));
+  const auto warnings_of = [](const Json& run) { return run["warnings"].get<std::vector<std::string>>(); };
+  const Json folded = run_with("simulation.fold=true");
+  const Json unfolded = run_with("simulation.fold=false");
+  EXPECT_GT(at(folded, "step.time_s"), 1.02 * at(unfolded, "step.time_s"));
+  EXPECT_THAT(warnings_of(folded), warns);
+  EXPECT_THAT(warnings_of(unfolded), testing::Not(warns));
+  EXPECT_THAT(warnings_of(run_with("platform.fabric={routing: adaptive, pod_oversubscription: 1}")),
+              testing::Not(warns));
 }
 
 TEST(Step, IsNeverFasterThanItsBoundNorThanItsLinks) {
