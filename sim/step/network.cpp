@@ -161,7 +161,8 @@ NetworkUse Network::use_over(Seconds time) const {
     TierLoad& load = use.tiers[tier];
     load.peak_load = std::max(load.peak_load, std::min(1.0, std::max(most_asked_[tier], load.mean_load)));
     // Collectives that share a GPU's own ports slow each other on any fabric, which says nothing of this one.
-    if (tier > Tier::nic) load.demand = std::max(load.demand, most_asked_[tier]);
+    if (tier > Tier::nic && most_asked_[tier] > (1 + 1e-6) * most_asked_[Tier::nic])
+      load.demand = std::max(load.demand, most_asked_[tier]);
   }
   return use;
 }

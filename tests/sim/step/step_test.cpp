@@ -153,6 +153,12 @@ TEST(Step, ARunSaysWhenFoldingMayOverstateIt) {
               testing::Not(warns));
 }
 
+TEST(Step, ANonBlockingAdaptiveSpineIsNeverCalledOverloaded) {
+  const Json run =
+      run_shipped("topology/experts.yaml", {"parallelism.placement=random", "simulation.replicas=1"});
+  EXPECT_LT(at(run, "network.tiers.spine.demand"), 1.01);
+}
+
 TEST(Step, IsNeverFasterThanItsBoundNorThanItsLinks) {
   for_all(60, [] {
     const Scenario scenario = any_job(any_word({"packed", "random"}));
