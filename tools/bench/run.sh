@@ -15,7 +15,7 @@ measure() {
   rm -f "$work/times"
   for ((run = 0; run < $1; run++)); do
     rm -rf "$work/sweep"
-    /usr/bin/time -a -o "$work/times" -f '%e %M' "${@:2}" >"$work/output" 2>"$work/errors" || { cat "$work/errors" && exit 1; }
+    /usr/bin/time -a -o "$work/times" -f '%e %M' "${@:2}" >"$work/output" 2>"$work/errors" || { cat "$work/errors" >&2 && exit 1; }
   done
   read -r seconds megabytes < <(sort -n "$work/times" | awk -v middle=$((($1 + 1) / 2)) 'NR == middle { print $1, int($2 * 1.024 / 1000) }')
 }
@@ -66,13 +66,15 @@ row "Screening alone: $(cat "$work/output") layouts a second" "10,000 a second"
 echo
 echo "| Change | Before | After | Ratio |"
 echo "|---|--:|--:|--:|"
-# versus LABEL "ARGUMENTS" "BEFORE" "AFTER"
+# versus LABEL "ARGUMENTS" "BEFORE" "AFTER": the median of five pairs, because a machine's speed drifts.
 versus() {
-  local words before
-  read -ra words <<<"$2 $3" && measure 3 $trainsim "${words[@]}"
-  before=$seconds
-  read -ra words <<<"$2 $4" && measure 3 $trainsim "${words[@]}"
-  echo "| $1 | $before s | $seconds s | $(ratio "$seconds" "$before") |"
+  local words before pair
+  for ((pair = 0; pair < 5; pair++)); do
+    read -ra words <<<"$2 $3" && measure 1 $trainsim "${words[@]}"
+    before=$seconds
+    read -ra words <<<"$2 $4" && measure 1 $trainsim "${words[@]}"
+    echo "$before $seconds $(ratio "$seconds" "$before")"
+  done | sort -n -k3 | awk -v label="$1" 'NR == 3 { print "| " label " | " $1 " s | " $2 " s | " $3 " |" }'
 }
 replay="run $llama --set model=null --set training.step_time=6.5s --set checkpoint.stall=1s --set recovery.load=4s"
 versus "10 times the micro-batches" "run $llama ${step_only[*]}" "" "--set training.global_batch=20480"
