@@ -134,12 +134,13 @@ TEST(Step, FoldedSendsThatCollideStillSlowTheRingsBesideThem) {
 }
 
 TEST(Step, ARunSaysWhenFoldingMayOverstateIt) {
-  const auto run_with = [](const std::string& change) {
+  const std::string thin_fabric =
+      "platform={nodes: 32, nic: {per_node: 4}, fabric: {topology: top-of-rack, routing: ecmp, "
+      "nodes_per_leaf: 8, gpus_per_pod: 64, pod_oversubscription: 3}}";
+  const auto run_with = [&](const std::string& change) {
     return run_of(
         small_job,
-        {"platform={nodes: 32, nic: {per_node: 4}, fabric: {topology: top-of-rack, routing: ecmp, "
-         "nodes_per_leaf: 8, gpus_per_pod: 64, pod_oversubscription: 3}}",
-         "model.layers=16", "training.global_batch=128",
+        {thin_fabric, "model.layers=16", "training.global_batch=128",
          "parallelism={tensor: 1, context: 2, pipeline: 4, virtual_stages: 2, sharding: none}", change});
   };
   const auto warns = testing::Contains(HasSubstr("simulation.fold=false"));
