@@ -65,14 +65,13 @@ std::optional<double> zone_named(std::string_view word) {
                                                                        {"aest", 10},
                                                                        {"aedt", 11}}};
   for (const auto& [names, hours] : zones) {
-    if (std::ranges::count(split(names, ' '), word) > 0) return hours;
+    if (is_listed(word, names)) return hours;
   }
   return std::nullopt;
 }
 
 bool is_filler(std::string_view word) {
-  const auto fillers = split("mon tue wed thu fri sat sun st nd rd th at of utc gmt", ' ');
-  return std::ranges::count(fillers, word.substr(0, 3)) > 0;
+  return is_listed(word.substr(0, 3), "mon tue wed thu fri sat sun st nd rd th at of utc gmt");
 }
 
 }  // namespace

@@ -43,7 +43,7 @@ constexpr std::array<Unit, 3> count_units{
 std::optional<double> size_of(std::string_view name, std::span<const Unit> units) {
   const std::string lower = lowercase(name);
   for (const Unit& unit : units) {
-    if (std::ranges::count(split(unit.names, ' '), lower) > 0) return unit.size;
+    if (is_listed(lower, unit.names)) return unit.size;
   }
   return std::nullopt;
 }

@@ -121,6 +121,10 @@ std::vector<std::string> preset_names(Presets kind) {
   return names;
 }
 
+bool is_preset_name(Presets kind, std::string_view name) {
+  return std::ranges::count(preset_names(kind), name) > 0;
+}
+
 std::string preset_summary(Presets kind, std::string_view name) {
   return std::string(trim(split(find_preset(kind, name)->text, '\n').front().substr(1)));
 }

@@ -13,6 +13,7 @@ template <>
 inline constexpr auto names_of<Presets> = spelled("gpus", "models", "software", "failures", "none");
 
 std::vector<std::string> preset_names(Presets kind);
+bool is_preset_name(Presets kind, std::string_view name);
 /// The comment on its first line.
 std::string preset_summary(Presets kind, std::string_view name);
 

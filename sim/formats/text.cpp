@@ -130,6 +130,10 @@ bool contains(std::string_view text, std::string_view part) {
   return text.find(part) != std::string_view::npos;
 }
 
+bool is_listed(std::string_view word, std::string_view list) {
+  return std::ranges::count(split(list, ' '), word) > 0;
+}
+
 std::string canonical(std::string_view name) {
   std::string key = lowercase(trim(name));
   std::ranges::replace_if(

@@ -18,6 +18,8 @@ std::vector<std::string_view> words_of(std::string_view text);
 std::string without_colour_codes(std::string_view text);
 std::string without_digits(std::string_view text);
 bool contains(std::string_view text, std::string_view part);
+/// Whether `word` is one of the words in `list`, which blanks separate.
+bool is_listed(std::string_view word, std::string_view list);
 
 /// Lower case, with spaces and hyphens as underscores: how keys and names are compared.
 std::string canonical(std::string_view name);

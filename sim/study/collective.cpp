@@ -111,8 +111,8 @@ std::vector<MeasuredTest> load_nccl_log(const std::filesystem::path& log, const 
       notes.push_back(
           fmt::format("{}: {} groups ran side by side; assumed that they share no link, and simulated one.",
                       place, test.groups));
-    const bool is_built_in = std::ranges::count(preset_names(Presets::gpus), platform.gpu.name) > 0;
-    if (is_built_in && !test.gpu.empty() && !platform.gpu.name.starts_with(test.gpu))
+    if (is_preset_name(Presets::gpus, platform.gpu.name) && !test.gpu.empty() &&
+        !platform.gpu.name.starts_with(test.gpu))
       reading.warnings.push_back(
           fmt::format("{} is from {} GPUs, but the platform has {}. Check that it describes this cluster.",
                       file, printable(test.gpu), platform.gpu.name));

@@ -116,14 +116,18 @@ std::optional<Candidate> written_layout(const Scenario& scenario) {
 
 }  // namespace
 
-Bytes peak_memory(const Scenario& scenario, const Job& job) {
+std::vector<MemoryUse> memory_by_stage(const Scenario& scenario, const Job& job) {
   const BlockCosts costs =
       cost_blocks(job, scenario.platform->gpu, scenario.platform->fabric.largest_domain());
-  Bytes peak;
+  std::vector<MemoryUse> uses;
   for (const Stage& stage :
        describe_stages(job, costs, cut_into_chunks(job.model, job.pipeline_shape().chunks())))
-    peak = std::max(peak, memory_use(job, costs, stage).total());
-  return peak;
+    uses.push_back(memory_use(job, costs, stage));
+  return uses;
+}
+
+Bytes peak_memory(const Scenario& scenario, const Job& job) {
+  return std::ranges::max(memory_by_stage(scenario, job), {}, &MemoryUse::total).total();
 }
 
 SearchOutcome search_layouts(const Scenario& scenario, int top, const StudyOptions& options) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "models/workload/stage.hpp"
 #include "sim/study/layout_screening.hpp"
 #include "sim/study/study.hpp"
 
@@ -17,6 +18,7 @@ SearchOutcome search_layouts(const Scenario& scenario, int top, const StudyOptio
 
 /// "TP8 PP16 VP8 DP128, zero1"
 std::string describe_layout(const Job& job);
+std::vector<MemoryUse> memory_by_stage(const Scenario& scenario, const Job& job);
 /// Tensors on the fullest GPU.
 Bytes peak_memory(const Scenario& scenario, const Job& job);
 /// For a job that does not fit in memory: a change that would.

@@ -11,7 +11,6 @@
 #include "models/workload/stage.hpp"
 #include "sim/engine/worker.hpp"
 #include "sim/formats/limits.hpp"
-#include "sim/run/saved_copies.hpp"
 #include "sim/study/layout_search.hpp"
 
 namespace trainsim {
@@ -103,9 +102,9 @@ void PreparedRun::find_fewest_units() {
 }
 
 void PreparedRun::check_memory() {
-  const Gpu& gpu = scenario.platform->gpu;
-  const Bytes peak = scenario.has_model ? peak_memory(scenario, scenario.job) : Bytes();
   if (!scenario.has_model) return;
+  const Gpu& gpu = scenario.platform->gpu;
+  const Bytes peak = peak_memory(scenario, scenario.job);
   if (fits(peak, gpu)) return find_fewest_units();
   warnings.push_back(
       fmt::format("the layout does not fit in memory: it needs {} of tensors and {} for CUDA and NCCL, and a "

@@ -105,12 +105,8 @@ void add_memory(Json& result, const PreparedRun& run) {
                                      {"capacity_bytes", gpu.memory.value()},
                                      {"stages", Json::array()}};
   if (!scenario.has_model) return;
-  const Job& job = scenario.job;
-  const BlockCosts costs = cost_blocks(job, gpu, scenario.platform->fabric.largest_domain());
   Bytes peak;
-  for (const Stage& stage :
-       describe_stages(job, costs, cut_into_chunks(job.model, job.pipeline_shape().chunks()))) {
-    const MemoryUse use = memory_use(job, costs, stage);
+  for (const MemoryUse& use : memory_by_stage(scenario, scenario.job)) {
     peak = std::max(peak, use.total());
     memory["stages"].push_back({{"weights_bytes", use.weights.value()},
                                 {"gradients_bytes", use.gradients.value()},

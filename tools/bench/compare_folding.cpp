@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <map>
-#include <thread>
 
 #include "models/random.hpp"
 #include "sim/engine/worker.hpp"
@@ -90,9 +89,8 @@ void print_row(const std::string& kind, double target, const std::vector<Gap>& g
 }
 
 void compare_folding() {
-  const int jobs = static_cast<int>(std::thread::hardware_concurrency());
   const auto steps = [&](bool fold) {
-    return engine::map_in_workers(generated_jobs, jobs, [&](int index) {
+    return engine::map_in_workers(generated_jobs, engine::available_cores(), [&](int index) {
       Scenario scenario = generate_job(index);
       scenario.fold = fold;
       return simulate_step(scenario);

@@ -250,18 +250,17 @@ const Command& command_named(std::string_view name) {
 StudyOptions study_options(const Arguments& arguments) {
   // Each is checked again when it is written; this fails before the work.
   const bool makes_folder = arguments.command == "sweep";
+  std::error_code ignored;
+  const auto in_full = [&](const std::string& path) {
+    return std::filesystem::weakly_canonical(std::filesystem::absolute(path, ignored), ignored);
+  };
   std::set<std::filesystem::path> outputs;
   for (const Arguments::Text& output :
        {makes_folder ? std::nullopt : arguments.output, arguments.trace, arguments.power, arguments.html}) {
     if (!output) continue;
-    std::error_code ignored;
-    const std::filesystem::path path =
-        std::filesystem::weakly_canonical(std::filesystem::absolute(*output, ignored), ignored);
-    if (!makes_folder ||
-        path.parent_path() / "" != std::filesystem::weakly_canonical(
-                                       std::filesystem::absolute(*arguments.output, ignored), ignored) /
-                                       "")
-      check_output(*output);
+    const std::filesystem::path path = in_full(*output);
+    // A sweep's page may go into the folder that the sweep is about to make.
+    if (!makes_folder || path.parent_path() / "" != in_full(*arguments.output) / "") check_output(*output);
     if (!outputs.insert(path).second && !std::filesystem::is_other(path, ignored))
       throw InputError(fmt::format("{}: is named for two outputs. Give each its own file.", *output));
   }

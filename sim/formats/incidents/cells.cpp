@@ -162,9 +162,7 @@ HostCells::Hosts HostCells::read(const std::string& cell) const {
         hosts.may_be_more = true;
       }
     }
-    hosts.may_be_more =
-        hosts.may_be_more ||
-        std::ranges::count(split("all many multiple several various", ' '), lowercase(item)) > 0;
+    hosts.may_be_more = hosts.may_be_more || is_listed(lowercase(item), "all many multiple several various");
     std::ranges::move(
         item.find_first_of("[]") == std::string::npos ? std::vector{item} : expand_hostlist(item),
         std::back_inserter(hosts.names));

@@ -181,13 +181,15 @@ const Tree* at_path(const Tree& tree, std::string_view path) {
   return value;
 }
 
+/// Whether the key was set on top of the file.
+bool is_overridden(const Tree& tree, const XmlPlatform& xml, std::string_view key) {
+  const Tree* value = at_path(tree, key);
+  return value != nullptr && value->place.source != xml.source;
+}
+
 /// In an XML platform the links say how fast NVLink is, whatever the GPU.
 void check_nvlink_is_unchanged(const Tree& tree, const XmlPlatform& xml, const Gpu& gpu, Reading& reading) {
-  const auto is_overridden = [&](std::string_view key) {
-    const Tree* value = at_path(tree, key);
-    return value != nullptr && value->place.source != xml.source;
-  };
-  if (is_overridden("gpu.nvlink_bandwidth")) {
+  if (is_overridden(tree, xml, "gpu.nvlink_bandwidth")) {
     Section(Tree::map(at_path(tree, "gpu.nvlink_bandwidth")->place), "platform", reading)
         .fail("gpu.nvlink_bandwidth",
               fmt::format("cannot change the links in {}. Edit them, or use a blueprint.", xml.source->name));
@@ -195,7 +197,7 @@ void check_nvlink_is_unchanged(const Tree& tree, const XmlPlatform& xml, const G
   Bandwidth fastest;
   for (const Link& link : xml.fabric.links)
     fastest = std::max(fastest, link.tier == Tier::nvlink ? link.bandwidth : fastest);
-  if ((is_overridden("gpu") || is_overridden("gpu.base")) && fastest > Bandwidth() &&
+  if ((is_overridden(tree, xml, "gpu") || is_overridden(tree, xml, "gpu.base")) && fastest > Bandwidth() &&
       fastest != gpu.nvlink_bandwidth) {
     reading.warnings.push_back(fmt::format("the NVLink links in {} keep their {}, though {} has {}.",
                                            xml.source->name, show(fastest), gpu.name,
@@ -246,12 +248,9 @@ Platform assemble(const Tree& tree, XmlPlatform* xml, Reading& reading, const St
 }
 
 bool overrides_wiring(const Tree& tree, const XmlPlatform& xml) {
-  const auto is_overridden = [&](std::string_view key) {
-    const Tree* value = at_path(tree, key);
-    return value != nullptr && value->place.source != xml.source;
-  };
-  return std::ranges::any_of(wiring_keys, is_overridden) ||
-         std::ranges::any_of(std::array{"gpu", "gpu.nvlink_bandwidth", "fabric.switch_radix"}, is_overridden);
+  const auto is_changed = [&](std::string_view key) { return is_overridden(tree, xml, key); };
+  return std::ranges::any_of(wiring_keys, is_changed) ||
+         std::ranges::any_of(std::array{"gpu", "gpu.nvlink_bandwidth", "fabric.switch_radix"}, is_changed);
 }
 
 /// The file always has a disk, but one that was a default should follow the new size.

@@ -28,12 +28,11 @@ std::string simgrid_latency(Seconds time) {
 std::vector<std::pair<std::string, std::string>> properties_of(const Platform& platform,
                                                                const Reading& reading) {
   constexpr std::string_view prefix = "platform.";
-  const bool is_built_in_gpu = std::ranges::count(preset_names(Presets::gpus), platform.gpu.name) > 0;
   std::vector<std::pair<std::string, std::string>> properties;
   for (const Setting& setting : reading.settings) {
     if (!setting.key.starts_with(prefix)) continue;
     const std::string key = setting.key.substr(prefix.size());
-    if (key == "gpu" ? is_built_in_gpu : setting.origin != Origin::assumed)
+    if (key == "gpu" ? is_preset_name(Presets::gpus, platform.gpu.name) : setting.origin != Origin::assumed)
       properties.emplace_back(key, setting.value);
   }
   return properties;

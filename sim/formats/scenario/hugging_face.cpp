@@ -145,7 +145,7 @@ class ConfigReader {
     const Tree* type = find({"model_type"});
     const std::string name = type != nullptr ? lowercase(type->text) : "";
     for (const Family& family : families) {
-      if (std::ranges::count(split(family.types, ' '), name) > 0) return family;
+      if (is_listed(name, family.types)) return family;
     }
     const Tree* activation = find({"hidden_act", "hidden_activation", "activation_function"});
     const std::string function = activation != nullptr ? lowercase(activation->text) : "silu";
