@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(trainsim VERSION 0.1.0 LANGUAGES CXX
+project(trainsim VERSION 0.2.0 LANGUAGES CXX
         DESCRIPTION "Simulates a training run on a GPU cluster: step time, MFU, goodput, power and cost")
 
 option(TRAINSIM_TESTS "Build the tests and the project's own tools" OFF)

@@ -35,3 +35,9 @@ foreach(script examples page slurm)
   add_test(NAME ${script} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/${script}.sh $<TARGET_FILE:trainsim_cli>)
   set_tests_properties(${script} PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 600)
 endforeach()
+
+add_executable(library_user released/library_user.cpp)
+use_project_options(library_user)
+target_link_libraries(library_user PRIVATE trainsim::trainsim)
+add_test(NAME released COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/released/check.sh $<TARGET_FILE:trainsim_cli>
+                               $<TARGET_FILE:library_user>)

@@ -14,5 +14,5 @@ for parser in "${parsers[@]}"; do
   corpus=build-fuzz/corpus/$parser
   mkdir -p "$corpus"
   build-fuzz/bin/fuzz_"$parser" -max_total_time="${1:-600}" -max_len=4096 -timeout=60 -rss_limit_mb=4096 \
-    -artifact_prefix="build-fuzz/$parser-" "$corpus" tests/data scenarios platforms
+    -artifact_prefix="build-fuzz/$parser-" "$corpus" tests/data tests/released/stored scenarios platforms
 done

@@ -5,7 +5,7 @@
 {
   build_packages=(g++ cmake ninja-build pkg-config libsimgrid-dev libboost-dev libspdlog-dev libfmt-dev libyaml-cpp-dev
     libcli11-dev nlohmann-json3-dev libpugixml-dev libcereal-dev libjs-chart.js)
-  test_packages=(libgtest-dev libgmock-dev librapidcheck-dev)
+  test_packages=(libgtest-dev libgmock-dev librapidcheck-dev jq)
 }
 
 # Installs those of the packages that are missing. Where it cannot, it lists them and fails.

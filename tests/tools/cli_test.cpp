@@ -115,7 +115,7 @@ TEST_F(Cli, AStockPlatformIsWrittenWithItsOverrides) {
 }
 
 TEST_F(Cli, FormatOneStillOpens) {
-  const Json result = trainsim("run --json " + in_project("tests/data/every-key.yaml").string()).json();
+  const Json result = trainsim("run --json " + in_project("tests/released/stored/every-key.yaml").string()).json();
   EXPECT_EQ(result["gpus"]["working"], 128);
   EXPECT_EQ(result["parallelism"]["shard_group"], 4);
 }

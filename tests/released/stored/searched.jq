@@ -1,0 +1,1 @@
+.parallelism | contains({"tensor":1,"context":1,"pipeline":1,"data":32,"virtual_stages":1,"context_method":"ring","expert":1,"expert_tensor":1,"sharding":"zero2","shard_group":null,"schedule":"1f1b","order":"tp-cp-dp-pp","placement":"packed"})
