@@ -39,11 +39,7 @@ struct PerEnum {
     for (const Value& value : values) total += value;
     return total;
   }
-
-  template <class Archive>
-  void serialize(Archive& archive) {
-    archive(values);
-  }
+  bool operator==(const PerEnum&) const = default;
 };
 
 }  // namespace trainsim

@@ -4,10 +4,12 @@
 #include <memory>
 #include <optional>
 
+#include "models/evidence/measurements.hpp"
 #include "models/facility/platform.hpp"
 #include "models/reliability/checkpoints.hpp"
 #include "models/reliability/failures.hpp"
-#include "models/workload/job.hpp"
+#include "models/remarks.hpp"
+#include "models/training/job.hpp"
 
 namespace trainsim {
 
@@ -46,6 +48,7 @@ struct Scenario {
   std::uint64_t seed = 1;
   int replicas = 1;
   bool fold = true;
+  std::span<const MeasuredSeries> evidence;  ///< That its error is judged from.
 
   /// GPUs of each NVLink domain that stand by.
   int reserved_per_domain() const {
@@ -64,6 +67,11 @@ struct Scenario {
                                           {layout.tensor, layout.tensor * layout.context,
                                            layout.expert * layout.expert_tensor}});
   }
+};
+
+struct LoadedScenario {
+  Scenario scenario;
+  Reading reading;
 };
 
 }  // namespace trainsim

@@ -70,4 +70,9 @@ inline constexpr Joules kilowatt_hour{3.6e6};
 constexpr int ceil_div(int count, int size) { return (count + size - 1) / size; }
 inline double round_up(double value, double multiple) { return std::ceil(value / multiple) * multiple; }
 
+inline double to_significant(double value, int digits) {
+  const double last_digit = std::pow(10, std::ceil(std::log10(value)) - digits);
+  return value > 0 ? std::round(value / last_digit) * last_digit : value;
+}
+
 }  // namespace trainsim

@@ -1,20 +1,30 @@
 #pragma once
 
 #include <algorithm>
+#include <nlohmann/json.hpp>
 
-#include "sim/study/run.hpp"
+#include "sim/library/load.hpp"
+#include "sim/output/json/json.hpp"
 #include "tests/support.hpp"
 
 namespace trainsim {
 
+using Json = nlohmann::ordered_json;
+
+/// A result as users get it.
+inline Json printed(const Result& result) { return Json::parse(as_json(result)); }
+
+inline DesignLoader points_of(const Tree& tree, const Grid& grid) {
+  return [=](int point) { return load_scenario(with_assignments(tree, grid.assignments(point))); };
+}
+
 inline Json run_of(const std::string& text, const std::vector<std::string>& assignments = {}, int jobs = 2) {
-  return run_study(load_scenario(yaml(text, assignments)), {.jobs = jobs});
+  return printed(run_study(load_scenario(yaml(text, assignments)), {.jobs = jobs}));
 }
 
 inline Json run_shipped(const std::string& name, const std::vector<std::string>& assignments = {}) {
-  return run_study(
-      load_scenario(with_assignments(load_scenario_tree(in_project("scenarios/" + name)), assignments)),
-      {.jobs = 2});
+  return printed(run_study(load_scenario(load_scenario_tree(in_project("scenarios/" + name), assignments)),
+                           {.jobs = 2}));
 }
 
 /// The number at a path such as step.time_s.

@@ -9,8 +9,9 @@
 #include <fstream>
 
 #include "models/input_error.hpp"
-#include "sim/formats/files.hpp"
-#include "sim/formats/scenario/scenario.hpp"
+#include "sim/input/files.hpp"
+#include "sim/input/scenario/scenario.hpp"
+#include "sim/output/files.hpp"
 
 namespace trainsim {
 
@@ -29,7 +30,7 @@ inline std::filesystem::path sample(const std::string& path) {
   if (!std::filesystem::exists(sample(""))) GTEST_SKIP() << "no samples"
 
 inline Tree yaml(const std::string& text, const std::vector<std::string>& assignments = {}) {
-  Tree tree = parse_yaml(text, std::make_shared<const Source>(Source{"test.yaml", in_project("")}));
+  Tree tree = parse_yaml(text, Place::in({"test.yaml", in_project("")}).source);
   for (const std::string& assignment : assignments) apply_assignment(tree, assignment, "--set");
   return tree;
 }
@@ -57,9 +58,7 @@ template <class Action>
 std::string refusal(Action action) {
   try {
     action();
-  } catch (const InputError& error) {
-    return error.what();
-  } catch (const BadValue& error) {
+  } catch (const Refusal& error) {
     return error.what();
   }
   return "(accepted)";

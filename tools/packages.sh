@@ -1,11 +1,12 @@
 # shellcheck shell=bash
-# Sourced by the other scripts: what Debian 12 packages they need, and how to get and build things.
+# Sourced by the other scripts: what Debian packages they need, and how to get and build things.
 
 # shellcheck disable=SC2034
 {
   build_packages=(g++ cmake ninja-build pkg-config libsimgrid-dev libboost-dev libspdlog-dev libfmt-dev libyaml-cpp-dev
-    libcli11-dev nlohmann-json3-dev libpugixml-dev libcereal-dev libjs-chart.js)
-  test_packages=(libgtest-dev libgmock-dev librapidcheck-dev jq)
+    libcli11-dev nlohmann-json3-dev libpugixml-dev libcereal-dev libjs-chart.js libboost-context-dev libicu-dev
+    libre2-dev libhowardhinnant-date-dev libcsv-dev)
+  test_packages=(libgtest-dev libgmock-dev librapidcheck-dev libceres-dev jq)
 }
 
 # Installs those of the packages that are missing. Where it cannot, it lists them and fails.

@@ -6,6 +6,7 @@ namespace trainsim {
 
 BillOfMaterials bill_of_materials(const Fabric& fabric, int switch_radix) {
   BillOfMaterials bill;
+  bill.switch_radix = switch_radix;
   for (const Link& link : fabric.links) {
     if (link.tier >= Tier::nic) bill.cables[link.tier] += link.cables;
   }

@@ -30,10 +30,6 @@ struct Link {
   Sharing sharing = Sharing::split_duplex;
 
   bool operator==(const Link&) const = default;
-  template <class Archive>
-  void serialize(Archive& archive) {
-    archive(bandwidth, latency, cables, tier, sharing);
-  }
 };
 
 struct GpuSite {
@@ -44,10 +40,6 @@ struct GpuSite {
   int nic = absent;
 
   bool operator==(const GpuSite&) const = default;
-  template <class Archive>
-  void serialize(Archive& archive) {
-    archive(node, domain, nvlink, pcie, nic);
-  }
 };
 
 struct Nic {

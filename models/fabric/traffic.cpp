@@ -200,10 +200,9 @@ void Traffic::all_to_one_rail(std::span<const int> by_domain, int rail, double a
 }
 
 void Traffic::all_to_all(std::span<const int> gpus, double amount_per_pair) {
-  if (given_routes_ && gpus.size() > largest_pairwise_group) {
+  if (given_routes_ && gpus.size() > largest_pairwise_group)
     throw InputError("an all-to-all on a stock SimGrid platform is limited to " +
                      std::to_string(largest_pairwise_group) + " hosts. Use fewer, or a blueprint.");
-  }
   if (given_routes_ ||
       (settings_.routing == Routing::ecmp && gpus.size() * settings_.paths_per_flow <= most_hashed_paths)) {
     for (const int source : gpus) {

@@ -11,12 +11,12 @@ struct RunCost {
   Dollars energy;
 
   Dollars total() const { return hardware + energy; }
+  bool operator==(const RunCost&) const = default;
 };
 
-Dollars network_price(const Prices& prices, const BillOfMaterials& parts);
-
-/// Every node is paid for all the time: working, spare, idle or down.
-RunCost run_cost(const Prices& prices, const BillOfMaterials& parts, int nodes, int gpus, Seconds wall_time,
-                 Joules energy);
+inline Dollars network_price(const Prices& prices, const BillOfMaterials& parts) {
+  return prices.per_switch * parts.switches() + prices.per_transceiver * parts.transceivers() +
+         prices.per_cable * parts.cables.sum();
+}
 
 }  // namespace trainsim

@@ -25,6 +25,7 @@ struct UsualNode {
 
 struct Gpu {
   std::string name;
+  bool is_built_in = false;  ///< Or changed from one that is.
 
   FlopRate bf16_flops;
   FlopRate fp8_flops;  ///< Zero without FP8 units.

@@ -47,6 +47,7 @@ struct SaveCycle {
   Seconds cost;           ///< The stall, and the speed lost to the background write.
   Seconds durable_after;  ///< From the start of the save.
   Seconds load;
+  bool operator==(const SaveCycle&) const = default;
 };
 
 /// Under Poisson faults with blocking saves, where a fault during recovery starts it again.

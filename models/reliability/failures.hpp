@@ -123,4 +123,11 @@ struct Recovery {
 /// A power law through ByteRobust's requeue times: 454, 545, 635 and 768 s from 2,048 to 16,384 GPUs.
 Seconds usual_restart_time(int gpus);
 
+/// Where a run's time goes.
+enum class RunPart { productive, checkpoint, lost_work, detection, restart, waiting_for_nodes, slowdown };
+template <>
+inline constexpr auto names_of<RunPart> = spelled("productive", "checkpoint", "lost_work", "detection",
+                                                  "restart", "waiting_for_nodes", "slowdown");
+using RunBreakdown = PerEnum<RunPart, Seconds>;
+
 }  // namespace trainsim

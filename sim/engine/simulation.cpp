@@ -1,6 +1,7 @@
 #include "sim/engine/simulation.hpp"
 
 #include <sys/mman.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <boost/algorithm/string/predicate.hpp>
@@ -13,6 +14,10 @@
 #include <utility>
 
 #include "models/input_error.hpp"
+#include "sim/engine/worker.hpp"
+
+// It needs the headers above.
+#include <simgrid/version.h>
 
 namespace trainsim::engine {
 namespace {
@@ -36,6 +41,31 @@ bool in_natural_order(const s4u::Host* left, const s4u::Host* right) {
   return strverscmp(left->get_cname(), right->get_cname()) < 0;
 }
 
+// SimGrid 4 renamed what makes links, hosts and actors, and only its root zone has models.
+#if SIMGRID_VERSION >= 40000
+constexpr auto add_link_to = &routing::NetZoneImpl::add_link;
+constexpr auto add_host_to = &routing::NetZoneImpl::add_host;
+s4u::NetZone* home_zone() { return s4u::Engine::get_instance()->get_netzone_root(); }
+#else
+constexpr auto add_link_to = &routing::NetZoneImpl::create_link;
+constexpr auto add_host_to = &routing::NetZoneImpl::create_host;
+s4u::NetZone* home_zone() { return s4u::create_empty_zone("trainsim"); }
+#endif
+
+s4u::Host* add_host_in(routing::NetZoneImpl& zone, const std::string& name) {
+  return (zone.*add_host_to)(name, {1})->seal();
+}
+
+void start_actor(const std::string& name, s4u::Host* host, const std::function<void()>& life) {
+#if SIMGRID_VERSION >= 40100
+  host->add_actor(name, life);
+#elif SIMGRID_VERSION >= 40000
+  s4u::Engine::get_instance()->add_actor(name, host, life);
+#else
+  s4u::Actor::create(name, host, life);
+#endif
+}
+
 }  // namespace
 
 /// Hands each flow its own list of links. A flow is known by the proxy host that it starts from.
@@ -49,9 +79,8 @@ class FlowZone : public routing::NetZoneImpl {
     std::vector<s4u::Link*> links;
     for (const double capacity : constraints.capacities) {
       // With latency, SimGrid would share links in inverse proportion to it; callers wait it out instead.
-      links.push_back(create_link("trainsim-" + std::to_string(links.size()), {capacity * units_per_second})
-                          ->set_latency(0)
-                          ->seal());
+      const std::string name = "trainsim-" + std::to_string(links.size());
+      links.push_back((this->*add_link_to)(name, {capacity * units_per_second})->set_latency(0)->seal());
     }
     for (const auto& route : constraints.routes) {
       sources_.push_back(add_proxy(std::to_string(sources_.size())));
@@ -66,7 +95,7 @@ class FlowZone : public routing::NetZoneImpl {
   s4u::Host* sink() const { return sink_; }
 
  private:
-  s4u::Host* add_proxy(const std::string& name) { return create_host("trainsim-flow-" + name, {1})->seal(); }
+  s4u::Host* add_proxy(const std::string& name) { return add_host_in(*this, "trainsim-flow-" + name); }
 
   void get_local_route(const routing::NetPoint* source, const routing::NetPoint* /*destination*/,
                        routing::Route* route, double* /*latency*/) override {
@@ -105,7 +134,7 @@ Simulation::Simulation(const std::string& stock_xml) : state_(std::make_unique<I
     std::ranges::sort(state_->stock_hosts, in_natural_order);
     state_->home = state_->stock_hosts.at(0);
   } else {
-    state_->home = s4u::create_empty_zone("trainsim")->create_host("home", 1)->seal();
+    state_->home = add_host_in(*home_zone()->get_impl(), "home");
   }
   state_->engine->seal_platform();
   if (!stock_xml.empty()) state_->stock_links = state_->engine->get_all_links();
@@ -138,10 +167,9 @@ RouteLookup Simulation::stock_routes() const {
     std::vector<s4u::Link*> links;
     double latency = 0;
     hosts[source]->route_to(hosts[destination], links, &latency);
-    if (links.empty()) {
+    if (links.empty())
       throw InputError("the platform has no link from host " + hosts[source]->get_name() + " to " +
                        hosts[destination]->get_name() + ". Add a <route> with links between them.");
-    }
     std::vector<int> route;
     route.reserve(links.size());
     for (const s4u::Link* link : links) route.push_back(index_of.at(link));
@@ -165,7 +193,7 @@ void Simulation::transfer(int flow, Seconds work) const {
 }
 
 void Simulation::spawn(const std::string& name, std::function<void()> life) {
-  s4u::Actor::create(name, state_->home, [state = state_.get(), life = std::move(life)] {
+  start_actor(name, state_->home, [state = state_.get(), life = std::move(life)] {
     try {
       life();
     } catch (const std::exception&) {
@@ -183,6 +211,35 @@ void Simulation::run() {
         "the simulation deadlocked: its actors wait for each other. This is a bug in trainsim; please report "
         "it with the scenario.");
 }
+
+Fabric load_stock_platform(const std::string& xml, const std::string& file) {
+  constexpr unsigned patience_seconds = 30;
+  constexpr int probed_hosts = 32;
+  try {
+    Fabric fabric;
+    std::tie(fabric.gpus, fabric.links, fabric.node_names) = in_worker([&] {
+      alarm(patience_seconds);
+      const Simulation simulation(xml);
+      const Fabric found = simulation.stock_fabric();
+      const RouteLookup route = simulation.stock_routes();
+      for (int host = found.gpu_count() - 1; host > 0; host -= ceil_div(found.gpu_count(), probed_hosts)) {
+        route(0, host);
+        route(host, host - 1);
+      }
+      return std::tuple(found.gpus, found.links, found.node_names);
+    });
+    return fabric;
+  } catch (const InputError& error) {
+    throw InputError("{}: {}", file, error.what());
+  } catch (const std::exception& error) {
+    throw InputError(
+        "{}: SimGrid cannot load this platform: {}. Check its <zone> and <cluster> elements against "
+        "SimGrid's manual.",
+        file, error.what());
+  }
+}
+
+void load_only(const std::string& file) { (new s4u::Engine("baseline"))->load_platform(file); }
 
 Seconds now() { return Seconds(s4u::Engine::get_clock()); }
 

@@ -37,6 +37,11 @@ class Simulation {
   std::unique_ptr<Internals> state_;
 };
 
+/// The hosts and links of a checked stock platform. It can still abort or hang SimGrid, so a worker loads it.
+Fabric load_stock_platform(const std::string& xml, const std::string& file);
+/// Has SimGrid, with its own defaults, load a file and never tear it down: the benchmark's baseline.
+void load_only(const std::string& file);
+
 Seconds now();
 /// In an actor.
 void sleep_for(Seconds duration);

@@ -11,9 +11,11 @@
 
 #include <algorithm>
 #include <array>
+#include <boost/coroutine2/all.hpp>
 #include <csignal>
 #include <cstring>
 #include <list>
+#include <set>
 #include <system_error>
 #include <utility>
 
@@ -27,16 +29,41 @@ int checked(int result, const char* what) {
   return result;
 }
 
-WorkerOutcome attempt(const std::function<std::string()>& task) {
+/// The last byte that a worker sends.
+enum Status : char { done, bad_input, failed };
+
+std::string attempt(const std::function<std::string()>& task) {
   try {
-    return {WorkerOutcome::Status::done, task()};
+    return task() + char{done};
   } catch (const InputError& error) {
-    return {WorkerOutcome::Status::bad_input, error.what()};
+    return error.what() + std::string{bad_input};
   } catch (const std::bad_alloc&) {
-    return {WorkerOutcome::Status::failed, "out of memory. Lower --jobs, or simulate a smaller cluster."};
+    return "out of memory. Lower --jobs, or simulate a smaller cluster." + std::string{failed};
   } catch (const std::exception& error) {
-    return {WorkerOutcome::Status::failed, error.what()};
+    return error.what() + std::string{failed};
   }
+}
+
+using Strand = boost::coroutines2::coroutine<void>;
+
+/// What the tasks of side_by_side share.
+struct Crew {
+  std::set<int> pipes;  ///< Of every worker that exists.
+  int ended = 0;
+  int most = std::numeric_limits<int>::max();
+  Strand::pull_type* way_out = nullptr;  ///< Of the task that is running.
+} crew;
+
+void wait_for_any_worker() {
+  if (Strand::pull_type* way_out = std::exchange(crew.way_out, nullptr)) {
+    (*way_out)();
+    crew.way_out = way_out;
+    return;
+  }
+  std::vector<pollfd> polled;
+  polled.reserve(crew.pipes.size());
+  for (const int pipe : crew.pipes) polled.push_back({pipe, POLLIN, 0});
+  poll(polled.data(), polled.size(), -1);
 }
 
 [[noreturn]] void live_as_worker(const std::function<std::string()>& task, pid_t parent, int results,
@@ -47,9 +74,9 @@ WorkerOutcome attempt(const std::function<std::string()>& task) {
   setrlimit(RLIMIT_CORE, &no_core_file);
   dup2(log, STDOUT_FILENO);
   dup2(log, STDERR_FILENO);
-  WorkerOutcome outcome = attempt(task);
-  outcome.bytes.push_back(static_cast<char>(outcome.status));
-  for (std::string_view left = outcome.bytes; !left.empty();) {
+  crew = {};
+  const std::string outcome = attempt(task);
+  for (std::string_view left = outcome; !left.empty();) {
     const ssize_t written = write(results, left.data(), left.size());
     if (written < 0) _exit(1);
     left.remove_prefix(written);
@@ -69,6 +96,8 @@ class Worker {
     if (pid_ == 0) live_as_worker(task, parent, ends[1], log_);
     close(ends[1]);
     results_ = ends[0];
+    fcntl(results_, F_SETFL, O_NONBLOCK);
+    crew.pipes.insert(results_);
   }
   Worker(const Worker&) = delete;
   Worker& operator=(const Worker&) = delete;
@@ -79,30 +108,33 @@ class Worker {
     }
     close(results_);
     close(log_);
+    crew.pipes.erase(results_);
+    ++crew.ended;
   }
 
   int index() const { return index_; }
-  int descriptor() const { return results_; }
 
-  /// False at the end of its output.
-  bool read_more() {
+  /// Reads what it has sent so far.
+  bool has_ended() {
     std::array<char, 1 << 16> buffer{};
-    const ssize_t size = read(results_, buffer.data(), buffer.size());
-    if (size > 0) received_.append(buffer.data(), size);
-    return size > 0 || (size < 0 && errno == EINTR);
+    ssize_t size = 0;
+    while ((size = read(results_, buffer.data(), buffer.size())) > 0) received_.append(buffer.data(), size);
+    return size == 0;
   }
 
-  WorkerOutcome finish() {
+  std::string result() {
     int status = 0;
     waitpid(std::exchange(pid_, 0), &status, 0);
-    if (status == 0 && !received_.empty()) {
-      const auto outcome = static_cast<WorkerOutcome::Status>(received_.back());
-      received_.pop_back();
-      return {outcome, std::move(received_)};
+    if (status != 0 || received_.empty()) {
+      const std::string how = WIFSIGNALED(status) ? sigdescr_np(WTERMSIG(status))
+                                                  : "exit status " + std::to_string(WEXITSTATUS(status));
+      throw std::runtime_error("a simulation worker died (" + how + ")" + first_words());
     }
-    const std::string how = WIFSIGNALED(status) ? sigdescr_np(WTERMSIG(status))
-                                                : "exit status " + std::to_string(WEXITSTATUS(status));
-    return {WorkerOutcome::Status::failed, "a simulation worker died (" + how + ")" + first_words()};
+    const char outcome = received_.back();
+    received_.pop_back();
+    if (outcome == bad_input) throw InputError(received_);
+    if (outcome == failed) throw std::runtime_error(received_);
+    return std::move(received_);
   }
 
  private:
@@ -122,28 +154,41 @@ class Worker {
 
 }  // namespace
 
-const std::string& WorkerOutcome::value() const {
-  if (status == Status::bad_input) throw InputError(bytes);
-  if (status == Status::failed) throw std::runtime_error(bytes);
-  return bytes;
-}
-
 void run_workers(int count, int jobs, const std::function<std::string(int)>& task,
-                 const std::function<void(int, WorkerOutcome)>& report) {
+                 const std::function<void(int, std::string)>& receive) {
   std::list<Worker> running;
   for (int next = 0; next < count || !running.empty();) {
-    for (; next < count && std::ssize(running) < std::max(jobs, 1); ++next)
+    for (; next < count && std::ssize(running) < jobs && std::ssize(crew.pipes) < crew.most; ++next)
       running.emplace_back(next, [&] { return task(next); });
-    std::vector<pollfd> polled;
-    for (const Worker& worker : running) polled.push_back({worker.descriptor(), POLLIN, 0});
-    if (poll(polled.data(), polled.size(), -1) < 0) continue;
-    auto worker = running.begin();
-    for (const pollfd& entry : polled) {
-      const auto current = worker++;
-      if (entry.revents == 0 || current->read_more()) continue;
-      report(current->index(), current->finish());
-      running.erase(current);
+    const auto ended = std::ranges::find_if(running, &Worker::has_ended);
+    if (ended == running.end()) {
+      wait_for_any_worker();
+    } else {
+      receive(ended->index(), ended->result());
+      running.erase(ended);
     }
+  }
+}
+
+void side_by_side(int count, int jobs, const std::function<void(int)>& task) {
+  constexpr std::size_t stack_bytes = 8U << 20U;
+  const std::unique_ptr<Crew, void (*)(Crew*)> disband(&crew, [](Crew* used) { *used = {}; });
+  crew.most = jobs;
+  int next = 0;
+  std::list<Strand::push_type> strands;
+  for (int strand = 0; strand < std::min(count, jobs); ++strand) {
+    strands.emplace_back(boost::coroutines2::protected_fixedsize_stack(stack_bytes),
+                         [&](Strand::pull_type& way_out) {
+                           crew.way_out = &way_out;
+                           while (next < count) task(next++);
+                           crew.way_out = nullptr;
+                         });
+  }
+  while (!strands.empty()) {
+    const int ended_before = crew.ended;
+    strands.remove_if([](Strand::push_type& strand) { return !strand(); });
+    // A place that came free may be what an earlier strand is waiting for.
+    if (!strands.empty() && crew.ended == ended_before) wait_for_any_worker();
   }
 }
 

@@ -1,32 +1,32 @@
 #pragma once
 
 #include <cereal/archives/binary.hpp>
-#include <cereal/types/array.hpp>
+#include <cereal/types/optional.hpp>
 #include <cereal/types/string.hpp>
 #include <cereal/types/tuple.hpp>
 #include <cereal/types/vector.hpp>
 #include <functional>
 #include <sstream>
-#include <string>
-#include <vector>
+
+namespace trainsim {
+
+/// Workers are forks of one program, so a plain struct travels as its bytes.
+template <class Archive, class Plain>
+requires std::is_aggregate_v<Plain> && std::is_trivially_copyable_v<Plain>
+void serialize(Archive& archive, Plain& plain) { archive(cereal::binary_data(&plain, sizeof plain)); }
 
 // SimGrid allows one engine in a process, never resets its clock, and aborts on bad input. So every
 // simulation runs in a forked worker, and the calling process never starts an engine.
-namespace trainsim::engine {
+namespace engine {
 
-struct WorkerOutcome {
-  enum class Status : char { done, bad_input, failed };
-  Status status = Status::failed;
-  std::string bytes;  ///< The result, or the message.
-
-  /// Throws what the worker threw.
-  const std::string& value() const;
-};
-
-/// Runs `task(0)` to `task(count - 1)`, each in a process of its own and at most `jobs` at once, and reports
-/// each as it ends. Workers die with their parent.
+/// Runs `task(0)` to `task(count - 1)`, each in a process of its own, and hands over each one's bytes as it
+/// ends. At most `jobs` run at once. Throws what a worker threw.
 void run_workers(int count, int jobs, const std::function<std::string(int)>& task,
-                 const std::function<void(int, WorkerOutcome)>& report);
+                 const std::function<void(int, std::string)>& receive);
+
+/// Runs up to `jobs` tasks at once in this process: whenever one waits for its workers, another goes on.
+/// They share `jobs` workers between them.
+void side_by_side(int count, int jobs, const std::function<void(int)>& task);
 
 int available_cores();
 
@@ -35,18 +35,16 @@ template <class Task>
 auto map_in_workers(int count, int jobs, Task task, const std::function<void(int)>& on_progress = {}) {
   std::vector<decltype(task(0))> results(count);
   int done = 0;
-  run_workers(
-      count, jobs,
-      [&](int index) {
-        std::ostringstream bytes;
-        cereal::BinaryOutputArchive{bytes}(task(index));
-        return std::move(bytes).str();
-      },
-      [&](int index, const WorkerOutcome& outcome) {
-        std::istringstream bytes(outcome.value());
-        cereal::BinaryInputArchive{bytes}(results[index]);
-        if (on_progress) on_progress(++done);
-      });
+  const auto send = [&](int index) {
+    std::ostringstream bytes;
+    cereal::BinaryOutputArchive{bytes}(task(index));
+    return std::move(bytes).str();
+  };
+  run_workers(count, jobs, send, [&](int index, std::string sent) {
+    std::istringstream bytes(std::move(sent));
+    cereal::BinaryInputArchive{bytes}(results[index]);
+    if (on_progress) on_progress(++done);
+  });
   return results;
 }
 
@@ -55,4 +53,6 @@ auto in_worker(Task task) {
   return std::move(map_in_workers(1, 1, [&](int /*index*/) { return task(); }).front());
 }
 
-}  // namespace trainsim::engine
+}  // namespace engine
+
+}  // namespace trainsim

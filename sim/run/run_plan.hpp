@@ -36,26 +36,16 @@ struct JobPlan {
   double shrunk_step_ratio = 1;  ///< ...and its time, over the healthy one.
 };
 
-enum class RunPart { productive, checkpoint, lost_work, detection, restart, waiting_for_nodes, slowdown };
-template <>
-inline constexpr auto names_of<RunPart> = spelled("productive", "checkpoint", "lost_work", "detection",
-                                                  "restart", "waiting_for_nodes", "slowdown");
-
 /// A corner of the line of steps against wall time.
 struct Progress {
   Seconds time;
   double steps;
   int cause;  ///< Of the interruption that starts here; negative for none.
-
-  template <class Archive>
-  void serialize(Archive& archive) {
-    archive(time, steps, cause);
-  }
 };
 
 struct Replica {
   Seconds wall_time;
-  PerEnum<RunPart, Seconds> parts;
+  RunBreakdown parts;
   double steps = 0;
   int faults = 0;
   int planned_stops = 0;
@@ -65,6 +55,8 @@ struct Replica {
   int restores_from_nothing = 0;
   std::vector<int> by_cause;
   std::vector<Progress> progress;  ///< Kept for the first replica only.
+
+  double goodput() const { return parts[RunPart::productive] / wall_time; }
 
   template <class Archive>
   void serialize(Archive& archive) {

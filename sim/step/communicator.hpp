@@ -4,7 +4,7 @@
 #include <functional>
 #include <vector>
 
-#include "models/workload/rank_groups.hpp"
+#include "models/training/rank_groups.hpp"
 #include "sim/engine/simulation.hpp"
 
 namespace trainsim {

@@ -16,21 +16,19 @@ struct TierLoad {
   double mean_load = 0;  ///< The busiest link's, over the whole time.
   double demand =
       0;  ///< What collectives at their ideal speed would ask of a link. Above 1, they are held back.
-
-  template <class Archive>
-  void serialize(Archive& archive) {
-    archive(bytes, peak_load, mean_load, demand);
-  }
+  bool operator==(const TierLoad&) const = default;
 };
 
 struct NetworkUse {
   PerEnum<Tier, TierLoad> tiers;
   PerEnum<Role, PerEnum<Tier, Bytes>> bytes_by_role;
 
-  template <class Archive>
-  void serialize(Archive& archive) {
-    archive(tiers, bytes_by_role);
+  /// PCIe is worth a mention only where it is tighter than the NIC behind it.
+  bool tells_of(Tier tier) const {
+    return tier != Tier::pcie || tiers[tier].demand > tiers[Tier::nic].demand;
   }
+  bool crosses(Role role, Tier tier) const { return tells_of(tier) && bytes_by_role[role][tier] > Bytes(); }
+  bool operator==(const NetworkUse&) const = default;
 };
 
 /// A job's communicators and their flows over the fabric. Add and prepare them all, then start.

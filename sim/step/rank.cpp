@@ -10,12 +10,6 @@ namespace {
 
 constexpr std::array background_roles{Role::shard, Role::replica, Role::expert_shard, Role::expert_replica};
 
-StepPart part_of(Role role) {
-  return role == Role::tensor    ? StepPart::tensor
-         : role == Role::context ? StepPart::context
-                                 : StepPart::expert;
-}
-
 bool yields_weight_gradients(Pass pass) { return pass == Pass::backward || pass == Pass::weight_gradient; }
 
 std::int64_t message_key(bool forward, int to_chunk, int micro_batch) {

@@ -4,7 +4,7 @@
 #include <optional>
 #include <unordered_map>
 
-#include "models/workload/stage.hpp"
+#include "models/training/stage.hpp"
 #include "sim/step/step_result.hpp"
 
 namespace trainsim {

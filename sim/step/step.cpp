@@ -4,7 +4,7 @@
 #include <optional>
 #include <set>
 
-#include "models/facility/power.hpp"
+#include "models/facility/site.hpp"
 #include "models/hardware/kernels.hpp"
 #include "sim/step/rank.hpp"
 
@@ -90,6 +90,7 @@ class StepActors {
     result.breakdown[StepPart::data] += reduced - flushed;
     result.breakdown[StepPart::optimizer] = slowest_optimizer();
     result.time = result.breakdown.sum();
+    result.optimizer_starts = engine::now();
     result.network = network_.use_over(result.time);
     result.power_load = power_load(result.time);
     if (keep_timeline) copy_timeline(result);
@@ -229,6 +230,20 @@ StepResult simulate_step(const Scenario& scenario, const StepOptions& options) {
   StepActors actors(scenario, options, simulation);
   simulation.run();
   return actors.result(options.keep_timeline);
+}
+
+// The thresholds were set on generated jobs; tools/bench/compare_folding.cpp counts what they miss.
+bool folding_is_doubtful(const Scenario& scenario, const StepResult& step) {
+  constexpr double congested = 1.05;
+  constexpr double telling_share = 0.05;
+  const NetworkUse& use = step.network;
+  const double demand = std::max(use.tiers[Tier::spine].demand, use.tiers[Tier::core].demand);
+  Seconds exposed;
+  for (const Role role : {Role::tensor, Role::context, Role::expert, Role::pipeline}) {
+    if (use.bytes_by_role[role][Tier::spine] > Bytes()) exposed += step.breakdown[part_of(role)];
+  }
+  return scenario.fold && scenario.job.layout.pipeline > 1 && demand > congested &&
+         exposed / step.time > telling_share;
 }
 
 }  // namespace trainsim

@@ -19,4 +19,7 @@ struct StepOptions {
 /// Simulates one training step. It starts SimGrid, so it must run in a worker of its own.
 StepResult simulate_step(const Scenario& scenario, const StepOptions& options = {});
 
+/// Whether the step is of the kind that folding can overstate by several percent.
+bool folding_is_doubtful(const Scenario& scenario, const StepResult& step);
+
 }  // namespace trainsim

@@ -13,17 +13,24 @@ inline constexpr auto names_of<StepPart> = spelled("compute", "recompute", "tens
 
 using StepBreakdown = PerEnum<StepPart, Seconds>;
 
+/// Where a wait for such a group's traffic is counted.
+inline StepPart part_of(Role role) {
+  switch (role) {
+    case Role::tensor: return StepPart::tensor;
+    case Role::context: return StepPart::context;
+    case Role::expert:
+    case Role::expert_tensor: return StepPart::expert;
+    case Role::pipeline: return StepPart::pipeline;
+    default: return StepPart::data;
+  }
+}
+
 struct PassSpan {
   int stage;
   Slot slot;
   Seconds start;
   Seconds end;
   double computing;  ///< The share of it that is not spent waiting for traffic.
-
-  template <class Archive>
-  void serialize(Archive& archive) {
-    archive(stage, slot.pass, slot.chunk, slot.micro_batch, start, end, computing);
-  }
 };
 
 struct TrafficSpan {
@@ -32,16 +39,12 @@ struct TrafficSpan {
   int stream;
   Seconds start;
   Seconds end;
-
-  template <class Archive>
-  void serialize(Archive& archive) {
-    archive(stage, role, stream, start, end);
-  }
 };
 
 struct StepResult {
   Seconds time;
-  StepBreakdown breakdown;  ///< Exposed time, averaged over the ranks. It sums to `time`.
+  StepBreakdown breakdown;   ///< Exposed time, averaged over the ranks. It sums to `time`.
+  Seconds optimizer_starts;  ///< On SimGrid's clock, when the last actor ended.
   NetworkUse network;
   std::vector<double> power_load;  ///< The GPUs' mean load, in equal slices of the step.
   std::vector<PassSpan> passes;    ///< These two only on request.
@@ -49,7 +52,7 @@ struct StepResult {
 
   template <class Archive>
   void serialize(Archive& archive) {
-    archive(time, breakdown, network, power_load, passes, traffic);
+    archive(time, breakdown, optimizer_starts, network, power_load, passes, traffic);
   }
 };
 

@@ -1,19 +1,18 @@
 #pragma once
 
 #include <functional>
-#include <nlohmann/json.hpp>
 
-#include "sim/formats/scenario/scenario.hpp"
+#include "models/input_error.hpp"
+#include "models/scenario.hpp"
+#include "models/show.hpp"
+#include "sim/engine/worker.hpp"
+// What every study shares. A study takes a request and returns a result, and both are types.
 
-// What every study shares. A study returns the JSON that its command prints; charts and other bulk for the
-// report go under "detail", which is not printed.
 namespace trainsim {
-
-using Json = nlohmann::ordered_json;
 
 struct StudyOptions {
   int jobs = 1;
-  bool detail = false;
+  bool keep_timeline = false;
   /// Hears what is being done, and the share of it that is finished.
   std::function<void(std::string_view, double)> on_progress{};
 
@@ -22,29 +21,18 @@ struct StudyOptions {
   }
 };
 
-struct LoadedScenario {
-  Scenario scenario;
-  Reading reading;
-};
+/// Loads a design when its turn comes: a large one takes too much memory to hold beside many others.
+using DesignLoader = std::function<LoadedScenario(int design)>;
 
-/// `assignments` are KEY=VALUE, as given to --set.
-Tree with_assignments(Tree tree, const std::vector<std::string>& assignments,
-                      std::string_view flag = "--set");
-LoadedScenario load_scenario(const Tree& tree);
-/// From a blueprint, an XML platform, or a scenario's platform.
-Platform load_platform(const std::filesystem::path& path, const std::vector<std::string>& assignments,
-                       Reading& reading);
-
-/// With `schema` and `warnings`.
-Json new_result(const std::vector<std::string>& warnings);
-void add_warning(Json& result, const std::string& warning);
-Json settings_json(const Reading& reading);
-/// Null if it is not finite.
-Json finite(double value);
-std::string to_text(const Json& json, int indent = -1);
-
-/// Each task runs in a worker of its own.
-std::vector<Json> map_json(int count, const StudyOptions& options, std::string_view task_name,
-                           const std::function<Json(int)>& task);
+/// Runs several studies that share the cores. Each gets options of its own.
+inline void study_each(int count, const StudyOptions& options, std::string_view name,
+                       const std::function<void(int, const StudyOptions&)>& study) {
+  int done = 0;
+  options.report(name, 0);
+  engine::side_by_side(count, options.jobs, [&](int index) {
+    study(index, {count < 2 * options.jobs ? options.jobs : 1, options.keep_timeline});
+    options.report(name, 1.0 * ++done / count);
+  });
+}
 
 }  // namespace trainsim

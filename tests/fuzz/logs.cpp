@@ -1,5 +1,5 @@
-#include "sim/formats/logs/megatron.hpp"
-#include "sim/formats/logs/nccl_tests.hpp"
+#include "sim/input/logs/logs.hpp"
+
 #include "tests/fuzz/target.hpp"
 
 void trainsim::parse_fuzzed(const std::string& text) {

@@ -1,6 +1,6 @@
-#include "sim/formats/scenario/scenario.hpp"
+#include "sim/input/scenario/scenario.hpp"
 
-#include "sim/formats/scenario/readers.hpp"
+#include "sim/input/scenario/readers.hpp"
 #include "tests/fuzz/target.hpp"
 
 // YAML, quantities, dates, blueprints and config.json.
@@ -13,7 +13,7 @@ void trainsim::parse_fuzzed(const std::string& text) {
     return;
   }
   Tree holder = Tree::map(tree.place);
-  holder.set("model", from_hugging_face(tree, reading.warnings));
+  holder.set("model", from_hugging_face(tree, reading));
   Section section(holder, "", reading);
   total_parameters(read_model(section));
 }

@@ -4,7 +4,7 @@
 #include <string>
 
 #include "models/input_error.hpp"
-#include "sim/formats/text.hpp"
+#include "sim/text/text.hpp"
 
 namespace trainsim {
 
@@ -17,7 +17,7 @@ void parse_fuzzed(const std::string& text);
 // NOLINTNEXTLINE(readability-identifier-naming, misc-definitions-in-headers)
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
   try {
-    trainsim::parse_fuzzed(trainsim::decode_text(std::string(data, data + size)));
+    trainsim::parse_fuzzed(trainsim::decode_text(std::string(data, data + size), "fuzzed").text);
   } catch (const trainsim::InputError&) {
     return 0;
   }

@@ -1,6 +1,6 @@
 #include <algorithm>
 
-#include "models/facility/cost.hpp"
+#include "models/facility/site.hpp"
 #include "models/reliability/fault_stream.hpp"
 #include "tests/support.hpp"
 
@@ -105,13 +105,12 @@ TEST(Stretch, AgreesWithPlayingEveryStep) {
 TEST(Cost, ByHand) {
   const Platform owned = platform_of(
       "{gpu: h100-sxm, nodes: 128, cost: {node: 200000, switch: 30000, transceiver: 500, cable: 100, life: "
-      "4y, kwh: 0.1}}");
-  const RunCost cost = run_cost(owned.prices, owned.parts(), 128, 1024, year, 1000 * kilowatt_hour);
+      "4y, kwh: 0.1}, power: {node: 10kW, switch: 0, transceiver: 0, pue: 1.5}}");
+  const RunCost cost = Site(owned, 1024, 1024, {1}).cost({{year}});
   EXPECT_DOUBLE_EQ(cost.network.value(), 48 * 30000 + 4096 * 500 + 2048 * 100);
-  EXPECT_DOUBLE_EQ(cost.total().value(), (128 * 200000 + cost.network.value()) / 4 + 100);
+  EXPECT_DOUBLE_EQ(cost.total().value(), (128 * 200000 + cost.network.value()) / 4 + 0.1 * 128 * 15 * 8766);
   const Platform rented = platform_of("{gpu: h100-sxm, nodes: 128, cost: {gpu_hour: $2.50}}");
-  EXPECT_DOUBLE_EQ(run_cost(rented.prices, rented.parts(), 128, 1024, day, kilowatt_hour).total().value(),
-                   1024 * 24 * 2.5);
+  EXPECT_DOUBLE_EQ(Site(rented, 1024, 1024, {1}).cost({{day}}).total().value(), 1024 * 24 * 2.5);
 }
 
 }  // namespace

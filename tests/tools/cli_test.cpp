@@ -3,8 +3,8 @@
 #include <map>
 #include <utility>
 
-#include "sim/formats/files.hpp"
-#include "sim/study/sweep_folder.hpp"
+#include "sim/input/files.hpp"
+#include "sim/input/sweep/fingerprint.hpp"
 #include "tests/studies.hpp"
 
 namespace trainsim {
@@ -98,13 +98,10 @@ TEST_F(Cli, NoOutputReplacesAnInputOrAnotherOutput) {
 TEST_F(Cli, ASweepRecordsNoPointOnceAFileHasChanged) {
   const std::string platform = scratch.write("p.yaml", "{gpu: h100-sxm, nodes: 2}");
   const Grid grid({"simulation.seed=1,2"}, 2);
-  const SweepFolder folder(scratch / "s", yaml(small_job, {"platform=" + platform}), grid);
+  const Fingerprint fingerprint(yaml(small_job, {"platform=" + platform}), grid);
   std::filesystem::last_write_time(platform,
                                    std::filesystem::last_write_time(platform) + std::chrono::seconds(1));
-  EXPECT_THAT(refusal([&] {
-                folder.write_point(0, {{"result", 1}});
-              }),
-              HasSubstr("changed while the sweep ran"));
+  EXPECT_THAT(refusal([&] { fingerprint.check_files(); }), HasSubstr("changed while the sweep ran"));
 }
 
 TEST_F(Cli, AStockPlatformIsWrittenWithItsOverrides) {
@@ -115,7 +112,8 @@ TEST_F(Cli, AStockPlatformIsWrittenWithItsOverrides) {
 }
 
 TEST_F(Cli, FormatOneStillOpens) {
-  const Json result = trainsim("run --json " + in_project("tests/released/stored/every-key.yaml").string()).json();
+  const Json result =
+      trainsim("run --json " + in_project("tests/released/stored/every-key.yaml").string()).json();
   EXPECT_EQ(result["gpus"]["working"], 128);
   EXPECT_EQ(result["parallelism"]["shard_group"], 4);
 }
@@ -163,6 +161,75 @@ TEST_F(Cli, ASweepNeverMixesInAChangedScenario) {
   EXPECT_EQ(trainsim(sweep + "s --set platform=p.yaml").json()["ran"], 0);
   scratch.write("p.yaml", "{gpu: h200-sxm, nodes: 4}");
   EXPECT_THAT(trainsim(sweep + "s --set platform=p.yaml").err, HasSubstr("different scenario"));
+}
+
+TEST_F(Cli, NoPageReplacesAFileOfItsSweep) {
+  for (const char* page : {"d/results.csv", "./d/sweep.json", "d/points/1.json", "d/points", "d"})
+    EXPECT_EQ(trainsim(sweep + "d/ --html " + page).status, 2) << page;
+  EXPECT_FALSE(std::filesystem::exists(scratch / "d"));
+}
+
+TEST_F(Cli, ASweepResumesWithAWarningAfterABuiltInValueChanges) {
+  ASSERT_EQ(trainsim(sweep + "s --shard 1/2").status, 0);
+  EXPECT_THAT(trainsim(sweep + "s --shard 1/2").err, testing::Not(HasSubstr("another version")));
+  // The same program, but for one digit of a preset.
+  const Outcome resumed =
+      shell("sed 's/^idle_power: 1/idle_power: 2/' \"$T\" >refitted && chmod +x refitted && ./refitted " +
+            sweep + "s");
+  EXPECT_EQ(std::pair(resumed.json()["resumed"], resumed.json()["ran"]), std::pair(Json(3), Json(3)));
+  EXPECT_THAT(resumed.err, HasSubstr("another version"));
+}
+
+TEST_F(Cli, AFolderIsRefusedWhileAnotherGridRunsInIt) {
+  const Outcome second = shell(
+      "\"$T\" sweep job.yaml -j 1 --set failures=llama3 --set failures.scale=300 --vary "
+      "simulation.replicas=50000 -o s & "
+      "until [ -e s/sweep.json ]; do sleep 0.01; done; \"$T\" " +
+      sweep + "s; status=$?; kill $!; (exit $status)");
+  EXPECT_EQ(second.status, 2);
+  EXPECT_THAT(second.err, HasSubstr("is running in it"));
+  // One that left no result gives its folder up.
+  EXPECT_EQ(shell("flock s/.running true; \"$T\" " + sweep + "s").status, 0);
+}
+
+TEST_F(Cli, AWrittenScenarioMovesPathsAndNothingElse) {
+  ASSERT_EQ(shell("mkdir sub shape && touch 1 2 zero1 h100-sxm && cp " +
+                  shell_quoted(in_project("tests/data/config.json").string()) + " shape")
+                .status,
+            0);
+  const Json found = trainsim(
+                         "search job.yaml --json --top 1 --set platform.gpu=h100-sxm --set platform.nodes=1 "
+                         "--set model=shape -o sub/best.yaml")
+                         .json();
+  EXPECT_THAT(file("sub/best.yaml"),
+              testing::AllOf(HasSubstr("model: ../shape"), HasSubstr("gpu: h100-sxm")));
+  EXPECT_EQ(trainsim("run --json sub/best.yaml").json()["step"], found["results"][0]["step"]);
+}
+
+TEST_F(Cli, ACalibratedScenarioStillSearchesForItsLayout) {
+  scratch.write("auto.yaml",
+                "{platform: {gpu: h100-sxm, nodes: 2}, model: llama3-8b, training: {sequence_length: 4096, "
+                "global_batch: 32}}");
+  ASSERT_EQ(trainsim("calibrate auto.yaml --set parallelism.placement=random -o out.yaml --nccl-tests " +
+                     in_project("scenarios/own-cluster/all_reduce.log").string())
+                .status,
+            0);
+  const Scenario written = load_scenario(load_scenario_tree(scratch / "out.yaml")).scenario;
+  EXPECT_EQ(std::pair(written.freedom.layout, written.job.layout.placement),
+            std::pair(true, Placement::random));
+}
+
+TEST_F(Cli, NamesTheCodePageOfAFileThatIsNotUnicode) {
+  scratch.write("job.yaml", measured_job);
+  scratch.write("t.csv",
+                "start,end,node\n2026-01-02 10:00,2026-01-02 12:00,gpu01\n2026-01-05 10:00,,gpu05\x96"
+                "08\n");
+  const std::string trace =
+      " job.yaml --json --set 'failures={job_mtbf: null, trace: t.csv, trace_nodes: 512}'";
+  EXPECT_EQ(at(trainsim("run" + trace).json(), "run.faults.mean"), 5);
+  for (const std::string command : {"run", "show", "compare --vary recovery.restart=1min,2min"})
+    EXPECT_THAT(trainsim(command + trace).json()["notes"].dump(), HasSubstr("t.csv: read as windows-1252"))
+        << command;
 }
 
 TEST_F(Cli, AKilledSweepLeavesNoWorkerAndResumes) {

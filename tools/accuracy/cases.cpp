@@ -3,16 +3,17 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <boost/math/statistics/univariate_statistics.hpp>
 #include <fstream>
 #include <map>
 #include <numeric>
 
 #include "models/hardware/kernels.hpp"
-#include "models/workload/step_bound.hpp"
+#include "models/training/step_bound.hpp"
 #include "sim/engine/worker.hpp"
-#include "sim/formats/scenario/readers.hpp"
+#include "sim/input/scenario/readers.hpp"
 #include "sim/step/step.hpp"
-#include "sim/study/collective.hpp"
+#include "sim/study/collective/collective.hpp"
 
 namespace trainsim {
 namespace {
@@ -20,27 +21,26 @@ namespace {
 /// MoE runs scatter far more than dense ones, and should not bend what they share.
 constexpr double moe_weight = 0.5;
 
-Tree tree_of(const Json& json) {
-  return parse_yaml(json.dump(), std::make_shared<const Source>(Source{"measurement"}));
-}
+Tree tree_of(const Json& json) { return parse_yaml(json.dump(), Place::in({"measurement"}).source); }
 
 /// The parameters whose file is where the reading took that key from.
 std::vector<std::size_t> parameters_behind(const Reading& reading, const Parameters& parameters) {
   std::vector<std::size_t> found;
   for (std::size_t index = 0; index < parameters.size(); ++index) {
     const auto is_it = [&](const Setting& setting) {
-      return setting.key.ends_with(fmt::format(".{}", parameters[index].meaning->key)) &&
-             setting.source.starts_with(fmt::format("built-in {}:", parameters[index].preset()));
+      return setting.preset == parameters[index].file.stem() &&
+             split(setting.key, '.').back() == parameters[index].key.name;
     };
     if (std::ranges::any_of(reading.settings, is_it)) found.push_back(index);
   }
   return found;
 }
 
-void set_values(const std::vector<std::size_t>& which, const Parameters& parameters, Gpu& gpu,
-                Software& software) {
+void set_values(const std::vector<std::size_t>& which, const Parameters& parameters, const Values& values,
+                Gpu& gpu, Software& software) {
+  const std::array keys{software_keys(software), gpu_keys(gpu)};
   for (const std::size_t index : which)
-    parameters[index].meaning->set(gpu, software, parameters[index].value);
+    keys.at(parameters[index].is_of_gpu ? 1 : 0)[parameters[index].row].set(values[index]);
 }
 
 StepBound bound_of(const Job& job, const Gpu& gpu, const Platform& platform) {
@@ -100,41 +100,38 @@ Predictions in_group(Predictions predictions, const std::string& group) {
 Score score_of(const Predictions& predictions) {
   std::map<std::string, std::vector<double>> errors;
   for (const Prediction& each : predictions) errors[each.series].push_back(std::abs(each.error()));
-  const auto mean_of = [](const std::vector<double>& values) {
-    return std::accumulate(values.begin(), values.end(), 0.0) / static_cast<double>(values.size());
-  };
+  using boost::math::statistics::mean;
   std::vector<double> means;
   means.reserve(errors.size());
-  for (const auto& series : errors) means.push_back(mean_of(series.second));
+  for (const auto& series : errors) means.push_back(mean(series.second));
   std::ranges::sort(means);
   const std::size_t count = means.size();
   return {predictions.size(),
           count,
-          mean_of(means),
+          mean(means),
           (means[(count - 1) / 2] + means[count / 2]) / 2,
           means[std::max(9 * (count - 1) / 10, count / 2)],
           means.back()};
 }
 
-StepCases::StepCases() : built_in_(read_parameters("training")) {
+StepCases::StepCases() {
+  std::tie(parameters_, built_in_) = read_parameters("training");
   for (const Json& record : read_data("steps.jsonl")) {
     cases_.push_back({record, load_scenario(tree_of(record["scenario"]))});
-    depends_on_.push_back(parameters_behind(cases_.back().loaded.reading, built_in_));
+    depends_on_.push_back(parameters_behind(cases_.back().loaded.reading, parameters_));
   }
 }
 
-Scenario StepCases::scenario_with(std::size_t index, const Parameters& parameters) const {
-  Scenario scenario = cases_[index].loaded.scenario;
-  Platform platform = *scenario.platform;
-  set_values(depends_on_[index], parameters, platform.gpu, scenario.job.training.software);
-  scenario.platform = std::make_shared<const Platform>(std::move(platform));
-  return scenario;
-}
-
-Predictions StepCases::simulate(const std::function<const Parameters&(std::size_t)>& parameters_of) const {
-  const std::vector<Seconds> times = engine::map_in_workers(
-      static_cast<int>(cases_.size()), engine::available_cores(),
-      [&](int index) { return simulate_step(scenario_with(index, parameters_of(index))).time; });
+Predictions StepCases::simulate(const std::function<const Values&(std::size_t)>& values_of) const {
+  const std::vector<Seconds> times =
+      engine::map_in_workers(std::ssize(cases_), engine::available_cores(), [&](int index) {
+        Scenario scenario = cases_[index].loaded.scenario;
+        const auto platform = std::make_shared<Platform>(*scenario.platform);
+        set_values(depends_on_[index], parameters_, values_of(index), platform->gpu,
+                   scenario.job.training.software);
+        scenario.platform = platform;
+        return simulate_step(scenario).time;
+      });
   Predictions predictions;
   for (std::size_t index = 0; index < cases_.size(); ++index) {
     const Json& record = cases_[index].record;
@@ -145,53 +142,51 @@ Predictions StepCases::simulate(const std::function<const Parameters&(std::size_
 }
 
 Predictions StepCases::step_times() const {
-  return simulate([&](std::size_t) -> const Parameters& { return built_in_; });
+  return simulate([&](std::size_t) -> const Values& { return built_in_; });
 }
 
 /// The search's bound stands in for the simulation, scaled to agree with it at the given parameters.
-std::vector<Observation> StepCases::observe(const Predictions& simulated,
-                                            const Parameters& parameters) const {
+std::vector<Observation> StepCases::observe(const Predictions& simulated, const Values& at) const {
   std::vector<Observation> observations;
   for (std::size_t index = 0; index < cases_.size(); ++index) {
-    const auto bound = [this, index](const Parameters& values) {
+    const auto bound = [this, index](const Values& values) {
       const Scenario& scenario = cases_[index].loaded.scenario;
       Job job = scenario.job;
       Gpu gpu = scenario.platform->gpu;
-      set_values(depends_on_[index], values, gpu, job.training.software);
+      set_values(depends_on_[index], parameters_, values, gpu, job.training.software);
       return bound_of(job, gpu, *scenario.platform).time.value();
     };
     const Prediction& prediction = simulated[index];
-    const double scale = prediction.predicted / prediction.measured / bound(parameters);
+    const double scale = prediction.predicted / prediction.measured / bound(at);
     const auto peers =
         static_cast<double>(std::ranges::count(simulated, prediction.series, &Prediction::series));
     observations.push_back({(prediction.group == "moe" ? moe_weight : 1) / std::sqrt(peers),
                             depends_on_[index],
-                            [=](const Parameters& values) { return std::log(scale * bound(values)); }});
+                            [=](const Values& values) { return std::log(scale * bound(values)); }});
   }
   return observations;
 }
 
-Parameters StepCases::refit() const {
-  constexpr int rounds = 2;
-  Parameters parameters = built_in_;
-  for (int round = 0; round < rounds; ++round)
-    parameters =
-        fit(observe(simulate([&](std::size_t) -> const Parameters& { return parameters; }), parameters),
-            parameters);
-  return parameters;
+void StepCases::refit() const {
+  Values values = built_in_;
+  for (int round = 0; round < 2; ++round)
+    values = fit(observe(simulate([&](std::size_t) -> const Values& { return values; }), values), parameters_,
+                 values);
+  write_parameters(parameters_, values);
 }
 
 Predictions StepCases::held_out_step_times(const Predictions& as_fitted) const {
-  const std::vector<Observation> observations = observe(as_fitted, built_in_);
-  const Linearisation around_fit(observations, built_in_);
-  std::map<std::string, Parameters> without;
-  for (const Prediction& prediction : as_fitted) {
-    std::vector<bool> left_out;
-    for (const Prediction& other : as_fitted) left_out.push_back(other.series == prediction.series);
-    if (!without.contains(prediction.series)) without[prediction.series] = around_fit.solve(left_out);
+  std::vector<Observation> tangents = observe(as_fitted, built_in_);
+  for (Observation& each : tangents) each = linearised(each, parameters_, built_in_);
+  std::map<std::string, Values> without;
+  for (const Prediction& left_out : as_fitted) {
+    if (without.contains(left_out.series)) continue;
+    std::vector<Observation> rest = tangents;
+    for (std::size_t index = 0; index < rest.size(); ++index)
+      rest[index].weight *= as_fitted[index].series == left_out.series ? 0 : 1;
+    without[left_out.series] = fit(rest, parameters_, built_in_);
   }
-  return simulate(
-      [&](std::size_t index) -> const Parameters& { return without.at(as_fitted[index].series); });
+  return simulate([&](std::size_t index) -> const Values& { return without.at(as_fitted[index].series); });
 }
 
 Predictions StepCases::peak_memory() const {
@@ -225,23 +220,23 @@ Predictions kernel_times() {
   return predictions;
 }
 
-Parameters refit_kernels() {
-  const Parameters parameters = read_parameters("kernel");
+void refit_kernels() {
+  const auto [parameters, built_in_values] = read_parameters("kernel");
   std::vector<Observation> observations;
   for (const Json& row : read_data("kernels.jsonl")) {
     if (row["kind"] != "benchmark") continue;
     Reading reading;
     const Gpu built_in = gpu_named(row["gpu"], reading);
     const std::vector<std::size_t> behind = parameters_behind(reading, parameters);
-    observations.push_back({1, behind, [=](const Parameters& values) {
+    observations.push_back({1, behind, [=, &all = parameters](const Values& values) {
                               Gpu gpu = built_in;
                               Software unused;
-                              set_values(behind, values, gpu, unused);
+                              set_values(behind, all, values, gpu, unused);
                               return std::log(kernel_time(row, gpu) / microsecond /
                                               row["time_us"].get<double>());
                             }});
   }
-  return fit(observations, parameters);
+  write_parameters(parameters, fit(observations, parameters, built_in_values));
 }
 
 Predictions collective_times() {
@@ -256,10 +251,11 @@ Predictions collective_times() {
       setup.algorithm = row_of(algorithms())(record["algorithm"].get<std::string>());
     std::vector<Bytes> sizes;
     for (const Json& point : record["measured"]) sizes.emplace_back(point["bytes"].get<double>());
-    const Json rows = collective_study(platform, reading, setup, sizes)["results"];
+    const auto rows = collective_study(platform, reading, setup, sizes).rows;
     for (std::size_t index = 0; index < sizes.size(); ++index) {
       predictions.push_back({sizes[index] >= 64 * mebibyte ? "large" : "small", record["series"],
-                             show(sizes[index]), rows[index]["time_s"], record["measured"][index]["time_s"]});
+                             show(sizes[index]), rows[index].time.value(),
+                             record["measured"][index]["time_s"]});
     }
   }
   return predictions;

@@ -1,10 +1,14 @@
 #pragma once
 
-#include "sim/study/study.hpp"
+#include <nlohmann/json.hpp>
+
+#include "sim/library/load.hpp"
 #include "tools/accuracy/fit.hpp"
 
 // The published measurements in tools/accuracy/data, and trainsim's predictions of them.
 namespace trainsim {
+
+using Json = nlohmann::ordered_json;
 
 struct Prediction {
   std::string group;
@@ -48,20 +52,20 @@ class StepCases {
   Predictions held_out_step_times(const Predictions& as_fitted) const;
   Predictions peak_memory() const;
   int not_fitting() const;
-  Parameters refit() const;
+  void refit() const;
 
  private:
-  Scenario scenario_with(std::size_t index, const Parameters& parameters) const;
-  Predictions simulate(const std::function<const Parameters&(std::size_t)>& parameters_of) const;
-  std::vector<Observation> observe(const Predictions& simulated, const Parameters& parameters) const;
+  Predictions simulate(const std::function<const Values&(std::size_t)>& values_of) const;
+  std::vector<Observation> observe(const Predictions& simulated, const Values& values) const;
 
-  Parameters built_in_;
+  Parameters parameters_;
+  Values built_in_;
   std::vector<StepCase> cases_;
   std::vector<std::vector<std::size_t>> depends_on_;
 };
 
 Predictions kernel_times();
-Parameters refit_kernels();
+void refit_kernels();
 Predictions collective_times();
 
 std::string accuracy_page(const StepCases& steps, const Predictions& fitted, const Predictions& held_out);

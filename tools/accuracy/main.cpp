@@ -4,8 +4,8 @@
 #include <iostream>
 #include <map>
 
-#include "sim/formats/files.hpp"
-#include "sim/study/known_error.hpp"
+#include "models/evidence/known_error.hpp"
+#include "sim/output/files.hpp"
 #include "tools/accuracy/cases.hpp"
 
 // Run through tools/accuracy.sh, which rebuilds between the steps that change the built-in files.
@@ -47,7 +47,7 @@ void write_report() {
   const StepCases steps;
   const Predictions fitted = steps.step_times();
   const Predictions held_out = steps.held_out_step_times(fitted);
-  write_atomically("models/workload/known_error.json", known_error_table(steps, held_out));
+  write_atomically("models/evidence/known_error.json", known_error_table(steps, held_out));
   write_atomically("docs/accuracy.svg", accuracy_plot(held_out));
   write_atomically("docs/accuracy.md", accuracy_page(steps, fitted, held_out));
 }
@@ -86,9 +86,9 @@ int main(int count, char** words) {
   try {
     if (task == "check") return trainsim::check() ? 0 : 1;
     if (task == "fit-kernels") {
-      write_parameters(trainsim::refit_kernels());
+      trainsim::refit_kernels();
     } else if (task == "fit-steps") {
-      write_parameters(trainsim::StepCases().refit());
+      trainsim::StepCases().refit();
     } else if (task == "report") {
       trainsim::write_report();
     } else {

@@ -5,8 +5,8 @@
 #include <span>
 
 #include "sim/engine/worker.hpp"
-#include "sim/formats/files.hpp"
-#include "sim/study/run.hpp"
+#include "sim/input/files.hpp"
+#include "sim/output/json/json.hpp"
 #include "tools/accuracy/cases.hpp"
 
 namespace trainsim {
@@ -74,9 +74,10 @@ std::string scenario_section() {
   std::string text =
       "| Run | Figure | Predicted | Published | Error | Fitted on it |\n|---|---|--:|--:|--:|---|\n";
   for (const Json& entry : read_data("scenarios.jsonl")) {
-    const Tree tree = with_assignments(load_scenario_tree(entry["scenario"].get<std::string>()),
-                                       entry.value("set", std::vector<std::string>()));
-    const Json result = run_study(load_scenario(tree), {.jobs = engine::available_cores()});
+    const Tree tree = load_scenario_tree(entry["scenario"].get<std::string>(),
+                                         entry.value("set", std::vector<std::string>()));
+    const Json result =
+        Json::parse(as_json(run_study(load_scenario(tree), {.jobs = engine::available_cores()})));
     for (const Json& figure : entry["figures"]) {
       const double predicted =
           result[Json::json_pointer(figure["at"])].get<double>() * figure.value("times", 1.0);
@@ -91,16 +92,19 @@ std::string scenario_section() {
 }
 
 std::string parameter_section(const std::string& evidence) {
-  std::map<const Meaning*, std::vector<std::string>> values;
-  const Parameters parameters = read_parameters(evidence);
-  for (const Parameter& parameter : parameters)
-    values[parameter.meaning].push_back(fmt::format("{} {}", parameter.preset(), parameter.value));
+  const auto [parameters, values] = read_parameters(evidence);
+  std::map<std::pair<bool, std::size_t>, std::string> rows;
+  for (std::size_t index = 0; const auto& [file, is_of_gpu, place, key] : parameters) {
+    std::string& row = rows[{!is_of_gpu, place}];
+    const auto [least, most, prior, doubt] = key.plausible;
+    row += row.empty() ? fmt::format("| `{0}` | {1} to {2}{3} | {4} ± {5}{3} | ", key.name, least, most,
+                                     key.unit, prior, doubt)
+                       : ", ";
+    row += fmt::format("{} {:g}", file.stem().string(), values[index++]);
+  }
   std::string text =
       fmt::format("{} values:\n\n| Key | Bounds | Prior | Values |\n|---|---|---|---|\n", parameters.size());
-  for (const auto& [meaning, found] : values) {
-    text += fmt::format("| `{0}` | {1} to {2}{3} | {4} ± {5}{3} | {6} |\n", meaning->key, meaning->least,
-                        meaning->most, meaning->unit, meaning->prior, meaning->doubt, fmt::join(found, ", "));
-  }
+  for (const auto& row : rows) text += row.second + " |\n";
   return text;
 }
 

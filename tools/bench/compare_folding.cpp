@@ -2,13 +2,14 @@
 
 #include <algorithm>
 #include <map>
+#include <nlohmann/json.hpp>
 
 #include "models/random.hpp"
 #include "sim/engine/worker.hpp"
+#include "sim/library/load.hpp"
 #include "sim/step/step.hpp"
-#include "sim/study/known_error.hpp"
 
-// Prints the table of docs/architecture.md: folded against unfolded steps, on generated jobs.
+// Prints the table of tools/accuracy/page.md: folded against unfolded steps, on generated jobs.
 namespace trainsim {
 namespace {
 
@@ -32,7 +33,7 @@ Scenario generate_job(int index) {
     layout.data = nodes * 8 / layout.replica_gpus();
   } while (layout.gpus() != nodes * 8 || layout.stage_gpus() % layout.expert != 0);
 
-  const Json job{
+  const nlohmann::json job{
       {"platform",
        {{"gpu", "h100-sxm"},
         {"nodes", nodes},
@@ -60,8 +61,7 @@ Scenario generate_job(int index) {
         {"sharding", word({"none", "zero1", "zero1", "zero2", "zero3"})},
         {"order", word({"tp-cp-dp-pp", "tp-cp-dp-pp", "tp-cp-pp-dp"})},
         {"placement", word({"packed", "packed", "fragmented", "random"})}}}};
-  return load_scenario(parse_yaml(job.dump(), std::make_shared<const Source>(Source{"generated", "."})))
-      .scenario;
+  return load_scenario(parse_yaml(job.dump(), Place::in({"generated"}).source)).scenario;
 }
 
 struct Gap {
@@ -69,7 +69,7 @@ struct Gap {
   bool is_warned_of;
 };
 
-void print_row(const std::string& kind, double target, const std::vector<Gap>& gaps) {
+void print_row(const std::string& kind, double bound, const std::vector<Gap>& gaps) {
   const auto count = static_cast<double>(gaps.size());
   double mean = 0;
   double within = 0;
@@ -78,13 +78,13 @@ void print_row(const std::string& kind, double target, const std::vector<Gap>& g
   double worst_unwarned = 0;
   for (const Gap& gap : gaps) {
     mean += gap.size / count;
-    within += gap.size <= target ? 1 / count : 0;
+    within += gap.size <= bound ? 1 / count : 0;
     warned += gap.is_warned_of ? 1 / count : 0;
     worst = std::max(worst, gap.size);
     worst_unwarned = std::max(worst_unwarned, gap.is_warned_of ? 0 : gap.size);
   }
   fmt::print("| {} | {} | {} | {} within {} | {} | {} | {} |\n", kind, gaps.size(), show_percent(mean, 2),
-             show_percent(within), show_percent(target), show_percent(worst), show_percent(warned, 0),
+             show_percent(within), show_percent(bound), show_percent(worst), show_percent(warned, 0),
              show_percent(worst_unwarned));
 }
 
@@ -106,7 +106,7 @@ void compare_folding() {
          folding_is_doubtful(scenario, folded[index])});
   }
   fmt::print(
-      "| Placement, routing | Jobs | Mean gap | Target | Worst | Warned of | Worst without a warning |\n");
+      "| Placement, routing | Jobs | Mean gap | Close | Worst | Warned of | Worst without a warning |\n");
   fmt::print("|---|--:|--:|---|--:|--:|--:|\n");
   for (const auto& [kind, of_kind] : gaps) {
     const auto& [is_scattered, routing] = kind;

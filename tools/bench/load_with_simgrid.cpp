@@ -1,4 +1,4 @@
-#include "sim/engine/baseline.hpp"
+#include "sim/engine/simulation.hpp"
 
 // The baseline: stock SimGrid loads a platform file, and nothing else.
 int main(int count, char** words) {

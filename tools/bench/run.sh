@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Times trainsim on its speed targets, and prints the tables of docs/performance.md. Use an idle machine.
+# Times trainsim and prints the tables of docs/performance.md. Use an idle machine.
 set -euo pipefail
 cd "$(dirname "$0")/../.."
 source tools/packages.sh
@@ -20,7 +20,7 @@ measure() {
   read -r seconds megabytes < <(sort -n "$work/times" | awk -v middle=$((($1 + 1) / 2)) 'NR == middle { print $1, int($2 * 1.024 / 1000) }')
 }
 ratio() { awk -v over="$1" -v under="$2" 'BEGIN { printf "%.1f", over / under }'; }
-row() { echo "| $1 | $seconds s | $megabytes MB | $2 |"; }
+row() { echo "| $1 | $seconds s | $megabytes MB |"; }
 
 trainsim=build/bin/trainsim
 llama=scenarios/llama3-405b.yaml
@@ -28,40 +28,38 @@ llama=scenarios/llama3-405b.yaml
 scaled() { echo "--set platform.nodes=$1 --set parallelism.data=$(($1 / 16)) --set training.global_batch=$1"; }
 step_only=(--set failures=none --set simulation.replicas=1)
 
-echo "| Work | Time | Memory | Target |"
-echo "|---|--:|--:|---|"
+echo "| Work | Time | Memory |"
+echo "|---|--:|--:|"
 $trainsim platform platforms/llama3-cluster.yaml -o "$work/llama.xml" >/dev/null
 compile build load_with_simgrid
 measure 5 build/bin/load_with_simgrid "$work/llama.xml"
-baseline=$seconds
-row "Baseline: stock SimGrid loads the 16,384-GPU XML" ""
+row "Baseline: stock SimGrid loads the 16,384-GPU XML"
 measure 5 $trainsim run $llama
-at_16k=$seconds
-row "Llama 3: the step and 1,000 replicas of 54 days" "3 times the baseline (is $(ratio "$seconds" "$baseline")); 300 MB"
+row "Llama 3: the step and 1,000 replicas of 54 days"
 measure 3 $trainsim run $llama --set "platform=$work/llama.xml"
-row "The same, from the XML" ""
+row "The same, from the XML"
 read -ra larger < <(scaled 16384)
 measure 3 $trainsim run $llama "${larger[@]}"
-row "131,072 GPUs" "8 times Llama 3 (is $(ratio "$seconds" "$at_16k")); 1.5 GB"
+row "131,072 GPUs"
 read -ra larger < <(scaled 131072)
 measure 1 $trainsim run $llama "${larger[@]}" --set simulation.replicas=100
-row "1,048,576 GPUs, 100 replicas" "2 min; 8 GB"
+row "1,048,576 GPUs, 100 replicas"
 measure 5 $trainsim run scenarios/mlperf/gpt3-3584.yaml "${step_only[@]}" --set platform.nodes=64 \
   --set 'parallelism={tensor: 8, virtual_stages: 1}' --set training.global_batch=64
-row "GPT-3, 512 GPUs, TP8 PP8, 8 micro-batches" "0.1 s"
+row "GPT-3, 512 GPUs, TP8 PP8, 8 micro-batches"
 measure 3 $trainsim run scenarios/deepseek-v3.yaml "${step_only[@]}"
-row "DeepSeek-V3, 2,048 GPUs, one step" "2 s"
+row "DeepSeek-V3, 2,048 GPUs, one step"
 measure 3 $trainsim run $llama "${step_only[@]}" --set parallelism.placement=random
-row "Llama 3's step, random placement and ECMP" "5 s"
+row "Llama 3's step, random placement and ECMP"
 measure 3 $trainsim collective platforms/llama3-cluster.yaml --op alltoall --bytes 1GiB
-row "All-to-all over 16,384 GPUs" "5 s"
+row "All-to-all over 16,384 GPUs"
 measure 3 $trainsim tune $llama --restart 1min,3min,10min
-row "\`tune\` with three restart times" "10 s"
+row "\`tune\` with three restart times"
 measure 1 $trainsim search $llama --json
-row "\`search\`, 405B on 16,384 GPUs ($(jq -r '"\(.simulated) simulated"' "$work/output"))" "20 s"
+row "\`search\`, 405B on 16,384 GPUs ($(jq -r '"\(.simulated) simulated"' "$work/output"))"
 compile build screen_layouts
 measure 3 build/bin/screen_layouts $llama
-row "Screening alone: $(cat "$work/output") layouts a second" "10,000 a second"
+row "Screening alone: $(cat "$work/output") layouts a second"
 
 echo
 echo "| Change | Before | After | Ratio |"

@@ -1,8 +1,8 @@
 #include <chrono>
 #include <iostream>
 
-#include "sim/study/layout_screening.hpp"
-#include "sim/study/study.hpp"
+#include "sim/library/load.hpp"
+#include "sim/study/layout/screening.hpp"
 
 // Prints how many layouts a second get their full bound; those ruled out sooner are not counted.
 int main(int count, char** words) {

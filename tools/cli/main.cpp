@@ -1,15 +1,15 @@
-#include <fmt/format.h>
-#include <spdlog/logger.h>
 #include <spdlog/sinks/stdout_sinks.h>
+#include <spdlog/spdlog.h>
 #include <unistd.h>
 
-#include <algorithm>
-#include <chrono>
+#include <CLI/CLI.hpp>
 #include <iostream>
 
-#include "models/input_error.hpp"
-#include "sim/formats/files.hpp"
-#include "tools/cli/commands.hpp"
+#include "sim/input/files.hpp"
+#include "sim/output/json/json.hpp"
+#include "sim/output/page/page.hpp"
+#include "sim/output/text/report.hpp"
+#include "tools/cli/command.hpp"
 
 namespace trainsim {
 namespace {
@@ -40,33 +40,84 @@ class ProgressBar {
   bool is_shown_ = false;
 };
 
-Json run_with_progress(const Command& command, const Arguments& arguments) {
-  ProgressBar bar;
-  StudyOptions options = study_options(arguments);
-  options.on_progress = [&](std::string_view task, double share) { bar.update(task, share); };
-  return command.run(arguments, options);
-}
-
-void drop_detail(Json& result) {
-  result.erase("detail");
-  if (!result.contains("results")) return;
-  for (Json& each : result["results"]) each.erase("detail");
-}
-
-int execute(const Arguments& arguments, spdlog::logger& log) {
-  const Command& command = command_named(arguments.command);
-  Json result = run_with_progress(command, arguments);
-  for (const Json& warning : result["warnings"]) log.warn("{}", printable(text_of(warning)));
-  if (arguments.html) {
-    std::string typed = "trainsim";
-    for (const std::string& word : arguments.words) typed += " " + shell_quoted(word);
-    write_output(*arguments.html, as_page(command.report(result), command.charts(result), result, typed));
+/// CLI11 only says that a word was not expected.
+void check_spelling(CLI::App& app, const std::vector<std::string>& words) {
+  std::vector<std::string> names;
+  for (const CLI::App* command : app.get_subcommands({})) names.push_back(command->get_name());
+  if (words.front().starts_with('-')) return;
+  if (std::ranges::count(names, words.front()) == 0)
+    throw InputError(in_quotes(words.front()) + " is not a command. " + suggest(words.front(), names));
+  names.clear();
+  for (const CLI::Option* option : app.get_subcommand(words.front())->get_options()) {
+    for (const std::string& name : option->get_lnames()) names.push_back("--" + name);
   }
-  drop_detail(result);
-  if (!(std::cout << (arguments.json ? to_text(result, 2) + "\n" : as_text(command.report(result)))
-                  << std::flush))
+  for (const std::string& word : words) {
+    if (word == "--") return;
+    const std::string flag = word.substr(0, word.find('='));
+    if (flag.starts_with("--") && std::ranges::count(names, flag) == 0)
+      throw InputError(words.front() + " has no option " + printable(flag) + ". " + suggest(flag, names));
+  }
+}
+
+/// Each is checked again when it is written; this fails before the work.
+void check_outputs(const Flags& flags) {
+  std::set<std::filesystem::path> named;
+  for (const Flags::Text* output : flags.outputs) {
+    if (!*output) continue;
+    check_output(**output);
+    if (std::error_code ignored;
+        !named.insert(in_full(**output)).second && !std::filesystem::is_other(**output, ignored))
+      throw InputError(**output + ": is named for two outputs. Give each its own file.");
+  }
+}
+
+int execute(const Flags& flags, const Action& action, const std::vector<std::string>& words,
+            spdlog::logger& log) {
+  check_outputs(flags);
+  std::optional<ProgressBar> bar(std::in_place);
+  Result result = action({flags.jobs.value_or(engine::available_cores()), flags.html.has_value(),
+                          [&](std::string_view task, double share) { bar->update(task, share); }});
+  bar.reset();
+  std::visit(
+      [](Remarks& remarks) { std::ranges::move(take_encoding_notes(), std::back_inserter(remarks.notes)); },
+      result);
+  for (const Warning& warning : remarks_of(result).warnings) log.warn("{}", printable(warning.text));
+  std::string typed = "trainsim";
+  for (const std::string& word : words) typed += " " + shell_quoted(word);
+  if (flags.html) write_output(*flags.html, as_page(result, typed));
+  if (!(std::cout << (flags.json ? as_json(result) + "\n" : as_text(whole_report(result))) << std::flush))
     throw std::runtime_error("the result could not be written to standard output.");
-  return result.value("pass", true) ? 0 : 1;
+  const auto* check = std::get_if<CheckResult>(&result);
+  return check != nullptr && !check->passes() ? 1 : 0;
+}
+
+int parse_and_execute(const std::vector<std::string>& words, spdlog::logger& log) {
+  CLI::App app("trainsim simulates a training run on a GPU cluster. Start with `trainsim run`.", "trainsim");
+  app.set_version_flag("--version", "trainsim " TRAINSIM_VERSION);
+  app.require_subcommand(1);
+  app.footer(
+      "`trainsim COMMAND --help` lists a command's options.\nExit status: 0 done, 2 the input is wrong, 1 "
+      "anything else.");
+  std::map<std::string, Flags> flags;
+  std::map<std::string, Action> actions;
+  for (const auto& [name, command] : Command::all()) {
+    CLI::App& usage = *app.add_subcommand(name, command->summary)
+                           ->footer(fmt::format("Example:\n  trainsim {} {}", name, command->example));
+    actions[name] = command->declare(flags.try_emplace(name, usage).first->second);
+  }
+  if (words.empty())
+    throw InputError("name a command, such as `trainsim run SCENARIO`. `trainsim --help` lists them.");
+  check_spelling(app, words);
+  try {
+    app.parse(std::vector(words.rbegin(), words.rend()));
+  } catch (const CLI::Success& request) {
+    return app.exit(request);
+  } catch (const CLI::ParseError& error) {
+    throw InputError("{}. See `trainsim {}--help`.", error.what(),
+                     app.get_subcommands().empty() ? "" : words.front() + " ");
+  }
+  const std::string name = app.get_subcommands().front()->get_name();
+  return execute(flags.at(name), actions.at(name), words, log);
 }
 
 }  // namespace
@@ -76,13 +127,10 @@ int main(int count, char** words) {
   spdlog::logger log("trainsim", std::make_shared<spdlog::sinks::stderr_sink_st>());
   log.set_pattern("%l: %v");
   try {
-    const auto arguments = trainsim::parse_arguments(count, words);
-    return arguments ? trainsim::execute(*arguments, log) : 0;
-  } catch (const trainsim::InputError& error) {
-    log.error("{}", trainsim::printable(error.what()));
-    return 2;
+    return trainsim::parse_and_execute({words + 1, words + count}, log);
   } catch (const std::exception& error) {
     log.error("{}", trainsim::printable(error.what()));
-    return 1;
+    for (const std::string& note : trainsim::take_encoding_notes()) log.info("{}", note);
+    return dynamic_cast<const trainsim::InputError*>(&error) != nullptr ? 2 : 1;
   }
 }

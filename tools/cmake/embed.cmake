@@ -1,5 +1,5 @@
 # Compiles text files into `target`, so that the program needs no data directory. They are returned by
-# trainsim::<function>(), declared in sim/formats/embedded.hpp, under "<folder>/<file>".
+# trainsim::<function>(), declared in sim/input/embedded.hpp, under "<folder>/<file>".
 function(embed_files target function)
   set(source ${PROJECT_BINARY_DIR}/embedded/${function}.cpp)
   add_custom_command(
@@ -20,7 +20,7 @@ if(CMAKE_SCRIPT_MODE_FILE)
     string(REGEX MATCH "[^/]+/[^/]+$" name ${file})
     string(APPEND rows "{\"${name}\", R\"embedded(${text})embedded\"},\n")
   endforeach()
-  file(WRITE ${output} "#include \"sim/formats/embedded.hpp\"\n"
+  file(WRITE ${output} "#include \"sim/input/embedded.hpp\"\n"
        "std::span<const trainsim::EmbeddedFile> trainsim::${function}() {\n"
        "static const EmbeddedFile files[] = {\n${rows}};\nreturn files;\n}\n")
 endif()

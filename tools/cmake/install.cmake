@@ -10,6 +10,12 @@ install(FILES ${PROJECT_BINARY_DIR}/trainsimConfigVersion.cmake DESTINATION ${pa
 install(DIRECTORY scenarios platforms DESTINATION ${CMAKE_INSTALL_DATADIR}/trainsim)
 install(DIRECTORY docs TYPE DOC)
 install(FILES README.md TYPE DOC)
+# The manual links to the examples as they lie in the checkout.
+file(RELATIVE_PATH examples_from_manual ${CMAKE_INSTALL_FULL_DOCDIR} ${CMAKE_INSTALL_FULL_DATADIR}/trainsim)
+foreach(folder scenarios platforms)
+  file(CREATE_LINK ${examples_from_manual}/${folder} ${PROJECT_BINARY_DIR}/${folder} SYMBOLIC)
+  install(FILES ${PROJECT_BINARY_DIR}/${folder} TYPE DOC)
+endforeach()
 
 if(PROJECT_IS_TOP_LEVEL)
   set(CPACK_GENERATOR DEB)

@@ -1,3 +1,8 @@
+#include <sys/mman.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <atomic>
 #include <csignal>
 
 #include "sim/engine/simulation.hpp"
@@ -60,6 +65,38 @@ TEST(Engine, PassesOnWhatAnActorThrows) {
                  return 0;
                }),
                InputError);
+}
+
+TEST(Engine, TasksSideBySideShareTheirWorkers) {
+  struct Count {
+    std::atomic<int> alive, most, started;
+  };
+  auto* count =
+      new (mmap(nullptr, sizeof(Count), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0)) Count{};
+  std::vector<std::vector<int>> results(4);
+  side_by_side(4, 3, [&](int task) {
+    results[task] = map_in_workers(task + 2, 3, [&](int index) {
+      const int alive = ++count->alive;
+      for (int most = count->most; alive > most && !count->most.compare_exchange_weak(most, alive);) {
+      }
+      // The first three can end only if they run together.
+      for (++count->started; count->started < 3;) usleep(100);
+      usleep(2000);
+      --count->alive;
+      return 10 * task + index;
+    });
+  });
+  EXPECT_EQ(count->most, 3);
+  EXPECT_THAT(results[1], testing::ElementsAre(10, 11, 12));
+  munmap(count, sizeof(Count));
+}
+
+TEST(Engine, EndsTheOtherTasksWhenOneFails) {
+  const auto task = [](int index) {
+    in_worker([&] { return index == 0 ? pause() : throw InputError("no"); });
+  };
+  EXPECT_THROW(side_by_side(2, 2, task), InputError);
+  EXPECT_EQ(waitpid(-1, nullptr, WNOHANG), -1);
 }
 
 }  // namespace

@@ -1,10 +1,10 @@
-#include "sim/study/collective.hpp"
+#include "sim/study/collective/collective.hpp"
 
 #include <boost/algorithm/string/replace.hpp>
 
 #include "sim/engine/simulation.hpp"
 #include "sim/engine/worker.hpp"
-#include "sim/study/platform.hpp"
+#include "sim/study/platform/platform.hpp"
 #include "tests/studies.hpp"
 
 namespace trainsim {
@@ -14,7 +14,7 @@ constexpr Bytes large = 16384 * mebibyte;
 
 Json timing_of(const Platform& platform, Op op, Bytes size = large, BenchmarkSetup setup = {}) {
   setup.op = op;
-  return collective_study(platform, {}, setup, {size})["results"][0];
+  return printed(collective_study(platform, {}, setup, {size}))["results"][0];
 }
 
 double seconds_of(const Platform& platform, Op op, Bytes size = large, const BenchmarkSetup& setup = {}) {
@@ -139,25 +139,29 @@ TEST(StockSimGrid, PlatformsWorkWithEachHostAsAGpu) {
                             R"(topology="DRAGONFLY" topo_parameters="2,1;1,1;2,1;2")"}) {
     Reading reading;
     const Platform platform = load_platform(
-        scratch.write("p.xml", "\xEF\xBB\xBF" + boost::replace_first_copy(fat_tree, shape, other)),
-        {"gpu=h200-sxm"}, reading);
+        platform_named(
+            scratch.write("p.xml", "\xEF\xBB\xBF" + boost::replace_first_copy(fat_tree, shape, other)),
+            {"gpu=h200-sxm"}),
+        reading);
     EXPECT_EQ(platform.fabric.gpu_count(), 8);
     EXPECT_THAT(at(timing_of(platform, Op::all_gather), "busbw_bytes_per_s"),
                 testing::AllOf(testing::Gt(5e9), testing::Lt(25e9)))
         << other;
   }
   Reading reading;
-  EXPECT_THAT(refusal([&] {
-                load_platform(scratch.write("p.xml", boost::replace_first_copy(fat_tree, "1Gf", "fast")), {},
-                              reading);
-              }),
-              HasSubstr("SimGrid cannot load"));
+  EXPECT_THAT(
+      refusal([&] {
+        load_platform(
+            platform_named(scratch.write("p.xml", boost::replace_first_copy(fat_tree, "1Gf", "fast")), {}),
+            reading);
+      }),
+      HasSubstr("SimGrid cannot load"));
 }
 
 TEST(ImportedFabric, IsHeldBackByItsSlowCable) {
   Reading reading;
-  const Platform platform =
-      import_platform(in_project("tests/data/ibnetdiscover.txt"), "h100-sxm", {"gpus_per_node=2"}, reading);
+  const Platform platform = complete_platform(read_survey(project_text("tests/data/ibnetdiscover.txt"), "x"),
+                                              yaml("{gpu: h100-sxm, gpus_per_node: 2}"), reading);
   BenchmarkSetup setup;
   setup.nodes = 2;
   EXPECT_THAT(at(timing_of(platform, Op::all_gather, large, setup), "busbw_bytes_per_s"),

@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "models/workload/step_bound.hpp"
+#include "models/training/step_bound.hpp"
 #include "sim/engine/worker.hpp"
 #include "tests/studies.hpp"
 
@@ -174,6 +174,9 @@ TEST(Step, IsNeverFasterThanItsBoundNorThanItsLinks) {
     RC_ASSERT(bound.time / step.time < 1.005);
     for (const TierLoad& tier : step.network.tiers.values) RC_ASSERT(tier.mean_load <= 1.0);
     for (const Seconds part : step.breakdown.values) RC_ASSERT(part.value() >= 0.0);
+    // The ledgers are kept apart from the clock, and must account for all of its time.
+    const Seconds played = step.breakdown.sum() - step.breakdown[StepPart::optimizer];
+    RC_ASSERT(std::abs(played / step.optimizer_starts - 1) < 1e-6);
   });
 }
 

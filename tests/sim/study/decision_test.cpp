@@ -1,18 +1,26 @@
 #include <fmt/format.h>
 
-#include "sim/formats/scenario/readers.hpp"
-#include "sim/study/calibrate.hpp"
-#include "sim/study/collective.hpp"
-#include "sim/study/compare.hpp"
-#include "sim/study/layout_search.hpp"
-#include "sim/study/tune.hpp"
+#include "sim/input/logs/logs.hpp"
+#include "sim/input/scenario/readers.hpp"
+#include "sim/study/calibrate/calibrate.hpp"
+#include "sim/study/collective/collective.hpp"
+#include "sim/study/compare/compare.hpp"
+#include "sim/study/layout/finalists.hpp"
+#include "sim/study/tune/tune.hpp"
 #include "tests/studies.hpp"
 
 namespace trainsim {
 namespace {
 
-Json compare_of(const std::vector<std::string>& assignments, const std::string& vary) {
-  return compare_study({yaml(small_job, assignments)}, Grid({vary}, 9), {.jobs = 2});
+Json compare_of(const std::vector<std::string>& assignments, const std::string& vary,
+                const std::string& job = small_job) {
+  const Grid grid({vary}, 9);
+  return printed(compare_study(1, grid, points_of(yaml(job, assignments), grid), {.jobs = 2}));
+}
+
+Json tune_of(const Tree& tree, const TuneChoices& choices) {
+  const Grid grid({}, 1);
+  return printed(tune_study(grid, points_of(tree, grid), choices, {.jobs = 2}));
 }
 
 TEST(Compare, NamesTheWinnerThePartAndTheTier) {
@@ -39,8 +47,8 @@ TEST(Compare, AtTheBreakEvenPriceNeitherIsCheaper) {
 }
 
 TEST(Compare, TakesAsLongAsTheRunDoesEvenWithALongTail) {
-  const Tree tree = yaml(measured_job, {"training.steps=1e6", "failures.job_mtbf=10d", "recovery.spares=0"});
-  const Json result = compare_study({tree}, Grid({"recovery.restart=1min,9min"}, 2), {.jobs = 2});
+  const Json result = compare_of({"training.steps=1e6", "failures.job_mtbf=10d", "recovery.spares=0"},
+                                 "recovery.restart=1min,9min", measured_job);
   for (const Json& design : result["results"])
     EXPECT_THAT(at(design, "equal_work.time_s"), within(1e-9, at(design, "run.wall_time_s.mean")));
 }
@@ -113,8 +121,7 @@ TEST(Tune, FindsTheExactOptimum) {
     const Tree tree =
         yaml(measured_job, {fmt::format("failures.job_mtbf={}s", mtbf),
                             fmt::format("checkpoint.stall={}s", save), "training.duration=20d"});
-    const Json options =
-        tune_study(tree, Grid({}, 1), {{10 * minute, 3 * minute}, {}}, {.jobs = 2})["results"];
+    const Json options = tune_of(tree, {{10 * minute, 3 * minute}, {}})["results"];
     const auto exact = [mtbf = mtbf, save = save](Seconds interval) {
       return exact_goodput(Seconds(mtbf), interval, Seconds(save), 10 * minute);
     };
@@ -128,15 +135,13 @@ TEST(Tune, FindsTheExactOptimum) {
 /// Simulates every layout that fits, with no pruning.
 Seconds exhaustive_optimum(const Scenario& scenario) {
   const std::vector<Candidate> all = screen_layouts(scenario, std::numeric_limits<int>::max()).fitting;
-  const std::vector<Json> times = map_json(static_cast<int>(all.size()), {.jobs = 2}, "", [&](int index) {
-    return simulate_step(all[index].applied_to(scenario)).time.value();
-  });
-  return Seconds(std::min_element(times.begin(), times.end())->get<double>());
+  return std::ranges::min(engine::map_in_workers(
+      std::ssize(all), 2, [&](int index) { return simulate_step(all[index].applied_to(scenario)).time; }));
 }
 
 TEST(Tune, CountsSavingsFromSparesThatArePaidFor) {
-  const Json result = tune_study(yaml(measured_job, {"training.duration=20d", "recovery.repair=1d"}),
-                                 Grid({}, 1), {{}, {parse_spares("0"), parse_spares("20")}}, {.jobs = 2});
+  const Json result = tune_of(yaml(measured_job, {"training.duration=20d", "recovery.repair=1d"}),
+                              {{}, {parse_spares("0"), parse_spares("20")}});
   EXPECT_EQ(result["baseline"]["spares"], 20);
   EXPECT_LT(at(result["results"][0], "gpu_hours_saved"), 0);
   EXPECT_NEAR(at(result["results"][1], "gpu_hours_saved"), 0, 0.002 * at(result, "baseline.gpu_hours"));
@@ -187,23 +192,25 @@ TEST(KnownError, IsStatedAndSaysWhenItExtrapolates) {
 TEST(Calibrate, RecoversTheLinkAndTheKernels) {
   const std::string folder = in_project("scenarios/own-cluster/");
   const Tree tree = load_scenario_tree(folder + "llama3-8b.yaml");
-  const Json result =
-      calibrate_study(load_scenario(tree), {{folder + "all_reduce.log"}, folder + "train.log"}, {});
+  const Json result = printed(calibrate_study(
+      load_scenario(tree),
+      {{load_nccl_log(folder + "all_reduce.log")}, load_training_log(folder + "train.log")}, {}));
   std::vector<std::string> fitted;
   for (const Json& entry : result["fitted"])
     fitted.push_back(entry["key"].get<std::string>() + "=" + entry["after"].get<std::string>());
   const LoadedScenario calibrated = load_scenario(with_assignments(tree, fitted));
   EXPECT_THAT(calibrated.scenario.platform->network.efficiency, within(0.01, 40.0 / 50));
-  EXPECT_THAT(at(run_study(calibrated, {}), "step.time_s"), within(0.005, 3.5));
+  EXPECT_THAT(run_study(calibrated, {}).step.time.value(), within(0.005, 3.5));
   fitted.emplace_back("platform.nodes=16");
-  EXPECT_THAT(at(run_study(load_scenario(with_assignments(tree, fitted)), {}), "step.time_s"),
+  EXPECT_THAT(run_study(load_scenario(with_assignments(tree, fitted)), {}).step.time.value(),
               within(0.08, 3.5 / 2));
 }
 
 TEST(Check, PassesAHealthyClusterAndFailsASlowOne) {
   const auto passes = [](const std::string& nic) {
     return check_study(platform_of("{gpu: h100-sxm, nodes: 2}", {"nic.bandwidth=" + nic}), {}, {},
-                       in_project("scenarios/own-cluster/all_reduce.log"), 0.2)["pass"];
+                       load_nccl_log(in_project("scenarios/own-cluster/all_reduce.log")), 0.2)
+        .passes();
   };
   EXPECT_EQ(passes("340Gbps"), true);
   EXPECT_EQ(passes("500Gbps"), false);
@@ -213,8 +220,9 @@ TEST(Check, PassesRealHealthyClusters) {
   REQUIRE_SAMPLES();
   for (const char* log : {"h100_10x8_five_collectives.log", "h100_1x8_five_collectives.log",
                           "h100_2x8_allreduce_srun_prefix.txt", "h100_1x6_allreduce_info_splits_rows.log"}) {
-    EXPECT_EQ(check_study(platform_of("{gpu: h100-sxm, nodes: 10}"), {}, {}, sample("nccl-tests") / log,
-                          0.2)["pass"],
+    EXPECT_EQ(check_study(platform_of("{gpu: h100-sxm, nodes: 10}"), {}, {},
+                          load_nccl_log(sample("nccl-tests") / log), 0.2)
+                  .passes(),
               true)
         << log;
   }

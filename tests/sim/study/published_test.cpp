@@ -1,11 +1,14 @@
-#include "sim/study/size.hpp"
+#include "sim/output/yaml/scenarios.hpp"
+#include "sim/study/size/size.hpp"
 #include "tests/studies.hpp"
 
-// The shipped scenarios against the figures that their sources publish.
+// The shipped scenarios against the figures that their sources publish. The step times of Llama 3 and MLPerf
+// are in the fit, and the fault rates were taken from Llama 3: these tests show that a fit still holds, and
+// validate nothing. docs/accuracy.md has the error on runs that were left out.
 namespace trainsim {
 namespace {
 
-TEST(Llama3, MatchesThePaper) {
+TEST(Llama3, KeepsItsFitToThePaper) {
   const Json full = run_shipped("llama3-405b.yaml");
   const Json half = run_shipped("llama3-405b.yaml", {"parallelism.data=64"});
   EXPECT_THAT(at(full, "step.tflops_per_gpu"), within(0.05, 400));
@@ -15,11 +18,19 @@ TEST(Llama3, MatchesThePaper) {
   EXPECT_THAT(at(full, "run.planned_stops.mean"), within(0.02, 47));
   EXPECT_THAT(at(full, "run.faults_by_cause.faulty_gpu"), within(0.01, 148));
   EXPECT_THAT(at(half, "run.faults.mean"), within(0.01, 419.0 / 2));
-  EXPECT_THAT(sum_of(full["step"]["breakdown_s"]), within(1e-12, at(full, "step.time_s")));
+
   EXPECT_EQ(full["memory"]["fits"], true);
 }
 
-TEST(Mlperf, StepTimesAreWithinSevenPercent) {
+TEST(Llama3, AccountsForAllOfTheSimulatedClock) {
+  const Scenario scenario =
+      load_scenario(load_scenario_tree(in_project("scenarios/llama3-405b.yaml"))).scenario;
+  const StepResult step = engine::in_worker([&] { return simulate_step(scenario); });
+  EXPECT_THAT((step.breakdown.sum() - step.breakdown[StepPart::optimizer]).value(),
+              within(1e-6, step.optimizer_starts.value()));
+}
+
+TEST(Mlperf, KeepsItsFitWithinSevenPercent) {
   for (const auto& [name, seconds] : {std::pair{"gpt3-3584", 2.6399},
                                       {"gpt3-11616", 0.92167},
                                       {"lora-8-h100", 3.7137},
@@ -36,7 +47,14 @@ TEST(WorkedExample, SizeReproducesIt) {
   question.parameters = 70e9;
   question.tokens = 15e12;
   question.gpus = 4096;
-  const Json size = size_study(question);
+  const Scenario usual = scenario_of(small_job, {"failures=llama3"});
+  question.gpu = usual.platform->gpu;
+  question.failures = usual.failures;
+  question.platform_of = [](int nodes) {
+    return platform_of(fmt::format("{{gpu: h100-sxm, nodes: {}}}", nodes));
+  };
+  const SizeResult result = size_study(question);
+  const Json size = printed(SizeAnswer{result, as_starter(result, "h100-sxm", {})});
   for (const auto& [key, value] : {std::pair{"flops", 6.3e24},
                                    {"gpu_hours", 4.42e6},
                                    {"days", 47.0},
@@ -57,7 +75,7 @@ TEST(WorkedExample, SizeReproducesIt) {
   EXPECT_THAT(total_parameters(scenario_of(size["scenario"]).job.model), within(0.01, 70e9));
   question.gpus.reset();
   question.deadline = 47 * day;
-  EXPECT_THAT(at(size_study(question), "gpus"), within(0.01, 4096));
+  EXPECT_THAT(1.0 * size_study(question).gpus, within(0.01, 4096));
 }
 
 TEST(WorkedExample, TheLongRunReproducesIt) {

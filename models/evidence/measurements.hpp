@@ -1,0 +1,58 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "models/collectives/algorithm.hpp"
+
+namespace trainsim {
+
+/// One source's runs of one model, and the step model's error on them when they were left out of its fit.
+struct MeasuredSeries {
+  std::string kind;
+  std::string gpu;
+  std::string software;
+  int runs = 0;
+  double error = 0;
+  std::vector<std::string> traits{};
+  double most_gpus = 0;
+  double most_parameters = 0;
+  double longest_sequence = 0;
+};
+
+/// One table of an nccl-tests log. What the log does not tell is empty or 0.
+struct NcclTest {
+  struct Row {
+    Bytes size;
+    Seconds time;  ///< Out of place.
+  };
+
+  int line = 0;
+  std::optional<Op> op;
+  bool op_is_guessed = false;
+  int ranks = 0;
+  int nodes = 0;
+  int groups = 1;       ///< Communicators that ran side by side. The ranks and nodes are those of one.
+  std::string gpu;      ///< Its model, such as h100.
+  std::string failure;  ///< If nccl-tests itself reported one.
+  std::vector<Row> rows;
+};
+
+struct NcclLog {
+  std::string file;
+  std::vector<NcclTest> tests;
+};
+
+struct TrainingLog {
+  std::string file;
+  Seconds step_time;  ///< The mean of the steady iterations.
+  int steady = 0;
+  int ignored = 0;  ///< Warm-up, checkpoint spikes and ramp-up.
+  /// The arguments that Megatron prints at the start.
+  std::map<std::string, double, std::less<>> numbers;
+  std::map<std::string, std::string, std::less<>> words;
+};
+
+}  // namespace trainsim

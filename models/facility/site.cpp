@@ -1,0 +1,104 @@
+#include "models/facility/site.hpp"
+
+#include <algorithm>
+#include <numeric>
+#include <utility>
+
+namespace trainsim {
+namespace {
+
+/// The largest change of load between two moments at most a second apart.
+double steepest_second(const std::vector<PowerSample>& samples) {
+  double steepest = 0;
+  for (std::size_t from = 0; from + 1 < samples.size(); ++from) {
+    const Seconds until = samples[from + 1].time + Seconds(1);
+    for (std::size_t to = from + 1; to < samples.size() && samples[to].time < until; ++to)
+      steepest = std::max(steepest, std::abs(samples[to].load - samples[from].load));
+  }
+  return steepest;
+}
+
+}  // namespace
+
+Site::Site(const Platform& platform, int paid_gpus, int working_gpus, std::vector<double> step_load)
+    : platform_(platform),
+      parts_(platform.parts()),
+      gpus_(paid_gpus),
+      nodes_(ceil_div(paid_gpus, platform.fabric.gpus_per_node())),
+      step_load_(std::move(step_load)),
+      mean_load_(std::accumulate(step_load_.begin(), step_load_.end(), 0.0) / std::ssize(step_load_)),
+      network_(platform.power.per_switch * parts_.switches() +
+               platform.power.per_transceiver * parts_.transceivers()) {
+  const Gpu& gpu = platform.gpu;
+  const int gpus_per_node = platform.fabric.gpus_per_node();
+  // A node rated below its GPUs' sum must be capping them.
+  const double cap = std::min(1.0, platform.power.node / (gpu.max_power * gpus_per_node));
+  const Watts gpu_range = (gpu.max_power - gpu.idle_power) * cap;
+  idle_ = network_ + (platform.power.node - gpu_range * gpus_per_node) * nodes_;
+  range_ = gpu_range * working_gpus;
+}
+
+Joules Site::energy(const RunBreakdown& time) const {
+  PerEnum<RunPart, double> load;
+  for (const RunPart part : {RunPart::productive, RunPart::lost_work}) load[part] = mean_load_;
+  for (const RunPart part : {RunPart::checkpoint, RunPart::detection, RunPart::slowdown})
+    load[part] = waiting_load;
+  Joules total;
+  for (const RunPart part : all_of<RunPart>())
+    total += it_power(load[part]) * time[part] * platform_.power.pue;
+  return total;
+}
+
+RunCost Site::cost(const RunBreakdown& time) const {
+  const Prices& prices = platform_.prices;
+  RunCost cost;
+  cost.network = network_price(prices, parts_);
+  cost.energy = prices.kwh * (energy(time) / kilowatt_hour);
+  cost.capex = prices.gpu_hour ? Dollars() : prices.node * nodes_ + cost.network;
+  cost.hardware = prices.gpu_hour ? *prices.gpu_hour * gpus_ * (time.sum() / hour)
+                                  : cost.capex * (time.sum() / prices.life);
+  return cost;
+}
+
+std::vector<PowerSample> Site::profile(Seconds step, const SaveCycle& save, Seconds detect,
+                                       Seconds restart) const {
+  std::vector<PowerSample> samples;
+  Seconds now;
+  const auto hold = [&](Seconds duration, double load, std::string_view phase) {
+    if (duration > Seconds())
+      samples.push_back({std::exchange(now, now + duration), load, it_power(load),
+                         it_power(load) * platform_.power.pue, phase});
+  };
+  const auto train = [&] {
+    for (int count = 0; count < 2; ++count) {
+      for (const double load : step_load_) hold(step / std::ssize(step_load_), load, "step");
+    }
+  };
+  train();
+  hold(save.stall, waiting_load, "checkpoint");
+  train();
+  hold(detect, waiting_load, "crash");
+  hold(restart, 0, "restart");
+  hold(save.load, 0, "load");
+  train();
+  hold(step, step_load_.back(), "step");
+  return samples;
+}
+
+SitePower Site::power(const std::vector<PowerSample>& profile, const RunBreakdown& time) const {
+  const PowerRatings& ratings = platform_.power;
+  const auto [lowest, highest] = std::ranges::minmax(step_load_);
+  const Watts range = it_power(1) - it_power(0);
+  return {.it = it_power(mean_load_),
+          .facility = it_power(mean_load_) * ratings.pue,
+          .peak_it = it_power(highest),
+          .peak_facility = it_power(highest) * ratings.pue,
+          .network = network_,
+          .swing = range * highest,
+          .step_swing = range * (highest - lowest),
+          .ramp_in_a_second = range * steepest_second(profile),
+          .rack = ratings.node * std::min(ratings.nodes_per_rack, nodes_),
+          .energy = energy(time)};
+}
+
+}  // namespace trainsim

@@ -1,0 +1,29 @@
+#pragma once
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <string>
+#include <string_view>
+
+#include "models/units.hpp"
+// Quantities as people read them, for warnings and reports.
+
+namespace trainsim {
+
+/// To three significant digits, in a unit that suits the size. The parsers read these back.
+std::string show(Seconds time);
+std::string show(Bytes size);
+std::string show(Bandwidth rate);
+std::string show(Watts power);
+std::string show(Dollars price);
+std::string show(double number);
+std::string show_percent(double share, int decimals = 1);
+/// 16,384
+std::string show_whole(double count);
+/// 15.6T
+std::string show_count(double count);
+/// "1 node", "2,048 nodes"
+std::string counted(double count, std::string_view noun);
+
+}  // namespace trainsim

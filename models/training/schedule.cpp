@@ -1,0 +1,37 @@
+#include "models/training/schedule.hpp"
+
+#include <array>
+
+#include "models/training/schedules/schedules.hpp"
+#include "models/units.hpp"
+
+namespace trainsim {
+
+std::span<const Schedule> schedules() {
+  static const std::array table{one_f_one_b_schedule, gpipe_schedule, zero_bubble_schedule,
+                                dualpipe_schedule};
+  return table;
+}
+
+std::vector<int> split_layers(int layers, int chunks) {
+  std::vector<int> counts(chunks, ceil_div(layers, chunks));
+  const int surplus = counts.front() * chunks - layers;
+  // The loss costs more than the embedding, so the last chunk is relieved first.
+  for (int removed = 0; removed < surplus; ++removed)
+    --counts[removed % 2 == 0 ? chunks - 1 - removed / 2 : removed / 2];
+  return counts;
+}
+
+std::string_view runs_any_shape(const PipelineShape& /*shape*/) { return {}; }
+
+std::vector<int> round_robin_chunks(const PipelineShape& shape, int stage) {
+  std::vector<int> chunks;
+  for (int chunk = stage; chunk < shape.chunks(); chunk += shape.stages) chunks.push_back(chunk);
+  return chunks;
+}
+
+int round_robin_stage(const PipelineShape& shape, int chunk, int /*micro_batch*/) {
+  return chunk % shape.stages;
+}
+
+}  // namespace trainsim

@@ -1,0 +1,18 @@
+#include "sim/input/evidence.hpp"
+
+#include <nlohmann/json.hpp>
+
+#include "sim/input/embedded.hpp"
+
+namespace trainsim {
+
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(MeasuredSeries, kind, gpu, software, runs, error, traits, most_gpus,
+                                   most_parameters, longest_sequence)
+
+std::span<const MeasuredSeries> measured_series() {
+  static const std::vector<MeasuredSeries> series =
+      nlohmann::json::parse(embedded(preset_files(), "known_error.json"));
+  return series;
+}
+
+}  // namespace trainsim

@@ -1,0 +1,76 @@
+#include "sim/input/files.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cstring>
+#include <fstream>
+#include <map>
+#include <utility>
+
+#include "models/input_error.hpp"
+#include "sim/text/text.hpp"
+
+namespace trainsim {
+namespace {
+
+/// Text copied from a Markdown page often keeps its fence. The lines stay, so that line numbers do.
+std::string without_fence(std::string text) {
+  const std::string_view body = trim(text);
+  const std::size_t first_line = body.find('\n');
+  if (!body.starts_with("```") || !body.ends_with("\n```")) return text;
+  return std::string(text.begin(), text.begin() + (body.data() - text.data()))
+      .append(body.substr(first_line, body.size() - first_line - 3));
+}
+
+/// With its legacy code page, if it has one. Inputs name other inputs to any depth, so only the reader knows
+/// them all.
+std::map<std::filesystem::path, std::string> files_read;
+
+}  // namespace
+
+std::string read_text(const std::filesystem::path& path, std::size_t most_bytes) {
+  std::error_code ignored;
+  if (std::filesystem::is_directory(path, ignored))
+    throw InputError("{}: is a folder. Name a file in it.", path.string());
+  std::ifstream file(path, std::ios::binary);
+  if (!file) throw InputError("{}: cannot be read: {}. Check the path.", path.string(), std::strerror(errno));
+
+  const std::uintmax_t size =
+      std::filesystem::is_regular_file(path, ignored) ? std::filesystem::file_size(path, ignored) : 0;
+  std::string bytes;
+  if (size <= most_bytes) bytes.reserve(size);
+  std::vector<char> block(1U << 16U);
+  while (std::max(size, bytes.size()) <= most_bytes &&
+         file.read(block.data(), std::ssize(block)).gcount() > 0)
+    bytes.append(block.data(), file.gcount());
+  if (std::max(size, bytes.size()) > most_bytes)
+    throw InputError(
+        "{}: is past the limit of {} MiB for this kind of file. Check that it is the right one, or cut it "
+        "down.",
+        path.string(), most_bytes >> 20U);
+  DecodedText decoded = decode_text(std::exchange(bytes, {}), path.string());
+  files_read[path] = decoded.code_page;
+  return without_fence(std::move(decoded.text));
+}
+
+bool has_been_read(const std::filesystem::path& path) {
+  std::error_code ignored;
+  return std::filesystem::is_regular_file(path, ignored) &&
+         std::ranges::any_of(files_read, [&](const auto& input) {
+           return std::filesystem::equivalent(path, input.first, ignored);
+         });
+}
+
+std::vector<std::string> take_encoding_notes() {
+  std::vector<std::string> notes;
+  for (auto& [path, code_page] : files_read) {
+    if (!code_page.empty())
+      notes.push_back(
+          fmt::format("{}: read as {}, which is a guess. If its letters look wrong, save it as UTF-8.",
+                      printable(path.string()), std::exchange(code_page, "")));
+  }
+  return notes;
+}
+
+}  // namespace trainsim

@@ -1,0 +1,21 @@
+#pragma once
+
+#include "sim/input/yaml/reuse.hpp"
+#include "sim/keys/tables.hpp"
+
+// One reader for each section of a scenario. Each takes the map that holds its key.
+namespace trainsim {
+
+Gpu read_gpu(Section& platform);
+Software read_software(Section& training);
+Model read_model(Section& scenario);
+Failures read_failures(Section& scenario);
+CheckpointPolicy read_checkpoint(Section& scenario);
+Recovery read_recovery(Section& scenario);
+
+/// Whether a file is a Hugging Face config.json, and the model map that it amounts to. Features that are not
+/// modelled are named in `remarks`.
+bool is_hugging_face_config(const Tree& tree);
+Tree from_hugging_face(const Tree& config, Remarks& remarks);
+
+}  // namespace trainsim

@@ -1,0 +1,149 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <optional>
+
+#include "models/limits.hpp"
+#include "sim/input/files.hpp"
+#include "sim/input/incidents/incidents.hpp"
+#include "sim/input/scenario/readers.hpp"
+
+namespace trainsim {
+namespace {
+
+Cause read_cause(Section keys, const std::string& name) {
+  Cause cause{.name = printable(name)};
+  Keys rows = cause_keys(cause);
+  // Of a built-in table, only the rates are published.
+  rows.front().is_measurement = keys.has("mtbf") && keys.raw("mtbf")->place.source->origin == Origin::assumed;
+  keys.read(rows);
+  for (const auto& [key, trait] : {std::pair{"notice", &Effect::is_planned},
+                                   {"slowdown", &Effect::only_slows},
+                                   {"component", &Effect::only_slows}}) {
+    if (keys.raw(key) != nullptr && !(cause.effect->*trait))
+      keys.fail(key, "applies only with effect: {}. Set that, or remove it.",
+                std::ranges::find_if(effects(), trait)->name);
+  }
+  keys.read(effect_keys(cause)).finish();
+  return cause;
+}
+
+std::vector<Cause> read_causes(Section keys) {
+  if (keys.tree().children.size() > limits::causes)
+    keys.fail("", "is past the limit of {} causes. Merge those that act alike.", limits::causes);
+  std::vector<Cause> causes;
+  for (const Tree& entry : keys.tree().children) {
+    if (entry.kind != Tree::Kind::null) causes.push_back(read_cause(keys.section(entry.key), entry.key));
+  }
+  return causes;
+}
+
+FaultTrace read_trace(Section& keys) {
+  if (!keys.has("trace_nodes"))
+    keys.fail("trace_nodes",
+              "is missing, and a list of faults cannot tell how many nodes never failed. Add the fleet's "
+              "size, such as \"trace_nodes: 400\".");
+  IncidentOptions options;
+  keys.read(trace_keys(options));
+  const int nodes = options.nodes;
+  const std::filesystem::path path = path_named_by(*keys.raw("trace"));
+  IncidentList list = read_incidents(read_text(path, limits::list_bytes), printable(path.string()), options);
+  FaultTrace& trace = list.trace;
+  if (trace.nodes > nodes)
+    keys.fail("trace_nodes", "is {}, but the trace names {} nodes. Give the whole fleet's size.", nodes,
+              trace.nodes);
+  // Faults with no node are dealt round the fleet; named nodes are spread over it.
+  int unnamed = 0;
+  for (RecordedFault& fault : trace.faults)
+    fault.node = fault.node == absent ? unnamed++ % nodes
+                                      : static_cast<int>(std::int64_t{fault.node} * nodes / trace.nodes);
+  trace.nodes = nodes;
+  trace.mode = options.mode;
+  trace.span = options.span.value_or(trace.span);
+  if (trace.span <= trace.faults.back().start)
+    keys.fail("trace_duration", "ends before the last fault, at {}. Lengthen it.",
+              show(trace.faults.back().start));
+
+  const auto count = static_cast<double>(trace.faults.size());
+  Reading& reading = keys.reading();
+  reading.notes.push_back(fmt::format("{}: {} on {} in {}: a rate of {} per 1,000 node-days. {} skipped.{}",
+                                      printable(path.filename().string()), counted(count, "fault"),
+                                      counted(nodes, "node"), show(trace.span),
+                                      show(1000 * count / nodes / (trace.span / day)),
+                                      list.skipped == 0 ? "Nothing" : counted(list.skipped, "record"),
+                                      list.columns.empty() ? "" : " Columns: " + list.columns + "."));
+  for (const std::string& remark : list.remarks)
+    reading.warn(Concern::doubtful_input, "failures.trace", "{}", remark);
+  return std::move(trace);
+}
+
+}  // namespace
+
+Failures read_failures(Section& scenario) {
+  const auto names_no_faults = [](const Tree& tree) {
+    return tree.find("causes") == nullptr && tree.find("job_mtbf") == nullptr &&
+           tree.find("trace") == nullptr;
+  };
+  Section keys =
+      open_reusable(scenario, "failures", Presets::failures, "llama3", load_yaml_file, names_no_faults)
+          .section;
+  Failures failures;
+  keys.read(failures_keys(failures),
+            {{"causes", [&] { failures.causes = read_causes(keys.section("causes")); }}});
+  const Tree* given = scenario.raw("failures");
+  if (given != nullptr && given->place.is_command_line() && given->find("causes") != nullptr &&
+      given->find("base") == nullptr)
+    keys.reading().warn(Concern::doubtful_input, "failures.base",
+                        "failures has no base, so these are its only causes. To keep the others, add --set "
+                        "failures.base=llama3.");
+  if (failures.job_mtbf && std::ranges::none_of(failures.causes, is_unplanned))
+    failures.causes.push_back({.name = "crash", .mtbf = year});
+  if (keys.raw("trace") != nullptr) {
+    if (failures.job_mtbf)
+      keys.fail("job_mtbf", "cannot go with a trace, which has its own rate. Use scale to change that.");
+    if (failures.weibull_shape != 1 && failures.causes.empty())
+      keys.fail("weibull_shape", "does not apply to a trace, which has its own bursts. Remove it.");
+    failures.trace = read_trace(keys);
+    if (std::ranges::any_of(failures.causes, is_unplanned)) {
+      keys.reading().warn(Concern::doubtful_input, "failures.base",
+                          "the trace's faults come on top of failures.causes. Set failures.base to none to "
+                          "have the trace alone.");
+    }
+  }
+  IncidentOptions unused;
+  for (const Key& key : trace_keys(unused)) {
+    if (keys.raw(key.name) != nullptr && !failures.trace)
+      keys.fail(key.name, "applies only to a trace. Add \"trace: FILE\", or remove it.");
+  }
+  keys.finish();
+  return failures;
+}
+
+CheckpointPolicy read_checkpoint(Section& scenario) {
+  Section keys = scenario.section("checkpoint");
+  CheckpointPolicy policy;
+  TierPolicy& shared = policy.tiers[Store::shared];
+  shared.enabled = true;
+  keys.read(checkpoint_keys(policy)).finish();
+  if (shared.durable_after && policy.mode == SaveMode::sync)
+    keys.fail("durable_after",
+              "applies only to async saves; a sync save is durable when its stall ends. Remove it.");
+  return policy;
+}
+
+Recovery read_recovery(Section& scenario) {
+  Section keys = scenario.section("recovery");
+  Recovery recovery;
+  Section::Readers readers;
+  if (const Tree* spares = keys.tree().find("spares"); spares != nullptr && spares->is_map()) {
+    readers["spares"] = [&, spares] {
+      Tree map = *spares;
+      map.erase("base");
+      Section(map, keys.path_of("spares"), keys.reading()).read(spares_keys(recovery.spares)).finish();
+    };
+  }
+  keys.read(recovery_keys(recovery), readers).finish();
+  return recovery;
+}
+
+}  // namespace trainsim

@@ -1,0 +1,173 @@
+#include "models/limits.hpp"
+#include "sim/keys/tables.hpp"
+
+namespace trainsim {
+namespace {
+
+Seconds parse_deadline(std::string_view text, const RunLength& length) {
+  if (!read_date(text).is_date()) return between(parse_duration, "1s", "100y")(text);
+  if (!length.start)
+    throw BadValue("a date needs training.start. Add that, or write a duration such as 60d.");
+  const Seconds allowed = day * static_cast<double>((parse_date(text) - *length.start).count());
+  if (allowed > Seconds()) return allowed;
+  throw BadValue("{} is not after training.start. Write a later date.", in_quotes(text));
+}
+
+std::array<Axis, 4> parse_order(std::string_view text) {
+  const std::string name = canonical(text);
+  std::vector<Axis> axes;
+  for (const std::string_view part : split(name, '_')) {
+    // Experts reuse a stage's ranks, so Megatron's spelling with ep means the same order.
+    if (part != "ep") {
+      axes.push_back(one_of<Axis>(part));
+    } else if (std::ranges::any_of(axes,
+                                   [](Axis axis) { return axis == Axis::data || axis == Axis::pipeline; })) {
+      throw BadValue(
+          "experts are always consecutive ranks of a stage. Put ep before dp and pp, or leave it out.");
+    }
+  }
+  if (!std::ranges::is_permutation(axes, all_of<Axis>()))
+    throw BadValue("{} must name tp, cp, dp and pp once each. Write tp-cp-dp-pp.", in_quotes(text));
+  return {axes[0], axes[1], axes[2], axes[3]};
+}
+
+}  // namespace
+
+Keys scenario_keys(Scenario& scenario, int& format) {
+  return {
+      {"format", format, whole(1, 1000), unset("1"), "The version of this format"},
+      {"name", scenario.name, any_text, unset("the file's"), "Shown in results"},
+      {"base", unset(), "A scenario that this one changes"},
+      {"platform", required("{gpu: h100-sxm, nodes: 64}"), "A [blueprint or an XML platform](platform.md)"},
+      {"model", required("llama3-70b"),
+       "A name from `trainsim list`, a Hugging Face `config.json`, or [a map](#model)"},
+      {"training", unset(), "[The batch, the length and the software](#training)"},
+      {"parallelism", "auto", "[The layout](#parallelism)"},
+      {"checkpoint", unset(), "[Saves](#checkpoint)"},
+      {"failures", "llama3", "[What goes wrong](#failures)"},
+      {"recovery", unset(), "[What happens then](#recovery)"},
+      {"simulation", unset(), "[Seed and replicas](#simulation)"},
+  };
+}
+
+Keys training_keys(Scenario& scenario, bool has_work, bool counts_tokens) {
+  Training& training = scenario.job.training;
+  RunLength& length = scenario.length;
+  const bool needs_batch = scenario.has_model || counts_tokens;
+  const bool needs_sequence = needs_batch && !scenario.job.model.measured;
+  return {
+      Key("step_time", scenario.step_time, between(parse_duration, "1us", "30d"), unset("simulated"),
+          "Replaces the simulated step")
+          .measured(),
+      {"tokens", length.tokens, between(parse_count, "1", "1e20"), unset(), "The work to do"},
+      {"steps", length.steps, between(parse_count, "1", "1e12"), unset(), "The same, in steps"},
+      {"duration", length.duration, between(parse_duration, "1s", "100y"), has_work ? unset() : "30d",
+       "Or a window of wall time. Giving one of the three replaces the base's"},
+      {"start", length.start, parse_date, unset(), "A date, which gives finish dates"},
+      {"deadline", length.deadline, [&](std::string_view text) { return parse_deadline(text, length); },
+       unset(), "A duration, or the midnight that begins a date. It gives the odds of meeting it"},
+      {"sequence_length", training.sequence_length, whole(1, 1 << 30),
+       needs_sequence ? required("8192") : unset(), "Tokens in a sequence"},
+      {"global_batch", training.global_batch, whole(1, 1 << 30), needs_batch ? required("2048") : unset(),
+       "Sequences in a step"},
+      {"micro_batch", training.micro_batch, whole(1, 1 << 24), "1", "Sequences in a pass"},
+      {"precision", training.precision, one_of<Precision>, "bf16", "`bf16`, `fp16` or `fp8`"},
+      {"recompute", training.recompute, one_of<Recompute>, "none", "`none`, `selective` or `full`"},
+      {"software", "megatron-2025", "A [software profile](#software), or a map of changes to one"},
+      {"expert_imbalance", training.expert_imbalance, between(parse_ratio, "1", "1000"), "1",
+       "The busiest expert's load over the mean"},
+      {"lora", unset(), "Freezes the model and adapts its attention projections",
+       [&] {
+         return Keys{{"rank", training.lora_rank, whole(1, 1 << 16), required("16"), "Of the adapters"}};
+       }},
+  };
+}
+
+Keys software_keys(Software& of) {
+  const auto flag = [](std::string_view name, bool& member, std::string_view help) {
+    return Key(name, member, parse_flag, required("true"), help);
+  };
+  const auto number = [](std::string_view name, double& member, const char* least, const char* most,
+                         std::string_view help) {
+    return Key(name, member, between(parse_number, least, most), required("1"), help);
+  };
+  const auto time = [](std::string_view name, Seconds& member, std::string_view help) {
+    return Key(name, member, between(parse_duration, "0", "1h"), required("30us"), help)
+        .in("us", microsecond);
+  };
+  return {
+      flag("sequence_parallel", of.sequence_parallel, "Norms are split over the tensor-parallel ranks"),
+      flag("tensor_overlap", of.tensor_overlap, "Tensor-parallel traffic runs beside compute"),
+      flag("data_overlap", of.data_overlap, "So does data-parallel traffic"),
+      flag("pipeline_overlap", of.pipeline_overlap, "A stage does not wait for its own sends"),
+      flag("expert_overlap", of.expert_overlap, "Expert traffic runs beside compute"),
+      flag("merged_dispatch", of.merged_dispatch, "A token goes once to each GPU or domain, not each expert"),
+      flag("cuda_graphs", of.cuda_graphs, "No launch overhead"),
+      flag("fp8_attention", of.fp8_attention, "Under FP8, attention is assumed 1.25 times as fast"),
+      flag("fp8_gather", of.fp8_gather, "Under FP8, sharded weights are gathered in FP8"),
+      flag("fused_gradient_accumulation", of.fused_gradient_accumulation, "The GEMM adds to the gradient"),
+      {"gradient_precision", of.gradient_precision, one_of<GradientPrecision>, required("bf16"),
+       "`bf16`, `fp16` or `fp32`"},
+      {"attention_kernel", of.attention_kernel, one_of<AttentionKernel>, required("native"),
+       "`unfused`, `portable` (FlashAttention-2 and its kin) or `native`"},
+      number("gemm_efficiency", of.gemm_efficiency, "0.01", "2", "Against the GPU's own figure")
+          .fitted({0.75, 1.1, 1, 0.05}),
+      number("attention_efficiency", of.attention_efficiency, "0.01", "2", "Likewise")
+          .fitted({0.4, 1.15, 0.9, 0.2}),
+      number("memory_passes", of.memory_passes, "0", "100", "Element-wise traffic, over the least possible")
+          .fitted({0.5, 4, 1.3, 0.35}),
+      number("routing_passes", of.routing_passes, "0", "100", "Likewise, for sorting tokens to experts")
+          .fitted({0.5, 8, 2, 2}),
+      number("collective_efficiency", of.collective_efficiency, "0.01", "1", "Bandwidth over nccl-tests'")
+          .fitted({0.5, 1, 0.9, 0.1}),
+      number("overlap_share", of.overlap_share, "0", "1", "The part of a block's traffic that can be hidden")
+          .fitted({0.3, 1, 0.75, 0.2}),
+      number("overlap_slowdown", of.overlap_slowdown, "0", "1", "Compute lost to each second of traffic")
+          .fitted({0.02, 0.6, 0.15, 0.15}),
+      time("launch_overhead", of.launch_overhead, "Host time for each kernel").fitted({5, 200, 40, 50}),
+      time("routing_overhead", of.routing_overhead, "The host's wait for token counts, in each expert layer")
+          .fitted({0, 3000, 300, 600}),
+      time("step_overhead", of.step_overhead, "Data loading and logging, once a step")
+          .in("ms", 1e-3)
+          .fitted({0, 100, 10, 5}),
+  };
+}
+
+Keys parallelism_keys(Layout& layout, int usable_gpus) {
+  const auto degree = whole(1, limits::gpus);
+  const auto as_many_as_fit = [&layout, usable_gpus] {
+    return std::max(1,
+                    static_cast<int>(usable_gpus / (1.0 * layout.tensor * layout.context * layout.pipeline)));
+  };
+  return {
+      {"tensor", layout.tensor, degree, "1", "With the next three, it multiplies to the job's GPUs"},
+      {"context", layout.context, degree, "1", "Ranks that share a sequence"},
+      {"pipeline", layout.pipeline, degree, "1", "Stages"},
+      {"data", layout.data, degree, derived("as many as fit", as_many_as_fit), "Replicas of the model"},
+      {"virtual_stages", layout.virtual_stages, whole(1, limits::layers), "1", "Chunks on each stage"},
+      {"expert", layout.expert, degree, "1", "Times the next, a run of consecutive ranks of one stage"},
+      {"expert_tensor", layout.expert_tensor, whole(1, 1024), "1", "Ranks that share one expert"},
+      {"sharding", layout.sharding, one_of<Sharding>, "zero1",
+       "`none`, `zero1`, `zero2` or `zero3`; see [the step](../models/step.md#data-parallelism)"},
+      {"shard_group", layout.shard_group, degree, unset("all"),
+       "Hybrid sharding: replicas that share one copy"},
+      {"context_method", layout.context_method, one_of<ContextMethod>, "ring",
+       "`ring`, `all-gather` or `all-to-all`"},
+      {"schedule", layout.schedule, row_of(schedules()), "1f1b",
+       "`1f1b` (interleaved with virtual stages), `gpipe`, `zero-bubble` or `dualpipe`"},
+      {"order", layout.order, parse_order, "tp-cp-dp-pp",
+       "Rank order, innermost first. As in Megatron, `ep` may stand before `dp` and `pp`"},
+      {"placement", layout.placement, one_of<Placement>, "packed",
+       "`fragmented` shuffles NVLink domains in fours, and `random` one by one"},
+  };
+}
+
+Keys simulation_keys(Scenario& scenario) {
+  return {
+      {"seed", scenario.seed, between(parse_count, "0", "9e15"), "1", "For faults, placement and hashing"},
+      {"replicas", scenario.replicas, whole(1, limits::replicas), "1000", "Repeats of the long run"},
+      {"fold", scenario.fold, parse_flag, "true", "`false` gives every GPU an actor"},
+  };
+}
+
+}  // namespace trainsim

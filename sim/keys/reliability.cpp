@@ -1,0 +1,146 @@
+#include "models/limits.hpp"
+#include "sim/keys/tables.hpp"
+
+namespace trainsim {
+namespace {
+
+Seconds any_duration(std::string_view text) { return between(parse_duration, "0", "100y")(text); }
+Seconds parse_mtbf(std::string_view text) { return between(parse_duration, "1s", "1e9y")(text); }
+RepairTime parse_repair(std::string_view text) { return {word_or<Seconds>("measured", any_duration)(text)}; }
+
+std::optional<Seconds> parse_interval(std::string_view text) {
+  return canonical(text) == "never" ? forever : word_or("auto", between(parse_duration, "1ms", "100y"))(text);
+}
+
+Key measured_time(std::string_view name, std::optional<Seconds>& member, std::string_view help) {
+  return Key(name, member, any_duration, unset("simulated"), help).measured();
+}
+
+Keys tier_keys(TierPolicy& tier, const char* copies) {
+  tier.enabled = true;
+  return {{"interval", tier.interval, parse_interval, "auto", "As above"},
+          {"copies", tier.copies, whole(1, 8), copies, "Nodes that hold each shard"},
+          measured_time("stall", tier.stall, "How long a save blocks"),
+          measured_time("load", tier.load, "How long a restore takes")};
+}
+
+}  // namespace
+
+Spares parse_spares(std::string_view text) {
+  if (contains(text, "%")) return {Spares::Kind::share, between(parse_share, "0", "100%")(text)};
+  const auto nodes = word_or("unlimited", whole(0, limits::gpus))(text);
+  return nodes ? Spares{Spares::Kind::nodes, 1.0 * *nodes} : Spares();
+}
+
+std::optional<Seconds> parse_restart(std::string_view text) {
+  return word_or<Seconds>("auto", any_duration)(text);
+}
+
+Keys checkpoint_keys(CheckpointPolicy& policy) {
+  TierPolicy& shared = policy.tiers[Store::shared];
+  const auto tiers = [&] {
+    return Keys{
+        {"memory", unset(), "Host memory", [&] { return tier_keys(policy.tiers[Store::memory], "2"); }},
+        {"local", unset(), "The nodes' disks", [&] { return tier_keys(policy.tiers[Store::local], "1"); }}};
+  };
+  return {
+      {"interval", shared.interval, parse_interval, "auto",
+       "Training time between saves, in whole steps. `auto` is the optimum for Poisson faults; or `never`"},
+      {"mode", policy.mode, one_of<SaveMode>, "async", "A `sync` save blocks until it is durable"},
+      {"background_slowdown", policy.background_slowdown, between(parse_share, "0", "90%"), "10%",
+       "Speed lost during an async save. Assumed, between ByteCheckpoint's none and PyTorch's half"},
+      measured_time("stall", shared.stall, "How long a save blocks"),
+      measured_time("durable_after", shared.durable_after, "From its start until it counts"),
+      {"tiers", "", "Copies nearer than shared storage", tiers},
+  };
+}
+
+Keys failures_keys(Failures& failures) {
+  return {
+      {"causes", unset(), "A map of [causes](#causes), by any name"},
+      Key("job_mtbf", failures.job_mtbf, parse_mtbf, unset(),
+          "Alone: Poisson crashes that each take one node. With causes: the total of the unplanned ones")
+          .measured(),
+      {"scale", failures.scale, between(parse_number, "0", "10000"), "1", "Multiplies every rate"},
+      {"weibull_shape", failures.weibull_shape, between(parse_number, "0.2", "10"), "1",
+       "Below 1, unplanned faults come in bursts at the same mean rate. A real fleet had 0.62"},
+      {"midday_slowdown", failures.midday_slowdown, between(parse_share, "0", "50%"), "0",
+       "Speed lost at noon, on a daily cosine. The run starts at midnight"},
+  };
+}
+
+Keys cause_keys(Cause& cause) {
+  return {
+      {"mtbf", cause.mtbf, parse_mtbf, required("2y"), "Mean time between faults of one `per`"},
+      {"per", cause.per, one_of<Scope>, "node",
+       "`gpu`, `node`, `domain`, `leaf` or `job`: what is counted, and taken out. A GPU takes its node"},
+      {"effect", cause.effect, row_of(effects()), "crash",
+       "`crash`, `hang`, `slow`, `corrupt` or `planned`; see [effects](../models/failures.md#faults)"},
+      {"repair", cause.repair, parse_repair, unset("`recovery.repair`"),
+       "0 takes no node away, which is the default for `per: job`"},
+  };
+}
+
+Keys effect_keys(Cause& cause) {
+  const bool slows = cause.effect->only_slows;
+  const Seconds fixed = cause.effect->usual_detection({});
+  return {
+      Key("detect", cause.detect, any_duration,
+          fixed > Seconds() ? derived("by effect", [=] { return fixed; }) : unset(),
+          "How long it goes unnoticed")
+          .in(fixed >= hour ? " h" : " min", fixed >= hour ? hour : minute),
+      {"notice", cause.notice, any_duration, unset("enough to save"), "For `planned`"},
+      {"slowdown", cause.slowdown, between(parse_share, "0", "10000%"), slows ? required("15%") : unset(),
+       "For `slow`: how much longer its part takes"},
+      {"component", cause.component, one_of<Component>,
+       !slows                     ? unset()
+       : cause.per == Scope::leaf ? "link"
+                                  : "gpu",
+       "For `slow`: that part. Or `link`, which is the default for a leaf"},
+  };
+}
+
+Keys trace_keys(IncidentOptions& options) {
+  const auto columns = [&] {
+    Keys keys;
+    for (const Column column : all_of<Column>())
+      keys.emplace_back(name_of(column), options.columns[column], any_text, unset("found by name"),
+                        "Its heading");
+    return keys;
+  };
+  return {
+      {"trace", options.file, any_text, unset(), "A CSV or JSON file"},
+      {"trace_nodes", options.nodes, whole(1, limits::gpus), required("400"), "The size of its whole fleet"},
+      {"date_order", options.date_order, one_of<DateOrder>, unset("from the dates"),
+       "`day-first` or `month-first`"},
+      {"columns", "", "Which holds what", columns},
+      {"mode", options.mode, one_of<TraceMode>, "replay",
+       "`replay` plays it once, from its first midnight. `resample` draws from it without end"},
+      {"trace_duration", options.span, between(parse_duration, "1s", "100y"),
+       unset("to the end of the last fault's day"), "The period that it covers, which sets its rate"},
+  };
+}
+
+Keys recovery_keys(Recovery& recovery) {
+  return {
+      {"detect", recovery.detect, any_duration, "1min", "To notice a crash (ByteRobust)"},
+      {"collective_timeout", recovery.collective_timeout, any_duration, "10min",
+       "To notice a hang (PyTorch)"},
+      {"restart", recovery.restart, parse_restart, "auto",
+       "Until the job can load. `auto` [grows with the job](../models/failures.md#recovery)"},
+      measured_time("load", recovery.load, "A restore from shared storage. The nearer tiers take no longer"),
+      {"spares", recovery.spares, parse_spares, "unlimited", "Nodes, a share of the job's, or the map below"},
+      {"repair", recovery.repair, parse_repair, "measured",
+       "Long-tailed as in a real fleet, or the mean of an exponential"},
+      {"policy", recovery.policy, one_of<ShortagePolicy>, "wait",
+       "With no spare left: `wait`, or `shrink` by dropping data-parallel replicas"},
+  };
+}
+
+Keys spares_keys(Spares& spares) {
+  spares.kind = Spares::Kind::per_domain;
+  return {{"per_domain", spares.amount, whole(0, 4096), required("2"),
+           "Nodes of each NVLink domain that stand by"}};
+}
+
+}  // namespace trainsim

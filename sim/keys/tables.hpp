@@ -1,0 +1,55 @@
+#pragma once
+
+#include "models/fabric/blueprint.hpp"
+#include "models/scenario.hpp"
+#include "sim/keys/key.hpp"
+#include "sim/text/dates.hpp"
+// Every key of a scenario and of a blueprint, by the map that it is in.
+
+namespace trainsim {
+
+Keys scenario_keys(Scenario& scenario, int& format);
+/// `has_work` is whether tokens or steps are given, and `counts_tokens` whether tokens are.
+Keys training_keys(Scenario& scenario, bool has_work, bool counts_tokens);
+Keys software_keys(Software& software);
+Keys parallelism_keys(Layout& layout, int usable_gpus);
+Keys simulation_keys(Scenario& scenario);
+
+Keys transformer_keys(Model& model);
+Keys measured_workload_keys(MeasuredWorkload& workload);
+
+Keys gpu_keys(Gpu& gpu);
+Keys blueprint_keys(Blueprint& blueprint);
+Keys node_keys(NodeDesign& node, const Gpu& gpu);
+Keys network_keys(NetworkSettings& network);
+Keys wiring_keys(Blueprint& blueprint);
+Keys site_keys(Platform& platform, bool is_rented);
+Bandwidth usual_store_bandwidth(int nodes);
+
+enum class Column { start, end, node, cause, duration };
+template <>
+inline constexpr auto names_of<Column> = spelled("start", "end", "node", "cause", "duration");
+
+/// How to read an incident list, and what it covers.
+struct IncidentOptions {
+  PerEnum<Column, std::optional<std::string>> columns{};
+  std::optional<DateOrder> date_order{};
+  std::string file{};
+  int nodes = 0;
+  TraceMode mode = TraceMode::replay;
+  std::optional<Seconds> span{};
+};
+
+Keys checkpoint_keys(CheckpointPolicy& policy);
+Keys failures_keys(Failures& failures);
+Keys cause_keys(Cause& cause);
+/// Those that depend on the cause's effect.
+Keys effect_keys(Cause& cause);
+Keys trace_keys(IncidentOptions& options);
+Keys recovery_keys(Recovery& recovery);
+Keys spares_keys(Spares& spares);
+
+Spares parse_spares(std::string_view text);
+std::optional<Seconds> parse_restart(std::string_view text);
+
+}  // namespace trainsim

@@ -1,0 +1,19 @@
+#pragma once
+
+#include "sim/engine/simulation.hpp"
+#include "sim/input/scenario/scenario.hpp"
+// Readers joined to the engine, which alone can load a stock SimGrid platform.
+
+namespace trainsim {
+
+inline LoadedScenario load_scenario(const Tree& tree) {
+  LoadedScenario loaded;
+  loaded.scenario = read_scenario(tree, loaded.reading, engine::load_stock_platform);
+  return loaded;
+}
+
+inline Platform load_platform(const Tree& tree, Reading& reading) {
+  return read_platform(tree, reading, engine::load_stock_platform);
+}
+
+}  // namespace trainsim

@@ -1,0 +1,16 @@
+#pragma once
+
+#include <filesystem>
+#include <string_view>
+
+namespace trainsim {
+
+/// A reader never sees half a file, and a failure leaves what was there. A file keeps its mode.
+void write_atomically(const std::filesystem::path& path, std::string_view content);
+
+/// Fails if `path` could not be written, or is a file that this process has read.
+void check_output(const std::filesystem::path& path);
+/// For a file that the user named: checks it, and writes it atomically.
+void write_output(const std::filesystem::path& path, std::string_view content);
+
+}  // namespace trainsim

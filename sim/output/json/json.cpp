@@ -1,0 +1,221 @@
+#include "sim/output/json/json.hpp"
+
+#include "sim/output/json/writers.hpp"
+#include "sim/output/text/report.hpp"
+// Each result's own keys, but for a run's and a sweep's.
+
+namespace trainsim {
+namespace {
+
+Json verdict_of(const CompareResult& result) {
+  const Verdict& verdict = result.verdict;
+  const Design& fastest = result.designs[verdict.by_time[0]];
+  Json json{{"summary", summary_of(result)},
+            {"fastest", verdict.has_fastest ? Json(fastest.name) : Json()},
+            {"cheapest", verdict.has_cheapest ? Json(result.designs[verdict.by_cost[0]].name) : Json()},
+            {verdict.is_in_tokens ? "tokens" : "steps", verdict.work}};
+  for (const Duel& duel : verdict.duels) {
+    const Design& other = result.designs[duel.design];
+    const Design& dearer = other.price < fastest.price ? fastest : other;
+    Json pair{{"name", other.name},
+              {"against", fastest.name},
+              {"slower_s", other.time - fastest.time},
+              {"cheaper_usd", fastest.price - other.price},
+              {"margin", duel.margin.size}};
+    if (duel.break_even)
+      pair["break_even"] = {{"name", dearer.name}, {"usd", *duel.break_even}, {"per", priced_unit(dearer)}};
+    pair["text"] = sentence_of(duel, other, fastest);
+    json["pairs"].push_back(pair);
+  }
+  Json& defaults = json["influential_defaults"] = Json::array();
+  for (const Influence& each : verdict.influential_defaults)
+    defaults.push_back({{"key", each.values.front().key}, {"value", values_of(each)}, {"usd", each.moved}});
+  return json;
+}
+
+Json json_of(const CompareResult& result) {
+  Json json{{"verdict", verdict_of(result)}};
+  for (const Design& design : result.designs) {
+    Json& each = json["results"].emplace_back(trainsim::json_of(design));
+    each["step"]["draws_s"] = design.draws;
+    each["equal_work"] = {{"time_s", design.time}, {"usd", design.price}, {"spread", design.spread}};
+  }
+  return json;
+}
+
+Json json_of(const TuneResult& result) {
+  const TuneOption& baseline = result.baseline;
+  Json json{{"name", result.name}, {"notes", result.notes}};
+  json["baseline"] = {{"name", baseline.name},
+                      {"restart_s", baseline.restart},
+                      {"spares", or_null(baseline.spares)},
+                      {"interval_s", baseline.interval},
+                      {"stall_s", result.stall},
+                      {"goodput", baseline.goodput},
+                      {"gpu_hours", baseline.gpu_hours},
+                      {"usd", baseline.price}};
+  for (const TunedOption& option : result.options) {
+    Json curve;
+    for (const auto& [interval, goodput] : option.curve)
+      curve.push_back(
+          {{"interval_s", interval}, {"goodput", goodput.mean}, {"stderr", goodput.standard_error}});
+    json["results"].push_back({{"restart_s", option.restart},
+                               {"spares", or_null(option.spares)},
+                               {"best_interval_s", option.interval},
+                               {"goodput", option.goodput},
+                               {"young_daly_interval_s", option.young_daly_interval},
+                               {"flat_from_s", option.flat_from},
+                               {"flat_to_s", option.flat_to},
+                               {"gpu_hours_saved", baseline.gpu_hours - option.gpu_hours},
+                               {"usd_saved", baseline.price - option.price},
+                               {"curve", curve},
+                               {"name", option.name}});
+  }
+  return json;
+}
+
+Json json_of(const SearchResult& result) {
+  Json json{{"name", result.name},
+            {"screened", std::llround(result.screened)},
+            {"simulated", result.simulated},
+            {"proven_fastest", result.is_proven}};
+  for (const RunOutcome& outcome : result.fastest) json["results"].push_back(trainsim::json_of(outcome));
+  return json;
+}
+
+Json json_of(const SlurmSubmission& submitted) {
+  return {{"slurm_job", submitted.job}, {"shards", submitted.shards}, {"table", submitted.table}};
+}
+
+Json json_of(const SizeAnswer& size) {
+  const SizeQuestion& question = size.question;
+  return {{"parameters", size.parameters},
+          {"active_parameters", size.active_parameters},
+          {"tokens", question.tokens},
+          {"gpu", question.gpu.name},
+          {"mfu", question.mfu},
+          {"goodput", question.goodput},
+          {"flops", size.flops},
+          {"gpu_hours", size.gpu_time / hour},
+          {"gpus", size.gpus},
+          {"nodes", size.nodes},
+          {"days", size.wall_time / day},
+          {"state_bytes", size.state},
+          {"checkpoint_bytes", size.checkpoint},
+          {"checkpoint_bytes_per_s", size.checkpoint_rate},
+          {"job_mtbf_s", size.job_mtbf},
+          {"young_daly_interval_s", size.interval},
+          {"restart_gain", size.restart_gain},
+          {"step_time_s", size.step},
+          {"gradient_all_reduce",
+           {{"tensor", size.tensor},
+            {"pipeline", size.pipeline},
+            {"buffer_bytes", size.gradient_buffer},
+            {"sent_bytes", size.gradients_sent},
+            {"time_s", size.gradient_time}}},
+          {"fabric", trainsim::json_of(size.fabric)},
+          {"power", {{"it_w", size.it_power}, {"facility_w", size.facility_power}, {"swing_w", size.swing}}},
+          {"spare_nodes", {{"low", size.fewest_spares}, {"high", size.most_spares}}},
+          {"scenario", size.starter_yaml}};
+}
+
+Json json_of(const PlatformResult& result) {
+  Json json{{"notes", result.notes},
+            {"gpu", result.gpu},
+            {"gpus", result.gpus},
+            {"nodes", result.nodes},
+            {"nvlink_domains", result.domains},
+            {"nics", result.nics},
+            {"fabric", trainsim::json_of(result.parts)},
+            {"cost", {{"network_usd", result.network_price}}}};
+  if (!result.placeholder_prices.empty()) json["cost"]["placeholder_prices"] = result.placeholder_prices;
+  return json;
+}
+
+Json json_of(const CollectiveRow& row) {
+  return {{"bytes", std::llround(row.size.value())},
+          {"time_s", row.time},
+          {"algbw_bytes_per_s", row.algorithm_bandwidth()},
+          {"busbw_bytes_per_s", row.bus_bandwidth()},
+          {"algorithm", row.algorithm},
+          {"protocol", row.protocol}};
+}
+
+Json json_of(const CollectiveResult& result) {
+  const CollectiveRow& first = result.rows.front();
+  Json json{{"op", name_of(first.op)}, {"gpu", result.gpu}, {"ranks", first.ranks}, {"nodes", first.nodes}};
+  for (const CollectiveRow& row : result.rows) json["results"].push_back(json_of(row));
+  return json;
+}
+
+Json json_of(const CheckResult& result) {
+  Json json{{"notes", result.notes},       {"pass", result.passes()},
+            {"failures", result.failures}, {"judged", result.count(true) + result.count(false)},
+            {"slow", result.count(false)}, {"tolerance", result.tolerance}};
+  for (const CheckedRow& row : result.rows) {
+    json["results"]
+        .emplace_back(json_of(row))
+        .update({{"op", name_of(row.op)},
+                 {"ranks", row.ranks},
+                 {"nodes", row.nodes},
+                 {"measured_time_s", row.measured},
+                 {"allowed_time_s", row.allowed},
+                 {"pass", or_null(row.passes)}});
+  }
+  return json;
+}
+
+Json json_of(const CalibrateResult& result) {
+  Json json{{"notes", result.notes}, {"fitted", Json::array()}};
+  for (const FittedKey& each : result.fitted)
+    json["fitted"].push_back({{"key", each.key}, {"before", each.before}, {"after", each.after}});
+  if (result.tests > 0)
+    json["collectives"] = {{"tests", result.tests},
+                           {"error_before", result.collectives.error_before},
+                           {"error_after", result.collectives.error_after}};
+  if (const auto& log = result.training_log) {
+    json["step"] = {{"measured_s", log->step_time},
+                    {"steady_iterations", log->steady},
+                    {"ignored_iterations", log->ignored},
+                    {"error_before", result.step.error_before},
+                    {"error_after", result.step.error_after}};
+  }
+  json["output"] = result.output;
+  return json;
+}
+
+Json json_of(const Reading& reading) {
+  Json json{{"notes", reading.notes}};
+  for (const Setting& each : reading.settings)
+    json["settings"].push_back(
+        {{"key", each.key}, {"value", each.text}, {"origin", name_of(each.origin)}, {"source", each.source}});
+  return json;
+}
+
+Json json_of(const Catalogue& catalogue) {
+  Json json;
+  for (const Catalogue::Kind& kind : catalogue.kinds) {
+    json[kind.name] = kind.names;
+    for (std::size_t index = 0; index < kind.descriptions.size(); ++index)
+      json["descriptions"][kind.name][kind.names[index]] = kind.descriptions[index];
+  }
+  return json;
+}
+
+}  // namespace
+
+Json new_object(const Remarks& remarks) {
+  Json json{{"schema", 1}, {"warnings", Json::array()}};
+  for (const Warning& warning : remarks.warnings) json["warnings"].push_back(warning.text);
+  return json;
+}
+
+std::string as_json(const Result& result) {
+  const Remarks& remarks = remarks_of(result);
+  Json json = new_object(remarks);
+  json.update(std::visit([](const auto& each) { return json_of(each); }, result));
+  if (!remarks.notes.empty()) json["notes"] = remarks.notes;
+  return to_text(json, 2);
+}
+
+}  // namespace trainsim

@@ -1,0 +1,115 @@
+#include "sim/output/page/page.hpp"
+
+#include <boost/algorithm/string/replace.hpp>
+#include <map>
+#include <tuple>
+
+#include "sim/input/embedded.hpp"
+#include "sim/output/text/report.hpp"
+
+namespace trainsim {
+namespace {
+
+std::string element(std::string_view tag, std::string_view text, std::string_view style = "") {
+  return fmt::format("<{0}{1}>{2}</{0}>\n", tag, style.empty() ? "" : fmt::format(" class=\"{}\"", style),
+                     escape_markup(text));
+}
+
+std::string table_markup(const Table& table) {
+  std::string markup = table.header.empty() ? R"(<div class="scroll"><table class="facts">)"
+                                            : R"(<div class="scroll"><table><tr>)";
+  for (const std::string& heading : table.header) markup += element("th", heading);
+  for (const Row& row : table.rows) {
+    markup += "<tr>";
+    for (const std::string& cell : row)
+      markup += element(table.header.empty() && &cell == row.data() ? "th" : "td", cell);
+  }
+  return markup + "</table></div>\n";
+}
+
+std::string chart_markup(const Chart& chart) {
+  // Inside a script element, only a less-than sign could end the data early.
+  return fmt::format(
+      R"(<figure{}><figcaption>{}{}</figcaption><div style="height:{}px"><canvas role="img" aria-label="{}"></canvas><script type="application/json">{}</script></div></figure>)",
+      chart.is_wide ? " class=\"wide\"" : "", element("h2", chart.title), element("p", chart.caption),
+      chart.height, escape_markup(chart.title), boost::replace_all_copy(chart.config, "<", "\\u003c"));
+}
+
+std::vector<const Inputs*> inputs_of(const Result& result) {
+  if (const auto* outcome = std::get_if<RunOutcome>(&result)) return {outcome};
+  if (const auto* tuned = std::get_if<TuneResult>(&result)) return {tuned};
+  if (const auto* searched = std::get_if<SearchResult>(&result)) return {searched->fastest.data()};
+  std::vector<const Inputs*> found;
+  if (const auto* compared = std::get_if<CompareResult>(&result)) {
+    for (const Design& design : compared->designs) found.push_back(&design);
+  }
+  return found;
+}
+
+/// One row for each key and value; a value that not every design has says whose it is.
+std::string inputs_markup(const std::vector<const Inputs*>& designs) {
+  using Input = std::tuple<std::string, std::string, std::string>;
+  std::map<Input, std::pair<std::string, std::vector<std::string>>> inputs;
+  for (const Inputs* design : designs) {
+    for (const Setting& setting : design->settings) {
+      auto& [source, names] = inputs[{setting.key, setting.text, in_words(setting.origin)}];
+      source = setting.source;
+      names.push_back(design->name);
+    }
+  }
+  std::string markup =
+      "<section><h2>Inputs</h2>" + element("p",
+                                           "Each is the user's, measured (by the user, or in a published "
+                                           "source), or a default: an assumption or a fitted value.",
+                                           "note");
+  markup += R"(<table class="inputs"><tr><th>Key<th>Value<th>Origin<th>From)";
+  for (const std::string_view origin : names_of<Origin>) {
+    for (const auto& [input, found] : inputs) {
+      if (std::get<2>(input) != origin) continue;
+      const std::string whose =
+          found.second.size() == designs.size() ? "" : fmt::format(" ({})", fmt::join(found.second, "; "));
+      markup += "<tr>" + element("td", std::get<0>(input)) + element("td", std::get<1>(input) + whose) +
+                element("td", origin, origin) + element("td", found.first == "default" ? "" : found.first);
+    }
+  }
+  return markup + "</table></section>\n";
+}
+
+std::string body_markup(const Report& report, const Result& result, const std::string& command) {
+  std::string body = "<header>" + element("h1", report.headline);
+  for (const std::string& line : report.verdict) body += element("p", line);
+  body += "</header>\n";
+  if (const auto& warnings = remarks_of(result).warnings; !warnings.empty()) {
+    body += R"(<ul class="warnings">)";
+    for (const Warning& warning : warnings) body += element("li", "Warning: " + warning.text);
+    body += "</ul>\n";
+  }
+  for (const Table& table : report.tables) body += table.is_text_chart ? "" : table_markup(table);
+  for (const std::string& note : report.notes) body += element("p", note, "note");
+  body += R"(<section class="charts">)";
+  for (const Chart& chart : charts_of(result)) body += chart_markup(chart);
+  body += "</section>\n";
+  const std::vector<const Inputs*> designs = inputs_of(result);
+  const std::string seed = designs.empty() ? "" : fmt::format(", seed {}", designs.front()->seed);
+  body += fmt::format("<footer>Made by trainsim {}{}, with <code>{}</code></footer>\n", TRAINSIM_VERSION,
+                      seed, escape_markup(command));
+  return designs.empty() ? body : body + inputs_markup(designs);
+}
+
+}  // namespace
+
+std::string as_page(const Result& result, const std::string& command) {
+  const Report report = whole_report(result);
+  const std::string_view library = embedded(page_files(), "chart.min.js");
+  std::string_view rest = embedded(page_files(), "page.html");
+  std::string page;
+  // Filled in one pass, so that a user's text is never searched for a placeholder.
+  for (const std::string& filling : {escape_markup(report.headline), body_markup(report, result, command),
+                                     std::string(library.substr(0, library.find("//# sourceMappingURL")))}) {
+    page.append(rest.substr(0, rest.find("{{"))).append(filling);
+    rest.remove_prefix(rest.find("}}", rest.find("{{")) + 2);
+  }
+  return page.append(rest);
+}
+
+}  // namespace trainsim

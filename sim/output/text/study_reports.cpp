@@ -1,0 +1,101 @@
+#include "sim/output/text/report.hpp"
+// The reports of the commands that try many runs of one job.
+
+namespace trainsim {
+namespace {
+
+std::string spares_of(const TuneOption& option) {
+  return option.spares ? std::to_string(*option.spares) : "unlimited";
+}
+
+Table curve_of(const TunedOption& best) {
+  constexpr double bar_width = 40;
+  constexpr double bar_range = 0.04;
+  Table curve{{"Interval", "goodput", "the best option; a # is 0.1 point"}, {}, true};
+  for (const auto& [interval, goodput] : best.curve) {
+    const double length =
+        std::max(1.0, std::round(bar_width * (1 - (best.goodput.mean - goodput.mean) / bar_range)));
+    curve.rows.push_back(
+        {show(interval), show_percent(goodput.mean, 2),
+         std::string(static_cast<std::size_t>(length), '#') + (interval == best.interval ? " best" : "")});
+  }
+  return curve;
+}
+
+}  // namespace
+
+Report report_of(const TuneResult& result) {
+  const TuneOption& baseline = result.baseline;
+  const TunedOption& best = *std::ranges::min_element(result.options, {}, &TunedOption::gpu_hours);
+  Table table{{"Restart", "spares", "best interval", "goodput", "within 0.1 point", "Young/Daly",
+               "GPU-hours saved", "saved"}};
+  const auto known = [](auto figure) {
+    return std::isfinite(figure / decltype(figure)(1)) ? show(figure) : "-";
+  };
+  for (const TunedOption& option : result.options) {
+    table.rows.push_back(
+        {show(option.restart), spares_of(option), show(option.interval), show_percent(option.goodput.mean, 2),
+         show(option.flat_from) + " to " + show(option.flat_to), known(option.young_daly_interval),
+         known(baseline.gpu_hours - option.gpu_hours), known(baseline.price - option.price)});
+    if (!option.name.empty()) table.rows.back().insert(table.rows.back().begin(), option.name);
+  }
+  if (!best.name.empty()) table.header.insert(table.header.begin(), "Option");
+  return {
+      fmt::format("{}: save every {} for {} goodput, with {}a restart of {} and {} spares", result.name,
+                  show(best.interval), percent(best.goodput.mean), best.name.empty() ? "" : best.name + ", ",
+                  show(best.restart), spares_of(best)),
+      {fmt::format(
+          "As written{} it {}, restarts in {} and{} reaches {}. Savings are against that, for the same work.",
+          baseline.name.empty() ? "" : " and with " + baseline.name + ",",
+          baseline.interval == forever ? "never saves" : "saves every " + show(baseline.interval),
+          show(baseline.restart), baseline.spares ? ", with " + spares_of(baseline) + " spares," : "",
+          percent(baseline.goodput.mean))},
+      {table, curve_of(best)}};
+}
+
+Report report_of(const SearchResult& result) {
+  const RunOutcome& best = result.fastest.front();
+  Report report{
+      fmt::format("{}: the fastest layout is {}, at {} a step", result.name, best.name, show(best.step.time)),
+      {fmt::format("Screened {} layouts and simulated {}. {}", show_whole(result.screened), result.simulated,
+                   result.is_proven ? "Bounds rule out the rest."
+                                    : "Bounds do not rule out all the rest; those were the most promising.")},
+      {{{"Layout", "GPUs", "idle", "step", "MFU", "memory", "goodput"}}}};
+  for (const RunOutcome& run : result.fastest)
+    report.tables[0].rows.push_back({run.name, show_whole(run.gpus.working), show_whole(run.gpus.idle()),
+                                     show(run.step.time), percent(run.step.mfu), memory_cell(run),
+                                     percent(run.run.goodput.mean)});
+  if (best.accuracy)
+    report.notes.push_back(
+        fmt::format("The model's error on similar runs is {}, so layouts closer than that may swap places on "
+                    "a real cluster.",
+                    percent(best.accuracy->mean)));
+  return report;
+}
+
+Report report_of(const SlurmSubmission& submitted) {
+  return {fmt::format("Submitted Slurm job {} as {} shards. Each adds its points to {} as it ends.",
+                      submitted.job, submitted.shards, submitted.table)};
+}
+
+Report report_of(const SweepResult& sweep) {
+  constexpr std::size_t most_rows = 40;
+  Report report{fmt::format("{} of {} points are in {}: {} ran now, {} were done before, {} failed",
+                            sweep.points.size(), sweep.grid.size(), sweep.table, sweep.ran, sweep.resumed,
+                            sweep.failed)};
+  Table& table = report.tables.emplace_back(Table{sweep.grid.keys()});
+  table.header.insert(table.header.end(), {"step", "MFU", "goodput", "cost", ""});
+  for (const SweepPoint& point : std::span(sweep.points).first(std::min(most_rows, sweep.points.size()))) {
+    Row& row = table.rows.emplace_back(sweep.grid.values(point.index));
+    row.insert(row.end(), {shown(point.get<Seconds>(Figure::step)), percent(point.get(Figure::mfu)),
+                           percent(point.get(Figure::goodput)), shown(point.get<Dollars>(Figure::cost)),
+                           point.failure                                            ? "failed"
+                           : point.figures[Figure::fits] == SweepPoint::Cell(false) ? "does not fit"
+                                                                                    : ""});
+  }
+  if (sweep.points.size() > most_rows)
+    report.notes.push_back(fmt::format("These are the first {} rows.", most_rows));
+  return report;
+}
+
+}  // namespace trainsim

@@ -1,0 +1,21 @@
+#pragma once
+
+#include "sim/keys/grid.hpp"
+#include "sim/study/compare/verdict.hpp"
+
+namespace trainsim {
+
+struct CompareResult : Remarks {
+  std::vector<Design> designs;
+  Verdict verdict;
+};
+
+/// `trainsim compare`: each of `scenarios` at every point of the grid, the point changing fastest.
+CompareResult compare_study(int scenarios, const Grid& grid, const DesignLoader& load,
+                            const StudyOptions& options);
+
+/// Warns if a measured value stands in the way of a key that is being varied.
+void warn_of_pins(Remarks& remarks, const std::vector<std::string>& varied_keys, bool pins_step,
+                  bool pins_mtbf);
+
+}  // namespace trainsim

@@ -1,0 +1,180 @@
+#include "sim/study/compare/verdict.hpp"
+
+#include <map>
+#include <numeric>
+
+namespace trainsim {
+namespace {
+
+/// Below this, a difference is within what folding and rounding can cause.
+constexpr double least_difference = 0.005;
+/// How far off each default is supposed to be, when ranking their influence.
+constexpr double doubt = 0.25;
+
+double work_per_step(const Design& design, bool in_tokens) {
+  return in_tokens ? *design.step.tokens_per_s * design.step.time.value() : 1;
+}
+
+void price_work(Design& design, double steps) {
+  const Seconds step = design.mean_step();
+  double variance = 0;
+  for (const Seconds draw : design.draws)
+    variance += std::pow(draw / step - 1, 2) / std::max(std::ssize(design.draws) - 1.0, 1.0);
+  const LongRun& run = design.run;
+  // Not the replicas' mean goodput, in which a run that waited for months counts no more than a quick one.
+  const double goodput = std::max(run.breakdown[RunPart::productive] / run.wall_time.mean, 1e-9);
+  const double error_of_mean =
+      std::max(run.goodput.standard_error / goodput, run.wall_time.standard_error / run.wall_time.mean);
+  design.time = steps * step / goodput;
+  design.price = design.cost.total() * design.time / run.wall_time.mean;
+  design.spread = std::sqrt(variance + std::pow(error_of_mean, 2));
+  design.step_scale = steps * step / design.draws.front();
+}
+
+/// The model's error cancels between designs that share their GPU, software and model, and otherwise does
+/// not.
+Margin margin_between(const Design& first, const Design& second) {
+  Margin margin{least_difference, Margin::Source::resolution};
+  if (const double spread = 2 * std::hypot(first.spread, second.spread); spread > margin.size)
+    margin = {spread, Margin::Source::draws};
+  const bool shares_error = first.gpus.type == second.gpus.type && first.model == second.model;
+  const auto error = [](const Design& design) { return design.accuracy ? design.accuracy->mean : 0; };
+  if (const double model = std::hypot(error(first), error(second)); !shares_error && model > margin.size)
+    margin = {model, Margin::Source::model};
+  return margin;
+}
+
+bool differ_in_time(const Design& slower, const Design& faster) {
+  return std::abs(slower.time / faster.time - 1) > margin_between(slower, faster).size;
+}
+
+/// With the same pace, a difference in price is certain, down to what is not worth a mention.
+bool differ_in_cost(const Design& first, const Design& second) {
+  constexpr double negligible = 1e-3;
+  const Margin margin = margin_between(first, second);
+  const bool is_certain = margin.source == Margin::Source::resolution && !differ_in_time(first, second);
+  return std::max(first.price, second.price) / std::min(first.price, second.price) - 1 >
+         (is_certain ? negligible : margin.size);
+}
+
+/// NVLink counts only if the groups behind the part cross nothing else.
+void find_busiest_tier(Duel& duel, const NetworkUse& slow, const NetworkUse& fast, StepPart part) {
+  const auto is_crossed = [&](Tier tier) {
+    return std::ranges::any_of(all_of<Role>(), [&](Role role) {
+      return part_of(role) == part && role != Role::embedding && slow.crosses(role, tier);
+    });
+  };
+  const bool is_nvlink_alone = std::ranges::count_if(all_of<Tier>(), is_crossed) == 1;
+  std::pair most{false, 0.0};
+  for (const Tier tier : all_of<Tier>()) {
+    const TierLoad& load = slow.tiers[tier];
+    // A tier that holds traffic back explains more than one that merely runs at its own speed.
+    const bool holds_back =
+        load.demand > 1.05 * std::max(1.0, fast.tells_of(tier) ? fast.tiers[tier].demand : 0);
+    const bool counts = is_crossed(tier) && (tier != Tier::nvlink || is_nvlink_alone);
+    const std::pair weight{holds_back, holds_back ? load.demand : counts ? load.mean_load : 0};
+    if (!slow.tells_of(tier) || weight <= most) continue;
+    most = weight;
+    duel.busiest_tier = tier;
+    duel.is_held_back = holds_back;
+  }
+}
+
+void find_reason(Duel& duel, const Design& slow, const Design& fast) {
+  duel.has_same_step = !slow.run.tokens || !fast.run.tokens ||
+                       std::abs(work_per_step(slow, true) / work_per_step(fast, true) - 1) < 1e-9;
+  const bool has_parts = slow.network && fast.network;
+  Seconds largest =
+      has_parts ? Seconds() : slow.step.time * slow.step_scale - fast.step.time * fast.step_scale;
+  const auto consider = [&](auto part, Seconds extra) {
+    if (extra > largest) std::tie(largest, duel.reason) = std::pair(extra, part);
+  };
+  for (const StepPart part : all_of<StepPart>()) {
+    if (has_parts)
+      consider(part, (*slow.step.breakdown)[part] * slow.step_scale -
+                         (*fast.step.breakdown)[part] * fast.step_scale);
+  }
+  for (const RunPart part : all_of<RunPart>()) {
+    if (part != RunPart::productive)
+      consider(part, slow.time * (slow.run.share_of(part) - fast.run.share_of(part)));
+  }
+  const StepPart* part = std::get_if<StepPart>(&duel.reason);
+  if (part != nullptr && *part >= StepPart::tensor && *part <= StepPart::bubble && duel.has_same_step &&
+      slow.choice.is_like(fast.choice))
+    find_busiest_tier(duel, *slow.network, *fast.network, *part);
+}
+
+Duel duel_between(int index, const Design& other, const Design& fastest) {
+  Duel duel{index, margin_between(other, fastest), !differ_in_time(other, fastest),
+            !differ_in_cost(other, fastest)};
+  find_reason(duel, other, fastest);
+  const Design& dearer = other.price < fastest.price ? fastest : other;
+  const Dollars even =
+      dearer.cost.unit_price *
+      (1 - (1 - std::min(other.price, fastest.price) / dearer.price) / dearer.cost.unit_share);
+  if (other.can_win() && !duel.cost_is_close && even > Dollars()) duel.break_even = even;
+  return duel;
+}
+
+/// A default that both designs share moves both costs, so only the gap between its parts counts.
+std::vector<Influence> influential_defaults(const Design& first, const Design& second) {
+  std::map<std::string, Influence> by_key;
+  for (const Design* design : {&first, &second}) {
+    for (const CostDriver& driver : design->drivers) {
+      auto& [values, moved] = by_key[driver.setting.key];
+      const Dollars part = doubt * (driver.part * design->price / design->cost.total());
+      const bool is_shared = !values.empty() && values.front().agrees_with(driver.setting);
+      moved = is_shared ? std::max(moved - part, part - moved) : std::max(moved, part);
+      if (!is_shared) values.push_back(driver.setting);
+    }
+  }
+  std::vector<Influence> ranked;
+  for (const auto& [key, influence] : by_key) {
+    if (influence.moved >= Dollars(1)) ranked.push_back(influence);
+  }
+  std::ranges::stable_sort(ranked, std::greater(), &Influence::moved);
+  ranked.resize(std::min<std::size_t>(ranked.size(), 3));
+  return ranked;
+}
+
+}  // namespace
+
+Seconds Design::mean_step() const {
+  return std::accumulate(draws.begin(), draws.end(), Seconds()) / std::ssize(draws);
+}
+
+Verdict judge(std::vector<Design>& designs) {
+  Verdict verdict;
+  verdict.is_in_tokens =
+      std::ranges::all_of(designs, [](const Design& each) { return each.run.tokens.has_value(); });
+  for (const Design& design : designs) {
+    if (verdict.work == 0) verdict.work = design.run.steps * work_per_step(design, verdict.is_in_tokens);
+  }
+  for (Design& design : designs)
+    price_work(design, std::max(verdict.work, 1.0) / work_per_step(design, verdict.is_in_tokens));
+
+  const auto ranked_by = [&](auto Design::*figure) {
+    std::vector<int> order(designs.size());
+    std::iota(order.begin(), order.end(), 0);
+    std::ranges::stable_sort(
+        order, {}, [&](int index) { return std::pair(!designs[index].can_win(), designs[index].*figure); });
+    return order;
+  };
+  const auto has_winner = [&](const std::vector<int>& order, auto differ) {
+    return designs[order[0]].can_win() &&
+           (!designs[order[1]].can_win() || differ(designs[order[1]], designs[order[0]]));
+  };
+  verdict.by_time = ranked_by(&Design::time);
+  verdict.by_cost = ranked_by(&Design::price);
+  verdict.has_fastest = has_winner(verdict.by_time, differ_in_time);
+  verdict.has_cheapest = has_winner(verdict.by_cost, differ_in_cost);
+  for (int index = 0; index < std::ssize(designs); ++index) {
+    if (index != verdict.by_time[0])
+      verdict.duels.push_back(duel_between(index, designs[index], designs[verdict.by_time[0]]));
+  }
+  verdict.influential_defaults =
+      influential_defaults(designs[verdict.by_cost[0]], designs[verdict.by_cost[1]]);
+  return verdict;
+}
+
+}  // namespace trainsim

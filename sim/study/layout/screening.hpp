@@ -1,0 +1,31 @@
+#pragma once
+
+#include <optional>
+
+#include "models/scenario.hpp"
+#include "models/training/step_bound.hpp"
+
+namespace trainsim {
+
+struct Candidate : LayoutChoice {
+  StepBound bound{};
+  Seconds simulated = forever;
+
+  Scenario applied_to(Scenario scenario) const;
+};
+
+struct Screening {
+  std::vector<Candidate> fitting;  ///< The most promising, by their bound.
+  std::optional<Candidate> leanest;
+  double screened = 0;
+
+  template <class Archive>
+  void serialize(Archive& archive) {
+    archive(fitting, leanest, screened);
+  }
+};
+
+/// Bounds every layout that the scenario leaves open, without simulating any.
+Screening screen_layouts(const Scenario& scenario, std::size_t keep);
+
+}  // namespace trainsim

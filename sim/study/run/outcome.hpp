@@ -1,0 +1,120 @@
+#pragma once
+
+#include "models/evidence/known_error.hpp"
+#include "models/facility/site.hpp"
+#include "models/training/stage.hpp"
+#include "sim/run/run_plan.hpp"
+#include "sim/step/step_result.hpp"
+
+namespace trainsim {
+
+/// Of a figure over the replicas.
+template <class Value>
+struct Spread {
+  Value mean{}, standard_error{}, p05{}, p50{}, p95{};
+  bool operator==(const Spread&) const = default;
+};
+
+struct GpuCount {
+  std::string type;
+  int total = 0, working = 0, spare = 0;
+  bool has_unlimited_spares = false;
+  int idle() const { return std::max(0, total - working - spare); }
+  bool operator==(const GpuCount&) const = default;
+};
+
+struct ModelSummary {
+  std::string name, software;
+  double parameters = 0, active_parameters = 0;
+  bool is_measured = false;
+  bool operator==(const ModelSummary&) const = default;
+};
+
+struct StepFigures {
+  Seconds time;
+  bool is_measured = false;
+  std::optional<double> tokens_per_s, samples_per_s, mfu, mfu_6nd, mfu_full_attention;
+  std::optional<FlopRate> rate_per_gpu;
+  std::optional<StepBreakdown> breakdown;
+  bool operator==(const StepFigures&) const = default;
+};
+
+struct MemoryFigures {
+  Bytes capacity;
+  std::optional<Bytes> peak;
+  std::optional<bool> fits;
+  std::vector<MemoryUse> stages;
+  bool operator==(const MemoryFigures&) const = default;
+};
+
+/// Plain numbers are means over the replicas.
+struct LongRun {
+  using Counts = std::vector<std::pair<std::string, double>>;
+  int replicas = 0;
+  bool is_window = false;
+  Spread<Seconds> wall_time;
+  Spread<double> goodput, faults, planned_stops, restarts, spares_needed;
+  RunBreakdown breakdown;
+  double steps = 0;
+  std::optional<double> tokens;
+  Seconds job_mtbf, restart;
+  Counts faults_by_cause, planned_stops_by_cause;
+  PerEnum<Store, double> restores;
+  double restores_from_nothing = 0;
+  std::optional<std::chrono::sys_days> start;
+  std::optional<Seconds> deadline;
+  double deadline_probability = 0;
+  double share_of(RunPart part) const { return breakdown[part] / wall_time.mean; }
+  bool operator==(const LongRun&) const = default;
+};
+
+struct CostFigures : RunCost {
+  std::optional<Dollars> per_million_tokens;
+  bool is_rented = false;
+  Dollars unit_price;  ///< Of a node, or of a GPU-hour.
+  double unit_share = 0;
+  std::vector<std::string> placeholder_prices;
+  bool operator==(const CostFigures&) const = default;
+};
+
+/// The part of a run's cost that moves in proportion to an input that was left at its default.
+struct CostDriver {
+  Setting setting;
+  Dollars part;
+};
+
+/// What is empty needs a model, or a batch.
+struct RunFigures {
+  GpuCount gpus;
+  std::optional<ModelSummary> model;
+  StepFigures step;
+  MemoryFigures memory;
+  std::optional<KnownError> accuracy;
+  BillOfMaterials fabric;
+  std::optional<NetworkUse> network;
+  std::optional<Bytes> checkpoint_size;
+  PerEnum<Store, std::optional<SaveCycle>> saves;
+  LongRun run;
+  SitePower power;
+  CostFigures cost;
+  bool operator==(const RunFigures&) const = default;
+};
+
+/// What a result was made from.
+struct Inputs {
+  std::string name;
+  std::vector<Setting> settings;
+  std::uint64_t seed = 0;
+};
+
+struct RunOutcome : Remarks, Inputs, RunFigures {
+  LayoutChoice choice;
+  std::vector<CostDriver> drivers;
+  std::vector<PowerSample> power_profile;
+  /// These only with a timeline.
+  std::vector<Replica> replicas;
+  std::vector<PassSpan> passes;
+  std::vector<TrafficSpan> traffic;
+};
+
+}  // namespace trainsim

@@ -1,0 +1,230 @@
+#include "sim/study/run/run.hpp"
+
+#include "models/limits.hpp"
+#include "sim/run/replicas.hpp"
+
+namespace trainsim {
+namespace {
+
+using Replicas = std::vector<Replica>;
+using ReplicaFigure = std::function<double(const Replica&)>;
+
+double mean_of(const Replicas& replicas, const ReplicaFigure& figure) {
+  double sum = 0;
+  for (const Replica& replica : replicas) sum += figure(replica);
+  return sum / std::ssize(replicas);
+}
+
+template <class Value = double>
+Spread<Value> spread_of(const Replicas& replicas, const ReplicaFigure& figure) {
+  std::vector<double> values;
+  std::ranges::transform(replicas, std::back_inserter(values), figure);
+  std::ranges::sort(values);
+  const auto count = static_cast<double>(values.size());
+  // Counted from the median, equal values give exactly their own mean and no error.
+  const double median = values[values.size() / 2];
+  const double mean = median + mean_of(replicas, [&](const Replica& each) { return figure(each) - median; });
+  const double variance =
+      mean_of(replicas, [&](const Replica& each) { return std::pow(figure(each) - mean, 2); });
+  const auto quantile = [&](double share) { return Value(values[std::lround(share * (count - 1))]); };
+  return {Value(mean), Value(count > 1 ? std::sqrt(variance / (count - 1)) : 0), quantile(0.05),
+          quantile(0.5), quantile(0.95)};
+}
+
+StepFigures step_figures(const PreparedRun& run) {
+  const Job& job = run.scenario.job;
+  StepFigures step;
+  step.time = run.plan.step;
+  step.is_measured = run.scenario.step_time.has_value();
+  if (run.scenario.has_batch) {
+    step.tokens_per_s = job.tokens_per_step() / step.time.value();
+    step.samples_per_s = job.training.global_batch / step.time.value();
+  }
+  if (run.step) step.breakdown = run.step->breakdown;
+  if (!run.step || job.model.measured) return step;
+
+  const TokenFlops flops = flops_per_token(job.model, job.training.sequence_length, job.training.lora_rank);
+  const auto rate = [&](Flops per_token) {
+    return per_token * job.tokens_per_step() / job.layout.gpus() / step.time;
+  };
+  const FlopRate peak = run.scenario.platform->gpu.peak(job.training.precision);
+  step.rate_per_gpu = rate(flops.matrices + flops.causal_attention);
+  step.mfu = *step.rate_per_gpu / peak;
+  step.mfu_6nd = rate(Flops(6 * active_parameters(job.model))) / peak;
+  step.mfu_full_attention = rate(flops.matrices + flops.full_attention) / peak;
+  return step;
+}
+
+void add_model(RunOutcome& outcome, const PreparedRun& run) {
+  const Job& job = run.scenario.job;
+  const Platform& platform = *run.scenario.platform;
+  outcome.model = {job.model.name, job.training.software.name, total_parameters(job.model),
+                   active_parameters(job.model), job.model.measured.has_value()};
+  MemoryFigures& memory = outcome.memory;
+  memory.stages = memory_by_stage(job, platform.gpu, platform.fabric.largest_domain());
+  memory.peak = std::ranges::max(memory.stages, {}, &MemoryUse::total).total();
+  memory.fits = fits(*memory.peak, platform.gpu);
+  outcome.network = run.step->network;
+  outcome.passes = run.step->passes;
+  outcome.traffic = run.step->traffic;
+}
+
+void judge_step(RunOutcome& outcome, const PreparedRun& run) {
+  const Scenario& scenario = run.scenario;
+  if (scenario.step_time && outcome.step.mfu > 1)
+    outcome.warn(
+        Concern::doubtful_input, "training.step_time",
+        "training.step_time is faster than the GPUs' peak allows. Check it against the batch and the model.");
+  if (scenario.step_time) return;
+  if (scenario.job.model.measured)
+    return outcome.warn(Concern::not_modelled, "model.time_per_sample",
+                        "a model given by time_per_sample has only its gradient traffic simulated. Data "
+                        "loading, sampling and activation memory are not, so scaling is optimistic.");
+  if (folding_is_doubtful(scenario, *run.step)) {
+    const bool is_too_large = scenario.job.layout.gpus() > limits::unfolded_gpus;
+    outcome.warn(Concern::imprecise, "simulation.fold",
+                 "the pipeline waits on congested links. Its copies are simulated as one, which can make "
+                 "such a step 10% too long. Check{} with --set simulation.fold=false.",
+                 is_too_large ? fmt::format(" at {} GPUs or fewer", show_whole(limits::unfolded_gpus)) : "");
+  }
+  outcome.accuracy = known_error(scenario);
+  if (const auto& reasons = outcome.accuracy->extrapolating; !reasons.empty())
+    outcome.warn(
+        Concern::extrapolating, "",
+        "extrapolating: no measured run has {}. The step time may be further off than the stated error.",
+        fmt::join(reasons, ", or "));
+}
+
+void add_long_run(RunOutcome& outcome, const PreparedRun& prepared, const Replicas& replicas) {
+  const Scenario& scenario = prepared.scenario;
+  LongRun& run = outcome.run;
+  run.replicas = scenario.replicas;
+  run.is_window = prepared.plan.window != forever;
+  run.goodput = goodput_of(replicas);
+  run.wall_time = spread_of<Seconds>(replicas, [](const Replica& each) { return each.wall_time.value(); });
+  run.faults = spread_of(replicas, &Replica::faults);
+  run.planned_stops = spread_of(replicas, &Replica::planned_stops);
+  run.restarts = spread_of(replicas, &Replica::restarts);
+  run.spares_needed = spread_of(replicas, &Replica::most_nodes_down);
+  run.breakdown = mean_breakdown(replicas);
+  run.steps = mean_of(replicas, &Replica::steps);
+  if (scenario.has_batch) run.tokens = run.steps * scenario.job.tokens_per_step();
+  run.job_mtbf = mtbf_of(prepared.faults.causes, is_unplanned);
+  run.restart = prepared.plan.restart;
+  for (std::size_t index = 0; const Cause& cause : prepared.faults.causes) {
+    (is_unplanned(cause) ? run.faults_by_cause : run.planned_stops_by_cause)
+        .emplace_back(cause.name,
+                      mean_of(replicas, [&](const Replica& each) { return each.by_cause[index]; }));
+    ++index;
+  }
+  for (const Store store : all_of<Store>())
+    run.restores[store] = mean_of(replicas, [&](const Replica& each) { return each.restores[store]; });
+  run.restores_from_nothing = mean_of(replicas, &Replica::restores_from_nothing);
+  run.start = scenario.length.start;
+  run.deadline = scenario.length.deadline;
+  run.deadline_probability =
+      mean_of(replicas, [&](const Replica& each) { return each.wall_time <= run.deadline; });
+
+  const auto& trace = scenario.failures.trace;
+  if (trace && trace->mode == TraceMode::replay && run.wall_time.p95 > trace->span)
+    outcome.warn(Concern::doubtful_input, "failures.mode",
+                 "the run outlasts the trace, which ends after {}; no fault is replayed in the last {}. Set "
+                 "failures.mode to resample.",
+                 show(trace->span), show(run.wall_time.p95 - trace->span));
+  if (run.goodput.mean < 0.01)
+    outcome.warn(Concern::hopeless, "",
+                 "the job makes almost no progress and would never finish. See where the run's time goes.");
+}
+
+void add_power(RunOutcome& outcome, const PreparedRun& run, const Site& site) {
+  outcome.power_profile = site.profile(run.plan.step, run.plan.saves[Store::shared],
+                                       run.scenario.recovery.detect, run.plan.restart);
+  outcome.power = site.power(outcome.power_profile, outcome.run.breakdown);
+  if (const auto& limit = run.scenario.platform->power.limit; limit && outcome.power.peak_facility > *limit)
+    outcome.warn(
+        Concern::past_a_limit, "platform.power.limit",
+        "peak power of {} is past the site's limit of {}. Use fewer nodes, or raise platform.power.limit.",
+        show(outcome.power.peak_facility), show(*limit));
+}
+
+void add_cost(RunOutcome& outcome, const PreparedRun& run, const Site& site, const Reading& reading) {
+  const Prices& prices = run.scenario.platform->prices;
+  const RunBreakdown& time = outcome.run.breakdown;
+  const double written_off = prices.gpu_hour ? 0 : time.sum() / prices.life;
+  const Dollars nodes = prices.node * site.nodes() * written_off;
+  CostFigures& cost = outcome.cost;
+  static_cast<RunCost&>(cost) = site.cost(time);
+  const double tokens = time[RunPart::productive] / run.plan.step * run.scenario.job.tokens_per_step();
+  if (run.scenario.has_batch && tokens > 0) cost.per_million_tokens = cost.total() / tokens * 1e6;
+  cost.is_rented = prices.gpu_hour.has_value();
+  cost.unit_price = prices.gpu_hour.value_or(prices.node);
+  cost.unit_share = (cost.is_rented ? cost.hardware : nodes) / std::max(cost.total(), Dollars(1e-12));
+
+  const auto drives = [&](const char* key, Dollars part) {
+    if (const Setting* setting = reading.default_of(key); setting != nullptr && part > Dollars())
+      outcome.drivers.push_back({*setting, part});
+  };
+  drives("platform.cost.node", nodes);
+  drives("platform.cost.switch", prices.per_switch * site.parts().switches() * written_off);
+  drives("platform.cost.transceiver", prices.per_transceiver * site.parts().transceivers() * written_off);
+  drives("platform.cost.cable", prices.per_cable * site.parts().cables.sum() * written_off);
+  drives("platform.cost.life", cost.capex * written_off);
+  drives("platform.cost.kwh", cost.energy);
+  for (const CostDriver& price : outcome.drivers) cost.placeholder_prices.push_back(price.setting.key);
+  const auto cost_of = [&](Seconds part) { return cost.total() * (part / time.sum()); };
+  drives("platform.power.pue", cost.energy);
+  drives("recovery.restart", cost_of(time[RunPart::restart]));
+  drives("recovery.detect", cost_of(time[RunPart::detection]));
+  drives("recovery.repair", cost_of(time[RunPart::waiting_for_nodes]));
+  drives("failures", cost_of(time.sum() - time[RunPart::productive] - time[RunPart::checkpoint]));
+}
+
+}  // namespace
+
+Spread<double> goodput_of(const Replicas& replicas) { return spread_of(replicas, &Replica::goodput); }
+
+RunBreakdown mean_breakdown(const Replicas& replicas) {
+  RunBreakdown mean;
+  for (const RunPart part : all_of<RunPart>())
+    mean[part] = Seconds(mean_of(replicas, [&](const Replica& each) { return each.parts[part].value(); }));
+  return mean;
+}
+
+RunOutcome run_study(const PreparedRun& run, const Reading& reading, const StudyOptions& options) {
+  const Scenario& scenario = run.scenario;
+  const Platform& platform = *scenario.platform;
+  run.check_effort(1);
+  const auto on_progress = [&](double share) { options.report("replaying faults", share); };
+  Replicas replicas = std::move(
+      simulate_replicas(run.faults, {&run.plan, 1}, scenario.replicas, options.jobs, on_progress).front());
+
+  RunOutcome outcome;
+  static_cast<Remarks&>(outcome) = reading;
+  static_cast<Inputs&>(outcome) = {scenario.name, reading.settings, scenario.seed};
+  outcome.take_warnings(run.remarks);
+  outcome.choice = scenario.job.choice();
+  const auto spare_nodes = scenario.recovery.spares.count(run.faults.fleet);
+  outcome.gpus = {platform.gpu.name, run.paid_gpus(scenario.recovery.spares), scenario.job.layout.gpus(),
+                  spare_nodes.value_or(0) * platform.fabric.gpus_per_node(), !spare_nodes};
+  outcome.step = step_figures(run);
+  outcome.memory.capacity = platform.gpu.memory;
+  if (scenario.has_model) add_model(outcome, run);
+  judge_step(outcome, run);
+  outcome.checkpoint_size = run.checkpoint_size;
+  for (const Store store : all_of<Store>()) {
+    if (scenario.checkpoint.tiers[store].enabled) outcome.saves[store] = run.plan.saves[store];
+  }
+  add_long_run(outcome, run, replicas);
+  const Site site = run.site(scenario.recovery.spares);
+  outcome.fabric = site.parts();
+  add_power(outcome, run, site);
+  add_cost(outcome, run, site, reading);
+  if (options.keep_timeline) outcome.replicas = std::move(replicas);
+  return outcome;
+}
+
+RunOutcome run_study(const LoadedScenario& loaded, const StudyOptions& options) {
+  return run_study(PreparedRun(loaded.scenario, options), loaded.reading, options);
+}
+
+}  // namespace trainsim

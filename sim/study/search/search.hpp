@@ -1,0 +1,18 @@
+#pragma once
+
+#include "sim/study/run/run.hpp"
+
+namespace trainsim {
+
+struct SearchResult : Remarks {
+  std::string name;
+  double screened = 0;
+  int simulated = 0;
+  bool is_proven = false;
+  std::vector<RunOutcome> fastest;
+};
+
+/// `trainsim search`.
+SearchResult search_study(const LoadedScenario& loaded, int top, const StudyOptions& options);
+
+}  // namespace trainsim

@@ -1,0 +1,161 @@
+#include "sim/output/text/report.hpp"
+#include "tests/docs/pages.hpp"
+// Every result that the README and the guides quote.
+
+namespace trainsim {
+namespace {
+
+using Settings = std::vector<std::string>;
+
+Tree shipped(const std::string& name, const Settings& changes = {}) {
+  return load_scenario_tree(in_project("scenarios/" + name + ".yaml"), changes);
+}
+RunOutcome outcome_of(const std::string& name, const Settings& changes = {}) {
+  return run_study(load_scenario(shipped(name, changes)), {.jobs = 2});
+}
+std::string goodput(const std::string& name, const Settings& changes = {}) {
+  return percent(outcome_of(name, changes).run.goodput.mean);
+}
+Seconds interval_of(const RunOutcome& outcome) {
+  return outcome.step.time * outcome.saves[Store::shared]->every_steps;
+}
+
+TEST(Readme, QuotesTheProgramAndTheAccuracyPage) {
+  const Report report = report_of(outcome_of("llama3-405b"));
+  expect_says("README.md", "``` llama3-405b: {} goodput {} ```",
+              {report.headline.substr(13, report.headline.rfind(' ') - 13), report.verdict[0]}, "(.+)");
+  const auto left_out = [](const std::string& row, int column) {
+    const std::string page = project_text("docs/accuracy.md");
+    return std::string(trim(split(page.substr(page.find(row + " step time, series left out")), '|')[column]));
+  };
+  expect_says("README.md", "is off by {} on average for dense", {left_out("Dense", 3)});
+  expect_says("README.md", "the median is {}. `run`", {left_out("MoE", 4)});
+}
+
+const std::string failures_guide = "docs/guides/failures.md";
+
+TEST(FailuresGuide, QuotesLlama3sRestarts) {
+  const RunOutcome usual = outcome_of("llama3-405b");
+  expect_says(failures_guide, "saving every {} (the best)", {show(interval_of(usual))});
+  expect_says(failures_guide, "| {} (`auto`) | {} | {} | | 10 min",
+              {show(usual.run.restart), percent(usual.run.goodput.mean),
+               goodput("llama3-405b", {"checkpoint.interval=30min"})});
+  for (const int minutes : {10, 3, 1}) {
+    const std::string restart = fmt::format("recovery.restart={}min", minutes);
+    expect_says(
+        failures_guide, fmt::format("| {} min | {{}} | {{}} |", minutes),
+        {goodput("llama3-405b", {restart}), goodput("llama3-405b", {restart, "checkpoint.interval=30min"})});
+  }
+  const Grid none({}, 1);
+  const auto tuned =
+      tune_study(none, points_of(shipped("llama3-405b"), none), {{3 * minute, 10 * minute}, {}}, {.jobs = 2})
+          .options;
+  expect_says(failures_guide, "flat: {} to {} are all", {show(tuned[1].flat_from), show(tuned[1].flat_to)});
+  expect_says(failures_guide, "worth about {} points",
+              {fmt::format("{:.2f}", 100 * (tuned[0].goodput.mean - tuned[1].goodput.mean) / 7)});
+  const LongRun bursty = outcome_of("failures/stragglers").run;
+  expect_says(failures_guide, "of runs: {} nodes here", {show(usual.run.spares_needed.p95)});
+  expect_says(failures_guide, "it needs {}, and reaches {}. ##",
+              {show(bursty.spares_needed.p95), percent(bursty.goodput.mean)});
+}
+
+TEST(FailuresGuide, QuotesLlama3sSpares) {
+  for (const std::string spares : {"0", "1%", "2%", "3%"}) {
+    const auto with = [&](const std::string& policy) {
+      return goodput("llama3-405b",
+                     {"recovery.restart=3min", "recovery.spares=" + spares, "recovery.policy=" + policy});
+    };
+    expect_says(failures_guide, "| " + spares + " | {} | {} |", {with("wait"), with("shrink")});
+  }
+}
+
+TEST(FailuresGuide, Quotes100kGpusAndSpotInstances) {
+  const LongRun run = outcome_of("failures/100k-gpus").run;
+  expect_says(failures_guide, "comes every {}, and a restart through the scheduler takes {}. ```",
+              {show(run.job_mtbf), show(run.restart)});
+  for (const auto& [row, changes] :
+       {std::pair<std::string, Settings>{"`auto` | 2 TB/s", {}},
+        {"1 min | 2 TB/s", {"recovery.restart=1min"}},
+        {"1 min | 50 GB/s (`platform.storage`)",
+         {"recovery.restart=1min", "platform.storage={write_bandwidth: 50GB/s, read_bandwidth: 50GB/s}"}}}) {
+    expect_says(failures_guide, "| " + row + " | {} | {} |",
+                {goodput("failures/100k-gpus", changes), goodput("failures/100k-gpus-in-memory", changes)});
+  }
+  const RunOutcome warned = outcome_of("failures/spot");
+  const RunOutcome sudden = outcome_of("failures/spot", {"failures.causes.spot.notice=10s"});
+  expect_says(failures_guide, "its restart: {} goodput", {percent(warned.run.goodput.mean)});
+  expect_says(failures_guide, "falls from {} to {}, and goodput to {}. Both",
+              {show(interval_of(warned)), show(interval_of(sudden)), percent(sudden.run.goodput.mean)});
+}
+
+/// As `compare` draws them.
+std::vector<Seconds> steps_of(const std::string& job, const Settings& changes) {
+  Scenario scenario = load_scenario(shipped("topology/" + job, changes)).scenario;
+  const bool is_random = scenario.job.layout.placement != Placement::packed ||
+                         scenario.platform->network.routing == Routing::ecmp;
+  return engine::map_in_workers(is_random ? 5 : 1, 2, [&](int draw) {
+    scenario.seed += draw;
+    return simulate_step(scenario).time;
+  });
+}
+
+double mean_step(const std::string& job, const Settings& changes) {
+  const std::vector<Seconds> steps = steps_of(job, changes);
+  return std::accumulate(steps.begin(), steps.end(), Seconds()).value() / std::ssize(steps);
+}
+
+TEST(TopologyGuide, QuotesEveryStep) {
+  const std::string page = "docs/guides/topologies.md";
+  const std::string thin = "platform.fabric.oversubscription=2";
+  const std::string ecmp = "platform.fabric.routing=ecmp";
+  const std::string racks = "platform.fabric.topology=top-of-rack";
+  const std::string islands = "platform.fabric={gpus_per_pod: 1024, pod_oversubscription: 16}";
+  const std::string random = "parallelism.placement=random";
+  std::map<std::string, double> best;
+  for (const auto& [row, changes] :
+       {std::pair<std::string, Settings>{"Non-blocking | packed", {}},
+        {"2:1 at the leaves | packed", {thin}},
+        {"2:1 at the leaves | fragmented", {thin, "parallelism.placement=fragmented"}},
+        {"2:1 at the leaves | random", {thin, random}},
+        {"Non-blocking, ECMP | packed", {ecmp}},
+        {"Non-blocking, ECMP | random", {ecmp, random}},
+        {"Rail-only | packed", {"platform.fabric.topology=rail-only"}},
+        {"Top-of-rack | packed", {racks}},
+        {"Top-of-rack, 2:1, ECMP | packed", {racks, thin, ecmp}},
+        {"Four islands, joined at 16:1 | packed", {islands}},
+        {"Four islands, joined at 16:1 | random", {islands, random}}}) {
+    const auto platform = load_scenario(shipped("topology/pipeline", changes)).scenario.platform;
+    std::vector<std::string> cells{show(network_price(platform->prices, platform->parts()))};
+    for (const char* job : {"pipeline", "sharded", "experts"}) {
+      const double step = mean_step(job, changes);
+      cells.push_back(step > 1.025 * best.try_emplace(job, step).first->second ? "**" + show(step) + "**"
+                                                                               : show(step));
+    }
+    expect_says(page, "| " + row + " | {} | {} | {} | {} |", cells);
+  }
+  const auto [luckiest, unluckiest] = std::ranges::minmax(steps_of("sharded", {ecmp, random}));
+  expect_says(page, "takes anything from {} to {} by the luck", {show(luckiest), show(unluckiest)});
+  const auto with_queue_pairs = [&](int count) {
+    return show(
+        mean_step("sharded", {ecmp, random, fmt::format("platform.fabric.paths_per_flow={}", count)}));
+  };
+  expect_says(page, "its step is {} s, and with 16 it is {} s.", {with_queue_pairs(1), with_queue_pairs(16)});
+  expect_says(page, "is back at {} s.", {show(mean_step("four-islands", {"parallelism.order=tp-cp-pp-dp"}))});
+}
+
+TEST(QuotesGuide, QuotesTheVerdict) {
+  const auto load = [](int quote) {
+    return load_scenario(shipped(std::array{"quotes/h100", "quotes/h200", "quotes/gb200"}.at(quote)));
+  };
+  const CompareResult result = compare_study(3, Grid({}, 1), load, {.jobs = 2});
+  const std::vector<Design>& quotes = result.designs;
+  expect_says(
+      "docs/guides/quotes.md", "GB200 takes {} of H100's time, at {} of its cost",
+      {show_percent(quotes[2].time / quotes[0].time, 0), show_percent(quotes[2].price / quotes[0].price, 0)});
+  expect_says(
+      "docs/guides/quotes.md", "H200 takes {} of H100's time, at {} of its cost",
+      {show_percent(quotes[1].time / quotes[0].time, 0), show_percent(quotes[1].price / quotes[0].price, 0)});
+}
+
+}  // namespace
+}  // namespace trainsim

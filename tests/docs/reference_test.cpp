@@ -1,0 +1,70 @@
+#include "sim/keys/tables.hpp"
+#include "tests/docs/pages.hpp"
+
+namespace trainsim {
+namespace {
+
+std::string rows_of(const Keys& keys, const std::string& prefix, bool has_defaults) {
+  std::string rows;
+  for (const Key& key : keys) {
+    const std::string name = prefix + std::string(key.name);
+    const std::string usual = key.usual.kind == Default::Kind::required ? "required"
+                              : key.usual.kind == Default::Kind::literal && !key.open
+                                  ? fmt::format("`{}`", key.usual.text)
+                                  : std::string(key.usual.text);
+    if (!key.open || key.usual.kind == Default::Kind::unset)
+      rows += fmt::format("| `{}` |{} {} |\n", name, has_defaults ? " " + usual + " |" : "", key.help);
+    if (key.open) rows += rows_of(key.open(), name + ".", has_defaults);
+  }
+  return rows;
+}
+
+/// The keys of a GPU or a profile have no default but their base's.
+void expect_table(const std::string& page, const std::string& name,
+                  const std::vector<std::pair<std::string, Keys>>& parts, bool has_defaults = true) {
+  std::string table =
+      has_defaults ? "| Key | Default | Meaning |\n|---|---|---|\n" : "| Key | Meaning |\n|---|---|\n";
+  for (const auto& [prefix, keys] : parts) table += rows_of(keys, prefix, has_defaults);
+  expect_says("docs/reference/" + page, fmt::format("<!-- {} keys, from sim/keys/ -->{{}}<!-- end -->", name),
+              {"\n" + table}, "((?s:.*?))");
+}
+
+TEST(Manual, HasEveryKeyOfAScenario) {
+  Scenario scenario;
+  int format = 1;
+  MeasuredWorkload workload;
+  Cause cause;
+  cause.effect = row_of(effects())("slow");
+  IncidentOptions incidents;
+  Job& job = scenario.job;
+  const std::string page = "scenario.md";
+  expect_table(page, "top", {{"", scenario_keys(scenario, format)}});
+  expect_table(page, "training", {{"", training_keys(scenario, false, false)}});
+  expect_table(page, "software", {{"", software_keys(job.training.software)}}, false);
+  expect_table(page, "parallelism", {{"", parallelism_keys(job.layout, 1)}});
+  expect_table(page, "model", {{"", transformer_keys(job.model)}});
+  expect_table(page, "measured workload", {{"", measured_workload_keys(workload)}});
+  expect_table(page, "checkpoint", {{"", checkpoint_keys(scenario.checkpoint)}});
+  expect_table(page, "failures", {{"", failures_keys(scenario.failures)}});
+  expect_table(page, "cause", {{"", cause_keys(cause)}, {"", effect_keys(cause)}});
+  expect_table(page, "trace", {{"", trace_keys(incidents)}});
+  expect_table(page, "recovery",
+               {{"", recovery_keys(scenario.recovery)}, {"spares.", spares_keys(scenario.recovery.spares)}});
+  expect_table(page, "simulation", {{"", simulation_keys(scenario)}});
+}
+
+TEST(Manual, HasEveryKeyOfABlueprint) {
+  Platform platform = platform_of("{gpu: h100-sxm, nodes: 1}");
+  Blueprint blueprint;
+  const std::string page = "platform.md";
+  expect_table(page, "blueprint",
+               {{"", blueprint_keys(blueprint)},
+                {"", node_keys(blueprint.node, platform.gpu)},
+                {"fabric.", wiring_keys(blueprint)},
+                {"fabric.", network_keys(platform.network)}});
+  expect_table(page, "site", {{"", site_keys(platform, false)}});
+  expect_table(page, "gpu", {{"", gpu_keys(platform.gpu)}}, false);
+}
+
+}  // namespace
+}  // namespace trainsim

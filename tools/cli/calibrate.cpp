@@ -1,0 +1,37 @@
+#include "sim/input/logs/logs.hpp"
+#include "sim/output/text/report.hpp"
+#include "sim/output/yaml/scenarios.hpp"
+#include "tools/cli/command.hpp"
+
+namespace trainsim {
+
+static Action declare_calibrate(Flags& flags) {
+  const auto input = flags.input();
+  const auto& nccl_logs = flags.list("--nccl-tests", "LOG", "An nccl-tests log; may be repeated");
+  const auto& training_log = flags.text("--training-log", "LOG", "A Megatron-LM log of the scenario's job");
+  const auto& output =
+      flags.output("-o,--output", "FILE.yaml", "The scenario to write, on top of the original", true);
+  return [&, input](const StudyOptions& options) {
+    if (nccl_logs.empty() && !training_log)
+      throw InputError("calibrate needs a measurement. Add --nccl-tests LOG or --training-log LOG.");
+    const LoadedScenario loaded = load_scenario(input.scenario());
+    Measurements measurements;
+    std::ranges::transform(nccl_logs, std::back_inserter(measurements.nccl_logs), load_nccl_log);
+    if (training_log) measurements.training_log = load_training_log(*training_log);
+    CalibrateResult result = calibrate_study(loaded, measurements, options);
+    result.output = *output;
+
+    std::vector<std::string> assignments = input.set;
+    for (const FittedKey& each : result.fitted) assignments.push_back(each.key + "=" + each.after);
+    std::vector<std::string> comments = report_of(result).verdict;
+    comments.insert(comments.begin(), "Fitted by `trainsim calibrate`.");
+    write_output(*output, as_overlay(*output, input.files[0], assignments, comments));
+    return result;
+  };
+}
+
+const Command calibrate_command(
+    "calibrate", "Fit a scenario to your own measurements",
+    "run.yaml --nccl-tests all_reduce.log --training-log train.log -o fitted.yaml", declare_calibrate);
+
+}  // namespace trainsim

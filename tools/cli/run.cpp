@@ -1,0 +1,27 @@
+#include "sim/output/trace/trace.hpp"
+#include "tools/cli/command.hpp"
+
+namespace trainsim {
+
+static Action declare_run(Flags& flags) {
+  const auto input = flags.input();
+  flags.study();
+  const auto& trace = flags.output("--trace", "FILE.json", "Write one step for Perfetto");
+  const auto& power =
+      flags.output("--power", "FILE.csv", "Write the power through steps, a checkpoint and a crash");
+  return [&, input](StudyOptions options) {
+    const LoadedScenario loaded = load_scenario(input.scenario());
+    if (trace && !loaded.scenario.has_model)
+      throw InputError("--trace: without a model there is no step to trace. Add a model to the scenario.");
+    options.keep_timeline = options.keep_timeline || trace;
+    RunOutcome outcome = run_study(loaded, options);
+    if (trace) write_output(*trace, as_chrome_trace(outcome));
+    if (power) write_output(*power, as_power_csv(outcome));
+    return outcome;
+  };
+}
+
+const Command run_command("run", "Predict step time, MFU, memory, goodput, power and cost",
+                          "scenarios/llama3-405b.yaml --set recovery.restart=3min", declare_run);
+
+}  // namespace trainsim

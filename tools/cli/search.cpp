@@ -1,0 +1,25 @@
+#include "sim/output/yaml/scenarios.hpp"
+#include "tools/cli/command.hpp"
+
+namespace trainsim {
+
+static Action declare_search(Flags& flags) {
+  const auto input = flags.input();
+  flags.study();
+  const auto& top = flags.value("--top", "N", "How many to show (default: 5)", whole(1, 1000));
+  const auto& output = flags.output("-o,--output", "FILE.yaml", "Write a scenario with the fastest");
+  return [&, input](const StudyOptions& options) {
+    SearchResult result = search_study(load_scenario(input.scenario()), top.value_or(5), options);
+    std::vector<std::string> assignments = input.set;
+    std::ranges::move(assignments_of(result.fastest.front().choice), std::back_inserter(assignments));
+    if (output)
+      write_output(*output, as_overlay(*output, input.files[0], assignments,
+                                       {"The fastest layout that `trainsim search` found."}));
+    return result;
+  };
+}
+
+const Command search_command("search", "Find the fastest parallel layouts that fit in memory",
+                             "scenarios/llama3-70b.yaml -o fastest.yaml", declare_search);
+
+}  // namespace trainsim

@@ -1,0 +1,24 @@
+#include "models/limits.hpp"
+#include "sim/keys/tables.hpp"
+#include "tools/cli/command.hpp"
+
+namespace trainsim {
+
+static Action declare_tune(Flags& flags) {
+  const auto input = flags.input();
+  const auto& vary = flags.vary();
+  flags.study();
+  const auto& restarts = flags.values("--restart", "Restart times to try, such as 1min,3min", parse_restart);
+  const auto& spares = flags.values("--spares", "Spare nodes to try, such as 0,16,2%", parse_spares);
+  return [&, input](const StudyOptions& options) {
+    const Tree scenario = input.scenario();
+    const Grid grid(vary, limits::compared_designs);
+    return tune_study(
+        grid, [&](int point) { return load_point(scenario, grid, point); }, {restarts, spares}, options);
+  };
+}
+
+const Command tune_command("tune", "Find the best checkpoint interval, and what restarts and spares buy",
+                           "scenarios/llama3-405b.yaml --restart 1min,3min,10min", declare_tune);
+
+}  // namespace trainsim
