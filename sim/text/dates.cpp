@@ -34,7 +34,8 @@ std::optional<Seconds> midnight(const std::string& words, std::initializer_list<
 /// Cuts the time of day and its offset out of `text`. Empty if they make no sense.
 std::optional<Seconds> take_time(std::string& text) {
   static const RE2 time(
-      R"(t?(\d\d?:\d\d)(:\d\d)?(?:[.,](\d+))? ?(?:([ap])(?:\.?m\b\.?|\b))? ?(?:z\b|utc|gmt)? ?(?:([+-]\d\d?):?(\d\d)?)?)");
+      R"(t?(\d\d?:[0-5]\d)(:[0-5]\d|:60)?(?:[.,](\d+))? ?(?:([ap])(?:\.?m\b\.?|\b))? ?(?:z\b|utc|gmt)? ?(?:([+-]\d\d?):?(\d\d)?)?)");
+  static const RE2 zero_hour("^0+:");
   std::array<std::string, 6> parts;
   auto& [clock, seconds, fraction, half, hours_ahead, minutes_ahead] = parts;
   if (!RE2::PartialMatch(text, time, &clock, &seconds, &fraction, &half, &hours_ahead, &minutes_ahead))
@@ -42,8 +43,9 @@ std::optional<Seconds> take_time(std::string& text) {
   RE2::Replace(&text, time, " ");
   clock += seconds.empty() ? ":00" : seconds;
   const auto since = half.empty() ? parsed<std::chrono::seconds>(clock, "%T")
-                                  : parsed<std::chrono::seconds>(clock + half + "m", "%I:%M:%S%p");
-  if (!since || *since > std::chrono::hours(25)) return std::nullopt;
+                                  : parsed<std::chrono::seconds>(
+                                        replaced(clock, zero_hour, "12:") + half + "m", "%I:%M:%S%p");
+  if (!since || *since >= std::chrono::hours(25)) return std::nullopt;
   const auto number = [](const std::string& digits) { return plain_number(digits).value_or(0); };
   const Seconds ahead = hour * number(hours_ahead.erase(0, hours_ahead.starts_with('+') ? 1 : 0)) +
                         minute * number(minutes_ahead) * (hours_ahead.starts_with('-') ? -1 : 1);

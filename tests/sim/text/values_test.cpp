@@ -59,6 +59,17 @@ TEST(Dates, AreReadInManySpellings) {
   EXPECT_THAT(refusal([] { parse_date("2027-02-30"); }), HasSubstr("not a date"));
 }
 
+TEST(Dates, KeepToTheClock) {
+  const auto read = [](const std::string& time) { return read_date("2027-03-14 " + time); };
+  for (const auto& [time, same] :
+       {std::pair("0:30 AM", "00:30"), {"12:30 AM", "00:30"}, {"00:30 PM", "12:30"}, {"23:59:60", "24:00"}}) {
+    ASSERT_TRUE(read(time).is_date()) << time;
+    EXPECT_EQ(read(time).under.values, read(same).under.values) << time;
+  }
+  for (const char* time : {"10:60", "10:75:20", "10:30:61", "10:30:75", "25:00", "99:00", "13:30 AM"})
+    EXPECT_FALSE(read(time).is_date()) << time;
+}
+
 TEST(Hostlists, ExpandAsSlurmDoes) {
   EXPECT_THAT(expand_hostlist("n[08-10,3],x"), ElementsAre("n08", "n09", "n10", "n3", "x"));
   EXPECT_THAT(expand_hostlist("r[1-2]-n[1-2].ib"),
