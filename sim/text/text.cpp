@@ -171,8 +171,9 @@ std::string escape_markup(std::string_view text) {
 }
 
 std::string shell_quoted(std::string_view word) {
-  const bool is_plain = RE2::FullMatch(word, R"([-\w./=,:%+]+)");
-  return is_plain ? std::string(word) : "'" + boost::replace_all_copy(std::string(word), "'", "'\\''") + "'";
+  const std::string text(word);
+  const bool is_plain = RE2::FullMatch(text, R"([-\w./=,:%+]+)");
+  return is_plain ? text : "'" + boost::replace_all_copy(text, "'", "'\\''") + "'";
 }
 
 }  // namespace trainsim

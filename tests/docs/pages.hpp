@@ -13,7 +13,7 @@ inline void expect_says(const std::string& page, const std::string& pattern,
                         const std::string& hole = R"(([^|]{1,24}?))") {
   std::string expression;
   for (const std::string_view word : words_of(pattern))
-    expression += (expression.empty() ? "" : "\\s+") + RE2::QuoteMeta(word);
+    expression += (expression.empty() ? "" : "\\s+") + RE2::QuoteMeta(std::string(word));
   const RE2 wanted(replaced(expression, RE2(R"(\\\{\\\})"), hole.c_str()));
   const std::string text = project_text(page);
   std::vector<re2::StringPiece> found(figures.size() + 1);

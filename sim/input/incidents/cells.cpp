@@ -32,7 +32,7 @@ void add_words(std::string_view item, std::vector<std::string>& items) {
   }
   for (const std::string_view word : words) {
     if (without_digits(word) == without_digits(words.front()) ||
-        (is_host(word) && !RE2::FullMatch(word, part)))
+        (is_host(word) && !RE2::FullMatch(std::string(word), part)))
       items.emplace_back(word);
   }
 }
