@@ -12,6 +12,20 @@ constexpr PerEnum<Protocol, double> payload_share{{0.5, 0.92, 1}};
 constexpr Bandwidth ll_two_domains = 39 * gigabyte_per_second;
 constexpr Bandwidth ll_many_domains = 20.4 * gigabyte_per_second;
 
+/// In a mesh a GPU has a link to each other one, so a group uses only those between its members.
+double usable_links(const GroupShape& shape, const Gpu& gpu) {
+  return gpu.is_meshed && shape.per_domain > 1
+             ? std::min(1.0, (shape.per_domain - 1.0) / std::max(1, gpu.node.nvlink_domain - 1))
+             : 1;
+}
+
+PortLoad port_load(const Algorithm& algorithm, Op op, const GroupShape& shape,
+                   const Interconnect& interconnect) {
+  PortLoad load = algorithm.port_load(op, shape, interconnect);
+  load.nvlink_efficiency *= usable_links(shape, *interconnect.gpu);
+  return load;
+}
+
 SecondsPerByte ideal_pace(const PortLoad& load, const Interconnect& interconnect) {
   const Seconds nvlink = Bytes(load.nvlink) / (interconnect.nvlink * load.nvlink_efficiency);
   const Seconds nic = Bytes(load.nic) / (interconnect.nic * load.network_efficiency);
@@ -26,7 +40,7 @@ Bandwidth ll_limit(const GroupShape& shape, const Gpu& gpu) {
 
 Tuning price(const Algorithm& algorithm, Protocol protocol, const Collective& collective,
              const GroupShape& shape, const Interconnect& interconnect) {
-  const PortLoad load = algorithm.port_load(collective.op, shape, interconnect);
+  const PortLoad load = port_load(algorithm, collective.op, shape, interconnect);
   Seconds transfer = collective.size * ideal_pace(load, interconnect) / payload_share[protocol];
   if (protocol == Protocol::ll) {
     transfer = std::max(transfer, collective.size * bus_factor(collective.op, shape.ranks) /
@@ -66,7 +80,7 @@ RoutedCollective route_collective(Op op, const Algorithm& algorithm, const Group
   for (const GroupLayout& group : groups) algorithm.route(op, group, traffic);
   RoutedTraffic routed = traffic.take();
 
-  const PortLoad load = algorithm.port_load(op, shape, interconnect);
+  const PortLoad load = port_load(algorithm, op, shape, interconnect);
   const Seconds ideal = Bytes(1) * ideal_pace(load, interconnect);
   PerEnum<Tier, double> usable;
   usable.values.fill(interconnect.network.efficiency * load.network_efficiency);

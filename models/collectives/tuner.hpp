@@ -12,6 +12,7 @@ namespace trainsim {
 struct Collective {
   Op op = Op::all_reduce;
   Bytes size;  ///< As in nccl-tests' size column.
+  bool operator==(const Collective&) const = default;
 };
 
 /// How one collective will run.

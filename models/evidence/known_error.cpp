@@ -1,77 +1,191 @@
 #include "models/evidence/known_error.hpp"
 
+#include "models/hardware/kernels.hpp"
 #include "models/show.hpp"
 
 namespace trainsim {
 namespace {
 
-using Series = std::vector<MeasuredSeries>;
+constexpr double confidence = 0.9;
+// What is added to the range, in quadrature. A GPU's ratings on another's fitted values miss by 20 to 30%;
+// the others are assumptions.
+constexpr double doubt_of_gpu = 0.25;
+constexpr double doubt_of_software = 0.1;
+constexpr double doubt_of_launching = 0.2;
+constexpr double doubt_of_congestion = 0.5;
+constexpr double doubt_of_trait = 0.08;
+/// In the units of Coordinates.
+constexpr double unlike = 0.75;
 
-Series having(Series series, std::string MeasuredSeries::*field, const std::string& value) {
-  std::erase_if(series, [&](const MeasuredSeries& each) { return each.*field != value; });
-  return series;
+double squared_distance(const Coordinates& first, const Coordinates& second) {
+  double sum = 0;
+  for (std::size_t axis = 0; axis < first.size(); ++axis) sum += std::pow(first[axis] - second.at(axis), 2);
+  return sum;
 }
 
-double highest(const Series& series, double MeasuredSeries::*field) {
-  return std::ranges::max(series, {}, field).*field;
+/// How many times `value` has grown by `factor` over 1.
+double steps_of(double factor, double value) { return std::log(value) / std::log(factor); }
+
+Coordinates place_of(const Gpu& gpu) {
+  return {steps_of(1.5, gpu.bf16_flops.value() / 1e15),
+          steps_of(1.5, gpu.gemm_efficiency * gpu.sustained_clock),
+          steps_of(2, std::max(gpu.fp8_flops / gpu.bf16_flops, 1.0)),
+          steps_of(2, gpu.memory_bandwidth.value() * gpu.memory_efficiency / 1e12),
+          steps_of(4, gpu.nvlink_bandwidth.value() / 1e11),
+          steps_of(1.25, power_pace(gpu)),
+          gpu.is_meshed ? 1.0 : 0.0};
 }
 
-std::vector<std::string> extrapolations(const Scenario& scenario, const Series& all, const Series& of_kind) {
+Coordinates place_of(const Software& software) {
+  return {steps_of(1.2, software.gemm_efficiency),
+          steps_of(1.6, software.attention_efficiency),
+          steps_of(2, 0.1 + software.memory_passes),
+          steps_of(3, 5 + software.launch_overhead / microsecond),
+          steps_of(1.6, software.collective_efficiency),
+          steps_of(3, software.data_efficiency),
+          0.5 * static_cast<int>(software.attention_kernel),
+          software.fuses() ? 0.0 : 0.5};
+}
+
+/// Those that only measurements of the same trait can vouch for.
+std::vector<std::string> traits_of(const Scenario& scenario) {
   const Job& job = scenario.job;
-  const std::string& gpu = scenario.platform->gpu.name;
+  const Layout& layout = job.layout;
+  const Training& training = job.training;
+  std::vector<std::string> traits{fmt::format("the {} schedule", layout.schedule->name)};
+  if (layout.context > 1)
+    traits.push_back(fmt::format("{} context parallelism", name_of(layout.context_method)));
+  for (const auto& [has_it, trait] : {std::pair{layout.shard_group > 0, "hybrid sharding"},
+                                      {layout.tensor > scenario.platform->fabric.largest_domain(),
+                                       "tensor parallelism across NVLink domains"},
+                                      {!scenario.platform->stock_xml.empty(), "a stock SimGrid platform"},
+                                      {training.precision == Precision::fp4, "FP4"},
+                                      {training.optimizer == Optimizer::muon, "Muon"},
+                                      {training.offload[Offload::optimizer], "an offloaded optimizer"},
+                                      {training.offload[Offload::weights], "offloaded weights"},
+                                      {job.model.has(Sublayer::linear_attention), "linear attention"},
+                                      {job.model.has(Sublayer::state_space), "state-space layers"}}) {
+    if (has_it) traits.emplace_back(trait);
+  }
+  return traits;
+}
+
+struct Neighbour {
+  const MeasuredSeries* series;
+  double error;
+  double weight;
+};
+
+/// The runs of its kind, the most alike first. A series weighs as one run, and the weights sum to 1.
+std::vector<Neighbour> neighbours_of(const MeasuredSeries& job, std::span<const MeasuredSeries> evidence) {
+  std::vector<Neighbour> neighbours;
+  double total = 0;
+  for (const MeasuredSeries& series : evidence) {
+    if (series.kind != job.kind) continue;
+    const double apart =
+        squared_distance(job.hardware, series.hardware) + squared_distance(job.stack, series.stack);
+    for (const MeasuredRun& run : series.runs) {
+      const double weight = std::pow(2 + apart + squared_distance(job.runs.front().regime, run.regime), -3) /
+                            std::ssize(series.runs);
+      neighbours.push_back({&series, std::abs(run.error), weight});
+      total += weight;
+    }
+  }
+  for (Neighbour& each : neighbours) each.weight /= total;
+  std::ranges::stable_sort(neighbours, std::greater(), &Neighbour::weight);
+  return neighbours;
+}
+
+/// Those that are first in line and together have this share of the weight.
+std::span<const Neighbour> leading(const std::vector<Neighbour>& neighbours, double share) {
+  std::size_t count = 0;
+  for (; count < neighbours.size() && share > 0; ++count) share -= neighbours[count].weight;
+  return {neighbours.data(), count};
+}
+
+double distance_to_nearest(const MeasuredSeries& job, std::span<const MeasuredSeries> evidence,
+                           Coordinates MeasuredSeries::*place) {
+  double nearest = std::numeric_limits<double>::infinity();
+  for (const MeasuredSeries& series : evidence)
+    nearest = std::min(nearest, squared_distance(job.*place, series.*place));
+  return std::sqrt(nearest);
+}
+
+std::vector<std::string> unmeasured_traits(const MeasuredSeries& job,
+                                           std::span<const MeasuredSeries> evidence) {
   std::vector<std::string> reasons;
-  if (having(having(all, &MeasuredSeries::gpu, gpu), &MeasuredSeries::software, job.training.software.name)
-          .empty())
-    reasons.push_back(fmt::format("{} on {}", job.training.software.name, gpu));
-  const auto beyond = [&](double value, double MeasuredSeries::*field, const char* what) {
-    if (value > 1.01 * highest(of_kind, field))
-      reasons.push_back(fmt::format("over {} {}", show_count(highest(of_kind, field)), what));
+  const auto beyond = [&](double MeasuredSeries::*field, const char* what) {
+    double most = 0;
+    for (const MeasuredSeries& series : evidence)
+      most = std::max(most, series.kind == job.kind ? series.*field : 0);
+    if (job.*field > 1.01 * most) reasons.push_back(fmt::format("over {} {}", show_count(most), what));
   };
-  beyond(job.layout.gpus(), &MeasuredSeries::most_gpus, job.model.moe ? "GPUs with experts" : "GPUs");
-  beyond(total_parameters(job.model), &MeasuredSeries::most_parameters, "parameters");
-  beyond(job.training.sequence_length, &MeasuredSeries::longest_sequence, "tokens a sequence");
-  for (const std::string& trait : traits_of(scenario)) {
-    const auto has_it = [&](const MeasuredSeries& each) {
-      return std::ranges::count(each.traits, trait) > 0;
-    };
-    if (std::ranges::none_of(all, has_it)) reasons.push_back(trait);
+  beyond(&MeasuredSeries::most_gpus, job.kind == "moe" ? "GPUs with experts" : "GPUs");
+  beyond(&MeasuredSeries::most_parameters, "parameters");
+  beyond(&MeasuredSeries::longest_sequence, "tokens a sequence");
+  for (const std::string& trait : job.traits) {
+    if (std::ranges::none_of(
+            evidence, [&](const MeasuredSeries& each) { return std::ranges::count(each.traits, trait) > 0; }))
+      reasons.push_back(trait);
   }
   return reasons;
 }
 
-}  // namespace
-
-std::vector<std::string> traits_of(const Scenario& scenario) {
-  const Layout& layout = scenario.job.layout;
-  std::vector<std::string> traits{fmt::format("the {} schedule", layout.schedule->name)};
-  if (layout.context > 1)
-    traits.push_back(fmt::format("{} context parallelism", name_of(layout.context_method)));
-  if (layout.shard_group > 0) traits.emplace_back("hybrid sharding");
-  if (layout.tensor > scenario.platform->fabric.largest_domain())
-    traits.emplace_back("tensor parallelism across NVLink domains");
-  if (!scenario.platform->stock_xml.empty()) traits.emplace_back("a stock SimGrid platform");
-  return traits;
+double mean_error_of(const MeasuredSeries& series) {
+  double sum = 0;
+  for (const MeasuredRun& run : series.runs) sum += std::abs(std::expm1(run.error));
+  return sum / std::ssize(series.runs);
 }
 
-KnownError known_error(const Scenario& scenario) {
-  constexpr std::size_t fewest_series = 3;
-  const Series all(scenario.evidence.begin(), scenario.evidence.end());
+}  // namespace
+
+MeasuredSeries describe_run(const Scenario& scenario, const Regime& regime) {
+  const Job& job = scenario.job;
+  const Coordinates shape{regime.launching / 0.2, regime.traffic / 0.25,
+                          is_quantized(job.training.precision) ? 0.5 : 0, steps_of(64, job.layout.gpus()),
+                          steps_of(4, job.model.hidden / 1024.0)};
+  return {.kind = job.model.has(Sublayer::experts) ? "moe" : "dense",
+          .gpu = scenario.platform->gpu.name,
+          .software = job.training.software.name,
+          .hardware = place_of(scenario.platform->gpu),
+          .stack = place_of(job.training.software),
+          .traits = traits_of(scenario),
+          .most_gpus = 1.0 * job.layout.gpus(),
+          .most_parameters = total_parameters(job.model),
+          .longest_sequence = 1.0 * job.training.sequence_length,
+          .runs = {{0, shape}}};
+}
+
+KnownError known_error(const Scenario& scenario, const Regime& regime,
+                       std::span<const MeasuredSeries> evidence) {
+  const MeasuredSeries job = describe_run(scenario, regime);
+  std::vector<Neighbour> neighbours = neighbours_of(job, evidence);
   KnownError known;
-  known.basis = scenario.job.model.moe ? "moe" : "dense";
-  Series similar = having(all, &MeasuredSeries::kind, known.basis);
-  known.extrapolating = extrapolations(scenario, all, similar);
-  for (const auto& [field, value] : {std::pair{&MeasuredSeries::gpu, scenario.platform->gpu.name},
-                                     {&MeasuredSeries::software, scenario.job.training.software.name}}) {
-    if (Series closer = having(similar, field, value); closer.size() >= fewest_series) {
-      similar = std::move(closer);
-      known.basis += ", " + value;
-    }
+  known.basis = fmt::format("{}, most like {} on {}", job.kind, neighbours.front().series->software,
+                            neighbours.front().series->gpu);
+  for (const Neighbour& each : neighbours) known.mean += each.error * each.weight;
+  for (const Neighbour& each : leading(neighbours, 0.5)) {
+    ++known.similar_runs;
+    known.worst_series = std::max({known.worst_series, mean_error_of(*each.series), known.mean});
   }
-  for (const MeasuredSeries& each : similar) {
-    known.mean += each.error / static_cast<double>(similar.size());
-    known.similar_runs += each.runs;
-  }
-  known.worst_series = highest(similar, &MeasuredSeries::error);
+
+  known.extrapolating = unmeasured_traits(job, evidence);
+  const double traits = doubt_of_trait * std::sqrt(known.extrapolating.size());
+  const double gpu = distance_to_nearest(job, evidence, &MeasuredSeries::hardware);
+  const double software = distance_to_nearest(job, evidence, &MeasuredSeries::stack);
+  if (software > unlike)
+    known.extrapolating.insert(known.extrapolating.begin(), "software like this profile");
+  if (gpu > unlike) known.extrapolating.insert(known.extrapolating.begin(), "a GPU like this one");
+
+  std::ranges::stable_sort(neighbours, {}, &Neighbour::error);
+  // Far from any measurement, doubt grows more slowly than the distance.
+  const double unmeasured =
+      std::hypot(doubt_of_gpu * std::asinh(gpu), doubt_of_software * std::asinh(software), traits);
+  const double limited =
+      std::hypot(doubt_of_launching * regime.launching, doubt_of_congestion * regime.congested);
+  const double reach = std::hypot(leading(neighbours, confidence).back().error, unmeasured, limited);
+  known.shortest = regime.step * std::exp(-reach);
+  known.longest = regime.step * std::exp(reach);
   return known;
 }
 

@@ -9,17 +9,26 @@
 
 namespace trainsim {
 
-/// One source's runs of one model, and the step model's error on them when they were left out of its fit.
+/// Values that describe something, each scaled so that a difference of 1 is a telling one.
+using Coordinates = std::vector<double>;
+
+struct MeasuredRun {
+  double error = 0;  ///< The logarithm of predicted over measured, with its source left out of the fit.
+  Coordinates regime;
+};
+
+/// One source's runs of one model. The names are only shown.
 struct MeasuredSeries {
   std::string kind;
   std::string gpu;
   std::string software;
-  int runs = 0;
-  double error = 0;
-  std::vector<std::string> traits{};
+  Coordinates hardware;
+  Coordinates stack;
+  std::vector<std::string> traits;
   double most_gpus = 0;
   double most_parameters = 0;
   double longest_sequence = 0;
+  std::vector<MeasuredRun> runs;
 };
 
 /// One table of an nccl-tests log. What the log does not tell is empty or 0.

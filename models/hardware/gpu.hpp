@@ -7,11 +7,15 @@
 
 namespace trainsim {
 
-enum class Precision { bf16, fp16, fp8 };
+enum class Precision { bf16, fp16, fp8, fp4 };
 template <>
-inline constexpr auto names_of<Precision> = spelled("bf16", "fp16", "fp8");
+inline constexpr auto names_of<Precision> = spelled("bf16", "fp16", "fp8", "fp4");
 
-constexpr Bytes element_size(Precision precision) { return Bytes(precision == Precision::fp8 ? 1 : 2); }
+constexpr bool is_quantized(Precision precision) { return precision >= Precision::fp8; }
+/// FP4 has a scale of one byte for every 16 elements.
+constexpr Bytes element_size(Precision precision) {
+  return Bytes(precision == Precision::fp4 ? 0.5625 : is_quantized(precision) ? 1 : 2);
+}
 
 /// The server that a GPU usually comes in: the defaults of a blueprint.
 struct UsualNode {
@@ -29,12 +33,16 @@ struct Gpu {
 
   FlopRate bf16_flops;
   FlopRate fp8_flops;  ///< Zero without FP8 units.
+  FlopRate fp4_flops;
   int multiprocessors = 0;
   Bytes memory;
   Bandwidth memory_bandwidth;
   Bandwidth nvlink_bandwidth;  ///< Each way.
+  bool is_meshed = false;      ///< Its domain has no switch.
   Bandwidth host_bandwidth;    ///< A copy to or from pinned host memory.
   Watts max_power;
+  Watts rated_power;  ///< The limit at which its speeds hold.
+
   Watts idle_power;
 
   double memory_efficiency = 1;
@@ -43,6 +51,7 @@ struct Gpu {
   double attention_efficiency = 1;
   double portable_attention_efficiency = 1;  ///< Kernels that use no instruction newer than Ampere's.
   Seconds kernel_latency;
+  double host_slowness = 1;  ///< Its usual host's time for a launch, over a DGX H100's.
 
   double sustained_clock = 1;  ///< Tensor throughput under the power limit, over that of a short benchmark.
   double sustained_clock_fp8 = 1;
@@ -55,7 +64,9 @@ struct Gpu {
 
   UsualNode node;
 
-  FlopRate peak(Precision precision) const { return precision == Precision::fp8 ? fp8_flops : bf16_flops; }
+  FlopRate peak(Precision precision) const {
+    return precision == Precision::fp4 ? fp4_flops : precision == Precision::fp8 ? fp8_flops : bf16_flops;
+  }
 };
 
 }  // namespace trainsim

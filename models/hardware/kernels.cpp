@@ -21,6 +21,14 @@ constexpr double last_wave_recovered = 0.5;
 // Rows that are not a multiple of 16 bytes lose vector loads; from a 1024 x 2145 x 1024 product on an A100.
 constexpr double ragged_efficiency = 0.8;
 
+// Voltage falls with the clock, so the power above idle goes as between its square and its cube. An
+// assumption.
+constexpr double power_exponent = 2.5;
+// Below this share of their speed, the multiprocessors no longer keep the memory busy. An assumption.
+constexpr double clock_to_fill_memory = 0.8;
+// FP4 is taken to gain its rating over FP8's to this power. No measurement backs it.
+constexpr double fp4_gain_exponent = 0.7;
+
 // The next four are read off FlashAttention-3's published curves.
 constexpr double attention_ramp_keys = 260;
 constexpr double attention_block_rows = 128;
@@ -54,8 +62,23 @@ Seconds smooth_max(Seconds first, Seconds second) {
   return Seconds(std::sqrt(std::sqrt(first_squared * first_squared + second_squared * second_squared)));
 }
 
+double power_pace(const Gpu& gpu) {
+  if (gpu.max_power >= gpu.rated_power) return 1;
+  const double share = (gpu.max_power - gpu.idle_power) / (gpu.rated_power - gpu.idle_power);
+  return std::pow(std::max(share, 1e-3), 1 / power_exponent);
+}
+
+double sustained_pace(const Gpu& gpu, Precision precision) {
+  const double clock = is_quantized(precision) ? gpu.sustained_clock_fp8 : gpu.sustained_clock;
+  const bool outruns_fp8 =
+      precision == Precision::fp4 && gpu.fp4_flops > gpu.fp8_flops && gpu.fp8_flops > FlopRate();
+  return clock * power_pace(gpu) *
+         (outruns_fp8 ? std::pow(gpu.fp4_flops / gpu.fp8_flops, fp4_gain_exponent - 1) : 1);
+}
+
 Seconds streaming_time(const Gpu& gpu, Bytes traffic) {
-  return traffic / (gpu.memory_bandwidth * gpu.memory_efficiency);
+  return traffic / (gpu.memory_bandwidth * gpu.memory_efficiency *
+                    std::min(1.0, power_pace(gpu) / clock_to_fill_memory));
 }
 
 Seconds gemm_time(const Gpu& gpu, const Gemm& gemm, double pace) {

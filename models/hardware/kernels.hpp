@@ -24,6 +24,11 @@ struct Attention {
   double value_dim = 0;
 };
 
+/// Arithmetic speed under the GPU's power limit, over that at its rated power.
+double power_pace(const Gpu& gpu);
+/// GEMM speed in training, over that of a short benchmark at the rated power.
+double sustained_pace(const Gpu& gpu, Precision precision);
+
 /// `pace` scales the arithmetic rate: the clock that the GPU sustains, and the quality of the kernel.
 Seconds gemm_time(const Gpu& gpu, const Gemm& gemm, double pace = 1);
 

@@ -36,9 +36,6 @@ struct Cause;
 bool copy_survives(Store store, int copies, const Cause& cause, bool takes_nodes);
 bool nearby_copy_survives(const Cause& cause, bool takes_nodes, const CheckpointPolicy& policy);
 
-/// A BF16 weight, its FP32 master copy and Adam's two moments.
-inline constexpr Bytes checkpoint_bytes_per_parameter{14};
-
 /// One tier's times, as the long run uses them.
 struct SaveCycle {
   double every_steps = std::numeric_limits<double>::infinity();

@@ -1,35 +1,10 @@
 #pragma once
 
-#include <algorithm>
-#include <vector>
+#include <span>
 
-#include "models/collectives/tuner.hpp"
-#include "models/training/rank_groups.hpp"
+#include "models/training/stream.hpp"
 
 namespace trainsim {
-
-/// The pieces that a model is a sequence of.
-enum class BlockKind { embedding, dense, dense_windowed, experts, experts_windowed, loss };
-template <>
-inline constexpr auto names_of<BlockKind> = spelled("embedding", "dense", "dense windowed", "experts",
-                                                    "experts windowed", "loss");
-
-/// Collectives that a pass cannot finish without.
-struct Exchange {
-  Role role;
-  Collective collective;
-  int count = 1;
-  double hideable = 0;  ///< The share of their time that can run beside compute...
-  Seconds window{};     ///< ...and the compute that it can run beside.
-
-  Seconds hidden(Seconds duration) const { return std::min(duration * hideable, window); }
-};
-
-struct PassCost {
-  Seconds compute;
-  Seconds recompute;
-  std::vector<Exchange> exchanges;
-};
 
 /// Weights on one GPU, before data-parallel sharding.
 struct Weights {
@@ -38,24 +13,50 @@ struct Weights {
 
   double of(bool experts) const { return experts ? expert : dense; }
   double total() const { return dense + expert; }
+  double shard(const Layout& layout) const {
+    return dense / layout.shards(false) + expert / layout.shards(true);
+  }
+  void add(const Weights& more, double times = 1) {
+    dense += more.dense * times;
+    expert += more.expert * times;
+  }
 };
 
-/// What one micro-batch costs one GPU in one block.
-struct BlockCost {
-  PerEnum<Pass, PassCost> passes;
+/// The embedding, a layer or the loss: what one micro-batch asks of one GPU.
+struct Block {
+  enum class Place { embedding, layer, prediction, loss };
+  Place place = Place::layer;
+  PerEnum<Pass, Stream> alone;
+  /// With its expert traffic beside the opposite pass of another micro-batch.
+  PerEnum<Pass, Stream> paired;
   Weights held;
   Weights trained;
-  Bytes saved;    ///< Activations kept for the backward pass.
-  Bytes scratch;  ///< More that live only while this block runs.
+  Seconds busy;             ///< Its kernels, forward and back.
+  Weights orthogonalising;  ///< Muon's FLOPs in a step, which are sharded as the weights are.
+  Bytes saved;              ///< Activations kept for the backward pass.
+  Bytes scratch;            ///< More that live only while this block runs.
+
+  bool is_layer() const { return place == Place::layer || place == Place::prediction; }
+  const Stream& stream(Pass pass, bool is_paired) const {
+    return is_paired && !paired[pass].empty() ? paired[pass] : alone[pass];
+  }
 };
 
-using BlockCosts = PerEnum<BlockKind, BlockCost>;
+/// Blocks that follow each other, by their kind.
+using Chunk = std::span<const int>;
+
+/// A model as blocks. Layers that are alike share one kind.
+struct Blocks {
+  std::vector<Block> kinds;
+  std::vector<int> order;
+  std::vector<Transfer> transfers;
+
+  const Block& last() const { return kinds[order.back()]; }
+  std::vector<Chunk> cut(int chunks) const;
+};
 
 /// Depends on the layout's tensor, context and expert degrees and its sharding, but not on its pipeline.
-BlockCosts cost_blocks(const Job& job, const Gpu& gpu, int gpus_per_domain);
-
-/// The blocks of each chunk, in forward order.
-std::vector<std::vector<BlockKind>> cut_into_chunks(const Model& model, int chunks);
+Blocks describe_blocks(const Job& job, const Gpu& gpu, int gpus_per_domain);
 
 /// What a stage sends the next for one micro-batch, from each GPU.
 Bytes boundary_activations(const Job& job);

@@ -45,7 +45,7 @@ Problem check_batch(const Job& job) {
                              to_string(job.layout.data) + " data-parallel replicas" + each + ". " +
                              nearest_multiples(job.training.global_batch, round)};
   }
-  if (1.0 * job.micro_batches() * (job.model.layers + 2) > most_passes) {
+  if (1.0 * job.micro_batches() * job.model.depth() > most_passes) {
     return LayoutProblem{"training", "global_batch",
                          to_string(job.micro_batches()) +
                              " micro-batches a step, times the layers, is past the limit of " +
@@ -66,26 +66,43 @@ Problem check_measured(const Job& job) {
   return std::nullopt;
 }
 
+Problem check_heads(const Layout& layout, const Heads& heads) {
+  if (auto problem = unless_divides("tensor", layout.tensor, heads.heads, "the attention heads"))
+    return problem;
+  if (layout.tensor % heads.kv_heads != 0) {
+    if (auto problem = unless_divides("tensor", layout.tensor, heads.kv_heads, "the key-value heads"))
+      return problem;
+  }
+  if (layout.context_method != ContextMethod::all_to_all) return std::nullopt;
+  return unless_divides("context", layout.context, heads.heads / layout.tensor,
+                        "the heads on a tensor-parallel rank, as all-to-all needs");
+}
+
+/// A recurrence is split by its heads, for context parallelism too.
+Problem check_recurrence(const Layout& layout, int heads, const std::string& what) {
+  if (auto problem = unless_divides("tensor", layout.tensor, heads, what)) return problem;
+  return unless_divides("context", layout.context, heads / layout.tensor,
+                        what + " on a tensor-parallel rank");
+}
+
 Problem check_attention(const Job& job) {
   const Model& model = job.model;
   const Layout& layout = job.layout;
-  if (auto problem = unless_divides("tensor", layout.tensor, model.heads, "the attention heads"))
-    return problem;
-  if (layout.tensor % model.kv_heads != 0) {
-    if (auto problem = unless_divides("tensor", layout.tensor, model.kv_heads, "the key-value heads"))
-      return problem;
-  }
-  if (auto problem =
-          unless_divides("context", layout.context, job.training.sequence_length, "the sequence length"))
-    return problem;
-  if (layout.context_method != ContextMethod::all_to_all) return std::nullopt;
-  return unless_divides("context", layout.context, model.heads / layout.tensor,
-                        "the heads on a tensor-parallel rank, as all-to-all needs");
+  Problem problem;
+  if (model.has(Sublayer::attention)) problem = check_heads(layout, model);
+  if (!problem && model.has(Sublayer::window)) problem = check_heads(layout, *model.sliding_window);
+  if (!problem && model.has(Sublayer::linear_attention))
+    problem = check_recurrence(layout, model.linear_attention->value_heads, "linear attention's value heads");
+  if (!problem && model.has(Sublayer::state_space))
+    problem = check_recurrence(layout, model.state_space->parts(), "the state-space heads");
+  return problem
+             ? problem
+             : unless_divides("context", layout.context, job.training.sequence_length, "the sequence length");
 }
 
 Problem check_experts(const Job& job) {
   const Layout& layout = job.layout;
-  if (!job.model.moe) {
+  if (!job.model.has(Sublayer::experts)) {
     if (layout.expert * layout.expert_tensor == 1) return std::nullopt;
     return problem_in_layout(layout.expert > 1 ? "expert" : "expert_tensor",
                              "the model has no experts. Set it to 1.");
@@ -105,11 +122,11 @@ Problem check_pipeline(const Job& job) {
     return problem_in_layout("virtual_stages",
                              "interleaving needs a pipeline. Set it to 1, or raise pipeline.");
   }
-  if (1.0 * layout.pipeline * layout.virtual_stages > job.model.layers + 2) {
+  if (1.0 * layout.pipeline * layout.virtual_stages > job.model.depth() + 2) {
     return problem_in_layout(layout.virtual_stages > 1 ? "virtual_stages" : "pipeline",
-                             "pipeline x virtual_stages is more than the " + to_string(job.model.layers) +
+                             "pipeline x virtual_stages is more than the " + to_string(job.model.depth()) +
                                  " layers, the embedding and the loss can fill. Keep it to " +
-                                 to_string(job.model.layers + 2) + ".");
+                                 to_string(job.model.depth() + 2) + ".");
   }
   const std::string_view need = layout.schedule->unmet_need(job.pipeline_shape());
   if (need.empty()) return std::nullopt;
@@ -159,13 +176,12 @@ std::string LayoutChoice::in_words() const {
   text += fmt::format("DP{}, {}", layout.data,
                       layout.sharding == Sharding::none ? "unsharded" : name_of(layout.sharding));
   if (micro_batch > 1) text += fmt::format(", micro-batch {}", micro_batch);
-  if (recompute != Recompute::none) text += fmt::format(", {} recompute", name_of(recompute));
+  if (recompute != Recompute()) text += fmt::format(", {} recompute", recompute.in_words());
   return text;
 }
 
 double Job::trained_parameters() const {
-  return training.lora_rank > 0 ? model.layers * lora_parameters_per_layer(model, training.lora_rank)
-                                : total_parameters(model);
+  return training.lora_rank > 0 ? lora_parameters(model, training.lora_rank) : total_parameters(model);
 }
 
 std::optional<LayoutProblem> find_layout_problem(const Job& job) {

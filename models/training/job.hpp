@@ -3,17 +3,26 @@
 #include <array>
 #include <optional>
 
-#include "models/architecture/model.hpp"
+#include "models/architecture/counts.hpp"
 #include "models/fabric/placement.hpp"
 #include "models/hardware/gpu.hpp"
+#include "models/training/recompute.hpp"
 #include "models/training/schedule.hpp"
 #include "models/training/software.hpp"
 
 namespace trainsim {
 
-enum class Recompute { none, selective, full };
+enum class ExpertRouting { learned, balanced, padded };
 template <>
-inline constexpr auto names_of<Recompute> = spelled("none", "selective", "full");
+inline constexpr auto names_of<ExpertRouting> = spelled("learned", "balanced", "padded");
+
+enum class Optimizer { adam, adam_bf16, muon };
+template <>
+inline constexpr auto names_of<Optimizer> = spelled("adam", "adam-bf16", "muon");
+
+enum class Offload { optimizer, weights, activations };
+template <>
+inline constexpr auto names_of<Offload> = spelled("optimizer", "weights", "activations");
 
 enum class ContextMethod { ring, all_gather, all_to_all };
 template <>
@@ -32,7 +41,10 @@ struct Training {
   int global_batch = 1;
   int micro_batch = 1;
   Precision precision = Precision::bf16;
-  Recompute recompute = Recompute::none;
+  Recompute recompute;
+  Optimizer optimizer = Optimizer::adam;
+  PerEnum<Offload, bool> offload;
+  ExpertRouting expert_routing = ExpertRouting::learned;
   double expert_imbalance = 1;
   int lora_rank = 0;  ///< 0 trains every weight.
   Software software;
@@ -73,7 +85,7 @@ struct Layout {
 struct LayoutChoice {
   Layout layout;
   int micro_batch = 1;
-  Recompute recompute = Recompute::none;
+  Recompute recompute{};
 
   /// Leaves out what a search does not vary: the schedule, the order and the placement.
   bool is_like(const LayoutChoice& other) const;
@@ -90,6 +102,18 @@ struct Job {
   PipelineShape pipeline_shape() const { return {layout.pipeline, layout.virtual_stages, micro_batches()}; }
   double tokens_per_step() const { return 1.0 * training.global_batch * training.sequence_length; }
   double trained_parameters() const;
+  /// Whether one micro-batch's expert traffic runs beside another's kernels.
+  bool pairs_passes() const {
+    return layout.expert > 1 && micro_batches() > 1 &&
+           (training.software.expert_overlap || layout.schedule->overlaps_experts);
+  }
+  bool overlaps_sends() const {
+    return training.software.pipeline_overlap &&
+           (layout.virtual_stages > 1 || !layout.schedule->blocks_unless_interleaved);
+  }
+  bool host_waits_for_sends() const {
+    return layout.pipeline > 1 && !overlaps_sends() && !training.software.captures_step();
+  }
   LayoutChoice choice() const { return {layout, training.micro_batch, training.recompute}; }
 };
 

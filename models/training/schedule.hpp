@@ -45,6 +45,8 @@ struct Schedule {
   bool runs_forwards_first = false;
   /// Each stage waits for the first micro-batch to reach it, and the first for the last to come back.
   bool fills_and_drains = false;
+  /// Without virtual stages, it has nothing to run while a message travels.
+  bool blocks_unless_interleaved = false;
 };
 
 /// The first is the default.

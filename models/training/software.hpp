@@ -2,8 +2,7 @@
 
 #include <string>
 
-#include "models/names.hpp"
-#include "models/units.hpp"
+#include "models/architecture/operation.hpp"
 
 namespace trainsim {
 
@@ -15,35 +14,69 @@ enum class GradientPrecision { bf16, fp16, fp32 };
 template <>
 inline constexpr auto names_of<GradientPrecision> = spelled("bf16", "fp16", "fp32");
 
-/// What a training stack overlaps, and how good its kernels are.
+enum class Dispatcher { all_to_all, deepep, hybridep };
+template <>
+inline constexpr auto names_of<Dispatcher> = spelled("all-to-all", "deepep", "hybridep");
+
+enum class ExpertGemm { separate, grouped, fused };
+template <>
+inline constexpr auto names_of<ExpertGemm> = spelled("separate", "grouped", "fused");
+
+enum class Fp8Recipe { tensorwise, blockwise, mxfp8 };
+template <>
+inline constexpr auto names_of<Fp8Recipe> = spelled("tensorwise", "blockwise", "mxfp8");
+
+/// How a training stack runs a model, and how well. sim/keys/software.cpp explains each member.
 struct Software {
   std::string name;
 
   bool sequence_parallel = true;
   bool tensor_overlap = true;
   bool data_overlap = true;
-  bool pipeline_overlap = true;  ///< A stage does not wait for its own sends.
+  bool pipeline_overlap = true;
   bool expert_overlap = false;
-  bool merged_dispatch = false;  ///< A token goes once to each GPU or domain, not once to each expert.
-  bool cuda_graphs = false;
+  Dispatcher dispatcher = Dispatcher::deepep;
+  ExpertGemm expert_gemm = ExpertGemm::grouped;
+  bool fused_permute = true;
+  PerEnum<Region, bool> cuda_graphs;
+  bool fused_kernels = true;
+  bool compiled = false;
+  Fp8Recipe fp8_recipe = Fp8Recipe::tensorwise;
   bool fp8_attention = false;
-  bool fp8_gather = false;                  ///< Sharded weights are gathered in FP8.
-  bool fused_gradient_accumulation = true;  ///< The weight-gradient GEMM adds to the gradient itself.
+  bool fp8_gather = false;
+  bool fused_gradient_accumulation = true;
+  bool fp32_shards = false;
+  bool split_logits = true;
   GradientPrecision gradient_precision = GradientPrecision::bf16;
   AttentionKernel attention_kernel = AttentionKernel::native;
 
-  double gemm_efficiency = 1;        ///< Against the GPU's best kernels.
-  double attention_efficiency = 1;   ///< Likewise.
-  double memory_passes = 1;          ///< Element-wise traffic, over that of perfectly fused kernels.
-  double routing_passes = 1;         ///< Likewise for sorting tokens to experts and back.
-  double collective_efficiency = 1;  ///< Bandwidth beside compute, over that in nccl-tests.
-  double overlap_share = 1;          ///< The part of a layer's own traffic that overlap can hide.
-  double overlap_slowdown = 0;       ///< Compute time lost for each second of traffic beside it.
-  Seconds launch_overhead;           ///< Host time for each kernel, without CUDA graphs.
-  Seconds routing_overhead;          ///< The host's wait for the token counts, in each expert layer.
-  Seconds step_overhead;             ///< Data loading, logging and the like.
+  double gemm_efficiency = 1;
+  double grouped_efficiency = 1;
+  double block_scaling_efficiency = 1;
+  double attention_efficiency = 1;
+  double memory_passes = 1;
+  double routing_passes = 1;
+  double routing_imbalance = 1;
+  double collective_efficiency = 1;
+  double data_efficiency = 1;
+  double all_to_all_efficiency = 1;
+  double deepep_efficiency = 1;
+  double hybridep_efficiency = 1;
+  double overlap_share = 1;
+  double pairing_share = 1;
+  double overlap_slowdown = 0;
+  Seconds launch_overhead;
+  Seconds expert_overhead;
+  Seconds routing_overhead;
+  Seconds step_overhead;
+
+  double logit_bytes = 4;
+  double gradient_buffer_bytes = 0;
+  double allocator_slack = 0;
 
   Bytes gradient_size() const { return Bytes(gradient_precision == GradientPrecision::fp32 ? 4 : 2); }
+  bool fuses() const { return fused_kernels || compiled; }
+  bool captures_step() const { return cuda_graphs[Region::ends]; }
 };
 
 }  // namespace trainsim

@@ -1,12 +1,14 @@
 #pragma once
 
+#include <boost/container/small_vector.hpp>
+
 #include "models/training/block.hpp"
 
 namespace trainsim {
 
 /// What one pipeline stage holds.
 struct Stage {
-  PerEnum<BlockKind, int> blocks;
+  boost::container::small_vector<int, 8> blocks;  ///< How many of each kind.
   int chunks = 0;
   int in_flight = 0;
   /// The share of the micro-batches that pass each of its chunks.
@@ -14,52 +16,31 @@ struct Stage {
   Weights held;
   Weights trained;
   Weights trained_in_largest_chunk;
+  double trained_at_the_ends = 0;  ///< In the embedding and the loss.
 };
 
-std::vector<Stage> describe_stages(const Job& job, const BlockCosts& costs,
-                                   const std::vector<std::vector<BlockKind>>& chunks);
+std::vector<Stage> describe_stages(const Job& job, const Blocks& blocks);
 
-/// Allocated tensors on a GPU at their peak.
-struct MemoryUse {
-  Bytes weights;
-  Bytes gradients;
-  Bytes optimizer;
-  Bytes activations;
-  Bytes buffers;
-
-  Bytes total() const { return weights + gradients + optimizer + activations + buffers; }
-  bool operator==(const MemoryUse&) const = default;
-};
-
-MemoryUse memory_use(const Job& job, const BlockCosts& costs, const Stage& stage);
-std::vector<MemoryUse> memory_by_stage(const Job& job, const Gpu& gpu, int gpus_per_domain);
-
-/// The CUDA context and NCCL's buffers. An assumption.
-inline constexpr Bytes reserved_memory = 2 * gigabyte;
-inline bool fits(Bytes tensors, const Gpu& gpu) { return tensors + reserved_memory <= gpu.memory; }
-
-Seconds optimizer_time(const Job& job, const Gpu& gpu, const Stage& stage);
+/// A frozen base has no master copy to round from, so quantized training keeps only its narrow one.
+inline Bytes weight_size(const Training& training) {
+  return training.lora_rank > 0 ? element_size(training.precision) : Bytes(2);
+}
 
 /// The data-parallel collectives of some weights. Those of a group of one rank are left out.
 struct WeightSync {
-  struct Call {
-    Role role;
-    Collective collective;
-  };
-  std::vector<Call> gather;           ///< Makes sharded weights whole.
-  std::vector<Call> scatter;          ///< Sums gradients into their shards.
-  std::vector<Call> across_replicas;  ///< Sums each shard with its copies, once a step.
+  std::vector<Transfer> gather;           ///< Makes sharded weights whole.
+  std::vector<Transfer> scatter;          ///< Sums gradients into their shards.
+  std::vector<Transfer> across_replicas;  ///< Sums each shard with its copies, once a step.
 };
 
 WeightSync weight_sync(const Job& job, const Weights& held, const Weights& trained);
 
 /// Consecutive blocks of a chunk whose weights travel together.
 struct Bucket {
-  std::vector<BlockKind> blocks;
+  std::vector<int> blocks;
   WeightSync sync;
 };
 
-std::vector<Bucket> fill_buckets(const Job& job, const BlockCosts& costs,
-                                 const std::vector<BlockKind>& chunk);
+std::vector<Bucket> fill_buckets(const Job& job, const Blocks& blocks, Chunk chunk);
 
 }  // namespace trainsim

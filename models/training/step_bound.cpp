@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "models/hardware/kernels.hpp"
+#include "models/training/optimizer.hpp"
 
 namespace trainsim {
 namespace {
@@ -13,38 +14,89 @@ struct IdealNetwork {
   const Interconnect& interconnect;
   int gpus_per_domain;
 
-  Seconds time(Role role, const Collective& collective) const {
-    const Spacing spacing = spacing_of(job.layout, role);
-    const int ranks = collective.op == Op::send ? 2 : spacing.size;
+  Seconds time(const Transfer& transfer) const {
+    if (!transfer.role) return transfer.collective.size / interconnect.gpu->host_bandwidth;
+    const Spacing spacing = spacing_of(job.layout, *transfer.role);
+    const int ranks = transfer.collective.op == Op::send ? 2 : spacing.size;
     const int per_domain = std::min(ranks, ceil_div(gpus_per_domain, spacing.stride));
     const GroupShape shape{ranks, ceil_div(ranks, per_domain), per_domain, std::min(per_domain, most_rails)};
-    const Tuning tuning = *tune_collective(collective, shape, interconnect);
-    return tuning.startup + tuning.transfer / job.training.software.collective_efficiency;
+    const Tuning tuning = *tune_collective(transfer.collective, shape, interconnect);
+    return (tuning.startup +
+            tuning.transfer / (job.training.software.collective_efficiency * transfer.efficiency)) *
+           transfer.count;
   }
 
   /// Calls on different communicators can run side by side.
-  Seconds longest(const std::vector<WeightSync::Call>& calls) const {
+  Seconds longest(const std::vector<Transfer>& calls) const {
     Seconds longest;
-    for (const auto& call : calls) longest = std::max(longest, time(call.role, call.collective));
+    for (const Transfer& call : calls) longest = std::max(longest, time(call));
     return longest;
   }
 };
 
-struct BlockTimes {
-  Seconds forward;
-  Seconds backward;
+/// Where some streams leave the two clocks, if only the GPU had been late to begin with, or only the host.
+/// Any other start gives the later of the two.
+struct Span {
+  Clocks after_gpu{Seconds(), forever * -1};
+  Clocks after_host{forever * -1, Seconds()};
+
+  Span then(const Span& next) const {
+    const auto follow = [&](const Clocks& from) {
+      return Clocks{std::max(from.gpu + next.after_gpu.gpu, from.host + next.after_host.gpu),
+                    std::max(from.gpu + next.after_gpu.host, from.host + next.after_host.host)};
+    };
+    return {follow(after_gpu), follow(after_host)};
+  }
 };
 
-BlockTimes time_block(const BlockCost& block, const IdealNetwork& network, double pace) {
-  const auto time_pass = [&](const PassCost& pass) {
-    Seconds time = (pass.compute + pass.recompute) * pace;
-    for (const Exchange& exchange : pass.exchanges) {
-      const Seconds duration = network.time(exchange.role, exchange.collective) * exchange.count;
-      time += duration - exchange.hidden(duration) * (1 - network.job.training.software.overlap_slowdown);
-    }
-    return time;
-  };
-  return {time_pass(block.passes[Pass::forward]), time_pass(block.passes[Pass::backward])};
+Span span_of(const Stream& stream, const std::vector<Seconds>& durations, double pace) {
+  Span span;
+  boost::container::small_vector<Seconds, 4> started;
+  for (Clocks* clocks : {&span.after_gpu, &span.after_host}) {
+    const auto play = Overloaded{[&](const Kernels& kernels) { clocks->run(kernels, pace); },
+                                 [&](const Start&) { started.push_back(clocks->gpu); },
+                                 [&](const Wait& wait) {
+                                   const Seconds duration = durations[wait.transfer];
+                                   clocks->gpu =
+                                       std::max(clocks->gpu, started.back() + duration) + wait.lost(duration);
+                                   started.pop_back();
+                                 },
+                                 [&](const HostWait&) { clocks->meet(); }};
+    for (const StreamOp& op : stream) std::visit(play, op);
+  }
+  return span;
+}
+
+/// A micro-batch's way through a chunk and back.
+struct Round {
+  Seconds gpu;
+  Seconds host;
+};
+
+std::vector<Round> time_chunks(const Blocks& blocks, const IdealNetwork& network) {
+  const Job& job = network.job;
+  const double pace = slowest_gpu_factor(*network.interconnect.gpu, job.layout.gpus());
+  std::vector<Seconds> durations;
+  for (const Transfer& transfer : blocks.transfers) durations.push_back(network.time(transfer));
+  std::vector<std::pair<Span, Span>> spans;
+  for (const Block& block : blocks.kinds)
+    spans.emplace_back(span_of(block.stream(Pass::forward, job.pairs_passes()), durations, pace),
+                       span_of(block.stream(Pass::backward, job.pairs_passes()), durations, pace));
+  const Span start = job.host_waits_for_sends() ? span_of({HostWait{}}, durations, pace) : Span();
+  std::vector<Round> rounds;
+  for (const Chunk chunk : blocks.cut(job.pipeline_shape().chunks())) {
+    Span forward;
+    Span backward;
+    for (const int kind : chunk)
+      std::tie(forward, backward) =
+          std::pair(forward.then(spans[kind].first), spans[kind].second.then(backward));
+    // Without a pipeline the one follows the other. In one, other passes may come between.
+    if (job.layout.pipeline == 1) std::tie(forward, backward) = std::pair(forward.then(backward), Span());
+    std::tie(forward, backward) = std::pair(start.then(forward), start.then(backward));
+    rounds.push_back(
+        {forward.after_gpu.gpu + backward.after_gpu.gpu, forward.after_host.host + backward.after_host.host});
+  }
+  return rounds;
 }
 
 /// A stage's data-parallel traffic, as if each round of it were one call.
@@ -59,64 +111,57 @@ Seconds sync_time(const Stage& stage, const IdealNetwork& network) {
 }
 
 /// Nothing can hide the first block's gather, nor the reduction of its gradients, which come last.
-Seconds exposed_ends(const BlockCost& first, const IdealNetwork& network) {
+Seconds exposed_ends(const Block& first, const IdealNetwork& network) {
   const WeightSync sync = weight_sync(network.job, first.held, first.trained);
   return network.longest(sync.gather) + network.longest(sync.scatter) + network.longest(sync.across_replicas);
 }
 
 }  // namespace
 
-StepBound bound_step(const Job& job, const BlockCosts& costs,
-                     const std::vector<std::vector<BlockKind>>& chunks, const Interconnect& interconnect,
+StepBound bound_step(const Job& job, const Blocks& blocks, const Interconnect& interconnect,
                      int gpus_per_domain) {
   const Layout& layout = job.layout;
+  const Software& software = job.training.software;
   const IdealNetwork network{job, interconnect, gpus_per_domain};
-  const double pace = slowest_gpu_factor(*interconnect.gpu, layout.gpus());
-  PerEnum<BlockKind, BlockTimes> times;
-  for (const BlockKind kind : all_of<BlockKind>()) {
-    if (costs[kind].held.total() > 0) times[kind] = time_block(costs[kind], network, pace);
-  }
+  const std::vector<Round> rounds = time_chunks(blocks, network);
   const bool crosses_domains = layout.stride(Axis::pipeline) >= gpus_per_domain;
   const Seconds hop = layout.pipeline > 1 && crosses_domains
-                          ? network.time(Role::pipeline, {Op::send, boundary_activations(job)})
+                          ? network.time({Role::pipeline, {Op::send, boundary_activations(job)}})
                           : Seconds();
   // Schedules that put weight gradients off, or fill from both ends, are bounded by their work alone.
   const bool fills_and_drains = layout.schedule->fills_and_drains;
-  StepBound bound;
+  StepBound bound{};
   Seconds optimizer;
   Seconds traffic;
-  const Seconds ends = fills_and_drains ? exposed_ends(costs[chunks.front().front()], network) : Seconds();
+  const Seconds ends = fills_and_drains ? exposed_ends(blocks.kinds.front(), network) : Seconds();
   Seconds fill_and_drain = ends;
-  const std::vector<Stage> stages = describe_stages(job, costs, chunks);
-  for (std::size_t index = 0; index < stages.size(); ++index) {
+  const std::vector<Stage> stages = describe_stages(job, blocks);
+  for (int index = 0; index < layout.pipeline; ++index) {
     const Stage& stage = stages[index];
+    const double passes = job.micro_batches() * stage.share_of_micro_batches;
     Seconds work;
-    for (const BlockKind kind : all_of<BlockKind>())
-      work += (times[kind].forward + times[kind].backward) * stage.blocks[kind];
-    work *= job.micro_batches() * stage.share_of_micro_batches;
-    if (index == 0 || stage.blocks.values != stages[index - 1].blocks.values)
+    Seconds launching;
+    for (const int chunk : layout.schedule->chunks_of(job.pipeline_shape(), index)) {
+      work += rounds[chunk].gpu * passes;
+      launching += rounds[chunk].host * passes;
+    }
+    if (index == 0 || stage.blocks != stages[index - 1].blocks) {
       traffic = sync_time(stage, network);
-    const Software& software = job.training.software;
+      optimizer = std::max(optimizer, optimizer_time(job, *interconnect.gpu, blocks, stage));
+    }
     const Seconds beside_traffic =
         work + (software.data_overlap ? std::min(traffic, work) * software.overlap_slowdown : traffic);
-    bound.time = std::max({bound.time, fill_and_drain + work, traffic, beside_traffic});
-    if (fills_and_drains) {
-      for (const BlockKind kind : chunks[index]) fill_and_drain += times[kind].forward + times[kind].backward;
-      fill_and_drain += 2 * hop;
-    }
-    optimizer = std::max(optimizer, optimizer_time(job, *interconnect.gpu, stage));
-    bound.peak_memory = std::max(bound.peak_memory, memory_use(job, costs, stage).total());
+    bound.time = std::max({bound.time, fill_and_drain + work, launching, traffic, beside_traffic});
+    if (fills_and_drains) fill_and_drain += rounds[index].gpu + 2 * hop;
+    bound.memory = std::ranges::max(bound.memory, memory_use(job, blocks, stage), {}, &MemoryUse::reserved);
   }
   if (fills_and_drains) {
     // With few micro-batches, the first one's trip through every chunk and back is the longer chain.
-    Seconds trip = 2 * hop * static_cast<double>(chunks.size() - 1);
-    for (const Stage& stage : stages) {
-      for (const BlockKind kind : all_of<BlockKind>())
-        trip += (times[kind].forward + times[kind].backward) * stage.blocks[kind];
-    }
+    Seconds trip = 2 * hop * static_cast<double>(rounds.size() - 1);
+    for (const Round& round : rounds) trip += round.gpu;
     bound.time = std::max(bound.time, ends + trip);
   }
-  bound.time += optimizer;
+  bound.time += optimizer + input_time(job);
   return bound;
 }
 

@@ -1,17 +1,17 @@
 #pragma once
 
-#include "models/training/stage.hpp"
+#include "models/training/memory.hpp"
 
 namespace trainsim {
 
 struct StepBound {
   Seconds time;  ///< No simulated step is shorter, but for a fraction of a percent where NCCL's choice jumps.
-  Bytes peak_memory;
+  MemoryUse memory;  ///< Of the fullest GPU.
 };
 
-/// Judges a layout in microseconds, from the costs that the simulation uses, on a fabric without contention.
-StepBound bound_step(const Job& job, const BlockCosts& costs,
-                     const std::vector<std::vector<BlockKind>>& chunks, const Interconnect& interconnect,
+/// Judges a layout in microseconds, from the streams that the simulation plays, on a fabric without
+/// contention.
+StepBound bound_step(const Job& job, const Blocks& blocks, const Interconnect& interconnect,
                      int gpus_per_domain);
 
 }  // namespace trainsim

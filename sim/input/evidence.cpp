@@ -6,8 +6,9 @@
 
 namespace trainsim {
 
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(MeasuredSeries, kind, gpu, software, runs, error, traits, most_gpus,
-                                   most_parameters, longest_sequence)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(MeasuredRun, error, regime)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(MeasuredSeries, kind, gpu, software, hardware, stack, traits, most_gpus,
+                                   most_parameters, longest_sequence, runs)
 
 std::span<const MeasuredSeries> measured_series() {
   static const std::vector<MeasuredSeries> series =

@@ -31,6 +31,24 @@ std::array<Axis, 4> parse_order(std::string_view text) {
   return {axes[0], axes[1], axes[2], axes[3]};
 }
 
+Recompute parse_recompute(std::string_view text) {
+  if (canonical(text) == "selective") return Recompute::selective();
+  if (canonical(text) == "full") return Recompute::full();
+  if (!text.starts_with('{')) {
+    try {
+      return {some_of<Module>(text)};
+    } catch (const BadValue& error) {
+      throw BadValue(error.what() + std::string(" Or write none, selective, full or {layers: 50%}."));
+    }
+  }
+  const std::vector<std::string_view> parts = split(text.substr(1, text.size() - 2), ':');
+  if (parts.size() != 2 || canonical(trim(parts[0])) != "layers")
+    throw BadValue("a map here has the one key layers. Write {layers: 21} or {layers: 39%}.");
+  const std::string_view amount = trim(parts[1]);
+  if (amount.ends_with('%')) return {.share = between(parse_share, "0%", "100%")(amount)};
+  return {.layers = whole(0, limits::layers)(amount)};
+}
+
 }  // namespace
 
 Keys scenario_keys(Scenario& scenario, int& format) {
@@ -71,65 +89,25 @@ Keys training_keys(Scenario& scenario, bool has_work, bool counts_tokens) {
       {"global_batch", training.global_batch, whole(1, 1 << 30), needs_batch ? required("2048") : unset(),
        "Sequences in a step"},
       {"micro_batch", training.micro_batch, whole(1, 1 << 24), "1", "Sequences in a pass"},
-      {"precision", training.precision, one_of<Precision>, "bf16", "`bf16`, `fp16` or `fp8`"},
-      {"recompute", training.recompute, one_of<Recompute>, "none", "`none`, `selective` or `full`"},
+      {"precision", training.precision, one_of<Precision>, "bf16", "`bf16`, `fp16`, `fp8` or `fp4`"},
+      Key("recompute", training.recompute, parse_recompute, "none",
+          "`none`, `selective`, `full`, `{layers: 21}`, `{layers: 39%}`, or a list of "
+          "[modules](../models/memory.md#recomputation)")
+          .listed(),
+      {"optimizer", training.optimizer, one_of<Optimizer>, "adam",
+       "`adam`, `adam-bf16` (its moments in BF16) or `muon`"},
+      Key("offload", training.offload, some_of<Offload>, "none",
+          "What the host keeps: a list of `optimizer`, `weights` and `activations`")
+          .listed(),
       {"software", "megatron-2025", "A [software profile](#software), or a map of changes to one"},
+      {"expert_routing", training.expert_routing, one_of<ExpertRouting>, "learned",
+       "`learned`, `balanced` (forced, as in benchmarks) or `padded` (to capacity, dropping tokens)"},
       {"expert_imbalance", training.expert_imbalance, between(parse_ratio, "1", "1000"), "1",
-       "The busiest expert's load over the mean"},
+       "The busiest expert's load over the mean, on top of what the routing gives"},
       {"lora", unset(), "Freezes the model and adapts its attention projections",
        [&] {
          return Keys{{"rank", training.lora_rank, whole(1, 1 << 16), required("16"), "Of the adapters"}};
        }},
-  };
-}
-
-Keys software_keys(Software& of) {
-  const auto flag = [](std::string_view name, bool& member, std::string_view help) {
-    return Key(name, member, parse_flag, required("true"), help);
-  };
-  const auto number = [](std::string_view name, double& member, const char* least, const char* most,
-                         std::string_view help) {
-    return Key(name, member, between(parse_number, least, most), required("1"), help);
-  };
-  const auto time = [](std::string_view name, Seconds& member, std::string_view help) {
-    return Key(name, member, between(parse_duration, "0", "1h"), required("30us"), help)
-        .in("us", microsecond);
-  };
-  return {
-      flag("sequence_parallel", of.sequence_parallel, "Norms are split over the tensor-parallel ranks"),
-      flag("tensor_overlap", of.tensor_overlap, "Tensor-parallel traffic runs beside compute"),
-      flag("data_overlap", of.data_overlap, "So does data-parallel traffic"),
-      flag("pipeline_overlap", of.pipeline_overlap, "A stage does not wait for its own sends"),
-      flag("expert_overlap", of.expert_overlap, "Expert traffic runs beside compute"),
-      flag("merged_dispatch", of.merged_dispatch, "A token goes once to each GPU or domain, not each expert"),
-      flag("cuda_graphs", of.cuda_graphs, "No launch overhead"),
-      flag("fp8_attention", of.fp8_attention, "Under FP8, attention is assumed 1.25 times as fast"),
-      flag("fp8_gather", of.fp8_gather, "Under FP8, sharded weights are gathered in FP8"),
-      flag("fused_gradient_accumulation", of.fused_gradient_accumulation, "The GEMM adds to the gradient"),
-      {"gradient_precision", of.gradient_precision, one_of<GradientPrecision>, required("bf16"),
-       "`bf16`, `fp16` or `fp32`"},
-      {"attention_kernel", of.attention_kernel, one_of<AttentionKernel>, required("native"),
-       "`unfused`, `portable` (FlashAttention-2 and its kin) or `native`"},
-      number("gemm_efficiency", of.gemm_efficiency, "0.01", "2", "Against the GPU's own figure")
-          .fitted({0.75, 1.1, 1, 0.05}),
-      number("attention_efficiency", of.attention_efficiency, "0.01", "2", "Likewise")
-          .fitted({0.4, 1.15, 0.9, 0.2}),
-      number("memory_passes", of.memory_passes, "0", "100", "Element-wise traffic, over the least possible")
-          .fitted({0.5, 4, 1.3, 0.35}),
-      number("routing_passes", of.routing_passes, "0", "100", "Likewise, for sorting tokens to experts")
-          .fitted({0.5, 8, 2, 2}),
-      number("collective_efficiency", of.collective_efficiency, "0.01", "1", "Bandwidth over nccl-tests'")
-          .fitted({0.5, 1, 0.9, 0.1}),
-      number("overlap_share", of.overlap_share, "0", "1", "The part of a block's traffic that can be hidden")
-          .fitted({0.3, 1, 0.75, 0.2}),
-      number("overlap_slowdown", of.overlap_slowdown, "0", "1", "Compute lost to each second of traffic")
-          .fitted({0.02, 0.6, 0.15, 0.15}),
-      time("launch_overhead", of.launch_overhead, "Host time for each kernel").fitted({5, 200, 40, 50}),
-      time("routing_overhead", of.routing_overhead, "The host's wait for token counts, in each expert layer")
-          .fitted({0, 3000, 300, 600}),
-      time("step_overhead", of.step_overhead, "Data loading and logging, once a step")
-          .in("ms", 1e-3)
-          .fitted({0, 100, 10, 5}),
   };
 }
 

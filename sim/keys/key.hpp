@@ -45,7 +45,8 @@ struct Plausible {
   double least = 0;
   double most = 0;
   double prior = 0;
-  double doubt = 0;  ///< The prior's standard deviation.
+  double doubt = 0;         ///< The prior's standard deviation.
+  std::string_view like{};  ///< Another key of the same file, which it should stay near.
 };
 
 struct Key;
@@ -66,13 +67,15 @@ struct Key {
   double unit_size = 1;
   Plausible plausible{};
   bool is_measurement = false;
+  bool takes_list = false;
 
   template <class Member, class Parse>
   Key(std::string_view key, Member& target, Parse parse, Default left_out, std::string_view words)
       : name(key), usual(std::move(left_out)), help(words), member(&target) {
     assign = [&target, parse](std::string_view text) { target = static_cast<Member>(parse(text)); };
     number = [&target] { return number_in(target); };
-    if constexpr (std::is_constructible_v<Member, double>)
+    if constexpr (std::is_constructible_v<Member, double> && !std::is_aggregate_v<Member> &&
+                  !std::ranges::range<Member>)
       set_number = [&target](double value) { target = static_cast<Member>(value); };
   }
   /// A map with rows of its own, which if it is `unset` is opened only where it is given. Without `rows`, a
@@ -93,6 +96,12 @@ struct Key {
   /// A value that is given counts as the user's own measurement.
   Key measured() && {
     is_measurement = true;
+    return std::move(*this);
+  }
+
+  /// A list or a flat map reaches the parser as it is written on one line: [a, b] or {a: 1}.
+  Key listed() && {
+    takes_list = true;
     return std::move(*this);
   }
 

@@ -13,6 +13,7 @@ Keys expert_keys(MixtureOfExperts& moe, const Model& model) {
       {"ffn", moe.ffn, whole(1, widest), derived("`ffn`", [&] { return model.ffn; }), "An expert's width"},
       {"shared_ffn", moe.shared_ffn, whole(0, widest), "0", "The width of the shared experts together"},
       {"dense_layers", moe.dense_layers, whole(0, model.layers), "0", "They come first"},
+      {"latent", moe.latent, whole(0, widest), "0", "The width at which routed experts work; 0 for `hidden`"},
   };
 }
 
@@ -26,27 +27,84 @@ Keys latent_keys(LatentAttention& latent) {
   };
 }
 
-Keys window_keys(SlidingWindow& window) {
+Keys window_keys(SlidingWindow& window, const Heads& usual) {
+  const auto like = [](const int& member) { return derived("the model's", [&member] { return member; }); };
+  const auto value_dim = [&] {
+    return usual.value_dim == usual.head_dim ? window.head_dim : usual.value_dim;
+  };
   return {
       {"tokens", window.tokens, whole(1, 1 << 30), required("4096"), "That a query sees"},
       {"full_every", window.full_every, whole(0, limits::layers), "0", "Every n-th layer sees them all"},
+      {"heads", window.heads, whole(1, 1 << 16), like(usual.heads), "In the windowed layers"},
+      {"kv_heads", window.kv_heads, whole_up_to(1, window.heads), like(usual.kv_heads), "Likewise"},
+      {"head_dim", window.head_dim, whole(1, widest), like(usual.head_dim), "Likewise"},
+      {"value_dim", window.value_dim, whole(1, widest), derived("as in the others", value_dim), "Likewise"},
   };
+}
+
+Keys linear_attention_keys(LinearAttention& linear) {
+  return {
+      {"key_heads", linear.key_heads, whole(1, 1 << 16), required("16"), "Of queries and keys"},
+      {"value_heads", linear.value_heads, whole(1, 1 << 16),
+       derived("`key_heads`", [&] { return linear.key_heads; }), "Each has a state"},
+      {"key_dim", linear.key_dim, whole(1, widest), required("128"), "Of each head"},
+      {"value_dim", linear.value_dim, whole(1, widest), derived("`key_dim`", [&] { return linear.key_dim; }),
+       "Likewise"},
+      {"conv", linear.conv, whole(0, 1024), "4", "Taps of the short convolution"},
+      {"gate_rank", linear.gate_rank, whole(0, widest), "0", "Of the output gate; 0 for full rank"},
+  };
+}
+
+Keys state_space_keys(StateSpace& space, const Model& model) {
+  return {
+      {"inner", space.inner, whole(1, 2 * widest), derived("2 x `hidden`", [&] { return 2 * model.hidden; }),
+       "Its channels"},
+      {"state", space.state, whole(1, 1 << 16), required("128"), "Of each channel"},
+      {"heads", space.heads, whole(1, widest),
+       derived("`inner / 64`", [&] { return ceil_div(space.inner, 64); }), "Of Mamba-2"},
+      {"groups", space.groups, whole(1, 1 << 16), "1", "Of heads that share their selection"},
+      {"conv", space.conv, whole(0, 1024), "4", "Taps of the short convolution"},
+      {"step_rank", space.step_rank, whole(0, widest), "0", "Of Mamba-1's step size; 0 for Mamba-2"},
+  };
+}
+
+std::vector<Layer> parse_pattern(std::string_view text) {
+  constexpr std::size_t most_sublayers = 8;
+  std::vector<Layer> pattern;
+  for (const std::string_view item : items_of(text)) {
+    Layer& layer = pattern.emplace_back();
+    for (const std::string_view name : split(item, '+')) layer.push_back(one_of<Sublayer>(trim(name)));
+    if (layer.size() > most_sublayers)
+      throw BadValue("{} has over {} sublayers. Split it into layers.", in_quotes(item), most_sublayers);
+  }
+  if (pattern.empty()) throw BadValue("is empty. Write layers such as [window+mlp, attention+experts].");
+  return pattern;
 }
 
 }  // namespace
 
-Keys transformer_keys(Model& model) {
+Keys transformer_keys(Model& model, bool has_pattern) {
+  const auto if_used = [=](const char* example) { return has_pattern ? Default("1") : required(example); };
   return {
       {"layers", model.layers, whole(1, limits::layers), required("32"), "Decoder layers"},
+      Key("pattern", model.pattern, parse_pattern, unset("attention and an MLP"),
+          "A list of layers, which repeats. Each joins some of `attention`, `window`, `linear_attention`, "
+          "`state_space`, `mlp` and `experts` with `+`")
+          .listed(),
+      {"prediction_layers", model.prediction_layers, whole(0, 16), "0",
+       "Multi-token prediction: more layers like the last, each with a loss"},
       {"hidden", model.hidden, whole(1, widest), required("4096"), "The width of the residual stream"},
-      {"heads", model.heads, whole(1, 1 << 16), required("32"), "Query heads"},
+      {"heads", model.heads, whole(1, 1 << 16), if_used("32"), "Query heads"},
       {"kv_heads", model.kv_heads, whole_up_to(1, model.heads),
        derived("`heads`", [&] { return model.heads; }), "Key and value heads"},
       {"latent_attention", unset(), "DeepSeek's MLA",
        [&] { return latent_keys(model.latent_attention.emplace()); }},
       {"head_dim", model.head_dim, whole(1, widest),
        derived("`hidden / heads`", [&] { return ceil_div(model.hidden, model.heads); }), "A head's width"},
-      {"ffn", model.ffn, whole(1, widest), required("14336"), "The MLP's width"},
+      {"value_dim", model.value_dim, whole(1, widest), derived("`head_dim`", [&] { return model.head_dim; }),
+       "That of its values"},
+      {"gated_attention", model.gated_attention, parse_flag, "false", "Attention's output has a gate"},
+      {"ffn", model.ffn, whole(1, widest), if_used("14336"), "The MLP's width"},
       {"vocab", model.vocab, whole(1, 1 << 26), required("128256"), "Rows of the embedding"},
       {"gated_mlp", model.gated_mlp, parse_flag, "true", "Three matrices, and not two"},
       {"tied_embeddings", model.tied_embeddings, parse_flag, "false", "The output layer is the embedding"},
@@ -54,7 +112,12 @@ Keys transformer_keys(Model& model) {
       {"qk_norm", model.qk_norm, parse_flag, "false", "Queries and keys are normalised"},
       {"learned_positions", model.learned_positions, whole(0, 1 << 26), "0", "Rows of a position table"},
       {"sliding_window", unset(), "Local attention",
-       [&] { return window_keys(model.sliding_window.emplace()); }},
+       [&] { return window_keys(model.sliding_window.emplace(), model); }},
+      {"linear_attention", unset(), "Gated DeltaNet and its kin",
+       [&] { return linear_attention_keys(model.linear_attention.emplace()); }},
+      {"state_space", unset(), "Mamba", [&] { return state_space_keys(model.state_space.emplace(), model); }},
+      {"other_weights", model.other_weights, between(parse_number, "-1e12", "1e12"), "0",
+       "In each layer, that no key describes. They are held, but take no time"},
       {"moe", unset(), "A mixture of experts", [&] { return expert_keys(model.moe.emplace(), model); }},
   };
 }

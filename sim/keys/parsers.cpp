@@ -26,4 +26,9 @@ std::size_t index_of_name(std::string_view text, const std::vector<std::string>&
   return found - names.begin();
 }
 
+std::vector<std::string_view> items_of(std::string_view text) {
+  if (text.starts_with('[') && text.ends_with(']')) text = text.substr(1, text.size() - 2);
+  return trim(text).empty() ? std::vector<std::string_view>() : split(text, ',');
+}
+
 }  // namespace trainsim

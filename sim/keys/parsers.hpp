@@ -47,6 +47,18 @@ Enum one_of(std::string_view text) {
   return static_cast<Enum>(index_of_name(text, {names_of<Enum>.begin(), names_of<Enum>.end()}));
 }
 
+/// Of a list in brackets, or the one word that stands for such a list.
+std::vector<std::string_view> items_of(std::string_view text);
+
+template <class Enum>
+PerEnum<Enum, bool> some_of(std::string_view text) {
+  PerEnum<Enum, bool> chosen;
+  for (const std::string_view item : items_of(text)) {
+    if (canonical(item) != "none") chosen[one_of<Enum>(item)] = true;
+  }
+  return chosen;
+}
+
 template <class Row>
 std::vector<std::string> names_in(std::span<const Row> table) {
   std::vector<std::string> names;

@@ -103,30 +103,42 @@ Keys gpu_keys(Gpu& gpu) {
   return {
       {"bf16_tflops", gpu.bf16_flops, tflops("0.001"), required("989"), "The rating: dense, not sparse"},
       {"fp8_tflops", gpu.fp8_flops, tflops("0"), required("1979"), "0 without FP8 units"},
+      {"fp4_tflops", gpu.fp4_flops, tflops("0"), "0", "Likewise"},
       {"multiprocessors", gpu.multiprocessors, whole(1, 100'000), required("132"), "For waves of tiles"},
       {"memory", gpu.memory, between(parse_bytes, "1MB", "1PB"), required("80GB"), "Its capacity"},
       bandwidth("memory_bandwidth", gpu.memory_bandwidth, "The rating"),
       bandwidth("nvlink_bandwidth", gpu.nvlink_bandwidth, "Each way, not both added"),
-      bandwidth("host_bandwidth", gpu.host_bandwidth, "To pinned host memory. An assumption"),
-      {"max_power", gpu.max_power, between(parse_power, "1W", "1MW"), required("700W"), "The rating"},
-      {"idle_power", gpu.idle_power, between(parse_power, "0", "1MW"), required("100W"), "An assumption"},
-      share("memory_efficiency", gpu.memory_efficiency, "Measured on H100, and assumed for the others"),
+      {"mesh", gpu.is_meshed, parse_flag, "false",
+       "Its domain has no switch, but a link from each GPU to each other"},
+      bandwidth("host_bandwidth", gpu.host_bandwidth, "To pinned host memory"),
+      {"max_power", gpu.max_power, between(parse_power, "1W", "1MW"), required("700W"),
+       "Its power limit. Below the next, it is slower"},
+      Key("rated_power", gpu.rated_power, between(parse_power, "1W", "1MW"),
+          derived("`max_power`", [&] { return gpu.max_power; }), "The limit at which its speeds hold")
+          .in("W", 1),
+      {"idle_power", gpu.idle_power, between(parse_power, "0", "1MW"), required("100W"), "At rest"},
+      share("memory_efficiency", gpu.memory_efficiency,
+            "The share of that rating which a streaming kernel reaches"),
       share("gemm_efficiency", gpu.gemm_efficiency, "The share of the rating that a large GEMM reaches")
-          .fitted({0.5, 0.95, 0.8, 0.2}),
+          .fitted({0.4, 0.95, 0.8, 0.1}),
       Key("gemm_ramp", gpu.gemm_ramp, between(parse_number, "0", "10000"), required("150"),
           "A tile's start and end, in elements of the inner dimension")
-          .fitted({0, 600, 150, 200}),
+          .fitted({20, 600, 150, 60}),
       share("attention_efficiency", gpu.attention_efficiency, "Of native attention on long sequences")
-          .fitted({0.3, 0.8, 0.6, 0.2}),
+          .fitted({0.15, 0.85, 0.6, 0.15}),
       share("portable_attention_efficiency", gpu.portable_attention_efficiency, "Of FlashAttention-2")
-          .fitted({0.1, 0.8, 0.5, 0.3}),
-      latency("kernel_latency", gpu.kernel_latency, "Of an empty kernel").fitted({1, 10, 3, 3}),
+          .fitted({0.1, 0.85, 0.5, 0.3}),
+      latency("kernel_latency", gpu.kernel_latency, "Of an empty kernel").fitted({0.5, 10, 3, 2}),
+      Key("host_slowness", gpu.host_slowness, between(parse_number, "0.01", "100"), "1",
+          "Its usual host's time for a launch, over a DGX H100's")
+          .fitted({0.5, 3, 1, 0.3}),
       share("sustained_clock", gpu.sustained_clock, "GEMM speed in training, over a short benchmark's")
-          .fitted({0.6, 1, 0.88, 0.15}),
-      share("sustained_clock_fp8", gpu.sustained_clock_fp8, "The same in FP8").fitted({0.6, 1, 0.85, 0.15}),
+          .fitted({0.65, 1, 0.88, 0.08}),
+      share("sustained_clock_fp8", gpu.sustained_clock_fp8, "The same in FP8")
+          .fitted({0.65, 1, 0.88, 0.08, "sustained_clock"}),
       Key("speed_spread", gpu.speed_spread, between(parse_number, "0", "0.2"), required("0.01"),
           "The standard deviation of speed between GPUs")
-          .fitted({0, 0.04, 0.012, 0.01}),
+          .fitted({0.002, 0.04, 0.012, 0.006}),
       share("nvlink_efficiency", gpu.nvlink_efficiency, "Read off nccl-tests").in("%", 0.01).fitted({5, 100}),
       share("nvls_efficiency", gpu.nvls_efficiency, "Likewise; 0 if the NVSwitch cannot reduce", "0"),
       bandwidth("low_latency_bandwidth", gpu.low_latency_bandwidth, "NCCL 2.30's cap for its LL protocol"),

@@ -15,7 +15,8 @@ Keys software_keys(Software& software);
 Keys parallelism_keys(Layout& layout, int usable_gpus);
 Keys simulation_keys(Scenario& scenario);
 
-Keys transformer_keys(Model& model);
+/// Whether the model needs `heads` and `ffn` depends on its layers, which `has_pattern` says are listed.
+Keys transformer_keys(Model& model, bool has_pattern = false);
 Keys measured_workload_keys(MeasuredWorkload& workload);
 
 Keys gpu_keys(Gpu& gpu);
@@ -49,6 +50,7 @@ Keys trace_keys(IncidentOptions& options);
 Keys recovery_keys(Recovery& recovery);
 Keys spares_keys(Spares& spares);
 
+Dispatcher parse_merged_dispatch(std::string_view text);
 Spares parse_spares(std::string_view text);
 std::optional<Seconds> parse_restart(std::string_view text);
 

@@ -41,7 +41,8 @@ void Communicator::serve(const std::function<void(const Call&)>& transfer) {
     engine::sleep_for(pending.call->latency);
     transfer(*pending.call);
     if (keeps_history_) history_.push_back({started_, engine::now()});
-    busy_ += engine::now() - std::exchange(started_, forever);
+    last_end_ = engine::now();
+    busy_ += last_end_ - std::exchange(started_, forever);
     if (pending.on_done) pending.on_done();
     queue_.pop_front();
     ++completed_;

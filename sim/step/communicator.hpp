@@ -52,6 +52,7 @@ class Communicator {
   /// domain that is taken to hold while no rival is busy.
   bool is_undisturbed() const;
   Seconds busy_so_far() const;
+  Seconds last_end() const { return last_end_; }
   const std::vector<Interval>& history() const { return history_; }
 
   /// The actor's life. `transfer` runs a call's flow.
@@ -78,6 +79,7 @@ class Communicator {
   std::deque<Pending> queue_;
   std::int64_t completed_ = 0;
   Seconds busy_;
+  Seconds last_end_;
   Seconds started_ = forever;
   std::vector<Interval> history_;
   engine::Signal posted_;

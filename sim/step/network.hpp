@@ -48,7 +48,8 @@ class Network {
   /// The groups run side by side as one flow, with the algorithm that suits `shape`.
   Communicator& add(Role role, int stage, int members, std::vector<GroupLayout> groups,
                     const GroupShape& shape);
-  const Call& prepare(Communicator& communicator, const Collective& collective, int count = 1);
+  const Call& prepare(Communicator& communicator, const Collective& collective, int count = 1,
+                      double efficiency = 1);
   Tuning tuning(const Communicator& communicator, const Collective& collective) const;
 
   /// Hands the constraints to SimGrid and starts each communicator's actor.
@@ -66,7 +67,7 @@ class Network {
     std::vector<GroupLayout> groups;
     GroupShape shape;
     std::map<std::pair<Op, const Algorithm*>, int> flows{};
-    std::map<std::tuple<Op, double, int>, Call> calls{};
+    std::map<std::tuple<Op, double, int, double>, Call> calls{};
   };
   struct Flow {
     Communicator* owner;

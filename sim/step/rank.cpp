@@ -1,14 +1,11 @@
 #include "sim/step/rank.hpp"
 
 #include <algorithm>
-#include <array>
 #include <set>
 #include <utility>
 
 namespace trainsim {
 namespace {
-
-constexpr std::array background_roles{Role::shard, Role::replica, Role::expert_shard, Role::expert_replica};
 
 bool yields_weight_gradients(Pass pass) { return pass == Pass::backward || pass == Pass::weight_gradient; }
 
@@ -22,20 +19,16 @@ void Rank::connect(Rank& receiver, bool forward, Communicator& communicator) {
   outlets_[{receiver.stage_, forward}] = {&receiver, {&communicator}};
 }
 
-Rank::Prepared Rank::prepare_call(Role role, const Collective& collective, int count) {
-  return {&endpoints_[role], &network_.prepare(*endpoints_[role].communicator, collective, count)};
-}
-
-std::vector<Rank::Prepared> Rank::prepare_calls(const std::vector<WeightSync::Call>& calls) {
-  std::vector<Prepared> prepared;
-  prepared.reserve(calls.size());
-  for (const auto& call : calls) prepared.push_back(prepare_call(call.role, call.collective));
+std::vector<PreparedCall> Rank::prepare_calls(const std::vector<Transfer>& transfers) {
+  std::vector<PreparedCall> prepared;
+  prepared.reserve(transfers.size());
+  for (const Transfer& transfer : transfers) prepared.push_back(executor_.prepare(transfer));
   return prepared;
 }
 
 void Rank::prepare() {
   const Job& job = program_.job;
-  std::set<BlockKind> kinds;
+  std::set<int> kinds;
   for (const int chunk : job.layout.schedule->chunks_of(job.pipeline_shape(), stage_)) {
     auto& buckets = buckets_[chunk];
     for (const Bucket& bucket : program_.chunks[chunk]) {
@@ -44,20 +37,18 @@ void Rank::prepare() {
       kinds.insert(bucket.blocks.begin(), bucket.blocks.end());
     }
   }
-  for (const BlockKind kind : kinds) {
+  for (const int kind : kinds) {
     for (const Pass pass : all_of<Pass>()) {
-      for (const Exchange& exchange : program_.costs[kind].passes[pass].exchanges) {
-        exchanges_[kind][pass].push_back(prepare_call(exchange.role, exchange.collective, exchange.count));
-      }
+      for (const bool is_paired : {false, job.pairs_passes()})
+        executor_.prepare(program_.blocks.kinds[kind].stream(pass, is_paired));
     }
   }
   for (auto& [key, outlet] : outlets_)
     outlet.call = &network_.prepare(*outlet.endpoint.communicator, {Op::send, boundary_activations(job)});
-  if (endpoints_[Role::embedding].communicator != nullptr) {
-    tied_embedding_ = prepare_call(
-        Role::embedding,
-        {Op::all_reduce, software().gradient_size() * program_.costs[BlockKind::loss].trained.dense});
-  }
+  if (executor_.endpoints[Role::embedding].communicator != nullptr)
+    tied_embedding_ = executor_.prepare(
+        Transfer{Role::embedding,
+                 {Op::all_reduce, software().gradient_size() * program_.blocks.last().trained.dense}});
 }
 
 std::vector<Rank::Reduction> Rank::plan_reductions() const {
@@ -81,44 +72,28 @@ std::vector<Rank::Reduction> Rank::plan_reductions() const {
   return reductions;
 }
 
-/// Lets the clock reach the rank's own time. Kernels that ran beside data-parallel traffic took longer.
-void Rank::catch_up() {
-  const auto background = [&] {
-    Seconds busy;
-    for (const Role role : background_roles) {
-      if (endpoints_[role].communicator != nullptr) busy += endpoints_[role].communicator->busy_so_far();
-    }
-    return busy;
-  };
-  const Seconds behind = std::exchange(unslept_, Seconds());
-  const Seconds exchanging = std::exchange(unslept_exchanges_, Seconds());
-  if (behind <= Seconds()) return;
-  const Seconds before = background();
-  engine::sleep_for(behind);
-  const Seconds slowed =
-      std::min(background() - before, behind) * (1 - exchanging / behind) * software().overlap_slowdown;
-  ledger_[StepPart::data] += slowed;
-  engine::sleep_for(slowed);
-}
-
-Ticket Rank::post(const Prepared& prepared, Ticket after) {
-  catch_up();
-  Endpoint& endpoint = *prepared.endpoint;
-  network_.account(*prepared.call, endpoint.share);
-  return endpoint.communicator->post(endpoint.posted++, *prepared.call, after);
+/// While the pipeline fills there is no backward pass to pair with, and while it drains no forward pass.
+std::vector<bool> Rank::plan_pairs() const {
+  const std::vector<Slot>& slots = program_.slots[stage_];
+  std::vector<bool> is_paired(slots.size());
+  for (std::size_t index = 1; index < slots.size() && program_.job.pairs_passes(); ++index) {
+    if (slots[index - 1].pass == Pass::backward && slots[index].pass == Pass::forward)
+      is_paired[index - 1] = is_paired[index] = true;
+  }
+  return is_paired;
 }
 
 void Rank::wait(std::vector<Ticket>& tickets) {
   if (tickets.empty()) return;
-  catch_up();
+  executor_.catch_up();
   const Seconds start = engine::now();
   for (const Ticket& ticket : tickets) ticket.wait();
   tickets.clear();
-  ledger_[StepPart::data] += engine::now() - start;
+  executor_.ledger[StepPart::data] += engine::now() - start;
 }
 
 void Rank::gather(PreparedBucket& bucket) {
-  for (const Prepared& call : bucket.gather) bucket.gathering.push_back(post(call));
+  for (const PreparedCall& call : bucket.gather) bucket.gathering.push_back(executor_.post(call));
   if (!software().data_overlap) wait(bucket.gathering);
 }
 
@@ -147,83 +122,47 @@ void Rank::prefetch_after(std::size_t slot, std::size_t turn) {
 
 void Rank::reduce(const PreparedBucket& bucket, Reduction reduction) {
   Ticket scattered;
-  for (const Prepared& call : bucket.scatter) reducing_.push_back(scattered = post(call));
+  for (const PreparedCall& call : bucket.scatter) reducing_.push_back(scattered = executor_.post(call));
   if (reduction == Reduction::final) {
-    for (const Prepared& call : bucket.across_replicas) reducing_.push_back(post(call, scattered));
+    for (const PreparedCall& call : bucket.across_replicas)
+      reducing_.push_back(executor_.post(call, scattered));
   }
   if (!software().data_overlap) wait(reducing_);
 }
 
 void Rank::finish_gradients() {
   // What follows the last pass is accounted for the whole job at once.
-  const StepBreakdown during_passes = ledger_;
+  const StepBreakdown during_passes = executor_.ledger;
   for (const PreparedBucket* bucket : put_off_) reduce(*bucket, Reduction::final);
-  if (tied_embedding_) reducing_.push_back(post(*tied_embedding_));
+  if (tied_embedding_) reducing_.push_back(executor_.post(*tied_embedding_));
   wait(reducing_);
   gradients_ready_ = engine::now();
-  ledger_ = during_passes;
+  executor_.ledger = during_passes;
 }
 
-Seconds Rank::run_exchange(const Prepared& prepared) {
-  const Communicator& communicator = *prepared.endpoint->communicator;
-  // The rivals may have finished in the time that the clock has not seen yet.
-  if (!communicator.is_undisturbed()) catch_up();
-  if (folded_ && communicator.is_undisturbed()) {
-    network_.account(*prepared.call, 1);
-    unslept_ += prepared.call->alone;
-    unslept_exchanges_ += prepared.call->alone;
-    return prepared.call->alone;
-  }
-  const Ticket ticket = post(prepared);
-  const Seconds start = engine::now();
-  ticket.wait();
-  return engine::now() - start;
-}
-
-/// A block's exchanges run in its middle. What overlap hides of them comes off the compute that is left.
-void Rank::run_block(BlockKind kind, Pass pass) {
-  const PassCost& cost = program_.costs[kind].passes[pass];
-  const std::vector<Prepared>& calls = exchanges_[kind][pass];
-  ledger_[StepPart::compute] += cost.compute * pace_;
-  ledger_[StepPart::recompute] += cost.recompute * pace_;
-
-  Seconds left = (cost.compute + cost.recompute) * pace_;
-  Seconds may_hide;
-  for (const Exchange& exchange : cost.exchanges)
-    may_hide += exchange.hideable > 0 ? exchange.window : Seconds();
-  const Seconds before = std::max(Seconds(), left - may_hide) / 2;
-  unslept_ += before;
-  left -= before;
-  for (std::size_t index = 0; index < calls.size(); ++index) {
-    const Exchange& exchange = cost.exchanges[index];
-    const Seconds duration = run_exchange(calls[index]);
-    const Seconds saved = std::min(left, exchange.hidden(duration) * (1 - software().overlap_slowdown));
-    ledger_[part_of(exchange.role)] += duration - saved;
-    left -= saved;
-  }
-  unslept_ += left;
-}
-
-void Rank::run_pass(std::size_t index, Reduction reduction) {
+void Rank::run_pass(std::size_t index, Reduction reduction, bool is_paired) {
   const Slot& slot = program_.slots[stage_][index];
   const bool gathers_each_pass = program_.job.layout.sharding == Sharding::zero3;
   const bool needs_weights = slot.pass != Pass::weight_gradient;
-  const Seconds start = engine::now() + unslept_;
-  const Seconds computed_before = ledger_[StepPart::compute] + ledger_[StepPart::recompute];
+  const Seconds start = executor_.now();
+  const Seconds computed_before = executor_.ledger[StepPart::compute] + executor_.ledger[StepPart::recompute];
   for (std::size_t turn = 0; PreparedBucket* bucket = bucket_at(index, turn); ++turn) {
     if (needs_weights) wait(bucket->gathering);
     if (needs_weights && gathers_each_pass) prefetch_after(index, turn + 1);
     const auto& blocks = bucket->bucket->blocks;
-    for (std::size_t block = 0; block < blocks.size(); ++block)
-      run_block(blocks[slot.pass == Pass::forward ? block : blocks.size() - 1 - block], slot.pass);
+    for (std::size_t block = 0; block < blocks.size(); ++block) {
+      const int kind = blocks[slot.pass == Pass::forward ? block : blocks.size() - 1 - block];
+      executor_.play(program_.blocks.kinds[kind].stream(slot.pass, is_paired));
+    }
     if (reduction == Reduction::final && !software().data_overlap && !gathers_each_pass) {
       put_off_.push_back(bucket);
     } else if (reduction != Reduction::none) {
       reduce(*bucket, reduction);
     }
   }
-  catch_up();
-  const Seconds computed = ledger_[StepPart::compute] + ledger_[StepPart::recompute] - computed_before;
+  executor_.catch_up();
+  const Seconds computed =
+      executor_.ledger[StepPart::compute] + executor_.ledger[StepPart::recompute] - computed_before;
   passes_.push_back({stage_, slot, start, engine::now(),
                      computed > Seconds() ? std::min(1.0, computed / (engine::now() - start)) : 0});
 }
@@ -237,8 +176,8 @@ void Rank::receive(const Slot& slot) {
   delivery_.wait_until([&] { return received_.contains(key); });
   // Waiting for a message that is not sent yet is the bubble; the rest is its transfer.
   const Seconds sent = std::max(start, received_.extract(key).mapped());
-  ledger_[StepPart::bubble] += sent - start;
-  ledger_[StepPart::pipeline] += engine::now() - sent;
+  executor_.ledger[StepPart::bubble] += sent - start;
+  executor_.ledger[StepPart::pipeline] += engine::now() - sent;
 }
 
 void Rank::send(const Slot& slot) {
@@ -256,15 +195,16 @@ void Rank::send(const Slot& slot) {
         receiver->received_.emplace(key, sent);
         receiver->delivery_.notify_all();
       });
-  if (software().pipeline_overlap) return;
+  if (job.overlaps_sends()) return;
   ticket.wait();
-  ledger_[StepPart::pipeline] += engine::now() - sent;
+  executor_.ledger[StepPart::pipeline] += engine::now() - sent;
   passes_.back().end = engine::now();
 }
 
 void Rank::live() {
   const std::vector<Slot>& slots = program_.slots[stage_];
   const std::vector<Reduction> reductions = plan_reductions();
+  const std::vector<bool> is_paired = plan_pairs();
   if (program_.job.layout.sharding == Sharding::zero3) {
     prefetch_after(0, 0);
   } else {
@@ -272,7 +212,8 @@ void Rank::live() {
   }
   for (std::size_t index = 0; index < slots.size(); ++index) {
     receive(slots[index]);
-    run_pass(index, reductions[index]);
+    if (program_.job.host_waits_for_sends()) executor_.hold_host();
+    run_pass(index, reductions[index], is_paired[index]);
     send(slots[index]);
   }
   finish_gradients();

@@ -6,6 +6,7 @@
 
 #include "models/facility/site.hpp"
 #include "models/hardware/kernels.hpp"
+#include "models/training/optimizer.hpp"
 #include "sim/step/rank.hpp"
 
 namespace trainsim {
@@ -14,10 +15,11 @@ namespace {
 constexpr int power_slices = 200;
 
 StepProgram write_program(const Job& job, const Platform& platform) {
-  StepProgram program{job, cost_blocks(job, platform.gpu, platform.fabric.largest_domain()), {}, {}};
+  StepProgram program{
+      job, platform.gpu, describe_blocks(job, platform.gpu, platform.fabric.largest_domain()), {}, {}};
   const PipelineShape shape = job.pipeline_shape();
-  for (const auto& chunk : cut_into_chunks(job.model, shape.chunks()))
-    program.chunks.push_back(fill_buckets(job, program.costs, chunk));
+  for (const Chunk chunk : program.blocks.cut(shape.chunks()))
+    program.chunks.push_back(fill_buckets(job, program.blocks, chunk));
   for (int stage = 0; stage < shape.stages; ++stage)
     program.slots.push_back(job.layout.schedule->slots(shape, stage));
   return program;
@@ -89,6 +91,7 @@ class StepActors {
     // The gradient norm is global, so no rank starts its optimizer before the last has its gradients.
     result.breakdown[StepPart::data] += reduced - flushed;
     result.breakdown[StepPart::optimizer] = slowest_optimizer();
+    result.breakdown[StepPart::input] = input_time(scenario_.job);
     result.time = result.breakdown.sum();
     result.optimizer_starts = engine::now();
     result.network = network_.use_over(result.time);
@@ -173,9 +176,8 @@ class StepActors {
   Seconds slowest_optimizer() const {
     const Job& job = scenario_.job;
     Seconds slowest;
-    for (const Stage& stage :
-         describe_stages(job, program_.costs, cut_into_chunks(job.model, job.pipeline_shape().chunks()))) {
-      slowest = std::max(slowest, optimizer_time(job, scenario_.platform->gpu, stage));
+    for (const Stage& stage : describe_stages(job, program_.blocks)) {
+      slowest = std::max(slowest, optimizer_time(job, program_.gpu, program_.blocks, stage));
     }
     return slowest;
   }
@@ -230,6 +232,22 @@ StepResult simulate_step(const Scenario& scenario, const StepOptions& options) {
   StepActors actors(scenario, options, simulation);
   simulation.run();
   return actors.result(options.keep_timeline);
+}
+
+Regime regime_of(const StepResult& step) {
+  Regime regime{step.time, step.breakdown[StepPart::host] / step.time};
+  const NetworkUse& use = step.network;
+  const double demand = std::max({1.0, use.tiers[Tier::spine].demand, use.tiers[Tier::core].demand});
+  for (const StepPart part :
+       {StepPart::tensor, StepPart::context, StepPart::expert, StepPart::pipeline, StepPart::data}) {
+    const auto crosses = [&](Role role) {
+      return part_of(role) == part && use.bytes_by_role[role][Tier::spine] > Bytes();
+    };
+    regime.traffic += step.breakdown[part] / step.time;
+    if (std::ranges::any_of(all_of<Role>(), crosses))
+      regime.congested += step.breakdown[part] / step.time * (1 - 1 / demand);
+  }
+  return regime;
 }
 
 // The thresholds were set on generated jobs; tools/bench/compare_folding.cpp counts what they miss.

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "models/evidence/known_error.hpp"
 #include "models/scenario.hpp"
 #include "sim/step/step_result.hpp"
 
@@ -18,6 +19,8 @@ struct StepOptions {
 
 /// Simulates one training step. It starts SimGrid, so it must run in a worker of its own.
 StepResult simulate_step(const Scenario& scenario, const StepOptions& options = {});
+
+Regime regime_of(const StepResult& step);
 
 /// Whether the step is of the kind that folding can overstate by several percent.
 bool folding_is_doubtful(const Scenario& scenario, const StepResult& step);

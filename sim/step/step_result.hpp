@@ -6,10 +6,24 @@
 
 namespace trainsim {
 
-enum class StepPart { compute, recompute, tensor, context, expert, pipeline, data, bubble, optimizer };
+enum class StepPart {
+  compute,
+  recompute,
+  tensor,
+  context,
+  expert,
+  pipeline,
+  data,
+  bubble,
+  optimizer,
+  host,
+  offload,
+  input
+};
 template <>
 inline constexpr auto names_of<StepPart> = spelled("compute", "recompute", "tensor", "context", "expert",
-                                                   "pipeline", "data", "bubble", "optimizer");
+                                                   "pipeline", "data", "bubble", "optimizer", "host",
+                                                   "offload", "input");
 
 using StepBreakdown = PerEnum<StepPart, Seconds>;
 
@@ -49,6 +63,11 @@ struct StepResult {
   std::vector<double> power_load;  ///< The GPUs' mean load, in equal slices of the step.
   std::vector<PassSpan> passes;    ///< These two only on request.
   std::vector<TrafficSpan> traffic;
+
+  /// All that the actors play, and not what follows them.
+  Seconds played() const {
+    return breakdown.sum() - breakdown[StepPart::optimizer] - breakdown[StepPart::input];
+  }
 
   template <class Archive>
   void serialize(Archive& archive) {

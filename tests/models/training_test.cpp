@@ -4,7 +4,7 @@
 #include <utility>
 
 #include "models/hardware/kernels.hpp"
-#include "models/training/stage.hpp"
+#include "models/training/memory.hpp"
 #include "tests/support.hpp"
 
 namespace trainsim {
@@ -14,11 +14,7 @@ Model model_named(const std::string& name) { return scenario_of(small_job, {"mod
 
 MemoryUse first_stage_memory(const std::vector<std::string>& assignments) {
   const Scenario scenario = scenario_of(small_job, assignments);
-  const Job& job = scenario.job;
-  const BlockCosts costs = cost_blocks(job, scenario.platform->gpu, 8);
-  return memory_use(
-      job, costs,
-      describe_stages(job, costs, cut_into_chunks(job.model, job.pipeline_shape().chunks())).front());
+  return memory_by_stage(scenario.job, describe_blocks(scenario.job, scenario.platform->gpu, 8)).front();
 }
 
 TEST(Model, HasThePublishedParameterCounts) {
@@ -122,7 +118,7 @@ TEST(Memory, MatchesKorthikantiForUnfusedAttention) {
   const Scenario scenario =
       scenario_of(small_job, {"model=gpt3-175b", "training={sequence_length: 2048, software: megatron-2022}",
                               "parallelism.tensor=8"});
-  EXPECT_THAT(cost_blocks(scenario.job, scenario.platform->gpu, 8)[BlockKind::dense].saved.value(),
+  EXPECT_THAT(describe_blocks(scenario.job, scenario.platform->gpu, 8).kinds[1].saved.value(),
               within(0.02, 2048.0 * 12288 * (34 + 5.0 * 96 * 2048 / 12288) / 8));
 }
 

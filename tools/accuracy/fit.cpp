@@ -1,10 +1,10 @@
 #include "tools/accuracy/fit.hpp"
 
 #include <ceres/ceres.h>
-#include <ceres/normal_prior.h>
 
 #include "models/limits.hpp"
 #include "sim/input/files.hpp"
+#include "sim/input/yaml/reuse.hpp"
 #include "sim/output/files.hpp"
 
 namespace trainsim {
@@ -12,6 +12,10 @@ namespace {
 
 /// Errors well beyond this count by their size, not their square, so that an odd run cannot steer the fit.
 constexpr double typical_error = 0.025;
+
+// The parameters' rows read and write these.
+Gpu bound_gpu;
+Software bound_software;
 
 struct Residual {
   const Observation& observation;
@@ -24,15 +28,66 @@ struct Residual {
   }
 };
 
+/// A release or a GPU is closer to its base than the prior is to either.
+constexpr double doubt_of_base = 0.6;
+/// Within this share of its range from a bound, a value is pushed back as by one standard deviation.
+constexpr double barrier = 0.05;
+
+void tie_to_relatives(Parameters& parameters) {
+  const auto index_of = [&](const std::filesystem::path& file,
+                            std::string_view name) -> std::optional<std::size_t> {
+    const auto found = std::ranges::find_if(
+        parameters, [&](const Parameter& each) { return each.file == file && each.key.name == name; });
+    return found == parameters.end() ? std::nullopt : std::optional<std::size_t>(found - parameters.begin());
+  };
+  for (Parameter& parameter : parameters) {
+    parameter.sibling = index_of(parameter.file, parameter.key.plausible.like);
+    for (Tree tree = load_yaml_file(parameter.file); tree.find("base") != nullptr;) {
+      const std::filesystem::path file = parameter.file.parent_path() / (tree.find("base")->text + ".yaml");
+      tree = load_yaml_file(file);
+      if (const Tree* value = tree.find(parameter.key.name)) {
+        parameter.key.assign(value->text);
+        std::tie(parameter.base, parameter.fixed_base) =
+            std::pair(index_of(file, parameter.key.name), parameter.key.get());
+        break;
+      }
+    }
+  }
+}
+
+/// Each is in standard deviations, times the typical error.
+std::vector<Observation> priors_of(const Parameters& parameters) {
+  std::vector<Observation> priors;
+  for (std::size_t index = 0; index < parameters.size(); ++index) {
+    const Parameter& parameter = parameters[index];
+    const double per_doubt = typical_error / parameter.key.plausible.doubt;
+    for (const auto& relative : {parameter.base, parameter.sibling}) {
+      if (relative)
+        priors.push_back({1, {index, *relative}, [=](const Values& values) {
+                            return (values[index] - values[*relative]) * per_doubt / doubt_of_base;
+                          }});
+    }
+    if (!parameter.base)
+      priors.push_back({1, {index}, [=, &parameter](const Values& values) {
+                          return (values[index] -
+                                  parameter.fixed_base.value_or(parameter.key.plausible.prior)) *
+                                 per_doubt;
+                        }});
+    priors.push_back({1, {index}, [=, &parameter](const Values& values) {
+                        const double place = parameter.place_of(values[index]);
+                        return typical_error * barrier * (1 / place - 1 / (1 - place));
+                      }});
+  }
+  return priors;
+}
+
 }  // namespace
 
 std::pair<Parameters, Values> read_parameters(const std::string& evidence) {
-  static Gpu gpu;
-  static Software software;
   Parameters parameters;
   Values values;
   for (const bool is_of_gpu : {true, false}) {
-    const Keys keys = is_of_gpu ? gpu_keys(gpu) : software_keys(software);
+    const Keys keys = is_of_gpu ? gpu_keys(bound_gpu) : software_keys(bound_software);
     const char* folder = is_of_gpu ? "models/hardware/gpus" : "models/training/software";
     for (const auto& file :
          std::set<std::filesystem::path>(std::filesystem::directory_iterator(folder), {})) {
@@ -49,16 +104,38 @@ std::pair<Parameters, Values> read_parameters(const std::string& evidence) {
       }
     }
   }
+  tie_to_relatives(parameters);
   return {parameters, values};
 }
 
+std::vector<std::size_t> parameters_behind(const Reading& reading, const Parameters& parameters) {
+  std::vector<std::size_t> found;
+  for (std::size_t index = 0; index < parameters.size(); ++index) {
+    const auto is_it = [&](const Setting& setting) {
+      return setting.key.ends_with(parameters[index].key.name) &&
+             split(setting.key, '.').back() == parameters[index].key.name &&
+             setting.preset == parameters[index].file.stem();
+    };
+    if (std::ranges::any_of(reading.settings, is_it)) found.push_back(index);
+  }
+  return found;
+}
+
+void set_values(const std::vector<std::size_t>& which, const Parameters& parameters, const Values& values,
+                Gpu& gpu, Software& software) {
+  std::tie(bound_gpu, bound_software) = std::tie(gpu, software);
+  for (const std::size_t index : which) parameters[index].key.set(values[index]);
+  std::tie(gpu, software) = std::tie(bound_gpu, bound_software);
+}
+
 void write_parameters(const Parameters& parameters, const Values& values) {
-  for (std::size_t index = 0; const auto& [file, is_of_gpu, row, key] : parameters) {
+  for (std::size_t index = 0; const Parameter& parameter : parameters) {
+    const Key& key = parameter.key;
     key.set(to_significant(values[index++], 3));
-    std::string text = read_text(file, limits::yaml_bytes);
+    std::string text = read_text(parameter.file, limits::yaml_bytes);
     const std::size_t start = text.find(fmt::format("\n{}:", key.name)) + 1;
-    write_atomically(file, text.replace(start, text.find('\n', start) - start,
-                                        fmt::format("{}: {}", key.name, key.spelled(6))));
+    write_atomically(parameter.file, text.replace(start, text.find('\n', start) - start,
+                                                  fmt::format("{}: {}", key.name, key.spelled(6))));
   }
 }
 
@@ -80,17 +157,8 @@ Observation linearised(const Observation& observation, const Parameters& paramet
 
 Values fit(const std::vector<Observation>& observations, const Parameters& parameters, Values start) {
   ceres::Problem problem;
-  for (std::size_t index = 0; index < start.size(); ++index) {
-    const Plausible& range = parameters[index].key.plausible;
-    problem.AddResidualBlock(
-        new ceres::NormalPrior(ceres::Matrix::Constant(1, 1, typical_error / range.doubt),
-                               ceres::Vector::Constant(1, range.prior)),
-        nullptr, &start[index]);
-    problem.SetParameterLowerBound(&start[index], 0, range.least);
-    problem.SetParameterUpperBound(&start[index], 0, range.most);
-  }
   Values scratch = start;
-  for (const Observation& observation : observations) {
+  const auto add = [&](const Observation& observation, ceres::LossFunction* loss) {
     auto* cost = new ceres::DynamicNumericDiffCostFunction<Residual, ceres::FORWARD>(
         new Residual{observation, scratch});
     std::vector<double*> blocks;
@@ -99,14 +167,22 @@ Values fit(const std::vector<Observation>& observations, const Parameters& param
       blocks.push_back(&start[index]);
     }
     cost->SetNumResiduals(1);
-    problem.AddResidualBlock(cost,
-                             new ceres::ScaledLoss(new ceres::SoftLOneLoss(typical_error), observation.weight,
-                                                   ceres::TAKE_OWNERSHIP),
-                             blocks);
+    problem.AddResidualBlock(cost, loss, blocks);
+  };
+  const std::vector<Observation> priors = priors_of(parameters);
+  for (const Observation& prior : priors) add(prior, nullptr);
+  for (const Observation& observation : observations)
+    add(observation, new ceres::ScaledLoss(new ceres::SoftLOneLoss(typical_error), observation.weight,
+                                           ceres::TAKE_OWNERSHIP));
+  for (std::size_t index = 0; index < start.size(); ++index) {
+    const Plausible& range = parameters[index].key.plausible;
+    problem.SetParameterLowerBound(&start[index], 0, std::lerp(range.least, range.most, 0.001));
+    problem.SetParameterUpperBound(&start[index], 0, std::lerp(range.least, range.most, 0.999));
   }
   ceres::Solver::Options options;
   options.linear_solver_type = ceres::DENSE_NORMAL_CHOLESKY;
-  options.max_num_iterations = 200;
+  options.max_num_iterations = 60;
+  options.function_tolerance = 1e-5;
   options.logging_type = ceres::SILENT;
   ceres::Solver::Summary summary;
   ceres::Solve(options, &problem, &summary);

@@ -11,15 +11,32 @@ struct Parameter {
   std::filesystem::path file;
   bool is_of_gpu;
   std::size_t row;
-  Key key;  ///< Bound to nothing that is used.
+
+  Key key;
+  /// What it is expected to stay near: the same key in its base, whether that is a parameter or a fixed
+  /// value.
+  std::optional<std::size_t> base{};
+  std::optional<double> fixed_base{};
+  std::optional<std::size_t> sibling{};
+
+  /// From 0 at its lower bound to 1 at its upper.
+  double place_of(double value) const {
+    return (value - key.plausible.least) / (key.plausible.most - key.plausible.least);
+  }
+  bool is_at_a_bound(double value) const { return std::abs(place_of(value) - 0.5) > 0.48; }
 };
 using Parameters = std::vector<Parameter>;
 /// One for each parameter, in its key's unit.
 using Values = std::vector<double>;
 
-/// `evidence` is the comment's next word: "kernel" or "training".
+/// `evidence` is the comment's next word: "kernel", "training" or "memory".
 std::pair<Parameters, Values> read_parameters(const std::string& evidence);
 void write_parameters(const Parameters& parameters, const Values& values);
+
+/// The parameters whose file is where the reading took that key from.
+std::vector<std::size_t> parameters_behind(const Reading& reading, const Parameters& parameters);
+void set_values(const std::vector<std::size_t>& which, const Parameters& parameters, const Values& values,
+                Gpu& gpu, Software& software);
 
 struct Observation {
   double weight;

@@ -1,100 +1,122 @@
 #include <fmt/format.h>
 
-#include <algorithm>
 #include <iostream>
 #include <map>
 
-#include "models/evidence/known_error.hpp"
 #include "sim/output/files.hpp"
-#include "tools/accuracy/cases.hpp"
+#include "tools/accuracy/study.hpp"
 
 // Run through tools/accuracy.sh, which rebuilds between the steps that change the built-in files.
+
 namespace trainsim {
 namespace {
 
-/// What `run` states as the model's error: one row for each series.
-std::string known_error_table(const StepCases& steps, const Predictions& held_out) {
-  std::map<std::string, Json> rows;
-  for (std::size_t index = 0; index < held_out.size(); ++index) {
-    const Scenario& scenario = steps.cases()[index].loaded.scenario;
-    const Job& job = scenario.job;
-    Predictions series = held_out;
-    std::erase_if(series, [&](const Prediction& each) { return each.series != held_out[index].series; });
-    const Json first{{"kind", held_out[index].group},
-                     {"gpu", scenario.platform->gpu.name},
-                     {"software", job.training.software.name},
-                     {"runs", series.size()},
-                     {"error", std::round(score_of(series).mean * 1e4) / 1e4},
-                     {"traits", Json::array()}};
-    Json& row = rows.try_emplace(held_out[index].series, first).first->second;
-    for (const auto& [key, value] : {std::pair{"most_gpus", 1.0 * job.layout.gpus()},
-                                     {"most_parameters", total_parameters(job.model)},
-                                     {"longest_sequence", job.training.sequence_length}}) {
-      row[key] = std::llround(std::max(row.value(key, 0.0), value));
-    }
-    for (const std::string& trait : traits_of(scenario)) {
-      if (std::find(row["traits"].begin(), row["traits"].end(), trait) == row["traits"].end())
-        row["traits"].push_back(trait);
-    }
-  }
+/// What `run` states its error from: one row for each series.
+std::string known_error_table(const std::vector<MeasuredSeries>& evidence) {
+  const auto rounded = [](Coordinates numbers) {
+    for (double& number : numbers) number = std::round(number * 1e3) / 1e3;
+    return numbers;
+  };
   std::vector<std::string> lines;
-  lines.reserve(rows.size());
-  for (const auto& row : rows) lines.push_back(row.second.dump());
+  for (const MeasuredSeries& series : evidence) {
+    Json row{{"kind", series.kind},
+             {"gpu", series.gpu},
+             {"software", series.software},
+             {"hardware", rounded(series.hardware)},
+             {"stack", rounded(series.stack)},
+             {"traits", series.traits},
+             {"most_gpus", std::llround(series.most_gpus)},
+             {"most_parameters", std::llround(series.most_parameters)},
+             {"longest_sequence", std::llround(series.longest_sequence)}};
+    for (const MeasuredRun& run : series.runs)
+      row["runs"].push_back({{"error", rounded({run.error}).front()}, {"regime", rounded(run.regime)}});
+    lines.push_back(row.dump());
+  }
   return fmt::format("[\n{}\n]\n", fmt::join(lines, ",\n"));
 }
 
 void write_report() {
-  const StepCases steps;
-  const Predictions fitted = steps.step_times();
-  const Predictions held_out = steps.held_out_step_times(fitted);
-  write_atomically("models/evidence/known_error.json", known_error_table(steps, held_out));
-  write_atomically("docs/accuracy.svg", accuracy_plot(held_out));
-  write_atomically("docs/accuracy.md", accuracy_page(steps, fitted, held_out));
+  const AccuracyStudy study;
+  write_atomically("models/evidence/known_error.json", known_error_table(study.evidence()));
+  write_atomically("docs/accuracy.svg", accuracy_plot(study.source_out));
+  write_atomically("docs/accuracy.md", accuracy_page(study));
+}
+
+/// Each case's error as fitted, with its series left out and with its source left out, and its wait for the
+/// host.
+void list_errors() {
+  const StepCases steps(read_runs());
+  const Predictions series_out = steps.left_out("series");
+  const Predictions source_out = steps.left_out("publisher");
+  for (std::size_t index = 0; const Prediction& each : steps.fitted) {
+    fmt::print("{}\t{}\t{}\t{:+.3f}\t{:+.3f}\t{:+.3f}\t{:.2f}\n", each.name, each.group, each.series,
+               each.error(), series_out[index].error(), source_out[index].error(),
+               steps.regimes[index].launching);
+    ++index;
+  }
 }
 
 bool check() {
-  const StepCases steps;
-  const Predictions fitted = steps.step_times();
-  const Predictions held_out = steps.held_out_step_times(fitted);
-  const Predictions collectives = collective_times();
+  const AccuracyStudy study;
+  const Predictions& fitted = study.steps.fitted;
+  const Predictions memory = peak_memory(study.runs);
   const std::map<std::string, double> figures{
       {"dense mean", score_of(in_group(fitted, "dense")).mean},
       {"dense p90", score_of(in_group(fitted, "dense")).p90},
-      {"dense mean, left out", score_of(in_group(held_out, "dense")).mean},
+      {"dense mean, source left out", score_of(in_group(study.source_out, "dense")).mean},
       {"moe median", score_of(in_group(fitted, "moe")).median},
-      {"memory mean", score_of(steps.peak_memory()).mean},
-      {"judged not to fit", steps.not_fitting() / static_cast<double>(fitted.size())},
-      {"large collectives mean", score_of(in_group(collectives, "large")).mean},
-      {"small collectives mean", score_of(in_group(collectives, "small")).mean}};
+      {"moe mean, source left out", score_of(in_group(study.source_out, "moe")).mean},
+      {"sweep mean", score_of(in_group(fitted, "sweep")).mean},
+      {"dense outside the range", 1 - study.coverage("dense").holds},
+      {"moe outside the range", 1 - study.coverage("moe").holds},
+      {"megatron memory mean", score_of(in_group(memory, "megatron-2026")).mean},
+      {"transformers memory mean", score_of(in_group(memory, "transformers-2026")).mean},
+      {"judged not to fit", share_judged_not_to_fit(study.runs)},
+      {"wrongly said to fit", study.verdicts.wrongly_fits},
+      {"wrongly said not to fit", study.verdicts.wrongly_too_big},
+      {"favourite out of memory", study.verdicts.favourite_out_of_memory},
+      {"favourite's loss", study.verdicts.favourite_loses},
+      {"large collectives mean", score_of(in_group(study.collectives, "large")).mean},
+      {"small collectives mean", score_of(in_group(study.collectives, "small")).mean}};
   bool holds = true;
   for (const Json& ceiling : read_data("ceilings.jsonl")) {
     const double figure = figures.at(ceiling["figure"]);
     const bool is_within = figure <= ceiling["at_most"].get<double>();
-    std::cout << fmt::format("{:24} {:>6}  at most {:>6}  {}\n", ceiling["figure"].get<std::string>(),
-                             show_percent(figure, 2), show_percent(ceiling["at_most"]),
-                             is_within ? "ok" : "WORSE");
+    fmt::print("{:28} {:>6}  at most {:>6}  {}\n", ceiling["figure"].get<std::string>(),
+               show_percent(figure, 2), show_percent(ceiling["at_most"]), is_within ? "ok" : "WORSE");
     holds = holds && is_within;
+  }
+  for (const char* evidence : {"kernel", "training", "memory"}) {
+    const auto [parameters, values] = read_parameters(evidence);
+    for (std::size_t index = 0; const Parameter& parameter : parameters) {
+      if (!parameter.is_at_a_bound(values[index++])) continue;
+      fmt::print("{}: {} is at its bound\n", parameter.file.string(), parameter.key.name);
+      holds = false;
+    }
   }
   return holds;
 }
 
 }  // namespace
+
 }  // namespace trainsim
 
 int main(int count, char** words) {
+  using namespace trainsim;
+  const std::map<std::string, void (*)()> tasks{{"fit-kernels", refit_kernels},
+                                                {"fit-steps", [] { StepCases(read_runs()).refit(); }},
+                                                {"fit-memory", [] { refit_memory(read_runs()); }},
+                                                {"errors", list_errors},
+                                                {"report", write_report}};
   const std::string task = count == 2 ? words[1] : "";
   try {
-    if (task == "check") return trainsim::check() ? 0 : 1;
-    if (task == "fit-kernels") {
-      trainsim::refit_kernels();
-    } else if (task == "fit-steps") {
-      trainsim::StepCases().refit();
-    } else if (task == "report") {
-      trainsim::write_report();
-    } else {
-      std::cerr << "usage: trainsim-accuracy check | fit-kernels | fit-steps | report\n";
+    if (task == "check") return check() ? 0 : 1;
+    if (!tasks.contains(task)) {
+      std::cerr
+          << "usage: trainsim-accuracy check | fit-kernels | fit-steps | fit-memory | errors | report\n";
       return 2;
     }
+    tasks.at(task)();
   } catch (const std::exception& error) {
     std::cerr << "error: " << error.what() << '\n';
     return 1;

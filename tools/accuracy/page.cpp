@@ -7,10 +7,13 @@
 #include "sim/engine/worker.hpp"
 #include "sim/input/files.hpp"
 #include "sim/output/json/json.hpp"
-#include "tools/accuracy/cases.hpp"
+#include "tools/accuracy/study.hpp"
 
 namespace trainsim {
 namespace {
+
+constexpr std::array groups{std::pair{"dense", "Dense"}, std::pair{"moe", "MoE"},
+                            std::pair{"sweep", "Swept layouts"}};
 
 std::string signed_percent(double share) { return fmt::format("{:+.1f}%", 100 * share); }
 
@@ -21,35 +24,57 @@ std::string score_row(const std::string& name, const Predictions& predictions) {
                      show_percent(score.worst));
 }
 
-std::string summary_section(const StepCases& steps, const Predictions& fitted, const Predictions& held_out) {
-  const Predictions collectives = collective_times();
-  return "| | Cases | Series | Mean | Median | p90 | Worst |\n|---|--:|--:|--:|--:|--:|--:|\n" +
-         score_row("Dense step time", in_group(fitted, "dense")) +
-         score_row("Dense step time, series left out", in_group(held_out, "dense")) +
-         score_row("MoE step time", in_group(fitted, "moe")) +
-         score_row("MoE step time, series left out", in_group(held_out, "moe")) +
-         score_row("Peak memory", steps.peak_memory()) +
-         score_row("Collectives, 64 MiB and over", in_group(collectives, "large")) +
-         score_row("Collectives, 1 to 64 MiB", in_group(collectives, "small")) +
-         fmt::format("\nThe memory model judges that {} of the {} runs would not fit.\n", steps.not_fitting(),
-                     fitted.size());
+std::string summary_section(const AccuracyStudy& study) {
+  const Predictions series_out = study.steps.left_out("series");
+  const Predictions memory = peak_memory(study.runs);
+  std::string text = "| | Cases | Series | Mean | Median | p90 | Worst |\n|---|--:|--:|--:|--:|--:|--:|\n";
+  for (const auto& [group, name] : groups) {
+    text +=
+        score_row(fmt::format("{}: step time, source left out", name), in_group(study.source_out, group)) +
+        score_row("... series left out", in_group(series_out, group)) +
+        score_row("... as fitted", in_group(study.steps.fitted, group));
+  }
+  return text + score_row("Peak tensors, Megatron", in_group(memory, "megatron-2026")) +
+         score_row("Peak tensors, transformers", in_group(memory, "transformers-2026")) +
+         score_row("Collectives, 64 MiB and over", in_group(study.collectives, "large")) +
+         score_row("Collectives, 1 to 64 MiB", in_group(study.collectives, "small"));
 }
 
-std::string family_section(const StepCases& steps, const Predictions& fitted, const Predictions& held_out) {
-  std::map<std::string, std::pair<Predictions, Predictions>> families;
-  for (std::size_t index = 0; index < fitted.size(); ++index) {
-    const Scenario& scenario = steps.cases()[index].loaded.scenario;
-    auto& family = families[fmt::format("{} | {} | {}", fitted[index].group,
-                                        scenario.job.training.software.name, scenario.platform->gpu.name)];
-    family.first.push_back(fitted[index]);
-    family.second.push_back(held_out[index]);
+std::string range_section(const AccuracyStudy& study) {
+  std::string text = "| | Real steps inside | Median reach, each way |\n|---|--:|--:|\n";
+  for (const auto& [group, name] : groups) {
+    const Coverage coverage = study.coverage(group);
+    text += fmt::format("| {} | {} | {} |\n", name, show_percent(coverage.holds, 0),
+                        show_percent(coverage.reach, 0));
+  }
+  return text;
+}
+
+std::string verdict_section(const AccuracyStudy& study) {
+  std::string text = "| | Share |\n|---|--:|\n";
+  for (const auto& [name, share] :
+       {std::pair{"Layouts that ran out of memory, but are said to fit", study.verdicts.wrongly_fits},
+        {"Layouts that ran, but are said not to fit", study.verdicts.wrongly_too_big},
+        {"Sweeps in which trainsim's favourite ran out of memory", study.verdicts.favourite_out_of_memory},
+        {"What its favourite loses against the best that ran", study.verdicts.favourite_loses},
+        {"Runs outside the sweeps that are said not to fit", share_judged_not_to_fit(study.runs)}})
+    text += fmt::format("| {} | {} |\n", name, show_percent(share));
+  return text;
+}
+
+std::string source_section(const AccuracyStudy& study) {
+  std::map<std::string, std::pair<Predictions, Predictions>> sources;
+  for (std::size_t index = 0; const RunCase& run : study.steps.cases) {
+    auto& source = sources[fmt::format("{} | {}", run.group(), run.record["publisher"].get<std::string>())];
+    source.first.push_back(study.steps.fitted[index]);
+    source.second.push_back(study.source_out[index++]);
   }
   std::string text =
-      "| Kind | Software | GPU | Cases | Series | Mean | Mean, left out |\n|---|---|---|--:|--:|--:|--:|\n";
-  for (const auto& [name, family] : families) {
-    const Score score = score_of(family.first);
+      "| Kind | Source | Cases | Series | Mean, left out | Mean, as fitted |\n|---|---|--:|--:|--:|--:|\n";
+  for (const auto& [name, source] : sources) {
+    const Score score = score_of(source.first);
     text += fmt::format("| {} | {} | {} | {} | {} |\n", name, score.cases, score.series,
-                        show_percent(score.mean), show_percent(score_of(family.second).mean));
+                        show_percent(score_of(source.second).mean), show_percent(score.mean));
   }
   return text;
 }
@@ -94,13 +119,14 @@ std::string scenario_section() {
 std::string parameter_section(const std::string& evidence) {
   const auto [parameters, values] = read_parameters(evidence);
   std::map<std::pair<bool, std::size_t>, std::string> rows;
-  for (std::size_t index = 0; const auto& [file, is_of_gpu, place, key] : parameters) {
-    std::string& row = rows[{!is_of_gpu, place}];
-    const auto [least, most, prior, doubt] = key.plausible;
+  for (std::size_t index = 0; const Parameter& parameter : parameters) {
+    const Key& key = parameter.key;
+    std::string& row = rows[{!parameter.is_of_gpu, parameter.row}];
+    const auto [least, most, prior, doubt, like] = key.plausible;
     row += row.empty() ? fmt::format("| `{0}` | {1} to {2}{3} | {4} ± {5}{3} | ", key.name, least, most,
                                      key.unit, prior, doubt)
                        : ", ";
-    row += fmt::format("{} {:g}", file.stem().string(), values[index++]);
+    row += fmt::format("{} {:g}", parameter.file.stem().string(), values[index++]);
   }
   std::string text =
       fmt::format("{} values:\n\n| Key | Bounds | Prior | Values |\n|---|---|---|---|\n", parameters.size());
@@ -109,10 +135,10 @@ std::string parameter_section(const std::string& evidence) {
 }
 
 std::string kernel_section() {
-  std::map<std::string, Predictions> groups;
-  for (const Prediction& each : kernel_times()) groups[each.group].push_back(each);
-  std::string text = "| Kernels | Cases | Mean | Median | p90 |\n|---|--:|--:|--:|--:|\n";
-  for (const auto& [name, predictions] : groups) {
+  std::map<std::string, Predictions> kinds;
+  for (const Prediction& each : kernel_times()) kinds[each.group].push_back(each);
+  std::string text = "| Kernels | Fitted | Cases | Mean | Median | p90 |\n|---|---|--:|--:|--:|--:|\n";
+  for (const auto& [name, predictions] : kinds) {
     const Score score = score_of(predictions);
     text += fmt::format("| {} | {} | {} | {} | {} |\n", name, score.cases, show_percent(score.mean),
                         show_percent(score.median), show_percent(score.p90));
@@ -122,14 +148,15 @@ std::string kernel_section() {
 
 }  // namespace
 
-std::string accuracy_page(const StepCases& steps, const Predictions& fitted, const Predictions& held_out) {
-  return fmt::format(fmt::runtime(read_text("tools/accuracy/page.md", 1U << 20U)),
-                     fmt::arg("summary", summary_section(steps, fitted, held_out)),
-                     fmt::arg("families", family_section(steps, fitted, held_out)),
-                     fmt::arg("worst", worst_section(fitted)), fmt::arg("scenarios", scenario_section()),
-                     fmt::arg("training_parameters", parameter_section("training")),
-                     fmt::arg("kernel_parameters", parameter_section("kernel")),
-                     fmt::arg("kernels", kernel_section()));
+std::string accuracy_page(const AccuracyStudy& study) {
+  return fmt::format(
+      fmt::runtime(read_text("tools/accuracy/page.md", 1U << 20U)),
+      fmt::arg("summary", summary_section(study)), fmt::arg("ranges", range_section(study)),
+      fmt::arg("verdicts", verdict_section(study)), fmt::arg("sources", source_section(study)),
+      fmt::arg("worst", worst_section(study.steps.fitted)),
+      fmt::arg("memory_parameters", parameter_section("memory")), fmt::arg("scenarios", scenario_section()),
+      fmt::arg("training_parameters", parameter_section("training")),
+      fmt::arg("kernel_parameters", parameter_section("kernel")), fmt::arg("kernels", kernel_section()));
 }
 
 std::string accuracy_plot(const Predictions& held_out) {
@@ -154,7 +181,7 @@ std::string accuracy_plot(const Predictions& held_out) {
                        x(each.measured), y(each.predicted), each.group == "moe" ? "#d55e00" : "#0072b2");
   }
   return svg + R"svg(<text x="284" y="500" text-anchor="middle">measured step (s)</text>
-<text transform="translate(18 240) rotate(-90)" text-anchor="middle">predicted with its series left out (s)</text>
+<text transform="translate(18 240) rotate(-90)" text-anchor="middle">predicted with its source left out (s)</text>
 <text x="80" y="44" fill="#0072b2">dense</text><text x="80" y="62" fill="#d55e00">mixture of experts</text><text x="80" y="80" fill="#555b66">band: 10% each way</text>
 </svg>
 )svg";

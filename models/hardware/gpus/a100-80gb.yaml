@@ -6,8 +6,9 @@ multiprocessors: 108
 memory: 80GiB
 memory_bandwidth: 2.039TB/s
 nvlink_bandwidth: 300GB/s
-host_bandwidth: 12GB/s
+host_bandwidth: 25GB/s
 max_power: 400W
+rated_power: 400W
 idle_power: 60W
 memory_efficiency: 0.88
 sustained_clock_fp8: 1  # It has no FP8 units.
@@ -20,7 +21,7 @@ portable_attention_efficiency: 0.791
 kernel_latency: 4.44us
 
 # Fitted to training runs by `tools/accuracy.sh fit`.
-sustained_clock: 0.998
+sustained_clock: 0.95
 speed_spread: 0.0184
 
 # Read off nccl-tests.

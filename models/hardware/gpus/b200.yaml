@@ -1,32 +1,33 @@
 # NVIDIA B200 in an HGX node
-# Ratings are dense and each way. Sources and assumptions: docs/models/hardware.md.
+base: h100-sxm
 bf16_tflops: 2250
 fp8_tflops: 4500
+fp4_tflops: 9000
 multiprocessors: 148
-memory: 180GB
+memory: 183359MiB
 memory_bandwidth: 8TB/s
 nvlink_bandwidth: 900GB/s
-host_bandwidth: 25GB/s
 max_power: 1000W
+rated_power: 1000W
 idle_power: 140W
 memory_efficiency: 0.88
 portable_attention_efficiency: 0.18  # Assumption: about the H100's speed.
 
 # Fitted to kernel benchmarks by `tools/accuracy.sh fit`.
 gemm_efficiency: 0.726
-gemm_ramp: 1.57
+gemm_ramp: 100
 attention_efficiency: 0.478
 kernel_latency: 2.69us
 
 # Fitted to training runs by `tools/accuracy.sh fit`.
-sustained_clock: 0.606
-sustained_clock_fp8: 0.748
+sustained_clock: 0.8
+sustained_clock_fp8: 0.8
 speed_spread: 0.0128
+host_slowness: 1
 
 # Read off nccl-tests.
 nvlink_efficiency: 0.77
 nvls_efficiency: 0.72
 low_latency_bandwidth: 282GB/s
-collective_latency: 0us
 
-node: {gpus: 8, nvlink_domain: 8, per_rack: 2, nic_bandwidth: 400Gbps, host_power: 6.3kW, price: 400000}
+node: {per_rack: 2, host_power: 6.3kW, price: 400000}

@@ -2,13 +2,16 @@
 base: b200
 bf16_tflops: 2500
 fp8_tflops: 5000
-memory: 186GB
+fp4_tflops: 10000
+memory: 189471MiB
 host_bandwidth: 100GB/s
 max_power: 1200W
+rated_power: 1200W
 
 # Fitted to training runs by `tools/accuracy.sh fit`.
-sustained_clock: 0.744
-sustained_clock_fp8: 0.687
+sustained_clock: 0.8
+sustained_clock_fp8: 0.8
+host_slowness: 1.2
 
 # Read off nccl-tests.
 nvls_efficiency: 0.64

@@ -6,21 +6,25 @@ multiprocessors: 132
 memory: 81559MiB
 memory_bandwidth: 3.35TB/s
 nvlink_bandwidth: 450GB/s
-host_bandwidth: 25GB/s
 max_power: 700W
-idle_power: 100W
-memory_efficiency: 0.88
+rated_power: 700W
+host_slowness: 1
 
-# Fitted to kernel benchmarks by `tools/accuracy.sh fit`.
+# Measured on an H200, which has the same die.
+host_bandwidth: 54GB/s
+idle_power: 125W
+memory_efficiency: 0.91
+sustained_clock: 0.87
+sustained_clock_fp8: 0.89
+
+# Fitted to kernel timings of an H200 under sustained load by `tools/accuracy.sh fit`.
 gemm_efficiency: 0.836
-gemm_ramp: 350
+gemm_ramp: 250
 attention_efficiency: 0.671
 portable_attention_efficiency: 0.393
 kernel_latency: 2.19us
 
 # Fitted to training runs by `tools/accuracy.sh fit`.
-sustained_clock: 0.878
-sustained_clock_fp8: 0.802
 speed_spread: 0.0222
 
 # Read off nccl-tests.

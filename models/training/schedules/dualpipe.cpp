@@ -27,7 +27,7 @@ int dualpipe_stage(const PipelineShape& shape, int chunk, int micro_batch) {
 int dualpipe_in_flight(const PipelineShape& shape, int /*stage*/) { return shape.stages + 1; }
 
 /// The micro-batches that pass a stage in one direction.
-struct Stream {
+struct Feed {
   int chunk;
   int next_forward;
   int next_backward = next_forward;
@@ -37,17 +37,15 @@ std::vector<Slot> dualpipe_slots(const PipelineShape& shape, int stage) {
   const int half = shape.micro_batches / 2;
   const int depth = std::min(stage, shape.stages - 1 - stage);
   const int to_middle = shape.stages / 2 - depth - 1;
-  Stream early{depth, stage == depth ? 0 : half};
-  Stream late{shape.stages - 1 - depth, stage == depth ? half : 0};
+  Feed early{depth, stage == depth ? 0 : half};
+  Feed late{shape.stages - 1 - depth, stage == depth ? half : 0};
 
   std::vector<Slot> slots;
   std::deque<Slot> put_off;
-  const auto forward = [&](Stream& stream) {
-    slots.push_back({Pass::forward, stream.chunk, stream.next_forward++});
-  };
-  const auto backward = [&](Stream& stream, bool split) {
-    if (split) put_off.push_back({Pass::weight_gradient, stream.chunk, stream.next_backward});
-    slots.push_back({split ? Pass::input_gradient : Pass::backward, stream.chunk, stream.next_backward++});
+  const auto forward = [&](Feed& feed) { slots.push_back({Pass::forward, feed.chunk, feed.next_forward++}); };
+  const auto backward = [&](Feed& feed, bool split) {
+    if (split) put_off.push_back({Pass::weight_gradient, feed.chunk, feed.next_backward});
+    slots.push_back({split ? Pass::input_gradient : Pass::backward, feed.chunk, feed.next_backward++});
   };
   const auto catch_up = [&] {
     slots.push_back(put_off.front());

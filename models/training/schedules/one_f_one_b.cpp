@@ -52,6 +52,7 @@ const Schedule one_f_one_b_schedule{.name = "1f1b",
                                     .stage_of = round_robin_stage,
                                     .slots = one_f_one_b_slots,
                                     .in_flight = one_f_one_b_in_flight,
-                                    .fills_and_drains = true};
+                                    .fills_and_drains = true,
+                                    .blocks_unless_interleaved = true};
 
 }  // namespace trainsim

@@ -2,13 +2,15 @@
 base: megatron-2025
 tensor_overlap: false
 pipeline_overlap: false
-merged_dispatch: false
+dispatcher: all-to-all
 fp8_gather: false
 fused_gradient_accumulation: false
+fp32_shards: true
 attention_kernel: portable
 
 # Fitted to training runs by `tools/accuracy.sh fit`.
 gemm_efficiency: 1.02
 memory_passes: 1.7
-attention_efficiency: 0.537
-overlap_slowdown: 0.414
+attention_efficiency: 0.54
+overlap_slowdown: 0.4
+data_efficiency: 0.9

@@ -3,7 +3,7 @@ base: megatron-2025
 tensor_overlap: false
 data_overlap: false
 pipeline_overlap: false
-merged_dispatch: false
+dispatcher: all-to-all
 fp8_gather: false
 attention_kernel: unfused
 gradient_precision: fp32
@@ -11,4 +11,4 @@ gradient_precision: fp32
 # Fitted to training runs by `tools/accuracy.sh fit`.
 gemm_efficiency: 1.03
 memory_passes: 1.2
-attention_efficiency: 0.662
+attention_efficiency: 0.66

@@ -1,26 +1,45 @@
 # Megatron-Core and NeMo of 2025
-# The other profiles say how they differ from this one. docs/models/step.md explains each key.
+# The other profiles say how they differ from this one. docs/reference/scenario.md explains each key.
 sequence_parallel: true
 tensor_overlap: true
 data_overlap: true
 pipeline_overlap: true
 expert_overlap: false
-merged_dispatch: true
+dispatcher: deepep
+expert_gemm: grouped
+fused_permute: true
 cuda_graphs: false
+fused_kernels: true
+compiled: false
+fp8_recipe: tensorwise
 fp8_attention: false
 fp8_gather: true
 fused_gradient_accumulation: true
+fp32_shards: false
+split_logits: true
 gradient_precision: bf16
 attention_kernel: native
-gemm_efficiency: 1  # The reference for the other profiles.
+logit_bytes: 4
+gradient_buffer_bytes: 0
+allocator_slack: 0.05  # Assumption: it is run with expandable segments.
 overlap_slowdown: 0.15  # Assumption: NCCL takes about this share of the multiprocessors.
 
 # Fitted to training runs by `tools/accuracy.sh fit`.
-attention_efficiency: 0.972
-memory_passes: 0.952
-routing_passes: 3.78
-collective_efficiency: 0.899
-overlap_share: 0.834
-launch_overhead: 28.5us
-routing_overhead: 478us
-step_overhead: 14.5ms
+gemm_efficiency: 1
+grouped_efficiency: 0.9
+block_scaling_efficiency: 0.9
+attention_efficiency: 0.97
+memory_passes: 1.2
+routing_passes: 2
+routing_imbalance: 1.3
+collective_efficiency: 0.9
+data_efficiency: 0.9
+all_to_all_efficiency: 0.8
+deepep_efficiency: 0.7
+hybridep_efficiency: 0.8
+overlap_share: 0.8
+pairing_share: 0.75
+launch_overhead: 30us
+expert_overhead: 10us
+routing_overhead: 400us
+step_overhead: 14ms

@@ -4,5 +4,5 @@ fp8_attention: true
 
 # Fitted to training runs by `tools/accuracy.sh fit`.
 gemm_efficiency: 1.05
-memory_passes: 1.38
-launch_overhead: 77.8us
+memory_passes: 1.3
+launch_overhead: 40us

@@ -13,6 +13,8 @@ Failures read_failures(Section& scenario);
 CheckpointPolicy read_checkpoint(Section& scenario);
 Recovery read_recovery(Section& scenario);
 
+void warn_of_idle_keys(const Scenario& scenario, Reading& reading);
+
 /// Whether a file is a Hugging Face config.json, and the model map that it amounts to. Features that are not
 /// modelled are named in `remarks`.
 bool is_hugging_face_config(const Tree& tree);

@@ -5,6 +5,7 @@
 
 #include "models/input_error.hpp"
 #include "models/limits.hpp"
+#include "models/training/advice.hpp"
 #include "sim/input/evidence.hpp"
 #include "sim/input/scenario/readers.hpp"
 
@@ -24,7 +25,11 @@ void check_training(const Section& keys, const Scenario& scenario) {
         "deadline",
         "needs an amount of work to finish. Give training.tokens or training.steps in place of duration.");
   if (scenario.platform->gpu.peak(training.precision) == FlopRate())
-    keys.fail("precision", "{} has no FP8 units. Use bf16 or fp16.", scenario.platform->gpu.name);
+    keys.fail("precision", "{} has no {} units. Use bf16 or fp16.", scenario.platform->gpu.name,
+              training.precision == Precision::fp4 ? "FP4" : "FP8");
+  if (scenario.has_model && training.recompute.layers > scenario.job.model.depth())
+    keys.fail("recompute", "the model has only {}. Lower it, or write full.",
+              counted(scenario.job.model.depth(), "layer"));
   const auto& moe = scenario.job.model.moe;
   if (training.expert_imbalance > 1 && !moe)
     keys.fail("expert_imbalance", "the model has no experts. Remove it.");
@@ -36,12 +41,17 @@ void check_training(const Section& keys, const Scenario& scenario) {
   if (training.sequence_length > 1)
     keys.fail("sequence_length",
               "does not apply to a model given by time_per_sample, which counts samples. Remove it.");
-  if (training.precision == Precision::fp8)
-    keys.fail("precision",
-              "does not change a model given by time_per_sample. Measure that in FP8, and remove this.");
-  if (training.lora_rank > 0 || training.recompute != Recompute::none)
+  if (is_quantized(training.precision))
+    keys.fail(
+        "precision",
+        "does not change a model given by time_per_sample. Measure that at this precision, and remove this.");
+  if (training.lora_rank > 0 || training.recompute != Recompute())
     keys.fail(training.lora_rank > 0 ? "lora" : "recompute",
               "does not apply to a model given by time_per_sample, which already includes it. Remove it.");
+  if (training.optimizer == Optimizer::muon || training.offload[Offload::weights] ||
+      training.offload[Offload::activations])
+    keys.fail(training.optimizer == Optimizer::muon ? "optimizer" : "offload",
+              "needs the shapes of the layers, which a model given by time_per_sample lacks. Remove it.");
 }
 
 void read_training(Section& keys, Scenario& scenario) {
@@ -184,7 +194,9 @@ Scenario read_scenario(const Tree& tree, Reading& reading, const StockLoader& lo
   if (scenario.has_model && !scenario.freedom.layout) {
     if (const auto problem = find_layout_problem(scenario.job))
       (problem->section == "training" ? training : parallelism).fail(problem->key, problem->message);
+    warn_of_refusals(scenario.job, scenario.platform->gpu, reading);
   }
+  if (scenario.has_model) warn_of_idle_keys(scenario, reading);
   return scenario;
 }
 

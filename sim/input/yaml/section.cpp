@@ -8,6 +8,20 @@
 #include "models/input_error.hpp"
 
 namespace trainsim {
+namespace {
+
+std::string on_one_line(const Tree& value) {
+  if (value.kind == Tree::Kind::null || value.is_scalar()) return value.text;
+  std::vector<std::string> items;
+  for (const Tree& child : value.children) {
+    // A map that was merged over a word keeps that as its base, but here it replaces the word.
+    if (child.key != "base") items.push_back((value.is_map() ? child.key + ": " : "") + on_one_line(child));
+  }
+  return value.is_map() ? fmt::format("{{{}}}", fmt::join(items, ", "))
+                        : fmt::format("[{}]", fmt::join(items, ", "));
+}
+
+}  // namespace
 
 Section::Section(Tree tree, std::string path, Reading& reading)
     : tree_(std::move(tree)), path_(std::move(path)), reading_(&reading) {
@@ -49,9 +63,9 @@ void Section::read_value(const Key& key) {
   const Tree* given = tree_.find(key.name);
   if (given == nullptr && key.usual.kind == Default::Kind::unset) return;
   if (given == nullptr && key.usual.kind == Default::Kind::required) fail_missing(key.name, key.usual.text);
-  if (given != nullptr) check_is_one_value(*given);
+  if (given != nullptr && (given->is_scalar() || !key.takes_list)) check_is_one_value(*given);
   const bool is_derived = given == nullptr && key.usual.derive;
-  const std::string_view text = given != nullptr ? given->text : key.usual.text;
+  const std::string text = given != nullptr ? on_one_line(*given) : std::string(key.usual.text);
   try {
     is_derived ? key.set_number(key.usual.derive()) : key.assign(text);
   } catch (const BadValue& error) {

@@ -31,7 +31,7 @@ void add_job(Json& json, const RunOutcome& outcome) {
                          {"order", layout.order_in_words()},
                          {"placement", name_of(layout.placement)}};
   json["training"] = {{"micro_batch", outcome.choice.micro_batch},
-                      {"recompute", name_of(outcome.choice.recompute)}};
+                      {"recompute", outcome.choice.recompute.in_words()}};
   json["layout"] = model ? Json(outcome.choice.in_words()) : Json();
   json["software"] = model ? Json(model->software) : Json();
 }
@@ -54,17 +54,17 @@ Json json_of(const MemoryFigures& memory) {
     Json& stage = stages.emplace_back();
     for (const auto& [name, part] : memory_parts) stage[fmt::format("{}_bytes", name)] = use.*part;
   }
-  return {{"peak_bytes", or_null(memory.peak)},
-          {"fits", or_null(memory.fits)},
-          {"capacity_bytes", memory.capacity},
-          {"stages", stages}};
+  return {{"peak_bytes", or_null(memory.peak)},         {"reserved_bytes", or_null(memory.reserved)},
+          {"headroom_bytes", or_null(memory.headroom)}, {"fits", or_null(memory.fits)},
+          {"capacity_bytes", memory.capacity},          {"stages", stages}};
 }
 
 Json json_of(const KnownError& known) {
   Json json{{"mean_error", known.mean},
             {"worst_series_error", known.worst_series},
             {"similar_runs", known.similar_runs},
-            {"basis", known.basis}};
+            {"basis", known.basis},
+            {"step_time_s", {{"p05", known.shortest}, {"p95", known.longest}}}};
   if (!known.extrapolating.empty()) json["extrapolating"] = known.extrapolating;
   return json;
 }

@@ -7,8 +7,8 @@ namespace trainsim {
 namespace {
 
 // Okabe and Ito's colour-blind-safe set, and two greys.
-constexpr std::array palette{"#0072b2", "#56b4e9", "#e69f00", "#f0e442", "#cc79a7",
-                             "#009e73", "#d55e00", "#b8bcc4", "#555b66"};
+constexpr std::array palette{"#0072b2", "#56b4e9", "#e69f00", "#f0e442", "#cc79a7", "#009e73",
+                             "#d55e00", "#b8bcc4", "#555b66", "#7a4fb5", "#8c5a2b", "#9ccc65"};
 constexpr std::size_t most_spans = 6000;
 
 using Runs = std::vector<const RunOutcome*>;

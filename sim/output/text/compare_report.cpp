@@ -14,7 +14,8 @@ std::string why_slower(const Duel& duel, const Design& slow, const Design& fast)
   constexpr PerEnum<StepPart, const char*> phrases{
       {"compute", "recompute", "exposed tensor-parallel traffic", "exposed context-parallel traffic",
        "exposed expert all-to-all", "exposed pipeline traffic", "exposed data-parallel traffic",
-       "the pipeline bubble", "optimizer"}};
+       "the pipeline bubble", "optimizer", "waiting for the host's launches", "copying to the host",
+       "input"}};
   const auto amount = [&](const StepFigures& step) {
     const Seconds time = (*step.breakdown)[*part];
     return duel.has_same_step ? show(time) : percent(time / step.time);

@@ -71,15 +71,16 @@ Table run_facts(const RunOutcome& outcome) {
   const auto add = [&](const char* label, const std::string& text) { facts.rows.push_back({label, text}); };
   add("Step", step_fact(outcome.step));
   if (const auto& known = outcome.accuracy)
-    add("Model error",
-        fmt::format("{} mean, {} in the worst series, on {} similar runs ({})", percent(known->mean),
-                    percent(known->worst_series), known->similar_runs, known->basis));
+    add("Model error", fmt::format("{} to {} a step in 9 real runs of 10; {} mean, on {} similar runs ({})",
+                                   show(known->shortest), show(known->longest), percent(known->mean),
+                                   known->similar_runs, known->basis));
   if (outcome.model) {
     add("Layout",
         fmt::format("{}; {}; {} parameters", outcome.choice.in_words(), outcome.choice.layout.schedule->name,
                     show_count(std::round(outcome.model->parameters))));
-    add("Memory", fmt::format("{} of {} on the fullest GPU{}", shown(memory.peak), show(memory.capacity),
-                              *memory.fits ? "" : ": DOES NOT FIT"));
+    add("Memory", fmt::format("{} of tensors and {} reserved, of {} on the fullest GPU{}", shown(memory.peak),
+                              shown(memory.reserved), show(memory.capacity),
+                              *memory.fits ? "; " + shown(memory.headroom) + " left" : ": DOES NOT FIT"));
   }
   add("GPUs", fmt::format("{} working, {} idle, {}", show_whole(gpus.working), show_whole(gpus.idle()),
                           gpus.has_unlimited_spares ? "unlimited spares (not costed)"

@@ -60,11 +60,11 @@ Report report_of(const SearchResult& result) {
       {fmt::format("Screened {} layouts and simulated {}. {}", show_whole(result.screened), result.simulated,
                    result.is_proven ? "Bounds rule out the rest."
                                     : "Bounds do not rule out all the rest; those were the most promising.")},
-      {{{"Layout", "GPUs", "idle", "step", "MFU", "memory", "goodput"}}}};
+      {{{"Layout", "GPUs", "idle", "step", "MFU", "memory", "left", "goodput"}}}};
   for (const RunOutcome& run : result.fastest)
     report.tables[0].rows.push_back({run.name, show_whole(run.gpus.working), show_whole(run.gpus.idle()),
                                      show(run.step.time), percent(run.step.mfu), memory_cell(run),
-                                     percent(run.run.goodput.mean)});
+                                     shown(run.memory.headroom), percent(run.run.goodput.mean)});
   if (best.accuracy)
     report.notes.push_back(
         fmt::format("The model's error on similar runs is {}, so layouts closer than that may swap places on "

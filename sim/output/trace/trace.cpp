@@ -40,7 +40,9 @@ std::string as_chrome_trace(const RunOutcome& outcome) {
   const StepFigures& step = outcome.step;
   for (int stage = 0; stage < outcome.choice.layout.pipeline; ++stage) {
     name("process_name", stage, 1, fmt::format("stage {}", stage));
-    add(stage, 1, "compute", "optimizer", step.time - (*step.breakdown)[StepPart::optimizer], step.time);
+    const Seconds updated = step.time - (*step.breakdown)[StepPart::input];
+    add(stage, 1, "compute", "optimizer", updated - (*step.breakdown)[StepPart::optimizer], updated);
+    add(stage, 1, "compute", "input", updated, step.time);
   }
   return fmt::format("{{\"displayTimeUnit\":\"ms\",\"traceEvents\":[\n{}\n]}}\n", fmt::join(events, ",\n"));
 }

@@ -96,7 +96,7 @@ std::vector<std::string> assignments_of(const LayoutChoice& choice) {
   for (const std::string_view line : words_of(lines))
     assignments.push_back(fmt::format("parallelism.{}", line));
   assignments.insert(assignments.end(), {fmt::format("training.micro_batch={}", choice.micro_batch),
-                                         fmt::format("training.recompute={}", name_of(choice.recompute)),
+                                         fmt::format("training.recompute={}", choice.recompute.in_words()),
                                          "training.step_time=null"});
   return assignments;
 }

@@ -135,7 +135,10 @@ void check_log_matches(Remarks& remarks, const Job& job, const TrainingLog& log)
         {"context_parallel_size", "parallelism.context", job.layout.context},
         {"expert_model_parallel_size", "parallelism.expert", job.layout.expert}})
     check(log.numbers, argument, key, value, std::equal_to());
-  check(log.words, "recompute_granularity", "training.recompute", name_of(training.recompute),
+  check(log.words, "recompute_granularity", "training.recompute",
+        std::string_view(training.recompute.layers > 0 || training.recompute.share > 0 ? "full"
+                         : training.recompute == Recompute()                           ? "none"
+                                                                                       : "selective"),
         std::equal_to());
   check(log.words, "fp8", "training.precision", name_of(training.precision),
         [](const std::string& logged, std::string_view precision) {

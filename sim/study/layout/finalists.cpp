@@ -1,7 +1,6 @@
 #include "sim/study/layout/finalists.hpp"
 
 #include <algorithm>
-#include <array>
 #include <tuple>
 
 #include "sim/step/step.hpp"
@@ -96,19 +95,12 @@ double simulation_effort(const Scenario& scenario) {
 /// A search never does worse than the layout that the user wrote.
 std::optional<Candidate> written_layout(const Scenario& scenario) {
   const Job& job = scenario.job;
-  if (scenario.freedom.layout || !fits(peak_memory(scenario, job), scenario.platform->gpu))
+  if (scenario.freedom.layout || !fullest_gpu(scenario, job).fits(scenario.platform->gpu))
     return std::nullopt;
   return Candidate{job.choice()};
 }
 
 }  // namespace
-
-Bytes peak_memory(const Scenario& scenario, const Job& job) {
-  const Platform& platform = *scenario.platform;
-  return std::ranges::max(memory_by_stage(job, platform.gpu, platform.fabric.largest_domain()), {},
-                          &MemoryUse::total)
-      .total();
-}
 
 SearchOutcome search_layouts(const Scenario& scenario, int top, const StudyOptions& options) {
   options.report("screening layouts", 0);
@@ -149,39 +141,6 @@ SearchOutcome search_layouts(const Scenario& scenario, int top, const StudyOptio
   outcome.is_proven =
       next.empty() && (fitting.size() < shortlist || fitting.back().bound.time * bound_margin >= to_beat());
   return outcome;
-}
-
-std::string suggest_what_fits(const Scenario& scenario) {
-  using Change = std::pair<const char*, void (*)(Job&)>;
-  const std::array<Change, 5> changes{{
-      {"training.micro_batch=1", [](Job& job) { job.training.micro_batch = 1; }},
-      {"parallelism.sharding=zero1",
-       [](Job& job) { job.layout.sharding = std::max(job.layout.sharding, Sharding::zero1); }},
-      {"training.recompute=selective",
-       [](Job& job) { job.training.recompute = std::max(job.training.recompute, Recompute::selective); }},
-      {"parallelism.sharding=zero3", [](Job& job) { job.layout.sharding = Sharding::zero3; }},
-      {"training.recompute=full", [](Job& job) { job.training.recompute = Recompute::full; }},
-  }};
-  for (const auto& [assignment, change] : changes) {
-    Job job = scenario.job;
-    change(job);
-    const Bytes peak = peak_memory(scenario, job);
-    if (!find_layout_problem(job) && fits(peak, scenario.platform->gpu))
-      return fmt::format("It would fit with --set {} ({}).", assignment, show(peak));
-  }
-  Scenario open = scenario;
-  open.freedom = {.recompute = !scenario.job.model.measured};
-  const Screening screening = screen_layouts(open, 1);
-  if (!screening.fitting.empty()) {
-    return fmt::format("It would fit as {}; `trainsim search` finds the fastest.",
-                       screening.fitting.front().in_words());
-  }
-  const Bytes least =
-      screening.leanest ? screening.leanest->bound.peak_memory : peak_memory(scenario, scenario.job);
-  return fmt::format(
-      "No layout fits, even with full recompute and zero3: the leanest needs {} a GPU. Use about {} times "
-      "the GPUs.",
-      show(least), std::ceil((least + reserved_memory) / scenario.platform->gpu.memory));
 }
 
 }  // namespace trainsim

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "models/training/stage.hpp"
+#include "sim/study/layout/fitting.hpp"
 #include "sim/study/layout/screening.hpp"
 #include "sim/study/study.hpp"
 
@@ -15,10 +15,5 @@ struct SearchOutcome {
 };
 
 SearchOutcome search_layouts(const Scenario& scenario, int top, const StudyOptions& options);
-
-/// Tensors on the fullest GPU.
-Bytes peak_memory(const Scenario& scenario, const Job& job);
-/// For a job that does not fit in memory: a change that would.
-std::string suggest_what_fits(const Scenario& scenario);
 
 }  // namespace trainsim

@@ -6,6 +6,7 @@
 #include <numeric>
 #include <tuple>
 
+#include "models/hardware/kernels.hpp"
 #include "sim/engine/worker.hpp"
 
 namespace trainsim {
@@ -34,6 +35,15 @@ std::vector<Value> choices(bool is_free, std::vector<Value> all, Value pinned) {
   return is_free ? std::move(all) : std::vector{pinned};
 }
 
+/// From the cheapest to the leanest.
+std::vector<Recompute> recomputes_to_try(const Job& job) {
+  // Only unfused attention has scores to drop.
+  Recompute some = job.training.software.attention_kernel == AttentionKernel::unfused ? Recompute::selective()
+                                                                                      : Recompute::cheap();
+  some.modules[Module::latent_up] = job.model.latent_attention.has_value();
+  return {Recompute(), some, Recompute::full()};
+}
+
 class Screener {
  public:
   Screener(const Scenario& scenario, std::size_t keep)
@@ -52,7 +62,7 @@ class Screener {
     for (const Layout& degrees : all_degrees()) {
       job_.layout = degrees;
       if (fastest_possible() >= cutoff()) break;
-      screen_variants();
+      if (can_fit()) screen_variants();
     }
     std::ranges::sort_heap(result_.fitting, {}, bound_of);
     return std::move(result_);
@@ -75,11 +85,12 @@ class Screener {
     std::vector<Layout> layouts;
     Layout layout = job_.layout;
     const std::vector<int> replicas = along(Axis::data, divisors_of(given_.training.global_batch, room_));
-    for (const int tensor : along(Axis::tensor, divisors_of(model.heads, widest_tensor))) {
+    for (const int tensor :
+         along(Axis::tensor, divisors_of(model.attends() ? model.heads : model.hidden, widest_tensor))) {
       for (const int context :
            along(Axis::context, divisors_of(given_.training.sequence_length, widest_context))) {
         for (const int pipeline :
-             along(Axis::pipeline, up_to(std::min(model.layers + 2, room_ / (tensor * context))))) {
+             along(Axis::pipeline, up_to(std::min(model.depth() + 2, room_ / (tensor * context))))) {
           for (const int data : replicas) {
             std::tie(layout.tensor, layout.context, layout.pipeline, layout.data) =
                 std::tie(tensor, context, pipeline, data);
@@ -97,12 +108,39 @@ class Screener {
     const Training& training = job_.training;
     if (job_.model.measured)
       return job_.model.measured->time_per_sample * training.global_batch / job_.layout.data;
-    const double clock =
-        training.precision == Precision::fp8 ? gpu_.sustained_clock_fp8 : gpu_.sustained_clock;
-    const FlopRate rate =
-        std::max(gpu_.peak(training.precision) * clock, gpu_.bf16_flops * gpu_.sustained_clock) *
-        gpu_.gemm_efficiency * training.software.gemm_efficiency;
+    const auto peak = [&](Precision precision) {
+      return gpu_.peak(precision) * sustained_pace(gpu_, precision);
+    };
+    const FlopRate rate = std::max(peak(training.precision), peak(Precision::bf16)) * gpu_.gemm_efficiency *
+                          training.software.gemm_efficiency;
     return matrices_per_token_ * job_.tokens_per_step() / (rate * job_.layout.gpus());
+  }
+
+  std::vector<int> expert_degrees() const {
+    return choices(freedom_.expert,
+                   divisors_of(has_experts_ ? job_.model.moe->experts : 1, job_.layout.stage_gpus()),
+                   given_.layout.expert);
+  }
+
+  /// Whether these degrees fit with everything else chosen for memory, if that makes a valid layout.
+  bool can_fit() {
+    Layout& layout = job_.layout;
+    job_.training.micro_batch = freedom_.micro_batch ? 1 : given_.training.micro_batch;
+    job_.training.recompute = recomputes_.back();
+    layout.virtual_stages = freedom_.virtual_stages ? 1 : given_.layout.virtual_stages;
+    layout.expert = freedom_.expert && has_experts_
+                        ? std::gcd(job_.model.moe->experts,
+                                   layout.stage_gpus() / std::gcd(layout.stage_gpus(), layout.expert_tensor))
+                        : given_.layout.expert;
+    for (const Sharding sharding :
+         choices(freedom_.sharding, {Sharding::zero3, Sharding::zero2}, given_.layout.sharding)) {
+      layout.sharding = sharding;
+      if (find_layout_problem(job_)) return true;
+      const MemoryUse memory = fullest_gpu(job_, blocks());
+      if (memory.fits(gpu_)) return true;
+      consider({job_.choice(), {forever, memory}});
+    }
+    return false;
   }
 
   void screen_variants() {
@@ -117,10 +155,7 @@ class Screener {
          choices(freedom_.micro_batch,
                  divisors_of(per_replica, job_.model.measured ? per_replica : largest_micro_batch),
                  given_.training.micro_batch)) {
-      for (const int expert :
-           choices(freedom_.expert,
-                   divisors_of(job_.model.moe ? job_.model.moe->experts : 1, layout.stage_gpus()),
-                   given_.layout.expert)) {
+      for (const int expert : expert_degrees()) {
         for (const Sharding sharding : choices(freedom_.sharding, shardings, given_.layout.sharding)) {
           std::tie(training.micro_batch, layout.expert, layout.sharding) =
               std::tie(micro_batch, expert, sharding);
@@ -130,57 +165,49 @@ class Screener {
     }
   }
 
-  const BlockCosts& costs() {
+  const Blocks& blocks() {
     const Layout& layout = job_.layout;
-    const auto [entry, is_new] = costs_.try_emplace(
-        {layout.tensor, layout.context, layout.expert, job_.training.micro_batch,
-         static_cast<int>(job_.training.recompute), layout.sharding == Sharding::zero3 ? 1 : 0});
-    if (is_new) entry->second = cost_blocks(job_, gpu_, domain_);
-    return entry->second;
-  }
-
-  const std::vector<std::vector<BlockKind>>& chunks(int count) {
-    const auto [entry, is_new] = chunks_.try_emplace(count);
-    if (is_new) entry->second = cut_into_chunks(job_.model, count);
+    const auto recompute =
+        static_cast<int>(std::ranges::find(recomputes_, job_.training.recompute) - recomputes_.begin());
+    const bool is_sharded = layout.sharding == Sharding::zero3;
+    const auto [entry, is_new] =
+        blocks_.try_emplace({layout.tensor, layout.context, layout.expert, job_.training.micro_batch,
+                             recompute, is_sharded ? layout.data : 0});
+    if (is_new) entry->second = describe_blocks(job_, gpu_, domain_);
     return entry->second;
   }
 
   /// The mean stage's kernels, with no traffic and no bubble.
   Seconds mean_stage_work() {
-    const BlockCosts& block_costs = costs();
+    const Blocks& all = blocks();
     Seconds work;
-    for (const BlockKind kind : chunks(1).front()) {
-      const auto& passes = block_costs[kind].passes;
-      work +=
-          passes[Pass::forward].compute + passes[Pass::backward].compute + passes[Pass::backward].recompute;
-    }
+    for (const int kind : all.order) work += all.kinds[kind].busy;
     return work * job_.micro_batches() / job_.layout.pipeline;
   }
 
   void screen_interleavings() {
     Layout& layout = job_.layout;
-    const int most = layout.pipeline == 1 ? 1 : (job_.model.layers + 2) / layout.pipeline;
+    const int most = layout.pipeline == 1 ? 1 : (job_.model.depth() + 2) / layout.pipeline;
     for (const int virtual_stages :
          choices(freedom_.virtual_stages, up_to(most), given_.layout.virtual_stages)) {
       layout.virtual_stages = virtual_stages;
       job_.training.recompute = recomputes_.front();
       if (find_layout_problem(job_) || mean_stage_work() >= cutoff()) return;
       // Recomputation only ever costs time, so a layout takes the least that makes it fit.
-      for (const Recompute recompute : recomputes_) {
+      for (const Recompute& recompute : recomputes_) {
         job_.training.recompute = recompute;
-        const StepBound bound =
-            bound_step(job_, costs(), chunks(layout.pipeline * virtual_stages), interconnect_, domain_);
+        const StepBound bound = bound_step(job_, blocks(), interconnect_, domain_);
         consider({job_.choice(), bound});
-        if (fits(bound.peak_memory, gpu_) || bound.time >= cutoff()) break;
+        if (bound.memory.fits(gpu_) || bound.time >= cutoff()) break;
       }
     }
   }
 
   void consider(const Candidate& candidate) {
     ++result_.screened;
-    if (!result_.leanest || candidate.bound.peak_memory < result_.leanest->bound.peak_memory)
+    if (!result_.leanest || candidate.bound.memory.reserved() < result_.leanest->bound.memory.reserved())
       result_.leanest = candidate;
-    if (!fits(candidate.bound.peak_memory, gpu_) || candidate.bound.time >= cutoff()) return;
+    if (!candidate.bound.memory.fits(gpu_) || candidate.bound.time >= cutoff()) return;
     auto& heap = result_.fitting;
     heap.push_back(candidate);
     std::ranges::push_heap(heap, {}, bound_of);
@@ -199,11 +226,10 @@ class Screener {
   Interconnect interconnect_;
   Flops matrices_per_token_ =
       given_.model.measured ? Flops() : flops_per_token(given_.model, 1, given_.training.lora_rank).matrices;
+  bool has_experts_ = given_.model.has(Sublayer::experts);
   std::vector<Recompute> recomputes_ =
-      choices(freedom_.recompute, {Recompute::none, Recompute::selective, Recompute::full},
-              given_.training.recompute);
-  std::map<std::array<int, 6>, BlockCosts> costs_;
-  std::map<int, std::vector<std::vector<BlockKind>>> chunks_;
+      choices(freedom_.recompute, recomputes_to_try(given_), given_.training.recompute);
+  std::map<std::array<int, 6>, Blocks> blocks_;
   Screening result_;
 };
 

@@ -2,7 +2,7 @@
 
 #include "models/evidence/known_error.hpp"
 #include "models/facility/site.hpp"
-#include "models/training/stage.hpp"
+#include "models/training/memory.hpp"
 #include "sim/run/run_plan.hpp"
 #include "sim/step/step_result.hpp"
 
@@ -41,7 +41,7 @@ struct StepFigures {
 
 struct MemoryFigures {
   Bytes capacity;
-  std::optional<Bytes> peak;
+  std::optional<Bytes> peak, reserved, headroom;
   std::optional<bool> fits;
   std::vector<MemoryUse> stages;
   bool operator==(const MemoryFigures&) const = default;

@@ -6,6 +6,7 @@
 #include <tuple>
 
 #include "models/limits.hpp"
+#include "models/training/optimizer.hpp"
 #include "sim/study/layout/finalists.hpp"
 
 namespace trainsim {
@@ -93,7 +94,7 @@ void PreparedRun::find_fewest_units() {
   const auto counts = boost::irange(1, plan.units);
   const auto is_too_few = [&](int units) {
     const Job job = shrunk_to(scenario, units * replicas_per_unit(scenario.job.layout)).job;
-    return !fits(peak_memory(scenario, job), scenario.platform->gpu);
+    return !fullest_gpu(scenario, job).fits(scenario.platform->gpu);
   };
   plan.fewest_units =
       1 + static_cast<int>(std::partition_point(counts.begin(), counts.end(), is_too_few) - counts.begin());
@@ -102,12 +103,12 @@ void PreparedRun::find_fewest_units() {
 void PreparedRun::check_memory() {
   if (!scenario.has_model) return;
   const Gpu& gpu = scenario.platform->gpu;
-  const Bytes peak = peak_memory(scenario, scenario.job);
-  if (fits(peak, gpu)) return find_fewest_units();
+  const MemoryUse use = fullest_gpu(scenario, scenario.job);
+  if (use.fits(gpu)) return find_fewest_units();
   remarks.warn(Concern::does_not_fit, "parallelism",
-               "the layout does not fit in memory: it needs {} of tensors and {} for CUDA and NCCL, and a "
-               "GPU has {}. {}",
-               show(peak), show(reserved_memory), show(gpu.memory), suggest_what_fits(scenario));
+               "the layout does not fit in memory: it needs {} of tensors and {} for CUDA, NCCL and the "
+               "allocator's gaps, and a GPU has {}. {}",
+               show(use.tensors()), show(use.reserve), show(gpu.memory), suggest_what_fits(scenario));
 }
 
 void PreparedRun::simulate_steps(const StudyOptions& options) {
@@ -146,7 +147,8 @@ void PreparedRun::simulate_steps(const StudyOptions& options) {
 void PreparedRun::plan_saves() {
   const CheckpointPolicy& policy = scenario.checkpoint;
   if (scenario.has_model)
-    checkpoint_size = checkpoint_bytes_per_parameter * scenario.job.trained_parameters();
+    checkpoint_size =
+        checkpoint_bytes_per_parameter(scenario.job.training.optimizer) * scenario.job.trained_parameters();
   const PerEnum<Store, TransferTimes> simulated = engine::in_worker([&] {
     return simulate_checkpoint(*scenario.platform, policy, checkpoint_size.value_or(Bytes()),
                                faults.fleet.gpus, faults.fleet.nodes());

@@ -1,7 +1,9 @@
 #include "sim/study/run/run.hpp"
 
 #include "models/limits.hpp"
+#include "models/training/advice.hpp"
 #include "sim/run/replicas.hpp"
+#include "sim/study/layout/fitting.hpp"
 
 namespace trainsim {
 namespace {
@@ -61,12 +63,42 @@ void add_model(RunOutcome& outcome, const PreparedRun& run) {
   outcome.model = {job.model.name, job.training.software.name, total_parameters(job.model),
                    active_parameters(job.model), job.model.measured.has_value()};
   MemoryFigures& memory = outcome.memory;
-  memory.stages = memory_by_stage(job, platform.gpu, platform.fabric.largest_domain());
-  memory.peak = std::ranges::max(memory.stages, {}, &MemoryUse::total).total();
-  memory.fits = fits(*memory.peak, platform.gpu);
+  memory.stages = memory_by_stage(job, blocks_of(run.scenario, job));
+  memory.peak = std::ranges::max(memory.stages, {}, &MemoryUse::tensors).tensors();
+  memory.reserved = std::ranges::max(memory.stages, {}, &MemoryUse::reserved).reserved();
+  memory.headroom = platform.gpu.memory - *memory.reserved;
+  memory.fits = memory.headroom >= Bytes();
   outcome.network = run.step->network;
   outcome.passes = run.step->passes;
   outcome.traffic = run.step->traffic;
+}
+
+void judge_memory(RunOutcome& outcome, const Scenario& scenario, const Reading& reading) {
+  constexpr double nearly_full = 0.03;
+  const MemoryFigures& memory = outcome.memory;
+  if (*memory.fits && *memory.headroom / memory.capacity < nearly_full)
+    outcome.warn(Concern::imprecise, "parallelism",
+                 "the fullest GPU has only {} left, which is within the error of the memory model. A real "
+                 "run may be slowed by its allocator, or run out.",
+                 show(*memory.headroom));
+  const char* key = "training.software.gradient_precision";
+  const Setting* assumed = reading.default_of(key);
+  Job wider = scenario.job;
+  GradientPrecision& precision = wider.training.software.gradient_precision;
+  if (assumed == nullptr || wider.model.measured) return;
+  const bool was_wide = std::exchange(precision, GradientPrecision::fp32) == GradientPrecision::fp32;
+  const MemoryUse use = fullest_gpu(scenario, wider);
+  const std::string text = fmt::format("{} gradients are assumed ({}).",
+                                       was_wide                  ? "FP32"
+                                       : assumed->text == "fp16" ? "FP16"
+                                                                 : "BF16",
+                                       key);
+  if (was_wide || use.tensors() < 1.005 * *memory.peak) return outcome.notes.push_back(text);
+  const std::string instead = fmt::format("{} With FP32, which is Megatron's default, the tensors take {}",
+                                          text, show(use.tensors()));
+  if (*memory.fits && !use.fits(scenario.platform->gpu))
+    return outcome.warn(Concern::assumed, key, "{} and do not fit.", instead);
+  outcome.notes.push_back(instead + ".");
 }
 
 void judge_step(RunOutcome& outcome, const PreparedRun& run) {
@@ -87,7 +119,9 @@ void judge_step(RunOutcome& outcome, const PreparedRun& run) {
                  "such a step 10% too long. Check{} with --set simulation.fold=false.",
                  is_too_large ? fmt::format(" at {} GPUs or fewer", show_whole(limits::unfolded_gpus)) : "");
   }
-  outcome.accuracy = known_error(scenario);
+  const Regime regime = regime_of(*run.step);
+  warn_if_launch_bound(scenario.job, regime.launching, outcome);
+  outcome.accuracy = known_error(scenario, regime, scenario.evidence);
   if (const auto& reasons = outcome.accuracy->extrapolating; !reasons.empty())
     outcome.warn(
         Concern::extrapolating, "",
@@ -208,7 +242,10 @@ RunOutcome run_study(const PreparedRun& run, const Reading& reading, const Study
                   spare_nodes.value_or(0) * platform.fabric.gpus_per_node(), !spare_nodes};
   outcome.step = step_figures(run);
   outcome.memory.capacity = platform.gpu.memory;
-  if (scenario.has_model) add_model(outcome, run);
+  if (scenario.has_model) {
+    add_model(outcome, run);
+    judge_memory(outcome, scenario, reading);
+  }
   judge_step(outcome, run);
   outcome.checkpoint_size = run.checkpoint_size;
   for (const Store store : all_of<Store>()) {

@@ -3,6 +3,7 @@
 #include <bit>
 
 #include "models/limits.hpp"
+#include "models/training/optimizer.hpp"
 
 namespace trainsim {
 namespace {
@@ -21,7 +22,7 @@ Model model_of_size(double parameters) {
   model.layers = 1;
   model.hidden =
       static_cast<int>(std::max(1.0, std::round(std::cbrt(parameters * 100 / 12.75) / 1024))) * 1024;
-  model.head_dim = 128;
+  model.head_dim = model.value_dim = 128;
   model.heads = model.hidden / model.head_dim;
   model.kv_heads = 8;
   model.ffn = model.hidden * 7 / 2;
@@ -85,7 +86,7 @@ SizeResult size_study(const SizeQuestion& question) {
     return exact_goodput(size.job_mtbf, size.interval, save_time, restart);
   };
   size.restart_gain = goodput(3 * minute) - goodput(10 * minute);
-  size.checkpoint = checkpoint_bytes_per_parameter * size.parameters;
+  size.checkpoint = checkpoint_bytes_per_parameter(Optimizer::adam) * size.parameters;
   size.checkpoint_rate = size.checkpoint / save_time;
   size.fewest_spares = std::ceil(0.02 * size.nodes);
   size.most_spares = std::ceil(0.05 * size.nodes);

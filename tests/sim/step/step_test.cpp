@@ -167,16 +167,15 @@ TEST(Step, IsNeverFasterThanItsBoundNorThanItsLinks) {
     const Platform& platform = *scenario.platform;
     const int domain = platform.fabric.largest_domain();
     const StepBound bound =
-        bound_step(job, cost_blocks(job, platform.gpu, domain),
-                   cut_into_chunks(job.model, job.pipeline_shape().chunks()),
+        bound_step(job, describe_blocks(job, platform.gpu, domain),
                    describe_interconnect(platform.gpu, platform.network, platform.fabric), domain);
     const StepResult step = step_of(scenario);
     RC_ASSERT(bound.time / step.time < 1.005);
     for (const TierLoad& tier : step.network.tiers.values) RC_ASSERT(tier.mean_load <= 1.0);
     for (const Seconds part : step.breakdown.values) RC_ASSERT(part.value() >= 0.0);
     // The ledgers are kept apart from the clock, and must account for all of its time.
-    const Seconds played = step.breakdown.sum() - step.breakdown[StepPart::optimizer];
-    RC_ASSERT(std::abs(played / step.optimizer_starts - 1) < 1e-6);
+
+    RC_ASSERT(std::abs(step.played() / step.optimizer_starts - 1) < 1e-6);
   });
 }
 

@@ -26,8 +26,7 @@ TEST(Llama3, AccountsForAllOfTheSimulatedClock) {
   const Scenario scenario =
       load_scenario(load_scenario_tree(in_project("scenarios/llama3-405b.yaml"))).scenario;
   const StepResult step = engine::in_worker([&] { return simulate_step(scenario); });
-  EXPECT_THAT((step.breakdown.sum() - step.breakdown[StepPart::optimizer]).value(),
-              within(1e-6, step.optimizer_starts.value()));
+  EXPECT_THAT(step.played().value(), within(1e-6, step.optimizer_starts.value()));
 }
 
 TEST(Mlperf, KeepsItsFitWithinSevenPercent) {

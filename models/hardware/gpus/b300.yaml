@@ -1,0 +1,11 @@
+# NVIDIA B300 in an HGX node
+base: b200
+fp4_tflops: 12600
+memory: 275040MiB
+
+# Fitted to training runs by `tools/accuracy.sh fit`.
+attention_efficiency: 0.53
+sustained_clock: 0.8
+sustained_clock_fp8: 0.8
+
+node: {nic_bandwidth: 800Gbps, price: 480000}

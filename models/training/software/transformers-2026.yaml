@@ -1,0 +1,18 @@
+# Hugging Face transformers under FSDP2, with PyTorch's own attention and grouped GEMM
+base: fsdp-2024
+compiled: false
+dispatcher: all-to-all
+fused_permute: false
+gradient_precision: fp32
+attention_kernel: native
+expert_overhead: 0us
+routing_overhead: 0us
+
+# Fitted to training runs by `tools/accuracy.sh fit`.
+gemm_efficiency: 1.02
+grouped_efficiency: 0.9
+memory_passes: 1.3
+attention_efficiency: 0.9
+routing_passes: 2
+launch_overhead: 50us
+step_overhead: 10ms

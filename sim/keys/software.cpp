@@ -1,0 +1,139 @@
+#include "sim/keys/tables.hpp"
+
+namespace trainsim {
+namespace {
+
+PerEnum<Region, bool> parse_graphs(std::string_view text) {
+  PerEnum<Region, bool> captured;
+  if (canonical(text) == "layers") {
+    captured.values.fill(true);
+    captured[Region::ends] = false;
+    return captured;
+  }
+  try {
+    captured.values.fill(parse_flag(text));
+    return captured;
+  } catch (const BadValue&) {
+    captured = some_of<Region>(text);
+  }
+  if (captured[Region::ends]) throw BadValue("the ends are captured only with the whole step. Write true.");
+  return captured;
+}
+
+Key switch_key(std::string_view name, bool& member, std::string_view help) {
+  return {name, member, parse_flag, required("true"), help};
+}
+
+template <class Enum>
+Key choice_key(std::string_view name, Enum& member, std::string_view help) {
+  return {name, member, one_of<Enum>, required(name_of(Enum())), help};
+}
+
+Key factor_key(std::string_view name, double& member, const char* least, const char* most,
+               std::string_view help) {
+  return {name, member, between(parse_number, least, most), required("1"), help};
+}
+
+Key overhead_key(std::string_view name, Seconds& member, std::string_view help) {
+  return Key(name, member, between(parse_duration, "0", "1h"), required("30us"), help).in("us", microsecond);
+}
+
+}  // namespace
+
+Dispatcher parse_merged_dispatch(std::string_view text) {
+  return parse_flag(text) ? Dispatcher::deepep : Dispatcher::all_to_all;
+}
+
+Keys software_keys(Software& of) {
+  return {
+      switch_key("sequence_parallel", of.sequence_parallel, "Norms are split over the tensor-parallel ranks"),
+      switch_key("tensor_overlap", of.tensor_overlap, "Tensor-parallel traffic runs beside its GEMMs"),
+      switch_key("data_overlap", of.data_overlap, "Data-parallel traffic runs beside compute"),
+      switch_key("pipeline_overlap", of.pipeline_overlap,
+                 "A stage does not wait for its own sends. `1f1b` needs virtual stages for that"),
+      switch_key("expert_overlap", of.expert_overlap,
+                 "Expert traffic runs beside another micro-batch's kernels"),
+      choice_key("dispatcher", of.dispatcher,
+                 "`all-to-all`; or `deepep` or `hybridep`, which send a token once to each GPU or domain"),
+      {"merged_dispatch", of.dispatcher, parse_merged_dispatch, unset(),
+       "`true` is `dispatcher: deepep`, and `false` is `all-to-all`"},
+      choice_key(
+          "expert_gemm", of.expert_gemm,
+          "`separate` (one for each expert), `grouped`, or `fused` with the activation and sized on the GPU"),
+      switch_key("fused_permute", of.fused_permute, "Tokens are sorted to their experts by one kernel"),
+      Key("cuda_graphs", of.cuda_graphs, parse_graphs, required("false"),
+          "`true` (the whole step), `layers`, `false`, or a list of `attention`, `mlp`, `router` and "
+          "`experts`")
+          .listed(),
+      switch_key("fused_kernels", of.fused_kernels, "Norms, rotations and activations are one kernel each"),
+      switch_key("compiled", of.compiled, "`torch.compile` fuses those, the permutation and the loss"),
+      choice_key("fp8_recipe", of.fp8_recipe, "`tensorwise`, `blockwise` or `mxfp8`"),
+      switch_key("fp8_attention", of.fp8_attention, "Under FP8, attention is assumed 1.25 times as fast"),
+      switch_key("fp8_gather", of.fp8_gather, "Under FP8, sharded weights are gathered in FP8"),
+      switch_key("fused_gradient_accumulation", of.fused_gradient_accumulation,
+                 "The GEMM adds to the gradient"),
+      switch_key("fp32_shards", of.fp32_shards,
+                 "Under `zero3`, weights and gradients are kept in FP32 alone, as by FSDP"),
+      switch_key("split_logits", of.split_logits, "Each tensor-parallel rank holds only its own logits"),
+      choice_key("gradient_precision", of.gradient_precision, "`bf16`, `fp16` or `fp32`"),
+      choice_key("attention_kernel", of.attention_kernel,
+                 "`unfused`, `portable` (FlashAttention-2 and its kin) or `native`"),
+      factor_key("gemm_efficiency", of.gemm_efficiency, "0.01", "2",
+                 "Against the GPU's own figure, which is for GEMMs without a pause")
+          .fitted({0.7, 1.2, 1, 0.05}),
+      factor_key("grouped_efficiency", of.grouped_efficiency, "0.01", "2",
+                 "Of the experts' GEMMs, unless fused, against that")
+          .fitted({0.5, 1, 0.9, 0.08}),
+      factor_key("block_scaling_efficiency", of.block_scaling_efficiency, "0.01", "2",
+                 "Likewise, of GEMMs with a scale for each block")
+          .fitted({0.6, 1, 0.9, 0.06}),
+      factor_key("attention_efficiency", of.attention_efficiency, "0.01", "2", "Against the GPU's own figure")
+          .fitted({0.3, 1.25, 0.9, 0.2}),
+      factor_key("memory_passes", of.memory_passes, "0", "100",
+                 "Element-wise traffic, over the least possible")
+          .fitted({1, 5, 1.4, 0.3}),
+      factor_key("routing_passes", of.routing_passes, "0", "100", "Likewise, for sorting tokens to experts")
+          .fitted({1, 8, 2, 1}),
+      factor_key("routing_imbalance", of.routing_imbalance, "1", "100",
+                 "The busiest GPU's tokens over the mean, under learned routing")
+          .fitted({1, 2.5, 1.3, 0.2}),
+      factor_key("collective_efficiency", of.collective_efficiency, "0.01", "1", "Bandwidth over nccl-tests'")
+          .fitted({0.3, 1, 0.88, 0.1}),
+      factor_key("data_efficiency", of.data_efficiency, "0.01", "1",
+                 "That of data-parallel traffic, over the rest")
+          .fitted({0.05, 1, 0.8, 0.25}),
+      factor_key("all_to_all_efficiency", of.all_to_all_efficiency, "0.01", "2", "That of this dispatcher")
+          .fitted({0.2, 1.1, 0.8, 0.2}),
+      factor_key("deepep_efficiency", of.deepep_efficiency, "0.01", "2", "Likewise")
+          .fitted({0.2, 1.1, 0.7, 0.2}),
+      factor_key("hybridep_efficiency", of.hybridep_efficiency, "0.01", "2", "Likewise")
+          .fitted({0.2, 1.1, 0.8, 0.2}),
+      factor_key("overlap_share", of.overlap_share, "0", "1",
+                 "The part of a transfer that can run beside the kernels that are meant to hide it")
+          .fitted({0.2, 1, 0.75, 0.15}),
+      factor_key("pairing_share", of.pairing_share, "0", "1", "The same for expert traffic, over that")
+          .fitted({0.2, 1, 0.75, 0.2}),
+      factor_key("overlap_slowdown", of.overlap_slowdown, "0", "1", "Compute lost to each second of traffic")
+          .fitted({0.02, 0.7, 0.15, 0.12}),
+      overhead_key("launch_overhead", of.launch_overhead, "Host time for each kernel")
+          .fitted({5, 200, 40, 25}),
+      overhead_key("expert_overhead", of.expert_overhead, "Host time for each expert of a grouped GEMM")
+          .fitted({1, 80, 10, 8}),
+      overhead_key("routing_overhead", of.routing_overhead,
+                   "Host time once it has an expert layer's token counts; 0 if it does not wait for them")
+          .fitted({20, 4000, 400, 400}),
+      overhead_key("step_overhead", of.step_overhead, "Data loading and logging, once a step")
+          .in("ms", 1e-3)
+          .fitted({0.5, 100, 10, 8}),
+      factor_key("logit_bytes", of.logit_bytes, "0", "100", "Held for each logit at the loss's peak")
+          .fitted({3, 32, 10, 6}),
+      factor_key("gradient_buffer_bytes", of.gradient_buffer_bytes, "0", "100",
+                 "Further copies of each unsharded gradient")
+          .fitted({0, 8, 2, 2}),
+      factor_key("allocator_slack", of.allocator_slack, "0", "10",
+                 "Gaps in the allocator's cache, over the activations")
+          .fitted({0, 1, 0.15, 0.2}),
+  };
+}
+
+}  // namespace trainsim

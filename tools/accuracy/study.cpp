@@ -1,0 +1,49 @@
+#include "tools/accuracy/study.hpp"
+
+#include <boost/math/statistics/univariate_statistics.hpp>
+#include <map>
+
+namespace trainsim {
+
+std::vector<MeasuredSeries> AccuracyStudy::evidence(const std::string& without) const {
+  std::map<std::string, MeasuredSeries> named;
+  for (std::size_t index = 0; index < steps.cases.size(); ++index) {
+    if (steps.cases[index].record["publisher"] == without) continue;
+    MeasuredSeries one = describe_run(steps.cases[index].loaded.scenario, steps.regimes[index]);
+    one.runs.front().error = std::log1p(source_out[index].error());
+    const auto [entry, is_new] = named.try_emplace(source_out[index].series, one);
+    if (is_new) continue;
+    MeasuredSeries& series = entry->second;
+    series.runs.push_back(one.runs.front());
+    for (const auto field :
+         {&MeasuredSeries::most_gpus, &MeasuredSeries::most_parameters, &MeasuredSeries::longest_sequence})
+      series.*field = std::max(series.*field, one.*field);
+    std::ranges::copy_if(one.traits, std::back_inserter(series.traits), [&](const std::string& trait) {
+      return std::ranges::count(series.traits, trait) == 0;
+    });
+  }
+  std::vector<MeasuredSeries> all;
+  all.reserve(named.size());
+  for (auto& entry : named) all.push_back(std::move(entry.second));
+  return all;
+}
+
+Coverage AccuracyStudy::coverage(const std::string& group) const {
+  std::map<std::string, std::vector<MeasuredSeries>> others;
+  std::vector<double> reaches;
+  double held = 0;
+  for (std::size_t index = 0; index < steps.cases.size(); ++index) {
+    if (source_out[index].group != group) continue;
+    const std::string publisher = steps.cases[index].record["publisher"];
+    if (!others.contains(publisher)) others[publisher] = evidence(publisher);
+    Regime regime = steps.regimes[index];
+    regime.step = Seconds(source_out[index].predicted);
+    const KnownError known = known_error(steps.cases[index].loaded.scenario, regime, others[publisher]);
+    const Seconds measured(source_out[index].measured);
+    held += known.shortest <= measured && measured <= known.longest ? 1 : 0;
+    reaches.push_back((known.longest - known.shortest) / (known.longest + known.shortest));
+  }
+  return {held / std::ssize(reaches), boost::math::statistics::median(reaches)};
+}
+
+}  // namespace trainsim

@@ -1,0 +1,30 @@
+#pragma once
+
+#include "tools/accuracy/runs.hpp"
+
+namespace trainsim {
+
+/// How often the stated range holds a real step, and the median of how far it reaches each way.
+struct Coverage {
+  double holds = 0;
+  double reach = 0;
+};
+
+/// All that the page and the ceilings are made from.
+struct AccuracyStudy {
+  std::vector<RunCase> runs = read_runs();
+  StepCases steps{runs};
+  Predictions source_out = steps.left_out("publisher");
+  Predictions collectives = collective_times();
+  Verdicts verdicts = judge_sweeps(runs);
+
+  /// What `run` states its error from, without one publisher's runs if it is named.
+  std::vector<MeasuredSeries> evidence(const std::string& without = "") const;
+  /// With each publisher left out of both the fit and the evidence.
+  Coverage coverage(const std::string& group) const;
+};
+
+std::string accuracy_page(const AccuracyStudy& study);
+std::string accuracy_plot(const Predictions& held_out);
+
+}  // namespace trainsim
