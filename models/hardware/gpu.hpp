@@ -47,7 +47,8 @@ struct Gpu {
 
   double memory_efficiency = 1;
   double gemm_efficiency = 1;
-  double gemm_ramp = 0;  ///< A tile's prologue and epilogue, in elements of the inner dimension.
+  double fp8_efficiency = 1;  ///< Over that.
+  double gemm_ramp = 0;       ///< A tile's prologue and epilogue, in elements of the inner dimension.
   double attention_efficiency = 1;
   double portable_attention_efficiency = 1;  ///< Kernels that use no instruction newer than Ampere's.
   Seconds kernel_latency;

@@ -85,8 +85,9 @@ Seconds gemm_time(const Gpu& gpu, const Gemm& gemm, double pace) {
   double outputs = std::numeric_limits<double>::infinity();
   for (const Tile& tile : tiles) outputs = std::min(outputs, tiled_outputs(gpu, gemm, tile));
   const bool ragged = std::fmod(gemm.n, 8) != 0;
-  const FlopRate rate =
-      gpu.peak(gemm.precision) * gpu.gemm_efficiency * pace * (ragged ? ragged_efficiency : 1);
+  const FlopRate rate = gpu.peak(gemm.precision) * gpu.gemm_efficiency *
+                        (is_quantized(gemm.precision) ? gpu.fp8_efficiency : 1) * pace *
+                        (ragged ? ragged_efficiency : 1);
   // The ramp takes the same time at any precision, so it is worth more elements at a faster one.
   const double ramp = gpu.gemm_ramp * (gpu.peak(gemm.precision) / gpu.bf16_flops);
   const Seconds math = Flops(2 * outputs * (gemm.k + ramp)) / rate;

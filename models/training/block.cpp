@@ -47,7 +47,10 @@ Blocks describe_blocks(const Job& job, const Gpu& gpu, int gpus_per_domain) {
 
 std::vector<Chunk> Blocks::cut(int chunks) const {
   const int ends = last().is_layer() ? 0 : 1;
-  std::vector<int> counts = split_layers(static_cast<int>(order.size()) - 2 * ends, chunks);
+  int predictions = 0;
+  while (ends > 0 && kinds[order[order.size() - 2 - predictions]].place == Block::Place::prediction)
+    ++predictions;
+  std::vector<int> counts = split_layers(static_cast<int>(order.size()) - 2 * ends, chunks, predictions);
   counts.front() += ends;
   counts.back() += ends;
   std::vector<Chunk> pieces;

@@ -1,5 +1,6 @@
 #include "models/training/schedule.hpp"
 
+#include <algorithm>
 #include <array>
 
 #include "models/training/schedules/schedules.hpp"
@@ -13,9 +14,12 @@ std::span<const Schedule> schedules() {
   return table;
 }
 
-std::vector<int> split_layers(int layers, int chunks) {
+std::vector<int> split_layers(int layers, int chunks, int more_losses) {
   std::vector<int> counts(chunks, ceil_div(layers, chunks));
-  const int surplus = counts.front() * chunks - layers;
+  int surplus = counts.front() * chunks - layers;
+  const int for_losses = std::max(0, std::min({more_losses, surplus - 1, counts.back() - 1 - more_losses}));
+  counts.back() -= for_losses;
+  surplus -= for_losses;
   // The loss costs more than the embedding, so the last chunk is relieved first.
   for (int removed = 0; removed < surplus; ++removed)
     --counts[removed % 2 == 0 ? chunks - 1 - removed / 2 : removed / 2];

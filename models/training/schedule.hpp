@@ -53,7 +53,7 @@ struct Schedule {
 std::span<const Schedule> schedules();
 
 /// Layers in each chunk. The embedding and the loss each take a layer's slot when that makes them divide;
-/// otherwise the chunks nearest the ends get the fewest.
-std::vector<int> split_layers(int layers, int chunks);
+/// otherwise the chunks nearest the ends get the fewest. Each of the `more_losses` takes a slot of the last.
+std::vector<int> split_layers(int layers, int chunks, int more_losses = 0);
 
 }  // namespace trainsim

@@ -3,6 +3,7 @@
 #include <string>
 
 #include "models/architecture/operation.hpp"
+#include "models/hardware/gpu.hpp"
 
 namespace trainsim {
 
@@ -68,6 +69,7 @@ struct Software {
   Seconds launch_overhead;
   Seconds expert_overhead;
   Seconds routing_overhead;
+  Seconds batch_overhead;
   Seconds step_overhead;
 
   double logit_bytes = 4;
@@ -75,6 +77,10 @@ struct Software {
   double allocator_slack = 0;
 
   Bytes gradient_size() const { return Bytes(gradient_precision == GradientPrecision::fp32 ? 4 : 2); }
+  bool scales_blocks(Precision precision) const {
+    return precision == Precision::fp4 ||
+           (precision == Precision::fp8 && fp8_recipe != Fp8Recipe::tensorwise);
+  }
   bool fuses() const { return fused_kernels || compiled; }
   bool captures_step() const { return cuda_graphs[Region::ends]; }
 };

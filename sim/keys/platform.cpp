@@ -121,6 +121,9 @@ Keys gpu_keys(Gpu& gpu) {
             "The share of that rating which a streaming kernel reaches"),
       share("gemm_efficiency", gpu.gemm_efficiency, "The share of the rating that a large GEMM reaches")
           .fitted({0.4, 0.95, 0.8, 0.1}),
+      Key("fp8_efficiency", gpu.fp8_efficiency, between(parse_number, "0.01", "2"), "1",
+          "That share in FP8, over it")
+          .fitted({0.7, 1.25, 0.95, 0.1}),
       Key("gemm_ramp", gpu.gemm_ramp, between(parse_number, "0", "10000"), required("150"),
           "A tile's start and end, in elements of the inner dimension")
           .fitted({20, 600, 150, 60}),

@@ -102,7 +102,8 @@ Keys software_keys(Software& of) {
       factor_key("data_efficiency", of.data_efficiency, "0.01", "1",
                  "That of data-parallel traffic, over the rest")
           .fitted({0.05, 1, 0.8, 0.25}),
-      factor_key("all_to_all_efficiency", of.all_to_all_efficiency, "0.01", "2", "That of this dispatcher")
+      factor_key("all_to_all_efficiency", of.all_to_all_efficiency, "0.01", "2",
+                 "That of this dispatcher between NVLink domains")
           .fitted({0.2, 1.1, 0.8, 0.2}),
       factor_key("deepep_efficiency", of.deepep_efficiency, "0.01", "2", "Likewise")
           .fitted({0.2, 1.1, 0.7, 0.2}),
@@ -122,6 +123,10 @@ Keys software_keys(Software& of) {
       overhead_key("routing_overhead", of.routing_overhead,
                    "Host time once it has an expert layer's token counts; 0 if it does not wait for them")
           .fitted({20, 4000, 400, 400}),
+      overhead_key("batch_overhead", of.batch_overhead,
+                   "Host time for each micro-batch, besides its launches")
+          .in("ms", 1e-3)
+          .fitted({0, 80, 2, 8}),
       overhead_key("step_overhead", of.step_overhead, "Data loading and logging, once a step")
           .in("ms", 1e-3)
           .fitted({0.5, 100, 10, 8}),

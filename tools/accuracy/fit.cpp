@@ -28,10 +28,15 @@ struct Residual {
   }
 };
 
-/// A release or a GPU is closer to its base than the prior is to either.
-constexpr double doubt_of_base = 0.6;
+/// Over a key's own doubt. A GPU is close to its base, and so is a release; another stack need not be.
+constexpr double doubt_of_relative = 0.6;
+constexpr double doubt_of_stranger = 1.5;
+constexpr double doubt_of_sibling = 0.1;
 /// Within this share of its range from a bound, a value is pushed back as by one standard deviation.
 constexpr double barrier = 0.05;
+
+/// A profile is named for its stack and its year.
+std::string stack_of(const std::filesystem::path& file) { return without_digits(file.stem().string()); }
 
 void tie_to_relatives(Parameters& parameters) {
   const auto index_of = [&](const std::filesystem::path& file,
@@ -47,6 +52,7 @@ void tie_to_relatives(Parameters& parameters) {
       tree = load_yaml_file(file);
       if (const Tree* value = tree.find(parameter.key.name)) {
         parameter.key.assign(value->text);
+        parameter.is_related = parameter.is_of_gpu || stack_of(file) == stack_of(parameter.file);
         std::tie(parameter.base, parameter.fixed_base) =
             std::pair(index_of(file, parameter.key.name), parameter.key.get());
         break;
@@ -61,10 +67,13 @@ std::vector<Observation> priors_of(const Parameters& parameters) {
   for (std::size_t index = 0; index < parameters.size(); ++index) {
     const Parameter& parameter = parameters[index];
     const double per_doubt = typical_error / parameter.key.plausible.doubt;
-    for (const auto& relative : {parameter.base, parameter.sibling}) {
+    const double of_base = parameter.is_related ? doubt_of_relative : doubt_of_stranger;
+    for (const auto& tie :
+         {std::pair(parameter.base, of_base), std::pair(parameter.sibling, doubt_of_sibling)}) {
+      const std::optional<std::size_t> relative = tie.first;
       if (relative)
         priors.push_back({1, {index, *relative}, [=](const Values& values) {
-                            return (values[index] - values[*relative]) * per_doubt / doubt_of_base;
+                            return (values[index] - values[*relative]) * per_doubt / tie.second;
                           }});
     }
     if (!parameter.base)
@@ -143,9 +152,13 @@ Observation linearised(const Observation& observation, const Parameters& paramet
   const double error = observation.error(at);
   Values slopes(at.size());
   for (const std::size_t index : observation.depends_on) {
-    Values nudged = at;
-    nudged[index] += parameters[index].key.plausible.doubt / 20;
-    slopes[index] = (observation.error(nudged) - error) / (nudged[index] - at[index]);
+    // A wide difference smooths over the corners where the host and the GPU trade places.
+    const double nudge = std::min(parameters[index].key.plausible.doubt, at[index]) / 5;
+    Values above = at;
+    Values below = at;
+    above[index] += nudge;
+    below[index] -= nudge;
+    slopes[index] = (observation.error(above) - observation.error(below)) / (2 * nudge);
   }
   return {observation.weight, observation.depends_on, [=](const Values& values) {
             double moved = error;

@@ -18,6 +18,7 @@ struct Parameter {
   std::optional<std::size_t> base{};
   std::optional<double> fixed_base{};
   std::optional<std::size_t> sibling{};
+  bool is_related = false;
 
   /// From 0 at its lower bound to 1 at its upper.
   double place_of(double value) const {

@@ -30,6 +30,12 @@ StepBound bound_with(const Scenario& scenario, const std::vector<std::size_t>& w
   return bound_step(job, describe_blocks(job, gpu, domain), interconnect, domain);
 }
 
+std::vector<Observation> tangents_of(std::vector<Observation> observations, const Parameters& parameters,
+                                     const Values& at) {
+  for (Observation& each : observations) each = linearised(each, parameters, at);
+  return observations;
+}
+
 MemoryUse memory_of(const RunCase& run) { return fullest_gpu(run.loaded.scenario, run.loaded.scenario.job); }
 bool is_said_to_fit(const RunCase& run) { return memory_of(run).fits(run.loaded.scenario.platform->gpu); }
 
@@ -95,14 +101,24 @@ std::vector<Observation> StepCases::observe(const Predictions& simulated, const 
 }
 
 void StepCases::refit() const {
-  const Values first = fit(observe(fitted, built_in_), parameters_, built_in_);
-  const Predictions closer = predictions(simulate([&](std::size_t) -> const Values& { return first; }));
-  write_parameters(parameters_, fit(observe(closer, first), parameters_, first));
+  constexpr int rounds = 10;
+  constexpr int rounds_between_simulations = 5;
+  Values values = built_in_;
+  std::vector<Observation> observations = observe(fitted, values);
+  for (int round = 1; round <= rounds; ++round) {
+    // A tangent holds only nearby, so each round goes a part of the way.
+    const Values aim = fit(tangents_of(observations, parameters_, values), parameters_, values);
+    for (std::size_t index = 0; index < values.size(); ++index)
+      values[index] = std::lerp(values[index], aim[index], 0.4);
+    if (round == rounds_between_simulations)
+      observations =
+          observe(predictions(simulate([&](std::size_t) -> const Values& { return values; })), values);
+  }
+  write_parameters(parameters_, values);
 }
 
 Predictions StepCases::left_out(const char* field) const {
-  std::vector<Observation> tangents = observe(fitted, built_in_);
-  for (Observation& each : tangents) each = linearised(each, parameters_, built_in_);
+  const std::vector<Observation> tangents = tangents_of(observe(fitted, built_in_), parameters_, built_in_);
   std::vector<Json> parts;
   for (const RunCase& run : cases) {
     if (std::ranges::count(parts, run.record[field]) == 0) parts.push_back(run.record[field]);

@@ -52,7 +52,7 @@ Attend project_latent(const Model& model, int head_count, Operations& operations
   up(rotation(2 * heads * latent.rope_dim));
   // Each head is cut into its rotary and plain parts, and joined again.
   for (const int width : {key_dim, key_dim, latent.value_dim})
-    up(Pointwise{.width = heads * width, .is_split = true, .forward = 4, .backward = 4});
+    up(Pointwise{.width = heads * width, .is_split = true});
   return {{head_count, head_count, key_dim, latent.value_dim}, 0, true};
 }
 

@@ -14,15 +14,15 @@ memory_efficiency: 0.88
 sustained_clock_fp8: 1  # It has no FP8 units.
 
 # Fitted to kernel benchmarks by `tools/accuracy.sh fit`.
-gemm_efficiency: 0.819
-gemm_ramp: 73.4
-attention_efficiency: 0.624
-portable_attention_efficiency: 0.791
-kernel_latency: 4.44us
+gemm_efficiency: 0.821
+gemm_ramp: 81.3
+attention_efficiency: 0.623
+portable_attention_efficiency: 0.787
+kernel_latency: 4.39us
 
 # Fitted to training runs by `tools/accuracy.sh fit`.
-sustained_clock: 0.95
-speed_spread: 0.0184
+sustained_clock: 0.976
+speed_spread: 0.0131
 
 # Read off nccl-tests.
 nvlink_efficiency: 0.77

@@ -14,16 +14,17 @@ memory_efficiency: 0.88
 portable_attention_efficiency: 0.18  # Assumption: about the H100's speed.
 
 # Fitted to kernel benchmarks by `tools/accuracy.sh fit`.
-gemm_efficiency: 0.726
-gemm_ramp: 100
-attention_efficiency: 0.478
-kernel_latency: 2.69us
+gemm_efficiency: 0.751
+gemm_ramp: 116
+attention_efficiency: 0.479
+kernel_latency: 2.54us
 
 # Fitted to training runs by `tools/accuracy.sh fit`.
-sustained_clock: 0.8
-sustained_clock_fp8: 0.8
-speed_spread: 0.0128
-host_slowness: 1
+sustained_clock: 0.72
+sustained_clock_fp8: 0.724
+fp8_efficiency: 1.1
+speed_spread: 0.018
+host_slowness: 1.06
 
 # Read off nccl-tests.
 nvlink_efficiency: 0.77

@@ -9,8 +9,9 @@ max_power: 1200W
 rated_power: 1200W
 
 # Fitted to training runs by `tools/accuracy.sh fit`.
-sustained_clock: 0.8
-sustained_clock_fp8: 0.8
+sustained_clock: 0.736
+sustained_clock_fp8: 0.733
+fp8_efficiency: 1.05
 host_slowness: 1.2
 
 # Read off nccl-tests.

@@ -18,14 +18,15 @@ sustained_clock: 0.87
 sustained_clock_fp8: 0.89
 
 # Fitted to kernel timings of an H200 under sustained load by `tools/accuracy.sh fit`.
-gemm_efficiency: 0.836
-gemm_ramp: 250
-attention_efficiency: 0.671
-portable_attention_efficiency: 0.393
-kernel_latency: 2.19us
+gemm_efficiency: 0.837
+fp8_efficiency: 0.943
+gemm_ramp: 193
+attention_efficiency: 0.649
+portable_attention_efficiency: 0.384
+kernel_latency: 2.5us
 
 # Fitted to training runs by `tools/accuracy.sh fit`.
-speed_spread: 0.0222
+speed_spread: 0.0172
 
 # Read off nccl-tests.
 nvlink_efficiency: 0.82

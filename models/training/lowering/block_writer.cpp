@@ -142,13 +142,17 @@ void BlockWriter::add_offload(Script& forward, Script& backward) {
 /// other's tokens travel. So each hides the pair's traffic in proportion to its kernels.
 void BlockWriter::pair_passes(const Script& forward, const Script& backward) {
   std::optional<Transfer> pair;
+  Bytes traffic;
   const auto without_dispatch = [&](Script script) {
     std::erase_if(script.lines, [&](const Script::Line& line) {
       const auto* start = std::get_if<Start>(&line);
       const auto* wait = std::get_if<Wait>(&line);
       if (start == nullptr && wait == nullptr) return false;
       const Transfer& transfer = transfers_[start != nullptr ? start->transfer : wait->transfer];
-      if (start != nullptr && transfer.role == Role::expert) pair ? ++pair->count : (pair = transfer)->count;
+      if (start != nullptr && transfer.role == Role::expert) {
+        pair = Transfer{transfer.role, transfer.collective, pair ? pair->count + 1 : 1, transfer.efficiency};
+        traffic += transfer.collective.size;
+      }
       return transfer.role == Role::expert;
     });
     return script;
@@ -159,7 +163,7 @@ void BlockWriter::pair_passes(const Script& forward, const Script& backward) {
   for (const auto& [pass, script] : passes) {
     Transfer part = *pair;
     part.count = pair->count / 2;
-    part.collective.size *= 2 * (busy_in(script) / (busy_in(forward) + busy_in(backward)));
+    part.collective.size = traffic / part.count * (busy_in(script) / (busy_in(forward) + busy_in(backward)));
     Script paired = exchange(part, script, software_.overlap_share * software_.pairing_share);
     paired.lines.erase(paired.lines.begin());  // Its launches are still in `script`.
     block_.paired[pass] = solve(paired, pass);

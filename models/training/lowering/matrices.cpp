@@ -33,11 +33,8 @@ Flops newton_schulz(const Linear& matrix) {
 }  // namespace
 
 Launch BlockWriter::gemm(const Gemm& shape, bool of_experts) const {
-  const bool scales_blocks =
-      shape.precision == Precision::fp4 ||
-      (shape.precision == Precision::fp8 && software_.fp8_recipe != Fp8Recipe::tensorwise);
   const double pace = sustained_pace(gpu_, shape.precision) * software_.gemm_efficiency *
-                      (scales_blocks ? software_.block_scaling_efficiency : 1);
+                      (software_.scales_blocks(shape.precision) ? software_.block_scaling_efficiency : 1);
   if (!of_experts || shape.batch == 1 || software_.expert_gemm == ExpertGemm::fused)
     return {gemm_time(gpu_, shape, pace)};
   if (software_.expert_gemm == ExpertGemm::grouped)
@@ -164,6 +161,7 @@ Lowered BlockWriter::lower(const Lookup& /*lookup*/, const Operation& /*operatio
         Launch{.time = streaming_time(gpu_, (2 * half_float + added) * weights), .is_weight_gradient = true});
   add_tensor_traffic(
       lowered, {.outputs = 1.0 * model_.hidden, .split = Linear::Split::inputs, .is_sensitive = true}, false);
+  lowered.backward.add(Launch{.count = 0, .extra_host = software_.batch_overhead});
   return lowered;
 }
 

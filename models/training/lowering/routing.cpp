@@ -6,20 +6,22 @@ namespace {
 // Softmax, top-k, counts and the balancing loss.
 constexpr double choosing_kernels = 16;
 // Gathering by index, weighting, zeroing and scattering each pass over the rows.
-constexpr double unfused_permute_traffic = 2.5;
-constexpr double unfused_permute_kernels = 3;
+constexpr double unfused_permute_sorts = 1.5;
+constexpr double unfused_permute_kernels = 6;
 
 struct DispatchStyle {
   double sorts;  ///< Of the rows, each way.
   double kernels;
-  double Software::*efficiency;
+  double inside_domain;  ///< Its bandwidth there, over NCCL's.
+  double Software::*between_domains;
 };
 
 // NCCL's all-to-all needs the tokens sorted by GPU before it and by expert after it. DeepEP needs only the
 // second, and HybridEP does that as it sends.
-constexpr PerEnum<Dispatcher, DispatchStyle> dispatch_styles{{{{2, 8, &Software::all_to_all_efficiency},
-                                                               {1, 8, &Software::deepep_efficiency},
-                                                               {0.5, 3, &Software::hybridep_efficiency}}}};
+constexpr PerEnum<Dispatcher, DispatchStyle> dispatch_styles{
+    {{{2, 8, 1, &Software::all_to_all_efficiency},
+      {1, 8, 1, &Software::deepep_efficiency},
+      {0.5, 3, 1.15, &Software::hybridep_efficiency}}}};
 
 }  // namespace
 
@@ -56,21 +58,27 @@ Lowered BlockWriter::lower(const Route& route, const Operation& /*operation*/) {
 
   // A quantized GEMM needs each expert's rows padded to a multiple of its block.
   const double pads = is_quantized(training_.precision) && !is_padded && !is_fused ? 1 : 0;
-  const double sorts = (!travels ? 1 : std::min(style.sorts, local_experts())) *
-                           (permutes_slowly ? unfused_permute_traffic : 1) +
-                       pads;
-  const double kernels = style.kernels * (permutes_slowly ? unfused_permute_kernels : 1) + 2 * pads;
+  const double sorts = (!travels ? 1 : std::min(style.sorts, local_experts())) +
+                       (permutes_slowly ? unfused_permute_sorts : 0) + pads;
+  const double kernels = style.kernels + (permutes_slowly ? unfused_permute_kernels : 0) + 2 * pads;
   const Script sort{{Launch{
       gpu_.kernel_latency * kernels + streaming_time(gpu_, 2 * own_rows * sorts * software_.routing_passes),
       kernels}}};
-  const Script travel =
-      exchange({Role::expert, {Op::alltoall, own_rows * dispatch_share()}, 1, software_.*style.efficiency});
+  const double efficiency = layout_.expert * layout_.expert_tensor > gpus_per_domain_
+                                ? software_.*style.between_domains
+                                : style.inside_domain;
+  const auto travel = [&](Bytes size) {
+    return exchange({Role::expert, {Op::alltoall, size * dispatch_share()}, 1, efficiency});
+  };
+  // Rows with scales of their own can be quantized before they leave. Sums of experts come back in BF16.
+  const bool leaves_narrow =
+      software_.dispatcher != Dispatcher::all_to_all && software_.scales_blocks(training_.precision);
 
-  Script out = travel;
+  Script out = travel(own_rows * (leaves_narrow ? element_size(Precision::fp8) / half_float : 1));
   out.add(exchange({Role::expert_tensor, {Op::all_gather, rows}}));
   Script back = sort;
   back.add(exchange({Role::expert_tensor, {Op::reduce_scatter, rows}}));
-  back.add(travel);
+  back.add(travel(own_rows));
 
   Lowered lowered;
   const Bytes kept = Bytes(route.width * expert_rows(false));

@@ -10,7 +10,7 @@ logit_bytes: 12  # Uncompiled: FP32 log-probabilities, their gradient, and that 
 allocator_slack: 0.25  # Assumption: between Megatron and the stacks that were fitted.
 
 # Fitted to training runs by `tools/accuracy.sh fit`.
-gemm_efficiency: 1.02
-memory_passes: 1.4
-attention_efficiency: 0.8
-routing_passes: 2
+gemm_efficiency: 1.05
+memory_passes: 1.57
+attention_efficiency: 0.845
+routing_passes: 1.92

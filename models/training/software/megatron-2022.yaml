@@ -9,6 +9,6 @@ attention_kernel: unfused
 gradient_precision: fp32
 
 # Fitted to training runs by `tools/accuracy.sh fit`.
-gemm_efficiency: 1.03
-memory_passes: 1.2
-attention_efficiency: 0.66
+gemm_efficiency: 1.01
+memory_passes: 1.39
+attention_efficiency: 0.933

@@ -25,21 +25,22 @@ allocator_slack: 0.05  # Assumption: it is run with expandable segments.
 overlap_slowdown: 0.15  # Assumption: NCCL takes about this share of the multiprocessors.
 
 # Fitted to training runs by `tools/accuracy.sh fit`.
-gemm_efficiency: 1
-grouped_efficiency: 0.9
-block_scaling_efficiency: 0.9
-attention_efficiency: 0.97
-memory_passes: 1.2
-routing_passes: 2
-routing_imbalance: 1.3
-collective_efficiency: 0.9
-data_efficiency: 0.9
-all_to_all_efficiency: 0.8
-deepep_efficiency: 0.7
-hybridep_efficiency: 0.8
-overlap_share: 0.8
-pairing_share: 0.75
-launch_overhead: 30us
-expert_overhead: 10us
-routing_overhead: 400us
-step_overhead: 14ms
+gemm_efficiency: 0.994
+grouped_efficiency: 0.794
+block_scaling_efficiency: 0.97
+attention_efficiency: 0.983
+memory_passes: 1.43
+routing_passes: 2.95
+routing_imbalance: 1.12
+collective_efficiency: 0.905
+data_efficiency: 0.636
+all_to_all_efficiency: 0.937
+deepep_efficiency: 0.998
+hybridep_efficiency: 0.647
+overlap_share: 0.766
+pairing_share: 0.922
+launch_overhead: 69.5us
+expert_overhead: 7.76us
+routing_overhead: 405us
+batch_overhead: 7.09ms
+step_overhead: 19.2ms

@@ -5,11 +5,11 @@ dispatcher: hybridep
 cuda_graphs: true
 
 # Fitted to training runs by `tools/accuracy.sh fit`.
-gemm_efficiency: 1
-attention_efficiency: 0.97
-memory_passes: 1.2
-routing_passes: 2
-launch_overhead: 30us
-expert_overhead: 10us
-routing_overhead: 400us
-all_to_all_efficiency: 0.8
+gemm_efficiency: 0.974
+attention_efficiency: 0.922
+memory_passes: 1.35
+routing_passes: 2.8
+launch_overhead: 64.3us
+expert_overhead: 7.25us
+routing_overhead: 375us
+all_to_all_efficiency: 0.984

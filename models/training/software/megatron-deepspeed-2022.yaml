@@ -4,13 +4,14 @@ sequence_parallel: false
 fused_gradient_accumulation: false
 
 # Fitted to training runs by `tools/accuracy.sh fit`.
-gemm_efficiency: 1.03
-memory_passes: 1.2
-attention_efficiency: 0.66
-collective_efficiency: 0.9
-data_efficiency: 0.8
-launch_overhead: 30us
-step_overhead: 14ms
+gemm_efficiency: 0.891
+memory_passes: 1.3
+attention_efficiency: 1.15
+collective_efficiency: 0.772
+data_efficiency: 0.867
+launch_overhead: 43.3us
+batch_overhead: 4.89ms
+step_overhead: 7.45ms
 
 # Fitted to memory readings and out-of-memory runs by `tools/accuracy.sh fit`.
 logit_bytes: 8

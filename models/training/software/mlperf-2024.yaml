@@ -3,6 +3,6 @@ base: megatron-2025
 fp8_attention: true
 
 # Fitted to training runs by `tools/accuracy.sh fit`.
-gemm_efficiency: 1.05
-memory_passes: 1.3
-launch_overhead: 40us
+gemm_efficiency: 1.01
+memory_passes: 1.77
+launch_overhead: 84.7us

@@ -9,12 +9,12 @@ gradient_precision: fp32
 attention_kernel: portable
 
 # Fitted to training runs by `tools/accuracy.sh fit`.
-gemm_efficiency: 1
-memory_passes: 1.5
-attention_efficiency: 0.9
-collective_efficiency: 0.9
-data_efficiency: 0.5
-launch_overhead: 50us
+gemm_efficiency: 0.969
+memory_passes: 1.57
+attention_efficiency: 0.733
+collective_efficiency: 0.946
+data_efficiency: 0.135
+launch_overhead: 74.5us
 
 # Fitted to memory readings and out-of-memory runs by `tools/accuracy.sh fit`.
 logit_bytes: 10

@@ -9,10 +9,11 @@ expert_overhead: 0us
 routing_overhead: 0us
 
 # Fitted to training runs by `tools/accuracy.sh fit`.
-gemm_efficiency: 1.02
-grouped_efficiency: 0.9
-memory_passes: 1.3
-attention_efficiency: 0.9
-routing_passes: 2
-launch_overhead: 50us
-step_overhead: 10ms
+gemm_efficiency: 1.09
+grouped_efficiency: 0.793
+memory_passes: 1.72
+attention_efficiency: 0.994
+routing_passes: 2.53
+launch_overhead: 47.4us
+batch_overhead: 22.4ms
+step_overhead: 18.3ms

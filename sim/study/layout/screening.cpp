@@ -112,7 +112,7 @@ class Screener {
       return gpu_.peak(precision) * sustained_pace(gpu_, precision);
     };
     const FlopRate rate = std::max(peak(training.precision), peak(Precision::bf16)) * gpu_.gemm_efficiency *
-                          training.software.gemm_efficiency;
+                          std::max(1.0, gpu_.fp8_efficiency) * training.software.gemm_efficiency;
     return matrices_per_token_ * job_.tokens_per_step() / (rate * job_.layout.gpus());
   }
 
