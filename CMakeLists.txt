@@ -50,6 +50,8 @@ target_include_directories(trainsim_library PRIVATE sim/library/include)
 
 file(GLOB_RECURSE presets CONFIGURE_DEPENDS models/*.yaml models/*.json)
 embed_files(trainsim_input preset_files ${presets})
+file(GLOB families CONFIGURE_DEPENDS sim/input/hugging_face/*.yaml)
+embed_files(trainsim_input hugging_face_files ${families})
 embed_files(trainsim_output page_files ${PROJECT_SOURCE_DIR}/sim/output/page/page.html ${TRAINSIM_CHART_JS})
 
 add_program(trainsim_cli tools/cli USES trainsim_library CLI11::CLI11 spdlog::spdlog)

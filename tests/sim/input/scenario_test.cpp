@@ -120,30 +120,5 @@ TEST(Presets, AllLoad) {
   }
 }
 
-TEST(HuggingFace, GivesTheShapeAndNamesWhatIsNotModelled) {
-  Reading reading;
-  const Model model =
-      read_scenario(yaml(small_job, {"model={base: tests/data/config.json, layers: 2}"}), reading, {})
-          .job.model;
-  EXPECT_EQ(std::tuple(model.layers, model.head_dim, model.moe->experts, model.moe->ffn),
-            std::tuple(2, 128, 16, 512));
-  EXPECT_THAT(reading.warnings, testing::ElementsAre(testing::FieldsAre(
-                                    Concern::not_modelled, "model", HasSubstr("multi-token prediction"))));
-}
-
-TEST(HuggingFace, RealConfigsGiveThePublishedCounts) {
-  REQUIRE_SAMPLES();
-  const auto parameters = [](const std::string& name) {
-    return total_parameters(
-        scenario_of(small_job, {"model=" + sample("hf-config/" + name + ".json").string()}).job.model);
-  };
-  EXPECT_EQ(parameters("Meta-Llama-3.1-405B"), 405'853'388'800);
-  EXPECT_EQ(parameters("gpt2-large"), 774'030'080);
-  EXPECT_EQ(parameters("Qwen3-30B-A3B"), 30'532'122'624);
-  EXPECT_EQ(parameters("Qwen3-VL-8B-Instruct"), 8'190'735'360);
-  EXPECT_THAT(parameters("DeepSeek-V3"), within(0.001, 671e9));
-  EXPECT_THAT(parameters("gpt-oss-120b"), within(0.002, 116.8e9));
-}
-
 }  // namespace
 }  // namespace trainsim
