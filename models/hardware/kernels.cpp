@@ -34,6 +34,9 @@ constexpr double attention_ramp_keys = 260;
 constexpr double attention_block_rows = 128;
 constexpr double softmax_cost_in_dims = 128;
 constexpr double backward_efficiency = 0.87;
+// What the best kernels reach on Hopper with heads of any width.
+constexpr double best_attention_efficiency = 0.65;
+constexpr FlopRate hopper_multiprocessor{7.5e12};
 // The backward pass recomputes the scores: five products against the forward's two.
 constexpr double backward_products = 2.5;
 
@@ -45,9 +48,13 @@ double tiled_outputs(const Gpu& gpu, const Gemm& gemm, const Tile& tile) {
 
 Seconds attention_math_time(const Gpu& gpu, const Attention& attention, double efficiency) {
   const double dims = attention.key_dim + attention.value_dim;
-  // Narrow heads spend more of their time on the softmax. Wide ones gain nothing: their tiles must shrink.
+  // Narrow heads spend more of their time on the softmax, and the more so as tensor cores outgrow the units
+  // for exponentials. Wide heads gain only what that leaves.
+  const double softmax =
+      softmax_cost_in_dims * std::max(1.0, gpu.bf16_flops / gpu.multiprocessors / hopper_multiprocessor);
   const double cost_per_score =
-      2 * std::max(dims, (dims + softmax_cost_in_dims) * 256 / (256 + softmax_cost_in_dims));
+      2 * std::max(dims * std::min(1.0, gpu.attention_efficiency / best_attention_efficiency),
+                   (dims + softmax) * 256 / (256 + softmax));
   const double scores = attention.heads * attention.queries * (attention.mean_keys + attention_ramp_keys);
   // While the last block of rows runs, half of the multiprocessors are already idle.
   const double tail = 0.5 * gpu.multiprocessors * attention_block_rows * attention.most_keys;

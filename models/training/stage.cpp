@@ -69,7 +69,7 @@ WeightSync weight_sync(const Job& job, const Weights& held, const Weights& train
                              ? element_size(Precision::fp8)
                              : weight_size(job.training);
   const auto add = [&](std::vector<Transfer>& calls, Role role, Op op, Bytes size) {
-    if (size > Bytes()) calls.push_back({role, {op, size}, 1, software.data_efficiency});
+    if (size > Bytes()) calls.push_back({role, {op, size}, 1, {1, software.data_efficiency}});
   };
   WeightSync sync;
   for (const bool experts : {false, true}) {

@@ -22,7 +22,7 @@ struct IdealNetwork {
     const GroupShape shape{ranks, ceil_div(ranks, per_domain), per_domain, std::min(per_domain, most_rails)};
     const Tuning tuning = *tune_collective(transfer.collective, shape, interconnect);
     return (tuning.startup +
-            tuning.transfer / (job.training.software.collective_efficiency * transfer.efficiency)) *
+            tuning.transfer / (job.training.software.collective_efficiency * transfer.efficiency.on(shape))) *
            transfer.count;
   }
 

@@ -26,12 +26,23 @@ struct Kernels {
   }
 };
 
+/// The bandwidth of the library that runs a collective, over that of the job's others.
+struct Efficiency {
+  double inside_domain = 1;
+  double between_domains = 1;
+
+  double on(const GroupShape& shape) const {
+    return shape.crosses_network() ? between_domains : inside_domain;
+  }
+  bool operator==(const Efficiency&) const = default;
+};
+
 /// Collectives of one size, back to back; or without a role, a copy to or from the host.
 struct Transfer {
   std::optional<Role> role;
   Collective collective;
   int count = 1;
-  double efficiency = 1;  ///< Of the library that runs it, against NCCL.
+  Efficiency efficiency{};
 
   bool operator==(const Transfer&) const = default;
 };

@@ -46,7 +46,7 @@ struct Plausible {
   double most = 0;
   double prior = 0;
   double doubt = 0;         ///< The prior's standard deviation.
-  std::string_view like{};  ///< Another key of the same file, which it should stay near.
+  std::string_view like{};  ///< Another key of the same file, which the measurements cannot tell it from.
 };
 
 struct Key;

@@ -123,7 +123,7 @@ Keys gpu_keys(Gpu& gpu) {
           .fitted({0.4, 0.95, 0.8, 0.1}),
       Key("fp8_efficiency", gpu.fp8_efficiency, between(parse_number, "0.01", "2"), "1",
           "That share in FP8, over it")
-          .fitted({0.7, 1.25, 0.95, 0.1}),
+          .fitted({0.7, 1.3, 0.95, 0.1}),
       Key("gemm_ramp", gpu.gemm_ramp, between(parse_number, "0", "10000"), required("150"),
           "A tile's start and end, in elements of the inner dimension")
           .fitted({20, 600, 150, 60}),
@@ -134,7 +134,7 @@ Keys gpu_keys(Gpu& gpu) {
       latency("kernel_latency", gpu.kernel_latency, "Of an empty kernel").fitted({0.5, 10, 3, 2}),
       Key("host_slowness", gpu.host_slowness, between(parse_number, "0.01", "100"), "1",
           "Its usual host's time for a launch, over a DGX H100's")
-          .fitted({0.5, 3, 1, 0.3}),
+          .fitted({0.5, 3, 1, 0.5}),
       share("sustained_clock", gpu.sustained_clock, "GEMM speed in training, over a short benchmark's")
           .fitted({0.65, 1, 0.88, 0.08}),
       share("sustained_clock_fp8", gpu.sustained_clock_fp8, "The same in FP8")

@@ -95,13 +95,12 @@ Keys software_keys(Software& of) {
       factor_key("routing_passes", of.routing_passes, "0", "100", "Likewise, for sorting tokens to experts")
           .fitted({1, 8, 2, 1}),
       factor_key("routing_imbalance", of.routing_imbalance, "1", "100",
-                 "The busiest GPU's tokens over the mean, under learned routing")
-          .fitted({1, 2.5, 1.3, 0.2}),
+                 "The busiest GPU's tokens over the mean, under learned routing"),
       factor_key("collective_efficiency", of.collective_efficiency, "0.01", "1", "Bandwidth over nccl-tests'")
           .fitted({0.3, 1, 0.88, 0.1}),
       factor_key("data_efficiency", of.data_efficiency, "0.01", "1",
-                 "That of data-parallel traffic, over the rest")
-          .fitted({0.05, 1, 0.8, 0.25}),
+                 "That of data-parallel traffic between NVLink domains, over the rest")
+          .fitted({0.02, 1, 0.8, 0.4}),
       factor_key("all_to_all_efficiency", of.all_to_all_efficiency, "0.01", "2",
                  "That of this dispatcher between NVLink domains")
           .fitted({0.2, 1.1, 0.8, 0.2}),

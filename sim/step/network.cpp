@@ -46,14 +46,15 @@ int Network::flow_for(Communicator& communicator, Op op, const Algorithm& algori
 }
 
 const Call& Network::prepare(Communicator& communicator, const Collective& collective, int count,
-                             double efficiency) {
+                             Efficiency efficiency) {
+  const double share = efficiency.on(plans_.at(&communicator).shape);
   const auto [entry, is_new] =
-      plans_.at(&communicator).calls.try_emplace({collective.op, collective.size.value(), count, efficiency});
+      plans_.at(&communicator).calls.try_emplace({collective.op, collective.size.value(), count, share});
   if (is_new) {
     const Tuning tuned = tuning(communicator, collective);
     const int flow = flow_for(communicator, collective.op, *tuned.algorithm);
     const Seconds latency = tuned.latency(flows_[flow].routed.longest_path) * count;
-    const Seconds work = tuned.transfer * count / (options_.efficiency * efficiency);
+    const Seconds work = tuned.transfer * count / (options_.efficiency * share);
     entry->second = {flow, collective.size * count, latency, work, latency + work / flows_[flow].top_speed};
   }
   return entry->second;

@@ -6,6 +6,7 @@
 
 #include "models/collectives/tuner.hpp"
 #include "models/facility/platform.hpp"
+#include "models/training/stream.hpp"
 #include "sim/step/communicator.hpp"
 
 namespace trainsim {
@@ -49,7 +50,7 @@ class Network {
   Communicator& add(Role role, int stage, int members, std::vector<GroupLayout> groups,
                     const GroupShape& shape);
   const Call& prepare(Communicator& communicator, const Collective& collective, int count = 1,
-                      double efficiency = 1);
+                      Efficiency efficiency = {});
   Tuning tuning(const Communicator& communicator, const Collective& collective) const;
 
   /// Hands the constraints to SimGrid and starts each communicator's actor.

@@ -31,7 +31,7 @@ struct Residual {
 /// Over a key's own doubt. A GPU is close to its base, and so is a release; another stack need not be.
 constexpr double doubt_of_relative = 0.6;
 constexpr double doubt_of_stranger = 1.5;
-constexpr double doubt_of_sibling = 0.1;
+constexpr double doubt_of_sibling = 0.02;
 /// Within this share of its range from a bound, a value is pushed back as by one standard deviation.
 constexpr double barrier = 0.05;
 
@@ -140,7 +140,8 @@ void set_values(const std::vector<std::size_t>& which, const Parameters& paramet
 void write_parameters(const Parameters& parameters, const Values& values) {
   for (std::size_t index = 0; const Parameter& parameter : parameters) {
     const Key& key = parameter.key;
-    key.set(to_significant(values[index++], 3));
+    key.set(to_significant(values[parameter.sibling.value_or(index)], 3));
+    ++index;
     std::string text = read_text(parameter.file, limits::yaml_bytes);
     const std::size_t start = text.find(fmt::format("\n{}:", key.name)) + 1;
     write_atomically(parameter.file, text.replace(start, text.find('\n', start) - start,

@@ -20,11 +20,11 @@ attention_efficiency: 0.479
 kernel_latency: 2.54us
 
 # Fitted to training runs by `tools/accuracy.sh fit`.
-sustained_clock: 0.72
-sustained_clock_fp8: 0.724
+sustained_clock: 0.718
+sustained_clock_fp8: 0.718
 fp8_efficiency: 1.1
-speed_spread: 0.018
-host_slowness: 1.06
+speed_spread: 0.0169
+host_slowness: 0.963
 
 # Read off nccl-tests.
 nvlink_efficiency: 0.77

@@ -6,8 +6,8 @@ max_power: 1400W
 rated_power: 1400W
 
 # Fitted to training runs by `tools/accuracy.sh fit`.
-attention_efficiency: 0.69
-sustained_clock: 0.8
+attention_efficiency: 0.682
+sustained_clock: 0.803
 sustained_clock_fp8: 0.803
 fp8_efficiency: 1.19
 

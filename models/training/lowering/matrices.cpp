@@ -7,8 +7,8 @@ namespace {
 constexpr double vocabulary_multiple = 128;
 // The logits and their gradient, in 16 bits each.
 constexpr double least_logit_bytes = 4;
-// Each copy of the logits is written once, and read about twice.
-constexpr double logit_traffic = 3;
+// Each copy of the logits is written once, and read once.
+constexpr double logit_traffic = 2;
 constexpr double loss_launches = 12;
 
 /// What it takes to bring one operand of a GEMM down to 8 or 4 bits.
@@ -181,7 +181,8 @@ Lowered BlockWriter::lower(const Logits& logits, const Operation& /*operation*/)
                                       : software_.logit_bytes);
   if (!software_.split_logits)
     lowered.forward.add(exchange({Role::tensor, {Op::all_gather, half_float * count}}));
-  const Launch loss{streaming_time(gpu_, each * count * logit_traffic / 2), loss_launches};
+  const Launch loss{streaming_time(gpu_, each * count * logit_traffic * software_.memory_passes / 2),
+                    loss_launches};
   lowered.forward.add(loss);
   lowered.backward.lines.insert(lowered.backward.lines.begin(), loss);
   lowered.needs = std::min(each, Bytes(least_logit_bytes)) * count;

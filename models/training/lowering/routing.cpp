@@ -64,9 +64,7 @@ Lowered BlockWriter::lower(const Route& route, const Operation& /*operation*/) {
   const Script sort{{Launch{
       gpu_.kernel_latency * kernels + streaming_time(gpu_, 2 * own_rows * sorts * software_.routing_passes),
       kernels}}};
-  const double efficiency = layout_.expert * layout_.expert_tensor > gpus_per_domain_
-                                ? software_.*style.between_domains
-                                : style.inside_domain;
+  const Efficiency efficiency{style.inside_domain, software_.*style.between_domains};
   const auto travel = [&](Bytes size) {
     return exchange({Role::expert, {Op::alltoall, size * dispatch_share()}, 1, efficiency});
   };

@@ -10,12 +10,12 @@ split_logits: false
 attention_kernel: portable
 
 # Fitted to training runs by `tools/accuracy.sh fit`.
-gemm_efficiency: 0.98
-memory_passes: 1.6
-attention_efficiency: 1.07
-collective_efficiency: 0.723
-data_efficiency: 0.097
-launch_overhead: 69.5us
+gemm_efficiency: 0.986
+memory_passes: 1.55
+attention_efficiency: 1.09
+collective_efficiency: 0.787
+data_efficiency: 0.0771
+launch_overhead: 80.4us
 
 # Fitted to memory readings and out-of-memory runs by `tools/accuracy.sh fit`.
 logit_bytes: 16

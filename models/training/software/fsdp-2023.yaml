@@ -9,8 +9,8 @@ fp32_shards: true
 attention_kernel: portable
 
 # Fitted to training runs by `tools/accuracy.sh fit`.
-gemm_efficiency: 1.03
-memory_passes: 1.88
-attention_efficiency: 0.537
-overlap_slowdown: 0.197
-data_efficiency: 0.356
+gemm_efficiency: 1.01
+memory_passes: 1.9
+attention_efficiency: 0.536
+overlap_slowdown: 0.305
+data_efficiency: 0.636

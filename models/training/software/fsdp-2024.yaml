@@ -12,5 +12,5 @@ allocator_slack: 0.25  # Assumption: between Megatron and the stacks that were f
 # Fitted to training runs by `tools/accuracy.sh fit`.
 gemm_efficiency: 1.05
 memory_passes: 1.57
-attention_efficiency: 0.845
-routing_passes: 1.92
+attention_efficiency: 0.841
+routing_passes: 1.9

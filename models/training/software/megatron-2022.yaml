@@ -10,5 +10,5 @@ gradient_precision: fp32
 
 # Fitted to training runs by `tools/accuracy.sh fit`.
 gemm_efficiency: 1.01
-memory_passes: 1.39
-attention_efficiency: 0.933
+memory_passes: 1.41
+attention_efficiency: 0.941

@@ -21,26 +21,26 @@ gradient_precision: bf16
 attention_kernel: native
 logit_bytes: 4
 gradient_buffer_bytes: 0
+data_efficiency: 1
+routing_imbalance: 1.4  # Set from runs of Qwen3-235B with learned and with balanced routing.
 allocator_slack: 0.05  # Assumption: it is run with expandable segments.
 overlap_slowdown: 0.15  # Assumption: NCCL takes about this share of the multiprocessors.
 
 # Fitted to training runs by `tools/accuracy.sh fit`.
-gemm_efficiency: 0.994
-grouped_efficiency: 0.794
+gemm_efficiency: 0.988
+grouped_efficiency: 0.838
 block_scaling_efficiency: 0.97
-attention_efficiency: 0.983
+attention_efficiency: 0.992
 memory_passes: 1.43
-routing_passes: 2.95
-routing_imbalance: 1.12
-collective_efficiency: 0.905
-data_efficiency: 0.636
-all_to_all_efficiency: 0.937
-deepep_efficiency: 0.998
-hybridep_efficiency: 0.647
-overlap_share: 0.766
-pairing_share: 0.922
-launch_overhead: 69.5us
-expert_overhead: 7.76us
-routing_overhead: 405us
-batch_overhead: 7.09ms
-step_overhead: 19.2ms
+routing_passes: 2.86
+collective_efficiency: 0.893
+all_to_all_efficiency: 0.948
+deepep_efficiency: 1
+hybridep_efficiency: 0.77
+overlap_share: 0.752
+pairing_share: 0.915
+launch_overhead: 80.6us
+expert_overhead: 7.16us
+routing_overhead: 298us
+batch_overhead: 8.03ms
+step_overhead: 20.5ms

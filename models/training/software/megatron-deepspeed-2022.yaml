@@ -7,11 +7,11 @@ fused_gradient_accumulation: false
 gemm_efficiency: 0.891
 memory_passes: 1.3
 attention_efficiency: 1.15
-collective_efficiency: 0.772
-data_efficiency: 0.867
-launch_overhead: 43.3us
-batch_overhead: 4.89ms
-step_overhead: 7.45ms
+collective_efficiency: 0.752
+data_efficiency: 0.884
+launch_overhead: 42.5us
+batch_overhead: 5.41ms
+step_overhead: 7.8ms
 
 # Fitted to memory readings and out-of-memory runs by `tools/accuracy.sh fit`.
 logit_bytes: 8

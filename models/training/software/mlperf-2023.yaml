@@ -6,5 +6,5 @@ attention_kernel: portable
 data_overlap: false  # Inferred from how its step grows at 3,584 GPUs.
 
 # Fitted to training runs by `tools/accuracy.sh fit`.
-gemm_efficiency: 0.932
-launch_overhead: 69.8us
+gemm_efficiency: 0.928
+launch_overhead: 80.7us

@@ -3,6 +3,6 @@ base: megatron-2025
 fp8_attention: true
 
 # Fitted to training runs by `tools/accuracy.sh fit`.
-gemm_efficiency: 1.01
-memory_passes: 1.77
-launch_overhead: 84.7us
+gemm_efficiency: 1
+memory_passes: 1.71
+launch_overhead: 84.9us

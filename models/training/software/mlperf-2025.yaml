@@ -4,5 +4,5 @@ cuda_graphs: true
 fp8_attention: true
 
 # Fitted to training runs by `tools/accuracy.sh fit`.
-gemm_efficiency: 0.937
+gemm_efficiency: 0.933
 memory_passes: 1.23

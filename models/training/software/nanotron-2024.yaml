@@ -9,12 +9,12 @@ gradient_precision: fp32
 attention_kernel: portable
 
 # Fitted to training runs by `tools/accuracy.sh fit`.
-gemm_efficiency: 0.969
-memory_passes: 1.57
-attention_efficiency: 0.733
-collective_efficiency: 0.946
-data_efficiency: 0.135
-launch_overhead: 74.5us
+gemm_efficiency: 0.952
+memory_passes: 1.63
+attention_efficiency: 0.689
+collective_efficiency: 0.949
+data_efficiency: 0.779
+launch_overhead: 75.7us
 
 # Fitted to memory readings and out-of-memory runs by `tools/accuracy.sh fit`.
 logit_bytes: 10

@@ -10,10 +10,10 @@ routing_overhead: 0us
 
 # Fitted to training runs by `tools/accuracy.sh fit`.
 gemm_efficiency: 1.09
-grouped_efficiency: 0.793
-memory_passes: 1.72
-attention_efficiency: 0.994
-routing_passes: 2.53
-launch_overhead: 47.4us
-batch_overhead: 22.4ms
-step_overhead: 18.3ms
+grouped_efficiency: 0.825
+memory_passes: 1.69
+attention_efficiency: 1
+routing_passes: 2.59
+launch_overhead: 47.3us
+batch_overhead: 22.9ms
+step_overhead: 18.9ms
