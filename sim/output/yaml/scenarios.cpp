@@ -1,5 +1,6 @@
 #include "sim/output/yaml/scenarios.hpp"
 
+#include <fmt/format.h>
 #include <yaml-cpp/yaml.h>
 
 #include "sim/input/scenario/scenario.hpp"
@@ -33,7 +34,8 @@ std::string to_yaml(const Tree& tree) {
 void move_paths(Tree& tree, const std::string& key, const std::filesystem::path& folder) {
   for (Tree& child : tree.children) {
     const std::string name = canonical(child.key);
-    move_paths(child, name == "base" ? key : key + (key.empty() ? "" : ".") + name, folder);
+    move_paths(child, name == "base" ? key : fmt::format("{}{}{}", key, key.empty() ? "" : ".", name),
+               folder);
   }
   if (!tree.is_scalar() || !names_a_file(key, tree.text)) return;
   tree.text = std::filesystem::proximate(path_named_by(tree), folder);
