@@ -59,7 +59,12 @@ DecodedText decode_text(std::string_view bytes, const std::string& file) {
 
   DecodedText decoded;
   std::string& text = decoded.text;
-  icu::UnicodeString(bytes.data(), static_cast<int>(bytes.size()), encoding.data()).toUTF8String(text);
+  // ICU calls ASCII ISO-8859, and would take it through UTF-16 to the same bytes.
+  if (encoding.starts_with("ISO-8859") && is_ascii(bytes)) {
+    text = bytes;
+  } else {
+    icu::UnicodeString(bytes.data(), static_cast<int>(bytes.size()), encoding.data()).toUTF8String(text);
+  }
   if (!encoding.starts_with("UTF-") && text != bytes) decoded.code_page = encoding;
   while (text.starts_with("\uFEFF")) text.erase(0, 3);
   // Old DOS tools end a file with Ctrl-Z.
@@ -82,7 +87,7 @@ std::string_view trim(std::string_view text) { return boost::trim_copy_if(text, 
 
 std::string lowercase(std::string_view text) {
   std::string lower(text);
-  for (char& letter : lower) letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
+  for (char& letter : lower) letter += letter >= 'A' && letter <= 'Z' ? 'a' - 'A' : 0;
   return lower;
 }
 
@@ -118,7 +123,12 @@ bool contains(std::string_view text, std::string_view part) {
 }
 
 bool is_listed(std::string_view word, std::string_view list) {
-  return std::ranges::count(split(list, ' '), word) > 0;
+  // Not by split(), which allocates: a large XML platform asks this a million times.
+  for (std::size_t end = list.find(' '); end != std::string_view::npos; end = list.find(' ')) {
+    if (list.substr(0, end) == word) return true;
+    list.remove_prefix(end + 1);
+  }
+  return list == word;
 }
 
 std::string canonical(std::string_view name) {
