@@ -11,10 +11,11 @@ need "${build_packages[@]}" git dpkg-dev file
 
 use_from() {
   (cd / && "$1/bin/trainsim" run "$1/share/trainsim/scenarios/llama3-405b.yaml" | grep "goodput$")
+  # A link has no blank, unlike a lambda's parameters.
   local page link
   while IFS=: read -r page link; do
     [[ -e $(dirname "$page")/$link ]] || { echo "$page: the link to $link is broken" && exit 1; }
-  done < <(grep -roP --include='*.md' '\]\(\K(?!https?:)[^)#]+' "$1/share/doc/trainsim")
+  done < <(grep -roP --include='*.md' '\]\(\K(?!https?:)[^)# ]+(?=[)#])' "$1/share/doc/trainsim")
   rm -rf "$work/consumer"
   cmake -S "$work/example" -B "$work/consumer" -DCMAKE_PREFIX_PATH="$1" --log-level=WARNING
   cmake --build "$work/consumer"
