@@ -1,7 +1,7 @@
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(SimGrid REQUIRED IMPORTED_TARGET GLOBAL simgrid)
 pkg_check_modules(RE2 REQUIRED IMPORTED_TARGET GLOBAL re2)
-find_package(Boost 1.74 REQUIRED COMPONENTS context)
+find_package(Boost 1.74 CONFIG REQUIRED COMPONENTS context)
 find_package(cereal REQUIRED)
 find_package(CLI11 REQUIRED)
 find_package(date REQUIRED)
