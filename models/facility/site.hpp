@@ -7,7 +7,8 @@
 namespace trainsim {
 
 /// How hard the working GPUs run, between idle (0) and their power limit (1). Assumptions, apart from the
-/// limit itself, which sustained matrix work is known to reach.
+/// limit itself, which sustained matrix work is known to reach, and a GPU that waits for launches, which
+/// idles.
 inline constexpr double computing_load = 1;
 inline constexpr double communicating_load = 0.25;
 inline constexpr double waiting_load = 0.1;

@@ -52,7 +52,6 @@ struct Gpu {
   double attention_efficiency = 1;
   double portable_attention_efficiency = 1;  ///< Kernels that use no instruction newer than Ampere's.
   Seconds kernel_latency;
-  double host_slowness = 1;  ///< Its usual host's time for a launch, over a DGX H100's.
 
   double sustained_clock = 1;  ///< Tensor throughput under the power limit, over that of a short benchmark.
   double sustained_clock_fp8 = 1;

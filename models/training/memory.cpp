@@ -20,7 +20,7 @@ struct Contents {
 };
 
 Contents contents_of(const Job& job, const Blocks& blocks, const Stage& stage) {
-  const double in_flight = 1.0 * stage.in_flight / stage.chunks;
+  const double in_flight = stage.in_flight / stage.chunks;
   // Usually the last chunk's backward pass follows its forward pass at once.
   const double at_the_end = job.layout.schedule->runs_forwards_first ? in_flight : 1;
   Contents sum;

@@ -3,6 +3,10 @@
 namespace trainsim {
 namespace {
 
+/// A paired forward pass allocates before its backward pass has freed as much. Set from one reading, of
+/// Qwen3-30B.
+constexpr double passes_kept_by_pairing = 1.0 / 3;
+
 /// Tied weights are held once, and travel once, where both ends are together.
 bool is_second_copy(const Job& job, const Block& block, bool has_embedding) {
   return job.model.tied_embeddings && has_embedding && block.place == Block::Place::loss;
@@ -34,9 +38,8 @@ std::vector<Stage> describe_stages(const Job& job, const Blocks& blocks) {
       ++stage.chunks;
     }
     stage.in_flight = job.layout.schedule->in_flight(shape, index);
-    // A forward pass that is paired with a backward pass starts one turn early.
     if (job.pairs_passes() && !job.layout.schedule->overlaps_experts)
-      stage.in_flight = std::min(stage.in_flight + 1, shape.micro_batches * stage.chunks);
+      stage.in_flight += passes_kept_by_pairing;
     stage.share_of_micro_batches = 1.0 * shape.virtual_stages / stage.chunks;
   }
   return stages;

@@ -10,7 +10,7 @@ namespace trainsim {
 struct Stage {
   boost::container::small_vector<int, 8> blocks;  ///< How many of each kind.
   int chunks = 0;
-  int in_flight = 0;
+  double in_flight = 0;
   /// The share of the micro-batches that pass each of its chunks.
   double share_of_micro_batches = 1;
   Weights held;

@@ -132,9 +132,6 @@ Keys gpu_keys(Gpu& gpu) {
       share("portable_attention_efficiency", gpu.portable_attention_efficiency, "Of FlashAttention-2")
           .fitted({0.1, 0.85, 0.5, 0.3}),
       latency("kernel_latency", gpu.kernel_latency, "Of an empty kernel").fitted({0.5, 10, 3, 2}),
-      Key("host_slowness", gpu.host_slowness, between(parse_number, "0.01", "100"), "1",
-          "Its usual host's time for a launch, over a DGX H100's")
-          .fitted({0.5, 3, 1, 0.5}),
       share("sustained_clock", gpu.sustained_clock, "GEMM speed in training, over a short benchmark's")
           .fitted({0.65, 1, 0.88, 0.08}),
       share("sustained_clock_fp8", gpu.sustained_clock_fp8, "The same in FP8")
@@ -170,7 +167,7 @@ Keys node_keys(NodeDesign& node, const Gpu& gpu) {
   };
   return {
       {"gpus_per_node", node.gpus, whole(1, 1024), derived("the GPU's usual", [&] { return usual.gpus; }),
-       "4 for `gb200`, and otherwise 8"},
+       "4 for `gb200` and `gb300`, and otherwise 8"},
       {"nvlink_domain", node.nvlink_domain, whole(1, 1 << 16),
        derived("the node, or the GPU's usual rack", domain), "GPUs. A multiple or a divisor of the node"},
       {"nic", "", "The scale-out adapters", nic},

@@ -145,7 +145,7 @@ void Rank::run_pass(std::size_t index, Reduction reduction, bool is_paired) {
   const bool gathers_each_pass = program_.job.layout.sharding == Sharding::zero3;
   const bool needs_weights = slot.pass != Pass::weight_gradient;
   const Seconds start = executor_.now();
-  const Seconds computed_before = executor_.ledger[StepPart::compute] + executor_.ledger[StepPart::recompute];
+  const StepBreakdown before = executor_.ledger;
   for (std::size_t turn = 0; PreparedBucket* bucket = bucket_at(index, turn); ++turn) {
     if (needs_weights) wait(bucket->gathering);
     if (needs_weights && gathers_each_pass) prefetch_after(index, turn + 1);
@@ -161,10 +161,13 @@ void Rank::run_pass(std::size_t index, Reduction reduction, bool is_paired) {
     }
   }
   executor_.catch_up();
-  const Seconds computed =
-      executor_.ledger[StepPart::compute] + executor_.ledger[StepPart::recompute] - computed_before;
+  const auto share_of = [&](StepPart part) {
+    const Seconds spent = executor_.ledger[part] - before[part];
+    return spent > Seconds() ? spent / (engine::now() - start) : 0;
+  };
   passes_.push_back({stage_, slot, start, engine::now(),
-                     computed > Seconds() ? std::min(1.0, computed / (engine::now() - start)) : 0});
+                     std::min(1.0, share_of(StepPart::compute) + share_of(StepPart::recompute)),
+                     share_of(StepPart::host)});
 }
 
 void Rank::receive(const Slot& slot) {

@@ -186,8 +186,8 @@ class StepActors {
     std::vector<double> load(power_slices, waiting_load);
     for (const Rank& rank : ranks_) {
       for (const PassSpan& span : rank.passes()) {
-        const double above_waiting =
-            std::lerp(communicating_load, computing_load, span.computing) - waiting_load;
+        const double above_waiting = std::lerp(communicating_load, computing_load, span.computing) -
+                                     communicating_load * span.starved - waiting_load;
         const double from = span.start / step * power_slices;
         const double to = span.end / step * power_slices;
         for (int slice = static_cast<int>(from); slice < to && slice < power_slices; ++slice) {

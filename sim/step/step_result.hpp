@@ -44,7 +44,8 @@ struct PassSpan {
   Slot slot;
   Seconds start;
   Seconds end;
-  double computing;  ///< The share of it that is not spent waiting for traffic.
+  double computing;  ///< The shares of it in which kernels run...
+  double starved;    ///< ...and in which the GPU waits for its host. The rest waits for traffic.
 };
 
 struct TrafficSpan {

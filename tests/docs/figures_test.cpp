@@ -26,7 +26,8 @@ TEST(Readme, QuotesTheProgramAndTheAccuracyPage) {
               {report.headline.substr(13, report.headline.rfind(' ') - 13), report.verdict[0]}, "(.+)");
   const auto left_out = [](const std::string& row, int column) {
     const std::string page = project_text("docs/accuracy.md");
-    return std::string(trim(split(page.substr(page.find(row + " step time, series left out")), '|')[column]));
+    return std::string(
+        trim(split(page.substr(page.find(row + ": step time, source left out")), '|')[column]));
   };
   expect_says("README.md", "is off by {} on average for dense", {left_out("Dense", 3)});
   expect_says("README.md", "the median is {}. `run`", {left_out("MoE", 4)});

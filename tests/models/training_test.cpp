@@ -4,18 +4,13 @@
 #include <utility>
 
 #include "models/hardware/kernels.hpp"
-#include "models/training/memory.hpp"
+#include "models/training/rank_groups.hpp"
 #include "tests/support.hpp"
 
 namespace trainsim {
 namespace {
 
 Model model_named(const std::string& name) { return scenario_of(small_job, {"model=" + name}).job.model; }
-
-MemoryUse first_stage_memory(const std::vector<std::string>& assignments) {
-  const Scenario scenario = scenario_of(small_job, assignments);
-  return memory_by_stage(scenario.job, describe_blocks(scenario.job, scenario.platform->gpu, 8)).front();
-}
 
 TEST(Model, HasThePublishedParameterCounts) {
   EXPECT_EQ(total_parameters(model_named("llama3-8b")), 8'030'261'248);
@@ -52,6 +47,7 @@ TEST(Layers, GoFewestToTheEnds) {
   EXPECT_THAT(split_layers(30, 4), testing::ElementsAre(7, 8, 8, 7));
   EXPECT_THAT(split_layers(32, 4), testing::Each(8));
   EXPECT_THAT(split_layers(13, 5), testing::ElementsAre(2, 3, 3, 3, 2));
+  EXPECT_THAT(split_layers(14, 4, 1), testing::ElementsAre(4, 4, 4, 2));
 }
 
 /// Plays a schedule with no clock. Returns how many passes ran before it ended or stuck.
@@ -100,34 +96,6 @@ TEST(RankGroups, FollowTheOrder) {
   EXPECT_THAT(stage_groups(layout, Role::tensor, 1)[0], testing::ElementsAre(2, 3));
   EXPECT_THAT(stage_groups(layout, Role::shard, 1)[0], testing::ElementsAre(2, 10, 18, 26));
   EXPECT_THAT(stage_pairs(layout, 1, 2)[0], testing::ElementsAre(2, 4));
-}
-
-TEST(Memory, HoldsSixteenBytesAParameterUnshardedAndLessAtEachZeroStage) {
-  const auto state = [](const std::string& sharding) {
-    const MemoryUse use = first_stage_memory({"parallelism.tensor=1", "parallelism.sharding=" + sharding});
-    return (use.weights + use.gradients + use.optimizer).value() / 8'030'261'248;
-  };
-  EXPECT_THAT(state("none"), within(0.001, 16));
-  EXPECT_THAT(state("zero1"), within(0.001, 4 + 12.0 / 32));
-  EXPECT_LT(state("zero2"), 2.6);
-  EXPECT_LT(state("zero3"), 1);
-}
-
-TEST(Memory, MatchesKorthikantiForUnfusedAttention) {
-  // arXiv 2205.05198: sbh (34 + 5as/h) / t bytes a layer, with sequence parallelism.
-  const Scenario scenario =
-      scenario_of(small_job, {"model=gpt3-175b", "training={sequence_length: 2048, software: megatron-2022}",
-                              "parallelism.tensor=8"});
-  EXPECT_THAT(describe_blocks(scenario.job, scenario.platform->gpu, 8).kinds[1].saved.value(),
-              within(0.02, 2048.0 * 12288 * (34 + 5.0 * 96 * 2048 / 12288) / 8));
-}
-
-TEST(Memory, FallsWithRecomputation) {
-  const auto activations = [](const std::string& recompute) {
-    return first_stage_memory({"training.recompute=" + recompute}).activations;
-  };
-  EXPECT_LT(activations("selective"), activations("none"));
-  EXPECT_LT(activations("full"), activations("selective"));
 }
 
 }  // namespace

@@ -10,8 +10,10 @@
 namespace trainsim {
 namespace {
 
-/// Errors well beyond this count by their size, not their square, so that an odd run cannot steer the fit.
+/// What a prior's standard deviation weighs as much as.
 constexpr double typical_error = 0.025;
+/// Beyond this, an error pulls the less the larger it is, so that an unexplained run cannot steer the fit.
+constexpr double odd_error = 0.07;
 
 // The parameters' rows read and write these.
 Gpu bound_gpu;
@@ -149,24 +151,32 @@ void write_parameters(const Parameters& parameters, const Values& values) {
   }
 }
 
-Observation linearised(const Observation& observation, const Parameters& parameters, const Values& at) {
-  const double error = observation.error(at);
-  Values slopes(at.size());
+Observation tabulated(const Observation& observation, const Parameters& parameters, const Values& at) {
+  // In doubts. The far ones find the corners where the host and the GPU trade places.
+  constexpr std::array offsets{-1.5, -0.5, -0.1, 0.1, 0.5, 1.5};
+  using Knots = std::array<double, offsets.size()>;
+  std::vector<std::pair<Knots, Knots>> tables;
   for (const std::size_t index : observation.depends_on) {
-    // A wide difference smooths over the corners where the host and the GPU trade places.
-    const double nudge = std::min(parameters[index].key.plausible.doubt, at[index]) / 5;
-    Values above = at;
-    Values below = at;
-    above[index] += nudge;
-    below[index] -= nudge;
-    slopes[index] = (observation.error(above) - observation.error(below)) / (2 * nudge);
+    auto& [inputs, outputs] = tables.emplace_back();
+    Values moved = at;
+    for (std::size_t knot = 0; knot < offsets.size(); ++knot) {
+      inputs[knot] = moved[index] =
+          at[index] + offsets[knot] * std::min(parameters[index].key.plausible.doubt, at[index] / 2);
+      outputs[knot] = observation.error(moved);
+    }
   }
-  return {observation.weight, observation.depends_on, [=](const Values& values) {
-            double moved = error;
-            for (const std::size_t index : observation.depends_on)
-              moved += slopes[index] * (values[index] - at[index]);
-            return moved;
-          }};
+  const auto sum = [tables, depends_on = observation.depends_on](const Values& values) {
+    double total = 0;
+    for (std::size_t place = 0; const auto& [inputs, outputs] : tables) {
+      const double value = values[depends_on[place++]];
+      const auto next = std::lower_bound(inputs.begin() + 1, inputs.end() - 1, value) - inputs.begin();
+      total += outputs[next - 1] + (outputs[next] - outputs[next - 1]) * (value - inputs[next - 1]) /
+                                       (inputs[next] - inputs[next - 1]);
+    }
+    return total;
+  };
+  return {observation.weight, observation.depends_on,
+          [sum, rest = observation.error(at) - sum(at)](const Values& values) { return rest + sum(values); }};
 }
 
 Values fit(const std::vector<Observation>& observations, const Parameters& parameters, Values start) {
@@ -186,8 +196,8 @@ Values fit(const std::vector<Observation>& observations, const Parameters& param
   const std::vector<Observation> priors = priors_of(parameters);
   for (const Observation& prior : priors) add(prior, nullptr);
   for (const Observation& observation : observations)
-    add(observation, new ceres::ScaledLoss(new ceres::SoftLOneLoss(typical_error), observation.weight,
-                                           ceres::TAKE_OWNERSHIP));
+    add(observation,
+        new ceres::ScaledLoss(new ceres::CauchyLoss(odd_error), observation.weight, ceres::TAKE_OWNERSHIP));
   for (std::size_t index = 0; index < start.size(); ++index) {
     const Plausible& range = parameters[index].key.plausible;
     problem.SetParameterLowerBound(&start[index], 0, std::lerp(range.least, range.most, 0.001));

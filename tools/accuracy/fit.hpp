@@ -46,8 +46,8 @@ struct Observation {
   std::function<double(const Values&)> error;
 };
 
-/// The tangent of an observation, which is far quicker to fit to.
-Observation linearised(const Observation& observation, const Parameters& parameters, const Values& at);
+/// An observation as a sum of one broken line for each parameter, which is far quicker to fit to.
+Observation tabulated(const Observation& observation, const Parameters& parameters, const Values& at);
 
 /// Minimises a robust loss plus the priors, inside the bounds.
 Values fit(const std::vector<Observation>& observations, const Parameters& parameters, Values start);

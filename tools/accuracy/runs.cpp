@@ -30,9 +30,9 @@ StepBound bound_with(const Scenario& scenario, const std::vector<std::size_t>& w
   return bound_step(job, describe_blocks(job, gpu, domain), interconnect, domain);
 }
 
-std::vector<Observation> tangents_of(std::vector<Observation> observations, const Parameters& parameters,
-                                     const Values& at) {
-  for (Observation& each : observations) each = linearised(each, parameters, at);
+std::vector<Observation> tables_of(std::vector<Observation> observations, const Parameters& parameters,
+                                   const Values& at) {
+  for (Observation& each : observations) each = tabulated(each, parameters, at);
   return observations;
 }
 
@@ -101,15 +101,15 @@ std::vector<Observation> StepCases::observe(const Predictions& simulated, const 
 }
 
 void StepCases::refit() const {
-  constexpr int rounds = 10;
-  constexpr int rounds_between_simulations = 5;
+  constexpr int rounds = 4;
+  constexpr int rounds_between_simulations = 2;
   Values values = built_in_;
   std::vector<Observation> observations = observe(fitted, values);
   for (int round = 1; round <= rounds; ++round) {
-    // A tangent holds only nearby, so each round goes a part of the way.
-    const Values aim = fit(tangents_of(observations, parameters_, values), parameters_, values);
+    // A table holds only nearby, so each round goes a part of the way.
+    const Values aim = fit(tables_of(observations, parameters_, values), parameters_, values);
     for (std::size_t index = 0; index < values.size(); ++index)
-      values[index] = std::lerp(values[index], aim[index], 0.4);
+      values[index] = std::lerp(values[index], aim[index], 0.7);
     if (round == rounds_between_simulations)
       observations =
           observe(predictions(simulate([&](std::size_t) -> const Values& { return values; })), values);
@@ -118,7 +118,7 @@ void StepCases::refit() const {
 }
 
 Predictions StepCases::left_out(const char* field) const {
-  const std::vector<Observation> tangents = tangents_of(observe(fitted, built_in_), parameters_, built_in_);
+  const std::vector<Observation> tables = tables_of(observe(fitted, built_in_), parameters_, built_in_);
   std::vector<Json> parts;
   for (const RunCase& run : cases) {
     if (std::ranges::count(parts, run.record[field]) == 0) parts.push_back(run.record[field]);
@@ -127,7 +127,7 @@ Predictions StepCases::left_out(const char* field) const {
       engine::map_in_workers(std::ssize(parts), engine::available_cores(), [&](int part) {
         std::vector<Observation> rest;
         for (std::size_t index = 0; index < cases.size(); ++index) {
-          if (cases[index].record[field] != parts[part]) rest.push_back(tangents[index]);
+          if (cases[index].record[field] != parts[part]) rest.push_back(tables[index]);
         }
         return fit(rest, parameters_, built_in_);
       });

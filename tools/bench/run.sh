@@ -61,20 +61,30 @@ compile build screen_layouts
 measure 3 build/bin/screen_layouts $llama
 row "Screening alone: $(cat "$work/output") layouts a second"
 
+# The released version is built beside this one, so that both meet the same machine.
+released=build/released/build/bin/trainsim
+if [[ ! -x $released ]]; then
+  mkdir -p build/released && git archive aca4af1 | tar -x -C build/released
+  (cd build/released && configure build && compile build)
+fi
+
 echo
 echo "| Change | Before | After | Ratio |"
 echo "|---|--:|--:|--:|"
-# versus LABEL "ARGUMENTS" "BEFORE" "AFTER": the median of five pairs, because a machine's speed drifts.
+# versus LABEL "ARGUMENTS" "BEFORE" "AFTER" [PROGRAM BEFORE]: the median of five pairs, because a machine's speed drifts.
 versus() {
   local words before pair
   for ((pair = 0; pair < 5; pair++)); do
-    read -ra words <<<"$2 $3" && measure 1 $trainsim "${words[@]}"
+    read -ra words <<<"$2 $3" && measure 1 "${5:-$trainsim}" "${words[@]}"
     before=$seconds
     read -ra words <<<"$2 $4" && measure 1 $trainsim "${words[@]}"
     echo "$before $seconds $(ratio "$seconds" "$before")"
   done | sort -n -k3 | awk -v label="$1" 'NR == 3 { print "| " label " | " $1 " s | " $2 " s | " $3 " |" }'
 }
 replay="run $llama --set model=null --set training.step_time=6.5s --set checkpoint.stall=1s --set recovery.load=4s"
+versus "Llama 3, from version 0.1.0 to this one" "run $llama" "" "" $released
+deep="run $llama --set model.layers=1022 --set simulation.replicas=100"
+versus "1,022 layers, from GPUs that hold them to GPUs that do not" "$deep" "--set platform.gpu.memory=9000GB" ""
 versus "10 times the micro-batches" "run $llama ${step_only[*]}" "" "--set training.global_batch=20480"
 versus "10 times the days, faults only" "$replay" "" "--set training.duration=540d"
 versus "10 times the replicas, faults only" "$replay" "" "--set simulation.replicas=10000"

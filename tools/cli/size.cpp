@@ -44,6 +44,7 @@ static Action declare_size(Flags& flags) {
 
     SizeAnswer answer{size_study(question), ""};
     answer.warnings.insert(answer.warnings.begin(), reading.warnings.begin(), reading.warnings.end());
+    answer.notes.insert(answer.notes.begin(), reading.notes.begin(), reading.notes.end());
     answer.starter_yaml = as_starter(answer, gpu.value_or("h100-sxm"), model);
     if (output) write_output(*output, answer.starter_yaml);
     return answer;

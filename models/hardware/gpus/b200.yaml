@@ -20,11 +20,10 @@ attention_efficiency: 0.479
 kernel_latency: 2.54us
 
 # Fitted to training runs by `tools/accuracy.sh fit`.
-sustained_clock: 0.718
-sustained_clock_fp8: 0.718
-fp8_efficiency: 1.1
-speed_spread: 0.0169
-host_slowness: 0.963
+sustained_clock: 0.704
+sustained_clock_fp8: 0.704
+fp8_efficiency: 1.11
+speed_spread: 0.0157
 
 # Read off nccl-tests.
 nvlink_efficiency: 0.77

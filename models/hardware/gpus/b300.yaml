@@ -4,8 +4,8 @@ fp4_tflops: 12600
 memory: 275040MiB
 
 # Fitted to training runs by `tools/accuracy.sh fit`.
-attention_efficiency: 0.588
-sustained_clock: 0.728
-sustained_clock_fp8: 0.728
+attention_efficiency: 0.605
+sustained_clock: 0.725
+sustained_clock_fp8: 0.725
 
 node: {nic_bandwidth: 800Gbps, price: 480000}

@@ -9,10 +9,9 @@ max_power: 1200W
 rated_power: 1200W
 
 # Fitted to training runs by `tools/accuracy.sh fit`.
-sustained_clock: 0.738
-sustained_clock_fp8: 0.738
-fp8_efficiency: 1.05
-host_slowness: 1.68
+sustained_clock: 0.731
+sustained_clock_fp8: 0.731
+fp8_efficiency: 1.06
 
 # Read off nccl-tests.
 nvls_efficiency: 0.64

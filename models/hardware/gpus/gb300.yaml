@@ -6,9 +6,9 @@ max_power: 1400W
 rated_power: 1400W
 
 # Fitted to training runs by `tools/accuracy.sh fit`.
-attention_efficiency: 0.682
-sustained_clock: 0.803
-sustained_clock_fp8: 0.803
-fp8_efficiency: 1.19
+attention_efficiency: 0.704
+sustained_clock: 0.808
+sustained_clock_fp8: 0.808
+fp8_efficiency: 1.22
 
 node: {nic_bandwidth: 800Gbps, price: 230000}

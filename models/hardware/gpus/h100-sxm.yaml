@@ -8,7 +8,6 @@ memory_bandwidth: 3.35TB/s
 nvlink_bandwidth: 450GB/s
 max_power: 700W
 rated_power: 700W
-host_slowness: 1
 
 # Measured on an H200, which has the same die.
 host_bandwidth: 54GB/s
@@ -26,7 +25,7 @@ portable_attention_efficiency: 0.384
 kernel_latency: 2.5us
 
 # Fitted to training runs by `tools/accuracy.sh fit`.
-speed_spread: 0.0163
+speed_spread: 0.0156
 
 # Read off nccl-tests.
 nvlink_efficiency: 0.82

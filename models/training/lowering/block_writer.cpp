@@ -13,6 +13,9 @@ constexpr double launches_per_graph = 4;
 constexpr double launches_to_gather = 14;
 constexpr double launches_to_scatter = 20;
 
+// A copy takes no multiprocessors, only about this share of the memory's bandwidth.
+constexpr double copy_slowdown = 0.02;
+
 Seconds busy_in(const Script& script) {
   Seconds busy;
   for (const Script::Line& line : script.lines) {
@@ -54,7 +57,8 @@ Script BlockWriter::exchange(const Transfer& transfer, const Script& beside, dou
   if (index == std::ssize(transfers_)) transfers_.push_back(transfer);
   Script script{{Launch{.count = launches_per_collective * transfer.count}, Start{index}}};
   script.add(beside);
-  script.add(Wait{.transfer = index, .interference = 1 - hidden_share * (1 - software_.overlap_slowdown)});
+  const double slowdown = transfer.role ? software_.overlap_slowdown : copy_slowdown;
+  script.add(Wait{.transfer = index, .interference = 1 - hidden_share * (1 - slowdown)});
   return script;
 }
 
@@ -177,8 +181,7 @@ Stream BlockWriter::solve(const Script& script, Pass pass) const {
   std::vector<Seconds> starts;
   const auto take =
       Overloaded{[&](const Launch& launch) {
-                   const Seconds host =
-                       (software_.launch_overhead * launch.count + launch.extra_host) * gpu_.host_slowness;
+                   const Seconds host = software_.launch_overhead * launch.count + launch.extra_host;
                    // The first of several kernels runs while the others are launched.
                    const double each = 1 / std::max(launch.count, 1.0);
                    const Kernels kernels{launch.time, launch.is_redone ? launch.time : Seconds(), host,

@@ -26,6 +26,7 @@ struct Script {
 
   void add(const Line& line) { lines.push_back(line); }
   void add(const Script& more) { lines.insert(lines.end(), more.lines.begin(), more.lines.end()); }
+  void add_first(const Script& more) { lines.insert(lines.begin(), more.lines.begin(), more.lines.end()); }
 };
 
 struct Lowered {

@@ -107,21 +107,29 @@ void BlockWriter::add_tensor_traffic(Lowered& lowered, const Linear& whole, bool
   const double elements = tokens_ * (leaves ? whole.outputs : whole.inputs);
   Script& before = leaves ? lowered.backward : lowered.forward;
   Script& after = leaves ? lowered.forward : lowered.backward;
-  if (software_.sequence_parallel) {
-    const Bytes size = whole.is_sensitive ? half_float : element_size(training_.precision);
-    const Transfer gather{Role::tensor, {Op::all_gather, size * elements}};
-    Script gathered = overlaps ? exchange(gather, before, software_.overlap_share) : exchange(gather);
-    if (!overlaps) gathered.add(before);
-    before = gathered;
-  }
+  const Transfer gather{
+      Role::tensor,
+      {Op::all_gather, (whole.is_sensitive ? half_float : element_size(training_.precision)) * elements}};
   const Transfer reduce{
       Role::tensor,
       {software_.sequence_parallel ? Op::reduce_scatter : Op::all_reduce, half_float * elements}};
-  if (overlaps) {
-    after = exchange(reduce, after, software_.overlap_share);
-  } else {
-    after.add(exchange(reduce));
+  const auto beside = [&](const Transfer& transfer, const Script& kernels) {
+    return exchange(transfer, kernels, software_.overlap_share);
+  };
+  if (!overlaps) {
+    if (software_.sequence_parallel) before.add_first(exchange(gather));
+    return after.add(exchange(reduce));
   }
+  if (software_.sequence_parallel) before = beside(gather, before);
+  if (leaves || frozen_ || !software_.sequence_parallel) {
+    after = beside(reduce, after);
+    return;
+  }
+  // The weight gradient needs the input gathered again, and hides the input gradient's way back.
+  const Script weight_gradient{{after.lines.back()}};
+  after.lines.pop_back();
+  after = beside(gather, after);
+  after.add(beside(reduce, weight_gradient));
 }
 
 Lowered BlockWriter::lower(const Linear& whole, const Operation& operation) {
@@ -184,7 +192,7 @@ Lowered BlockWriter::lower(const Logits& logits, const Operation& /*operation*/)
   const Launch loss{streaming_time(gpu_, each * count * logit_traffic * software_.memory_passes / 2),
                     loss_launches};
   lowered.forward.add(loss);
-  lowered.backward.lines.insert(lowered.backward.lines.begin(), loss);
+  lowered.backward.add_first({{loss}});
   lowered.needs = std::min(each, Bytes(least_logit_bytes)) * count;
   lowered.scratch = each * count - lowered.needs;
   return lowered;

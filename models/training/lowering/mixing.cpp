@@ -68,9 +68,9 @@ void BlockWriter::swap_heads(Lowered& lowered, Bytes inputs, Bytes outputs) {
   constexpr int input_tensors = 3;
   const Script in = exchange({Role::context, {Op::alltoall, inputs / input_tensors}, input_tensors});
   const Script out = exchange({Role::context, {Op::alltoall, outputs}});
-  lowered.forward.lines.insert(lowered.forward.lines.begin(), in.lines.begin(), in.lines.end());
+  lowered.forward.add_first(in);
   lowered.forward.add(out);
-  lowered.backward.lines.insert(lowered.backward.lines.begin(), out.lines.begin(), out.lines.end());
+  lowered.backward.add_first(out);
   lowered.backward.add(in);
 }
 
@@ -121,8 +121,7 @@ Lowered BlockWriter::lower(const Attend& attend, const Operation& /*operation*/)
     swap_heads(lowered, queries + keys_and_values, output);
   } else {
     const Script gather = exchange({Role::context, {Op::all_gather, keys_and_values * ranks}});
-    for (Script* script : {&lowered.forward, &lowered.backward})
-      script->lines.insert(script->lines.begin(), gather.lines.begin(), gather.lines.end());
+    for (Script* script : {&lowered.forward, &lowered.backward}) script->add_first(gather);
     lowered.backward.add(exchange({Role::context, {Op::reduce_scatter, keys_and_values * ranks}}));
     lowered.scratch += 2 * keys_and_values * (ranks - 1);
   }

@@ -4,7 +4,8 @@ namespace trainsim {
 namespace {
 
 // Softmax, top-k, counts and the balancing loss.
-constexpr double choosing_kernels = 16;
+constexpr double choosing_kernels = 20;
+constexpr double permute_kernels = 2;
 // Gathering by index, weighting, zeroing and scattering each pass over the rows.
 constexpr double unfused_permute_sorts = 1.5;
 constexpr double unfused_permute_kernels = 6;
@@ -17,11 +18,12 @@ struct DispatchStyle {
 };
 
 // NCCL's all-to-all needs the tokens sorted by GPU before it and by expert after it. DeepEP needs only the
-// second, and HybridEP does that as it sends.
+// second, and HybridEP does that as it sends. The kernels bring Qwen3-30B near the 151 a layer of NVIDIA's
+// profile.
 constexpr PerEnum<Dispatcher, DispatchStyle> dispatch_styles{
-    {{{2, 8, 1, &Software::all_to_all_efficiency},
-      {1, 8, 1, &Software::deepep_efficiency},
-      {0.5, 3, 1.15, &Software::hybridep_efficiency}}}};
+    {{{2, 16, 1, &Software::all_to_all_efficiency},
+      {1, 16, 1, &Software::deepep_efficiency},
+      {0.5, 12, 1.15, &Software::hybridep_efficiency}}}};
 
 }  // namespace
 
@@ -60,7 +62,8 @@ Lowered BlockWriter::lower(const Route& route, const Operation& /*operation*/) {
   const double pads = is_quantized(training_.precision) && !is_padded && !is_fused ? 1 : 0;
   const double sorts = (!travels ? 1 : std::min(style.sorts, local_experts())) +
                        (permutes_slowly ? unfused_permute_sorts : 0) + pads;
-  const double kernels = style.kernels + (permutes_slowly ? unfused_permute_kernels : 0) + 2 * pads;
+  const double kernels = (travels ? style.kernels : permute_kernels) +
+                         (permutes_slowly ? unfused_permute_kernels : 0) + 2 * pads;
   const Script sort{{Launch{
       gpu_.kernel_latency * kernels + streaming_time(gpu_, 2 * own_rows * sorts * software_.routing_passes),
       kernels}}};

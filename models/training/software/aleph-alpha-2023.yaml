@@ -10,14 +10,14 @@ split_logits: false
 attention_kernel: portable
 
 # Fitted to training runs by `tools/accuracy.sh fit`.
-gemm_efficiency: 0.986
-memory_passes: 1.55
-attention_efficiency: 1.09
-collective_efficiency: 0.787
-data_efficiency: 0.0771
-launch_overhead: 80.4us
+gemm_efficiency: 0.982
+memory_passes: 1.62
+attention_efficiency: 1.1
+collective_efficiency: 0.765
+data_efficiency: 0.0814
+launch_overhead: 53.6us
 
 # Fitted to memory readings and out-of-memory runs by `tools/accuracy.sh fit`.
-logit_bytes: 16
-gradient_buffer_bytes: 1
-allocator_slack: 0.3
+logit_bytes: 13.7
+gradient_buffer_bytes: 0.237
+allocator_slack: 0.499

@@ -10,7 +10,8 @@ attention_kernel: portable
 
 # Fitted to training runs by `tools/accuracy.sh fit`.
 gemm_efficiency: 1.01
-memory_passes: 1.9
-attention_efficiency: 0.536
-overlap_slowdown: 0.305
-data_efficiency: 0.636
+memory_passes: 1.78
+attention_efficiency: 0.534
+overlap_slowdown: 0.318
+data_efficiency: 0.708
+step_overhead: 38ms

@@ -10,7 +10,8 @@ logit_bytes: 12  # Uncompiled: FP32 log-probabilities, their gradient, and that 
 allocator_slack: 0.25  # Assumption: between Megatron and the stacks that were fitted.
 
 # Fitted to training runs by `tools/accuracy.sh fit`.
-gemm_efficiency: 1.05
-memory_passes: 1.57
-attention_efficiency: 0.841
-routing_passes: 1.9
+gemm_efficiency: 1.04
+memory_passes: 1.59
+attention_efficiency: 0.839
+routing_passes: 2.64
+grouped_efficiency: 0.88

@@ -5,7 +5,9 @@ fused_permute: false
 fp8_gather: false
 
 # Fitted to training runs by `tools/accuracy.sh fit`.
-gemm_efficiency: 0.964
-memory_passes: 1.6
-routing_passes: 2.84
-launch_overhead: 86.3us
+gemm_efficiency: 0.966
+memory_passes: 1.61
+routing_passes: 3.07
+launch_overhead: 53us
+overlap_share: 0.789
+attention_efficiency: 0.959

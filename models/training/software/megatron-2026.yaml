@@ -6,10 +6,12 @@ cuda_graphs: true
 
 # Fitted to training runs by `tools/accuracy.sh fit`.
 gemm_efficiency: 0.967
-attention_efficiency: 0.926
-memory_passes: 1.35
-routing_passes: 2.76
-launch_overhead: 78us
-expert_overhead: 7.65us
-routing_overhead: 280us
-all_to_all_efficiency: 0.989
+attention_efficiency: 0.91
+memory_passes: 1.28
+routing_passes: 2.88
+launch_overhead: 51.4us
+expert_overhead: 7.76us
+routing_overhead: 276us
+all_to_all_efficiency: 0.981
+overlap_share: 0.864
+grouped_efficiency: 0.855

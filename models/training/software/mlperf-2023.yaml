@@ -6,5 +6,6 @@ attention_kernel: portable
 data_overlap: false  # Inferred from how its step grows at 3,584 GPUs.
 
 # Fitted to training runs by `tools/accuracy.sh fit`.
-gemm_efficiency: 0.928
-launch_overhead: 80.7us
+gemm_efficiency: 0.905
+launch_overhead: 54.3us
+memory_passes: 1.66

@@ -3,6 +3,7 @@ base: megatron-2025
 fp8_attention: true
 
 # Fitted to training runs by `tools/accuracy.sh fit`.
-gemm_efficiency: 1
-memory_passes: 1.71
+gemm_efficiency: 0.991
+memory_passes: 1.77
 launch_overhead: 84.9us
+overlap_share: 0.944

@@ -9,11 +9,11 @@ expert_overhead: 0us
 routing_overhead: 0us
 
 # Fitted to training runs by `tools/accuracy.sh fit`.
-gemm_efficiency: 1.09
-grouped_efficiency: 0.825
-memory_passes: 1.69
-attention_efficiency: 1
-routing_passes: 2.59
-launch_overhead: 47.3us
-batch_overhead: 22.9ms
-step_overhead: 18.9ms
+gemm_efficiency: 1.08
+grouped_efficiency: 0.862
+memory_passes: 1.7
+attention_efficiency: 1.03
+routing_passes: 3.19
+launch_overhead: 48.1us
+batch_overhead: 20.7ms
+step_overhead: 16.6ms

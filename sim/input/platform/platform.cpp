@@ -78,6 +78,13 @@ void read_site(Section& keys, Platform& platform) {
       cost.fail(key, "is for owning, and gpu_hour is for renting. Keep one of them.");
   }
   keys.read(site_keys(platform, cost.has("gpu_hour"))).finish();
+  const int gpus = platform.fabric.gpus_per_node();
+  if (const std::string key = keys.path_of("power") + ".node";
+      platform.power.node < 0.99 * platform.gpu.max_power * gpus)
+    keys.reading().warn(Concern::doubtful_input, key,
+                        "{} is {}, less than its {} of {} each. They are counted as drawing less, but not as "
+                        "slower. Raise it, or lower the GPU's max_power.",
+                        key, show(platform.power.node), counted(gpus, "GPU"), show(platform.gpu.max_power));
 }
 
 /// Whether the key was set on top of the file.

@@ -36,7 +36,7 @@ std::vector<IdleKeys> idle_in_model(const Model& model) {
   };
 }
 
-std::vector<IdleKeys> idle_in_training(const Job& job, const Gpu& gpu) {
+std::vector<IdleKeys> idle_in_training(const Job& job) {
   const Training& training = job.training;
   const Software& software = training.software;
   const bool is_dense = !job.model.has(Sublayer::experts);
@@ -68,8 +68,6 @@ std::vector<IdleKeys> idle_in_training(const Job& job, const Gpu& gpu) {
       {software.captures_step(), "training.software", "launch_overhead expert_overhead routing_overhead",
        "a CUDA graph holds the whole step"},
       {software.compiled, "training.software", "fused_kernels fused_permute", "compiling fuses them anyway"},
-      {gpu.max_power > gpu.rated_power, "platform.gpu", "max_power",
-       "more than its rated_power does not make a GPU faster, though it is counted as drawn"},
   };
 }
 
@@ -105,7 +103,7 @@ bool asks_for_something(const Setting& setting) {
 
 void warn_of_idle_keys(const Scenario& scenario, Reading& reading) {
   const Job& job = scenario.job;
-  std::vector<IdleKeys> rules = idle_in_training(job, scenario.platform->gpu);
+  std::vector<IdleKeys> rules = idle_in_training(job);
   for (const auto& more : {job.model.measured ? std::vector<IdleKeys>() : idle_in_model(job.model),
                            scenario.freedom.layout ? std::vector<IdleKeys>() : idle_in_layout(job)})
     rules.insert(rules.end(), more.begin(), more.end());

@@ -57,6 +57,12 @@ Gpu read_gpu(Section& platform) {
   gpu.is_built_in = is_preset;
   keys.read(gpu_keys(gpu)).finish();
   if (gpu.idle_power > gpu.max_power) keys.fail("max_power", "is below idle_power. Raise it, or lower that.");
+  if (gpu.max_power > gpu.rated_power)
+    platform.reading().warn(
+        Concern::no_effect, keys.path_of("max_power"),
+        "{} is above the GPU's rated_power of {}. It is counted as drawn, but makes the GPU no faster. If "
+        "the GPU's speeds hold only at that limit, set rated_power too.",
+        keys.path_of("max_power"), show(gpu.rated_power));
   return gpu;
 }
 

@@ -98,7 +98,7 @@ TEST(Reuse, LetsNullRestoreWhatHasNoDefaultButItsBases) {
   const Scratch scratch;
   const std::string gpu = scratch.write("gpu.yaml", "{base: h200-sxm, memory: 94GB}");
   EXPECT_EQ(scenario_of(small_job, {"platform.gpu=" + gpu, "platform.gpu.memory=null"}).platform->gpu.memory,
-            141 * gigabyte);
+            143771 * mebibyte);
 }
 
 TEST(Reuse, RefusesACycle) {
@@ -109,8 +109,8 @@ TEST(Reuse, RefusesACycle) {
 }
 
 TEST(Presets, AllLoad) {
-  EXPECT_EQ(preset_names(Presets::gpus).size(), 7);
-  EXPECT_EQ(preset_names(Presets::software).size(), 10);
+  EXPECT_EQ(preset_names(Presets::gpus).size(), 12);
+  EXPECT_EQ(preset_names(Presets::software).size(), 14);
   for (const auto& [kind, key] : {std::pair{Presets::gpus, "platform.gpu="},
                                   {Presets::models, "model="},
                                   {Presets::software, "training.software="},
