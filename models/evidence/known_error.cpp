@@ -7,8 +7,9 @@ namespace trainsim {
 namespace {
 
 constexpr double confidence = 0.9;
-// What is added to the range, in quadrature. A GPU's ratings on another's fitted values miss by 20 to 30%;
-// the others are assumptions.
+// What is added to the range, in quadrature. One job differs by 3% between two clusters, so by 5% one time in
+// ten. A GPU's ratings on another's fitted values miss by 20 to 30%; the others are assumptions.
+constexpr double doubt_of_cluster = 0.05;
 constexpr double doubt_of_gpu = 0.25;
 constexpr double doubt_of_software = 0.1;
 constexpr double doubt_of_launching = 0.2;
@@ -72,8 +73,10 @@ std::vector<std::string> traits_of(const Scenario& scenario) {
 
 struct Neighbour {
   const MeasuredSeries* series;
-  double error;
+  const MeasuredRun* run;
   double weight;
+
+  double error() const { return std::abs(run->error); }
 };
 
 /// The runs of its kind, the most alike first. A series weighs as one run, and the weights sum to 1.
@@ -87,7 +90,7 @@ std::vector<Neighbour> neighbours_of(const MeasuredSeries& job, std::span<const 
     for (const MeasuredRun& run : series.runs) {
       const double weight = std::pow(2 + apart + squared_distance(job.runs.front().regime, run.regime), -3) /
                             std::ssize(series.runs);
-      neighbours.push_back({&series, std::abs(run.error), weight});
+      neighbours.push_back({&series, &run, weight});
       total += weight;
     }
   }
@@ -133,7 +136,7 @@ std::vector<std::string> unmeasured_traits(const MeasuredSeries& job,
 
 double mean_error_of(const MeasuredSeries& series) {
   double sum = 0;
-  for (const MeasuredRun& run : series.runs) sum += std::abs(std::expm1(run.error));
+  for (const MeasuredRun& run : series.runs) sum += std::abs(std::expm1(run.unseen_error));
   return sum / std::ssize(series.runs);
 }
 
@@ -153,7 +156,7 @@ MeasuredSeries describe_run(const Scenario& scenario, const Regime& regime) {
           .most_gpus = 1.0 * job.layout.gpus(),
           .most_parameters = total_parameters(job.model),
           .longest_sequence = 1.0 * job.training.sequence_length,
-          .runs = {{0, shape}}};
+          .runs = {{0, 0, shape}}};
 }
 
 KnownError known_error(const Scenario& scenario, const Regime& regime,
@@ -163,7 +166,8 @@ KnownError known_error(const Scenario& scenario, const Regime& regime,
   KnownError known;
   known.basis = fmt::format("{}, most like {} on {}", job.kind, neighbours.front().series->software,
                             neighbours.front().series->gpu);
-  for (const Neighbour& each : neighbours) known.mean += each.error * each.weight;
+  for (const Neighbour& each : neighbours)
+    known.mean += std::abs(std::expm1(each.run->unseen_error)) * each.weight;
   for (const Neighbour& each : leading(neighbours, 0.5)) {
     ++known.similar_runs;
     known.worst_series = std::max({known.worst_series, mean_error_of(*each.series), known.mean});
@@ -181,9 +185,9 @@ KnownError known_error(const Scenario& scenario, const Regime& regime,
   // Far from any measurement, doubt grows more slowly than the distance.
   const double unmeasured =
       std::hypot(doubt_of_gpu * std::asinh(gpu), doubt_of_software * std::asinh(software), traits);
-  const double limited =
-      std::hypot(doubt_of_launching * regime.launching, doubt_of_congestion * regime.congested);
-  const double reach = std::hypot(leading(neighbours, confidence).back().error, unmeasured, limited);
+  const double limited = std::hypot(doubt_of_launching * regime.launching,
+                                    doubt_of_congestion * regime.congested, doubt_of_cluster);
+  const double reach = std::hypot(leading(neighbours, confidence).back().error(), unmeasured, limited);
   known.shortest = regime.step * std::exp(-reach);
   known.longest = regime.step * std::exp(reach);
   return known;

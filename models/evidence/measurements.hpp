@@ -13,7 +13,9 @@ namespace trainsim {
 using Coordinates = std::vector<double>;
 
 struct MeasuredRun {
-  double error = 0;  ///< The logarithm of predicted over measured, with its source left out of the fit.
+  /// Logarithms of predicted over measured, with its series left out of the fit, and with all of its source.
+  double error = 0;
+  double unseen_error = 0;
   Coordinates regime;
 };
 

@@ -151,7 +151,10 @@ StepBound bound_step(const Job& job, const Blocks& blocks, const Interconnect& i
     }
     const Seconds beside_traffic =
         work + (software.data_overlap ? std::min(traffic, work) * software.overlap_slowdown : traffic);
-    bound.time = std::max({bound.time, fill_and_drain + work, launching, traffic, beside_traffic});
+    // Weights that travel once a step can hide only behind the first forward pass and the last backward pass.
+    const bool travels_once = layout.pipeline == 1 && layout.sharding != Sharding::zero3;
+    const Seconds after_traffic = traffic + (travels_once ? work - rounds.front().gpu : Seconds());
+    bound.time = std::max({bound.time, fill_and_drain + work, launching, after_traffic, beside_traffic});
     if (fills_and_drains) fill_and_drain += rounds[index].gpu + 2 * hop;
     bound.memory = std::ranges::max(bound.memory, memory_use(job, blocks, stage), {}, &MemoryUse::reserved);
   }

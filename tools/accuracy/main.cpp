@@ -29,7 +29,9 @@ std::string known_error_table(const std::vector<MeasuredSeries>& evidence) {
              {"most_parameters", std::llround(series.most_parameters)},
              {"longest_sequence", std::llround(series.longest_sequence)}};
     for (const MeasuredRun& run : series.runs)
-      row["runs"].push_back({{"error", rounded({run.error}).front()}, {"regime", rounded(run.regime)}});
+      row["runs"].push_back({{"error", rounded({run.error}).front()},
+                             {"unseen_error", rounded({run.unseen_error}).front()},
+                             {"regime", rounded(run.regime)}});
     lines.push_back(row.dump());
   }
   return fmt::format("[\n{}\n]\n", fmt::join(lines, ",\n"));
@@ -67,8 +69,10 @@ bool check() {
       {"moe median", score_of(in_group(fitted, "moe")).median},
       {"moe mean, source left out", score_of(in_group(study.source_out, "moe")).mean},
       {"sweep mean", score_of(in_group(fitted, "sweep")).mean},
-      {"dense outside the range", 1 - study.coverage("dense").holds},
-      {"moe outside the range", 1 - study.coverage("moe").holds},
+      {"dense outside the range", 1 - study.coverage("dense", "series").holds},
+      {"moe outside the range", 1 - study.coverage("moe", "series").holds},
+      {"dense reach", study.coverage("dense", "series").reach},
+      {"moe reach", study.coverage("moe", "series").reach},
       {"megatron memory mean", score_of(in_group(memory, "megatron-2026")).mean},
       {"transformers memory mean", score_of(in_group(memory, "transformers-2026")).mean},
       {"judged not to fit", share_judged_not_to_fit(study.runs)},

@@ -25,13 +25,12 @@ std::string score_row(const std::string& name, const Predictions& predictions) {
 }
 
 std::string summary_section(const AccuracyStudy& study) {
-  const Predictions series_out = study.steps.left_out("series");
   const Predictions memory = peak_memory(study.runs);
   std::string text = "| | Cases | Series | Mean | Median | p90 | Worst |\n|---|--:|--:|--:|--:|--:|--:|\n";
   for (const auto& [group, name] : groups) {
     text +=
         score_row(fmt::format("{}: step time, source left out", name), in_group(study.source_out, group)) +
-        score_row("... series left out", in_group(series_out, group)) +
+        score_row("... series left out", in_group(study.series_out, group)) +
         score_row("... as fitted", in_group(study.steps.fitted, group));
   }
   return text + score_row("Peak tensors, Megatron", in_group(memory, "megatron-2026")) +
@@ -41,11 +40,14 @@ std::string summary_section(const AccuracyStudy& study) {
 }
 
 std::string range_section(const AccuracyStudy& study) {
-  std::string text = "| | Real steps inside | Median reach, each way |\n|---|--:|--:|\n";
+  std::string text =
+      "| | Median reach, each way | Real steps inside, series left out | Source left out "
+      "|\n|---|--:|--:|--:|\n";
   for (const auto& [group, name] : groups) {
-    const Coverage coverage = study.coverage(group);
-    text += fmt::format("| {} | {} | {} |\n", name, show_percent(coverage.holds, 0),
-                        show_percent(coverage.reach, 0));
+    const Coverage coverage = study.coverage(group, "series");
+    text += fmt::format("| {} | {} | {} | {} |\n", name, show_percent(coverage.reach, 0),
+                        show_percent(coverage.holds, 0),
+                        show_percent(study.coverage(group, "publisher").holds, 0));
   }
   return text;
 }

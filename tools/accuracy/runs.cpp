@@ -12,6 +12,7 @@ namespace {
 
 /// MoE runs scatter far more than dense ones, and should not bend what they share.
 constexpr double moe_weight = 0.4;
+constexpr double contrast_weight = 3;
 constexpr Bytes gibibyte{0x1p30};
 
 StepBound bound_with(const Scenario& scenario, const std::vector<std::size_t>& which,
@@ -100,6 +101,32 @@ std::vector<Observation> StepCases::observe(const Predictions& simulated, const 
   return observations;
 }
 
+/// A search needs the differences inside a sweep more than their level, so each layout is also set against
+/// the fastest.
+std::vector<Observation> StepCases::select(const std::vector<Observation>& observations,
+                                           const std::function<bool(const RunCase&)>& is_kept) const {
+  std::vector<Observation> kept;
+  std::map<std::string, std::vector<std::size_t>> sweeps;
+  for (std::size_t index = 0; index < cases.size(); ++index) {
+    if (!is_kept(cases[index])) continue;
+    kept.push_back(observations[index]);
+    if (cases[index].group() == "sweep") sweeps[cases[index].record["sweep"]].push_back(index);
+  }
+  for (const auto& [name, layouts] : sweeps) {
+    const std::size_t fastest =
+        std::ranges::min(layouts, {}, [&](std::size_t index) { return fitted[index].measured; });
+    for (const std::size_t index : layouts) {
+      // A layout that is far slower is no rival.
+      const double rivalry = std::pow(fitted[fastest].measured / fitted[index].measured, 4);
+      if (index == fastest) continue;
+      kept.push_back({contrast_weight * rivalry / std::sqrt(layouts.size()), observations[index].depends_on,
+                      [one = observations[index].error, other = observations[fastest].error](
+                          const Values& values) { return one(values) - other(values); }});
+    }
+  }
+  return kept;
+}
+
 void StepCases::refit() const {
   constexpr int rounds = 4;
   constexpr int rounds_between_simulations = 2;
@@ -107,7 +134,9 @@ void StepCases::refit() const {
   std::vector<Observation> observations = observe(fitted, values);
   for (int round = 1; round <= rounds; ++round) {
     // A table holds only nearby, so each round goes a part of the way.
-    const Values aim = fit(tables_of(observations, parameters_, values), parameters_, values);
+    const Values aim =
+        fit(select(tables_of(observations, parameters_, values), [](const RunCase&) { return true; }),
+            parameters_, values);
     for (std::size_t index = 0; index < values.size(); ++index)
       values[index] = std::lerp(values[index], aim[index], 0.7);
     if (round == rounds_between_simulations)
@@ -125,11 +154,8 @@ Predictions StepCases::left_out(const char* field) const {
   }
   const std::vector<Values> without =
       engine::map_in_workers(std::ssize(parts), engine::available_cores(), [&](int part) {
-        std::vector<Observation> rest;
-        for (std::size_t index = 0; index < cases.size(); ++index) {
-          if (cases[index].record[field] != parts[part]) rest.push_back(tables[index]);
-        }
-        return fit(rest, parameters_, built_in_);
+        return fit(select(tables, [&](const RunCase& run) { return run.record[field] != parts[part]; }),
+                   parameters_, built_in_);
       });
   return predictions(simulate([&](std::size_t index) -> const Values& {
     return without[std::ranges::find(parts, cases[index].record[field]) - parts.begin()];
@@ -139,8 +165,8 @@ Predictions StepCases::left_out(const char* field) const {
 /// A run that crashed should be over the GPU's memory by a margin, and one that ran under it. Readings count
 /// for less, since a cache that is not pressed takes more than it needs.
 void refit_memory(const std::vector<RunCase>& runs) {
-  constexpr double margin = 1.05;
-  constexpr double crash_weight = 2;
+  constexpr double margin = 1.03;
+
   constexpr double reading_weight = 0.1;
   const auto [parameters, built_in] = read_parameters("memory");
   std::vector<Observation> observations;
@@ -152,7 +178,7 @@ void refit_memory(const std::vector<RunCase>& runs) {
     };
     const bool crashed = run.has("oom");
     observations.push_back(
-        {crashed ? crash_weight : 1, behind, [=, &run](const Values& values) {
+        {1, behind, [=, &run](const Values& values) {
            const double excess = std::log(reserved(values) / run.loaded.scenario.platform->gpu.memory);
            return crashed ? std::min(0.0, excess - std::log(margin)) : std::max(0.0, excess);
          }});

@@ -38,6 +38,9 @@ class StepCases {
   Predictions predictions(const std::vector<Regime>& steps) const;
   std::vector<Observation> observe(const Predictions& simulated, const Values& values) const;
 
+  std::vector<Observation> select(const std::vector<Observation>& observations,
+                                  const std::function<bool(const RunCase&)>& is_kept) const;
+
   Parameters parameters_;
   Values built_in_;
   std::vector<std::vector<std::size_t>> depends_on_;

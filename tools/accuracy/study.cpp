@@ -5,19 +5,20 @@
 
 namespace trainsim {
 
-std::vector<MeasuredSeries> AccuracyStudy::evidence(const std::string& without) const {
+std::vector<MeasuredSeries> AccuracyStudy::evidence(const char* field, const Json& value) const {
   std::map<std::string, MeasuredSeries> named;
   for (std::size_t index = 0; index < steps.cases.size(); ++index) {
-    if (steps.cases[index].record["publisher"] == without) continue;
+    if (steps.cases[index].record[field] == value) continue;
     MeasuredSeries one = describe_run(steps.cases[index].loaded.scenario, steps.regimes[index]);
-    one.runs.front().error = std::log1p(source_out[index].error());
+    one.runs.front().error = std::log1p(series_out[index].error());
+    one.runs.front().unseen_error = std::log1p(source_out[index].error());
     const auto [entry, is_new] = named.try_emplace(source_out[index].series, one);
     if (is_new) continue;
     MeasuredSeries& series = entry->second;
     series.runs.push_back(one.runs.front());
-    for (const auto field :
+    for (const auto most :
          {&MeasuredSeries::most_gpus, &MeasuredSeries::most_parameters, &MeasuredSeries::longest_sequence})
-      series.*field = std::max(series.*field, one.*field);
+      series.*most = std::max(series.*most, one.*most);
     std::ranges::copy_if(one.traits, std::back_inserter(series.traits), [&](const std::string& trait) {
       return std::ranges::count(series.traits, trait) == 0;
     });
@@ -28,17 +29,19 @@ std::vector<MeasuredSeries> AccuracyStudy::evidence(const std::string& without) 
   return all;
 }
 
-Coverage AccuracyStudy::coverage(const std::string& group) const {
-  std::map<std::string, std::vector<MeasuredSeries>> others;
+Coverage AccuracyStudy::coverage(const std::string& group, const char* field) const {
+  const Predictions& held_out = field == std::string_view("series") ? series_out : source_out;
+  std::vector<MeasuredSeries> others;
+  Json missing;
   std::vector<double> reaches;
   double held = 0;
   for (std::size_t index = 0; index < steps.cases.size(); ++index) {
     if (source_out[index].group != group) continue;
-    const std::string publisher = steps.cases[index].record["publisher"];
-    if (!others.contains(publisher)) others[publisher] = evidence(publisher);
+    const Json& part = steps.cases[index].record[field];
+    if (std::exchange(missing, part) != part) others = evidence(field, part);
     Regime regime = steps.regimes[index];
-    regime.step = Seconds(source_out[index].predicted);
-    const KnownError known = known_error(steps.cases[index].loaded.scenario, regime, others[publisher]);
+    regime.step = Seconds(held_out[index].predicted);
+    const KnownError known = known_error(steps.cases[index].loaded.scenario, regime, others);
     const Seconds measured(source_out[index].measured);
     held += known.shortest <= measured && measured <= known.longest ? 1 : 0;
     reaches.push_back((known.longest - known.shortest) / (known.longest + known.shortest));

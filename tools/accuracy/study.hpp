@@ -15,13 +15,14 @@ struct AccuracyStudy {
   std::vector<RunCase> runs = read_runs();
   StepCases steps{runs};
   Predictions source_out = steps.left_out("publisher");
+  Predictions series_out = steps.left_out("series");
   Predictions collectives = collective_times();
   Verdicts verdicts = judge_sweeps(runs);
 
-  /// What `run` states its error from, without one publisher's runs if it is named.
-  std::vector<MeasuredSeries> evidence(const std::string& without = "") const;
-  /// With each publisher left out of both the fit and the evidence.
-  Coverage coverage(const std::string& group) const;
+  /// What `run` states its error from, without the runs whose `field` is `value`.
+  std::vector<MeasuredSeries> evidence(const char* field = "id", const Json& value = {}) const;
+  /// With each "series" or "publisher" left out of both the fit and the evidence.
+  Coverage coverage(const std::string& group, const char* field) const;
 };
 
 std::string accuracy_page(const AccuracyStudy& study);

@@ -23,7 +23,7 @@ kernel_latency: 2.54us
 sustained_clock: 0.704
 sustained_clock_fp8: 0.704
 fp8_efficiency: 1.11
-speed_spread: 0.0157
+speed_spread: 0.0151
 
 # Read off nccl-tests.
 nvlink_efficiency: 0.77

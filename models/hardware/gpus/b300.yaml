@@ -4,8 +4,8 @@ fp4_tflops: 12600
 memory: 275040MiB
 
 # Fitted to training runs by `tools/accuracy.sh fit`.
-attention_efficiency: 0.605
-sustained_clock: 0.725
-sustained_clock_fp8: 0.725
+attention_efficiency: 0.608
+sustained_clock: 0.724
+sustained_clock_fp8: 0.724
 
 node: {nic_bandwidth: 800Gbps, price: 480000}

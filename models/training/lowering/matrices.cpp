@@ -78,7 +78,9 @@ Lowered BlockWriter::multiply(const Linear& linear, double rows, Precision preci
   const bool in_gemm = accumulates && software_.fused_gradient_accumulation;
   Launch weights = product(linear.outputs, linear.inputs, each, in_gemm ? accumulate : half_float);
   if (accumulates && !in_gemm) {
-    weights.time += streaming_time(gpu_, (half_float + accumulate) * linear.weights() * copies);
+    // Each further copy of the gradient is written and read on the way.
+    const Bytes traffic = half_float + accumulate + 2 * Bytes(software_.gradient_buffer_bytes);
+    weights.time += streaming_time(gpu_, traffic * linear.weights() * copies * software_.memory_passes);
     weights.count *= 2;
   }
   weights.is_weight_gradient = true;

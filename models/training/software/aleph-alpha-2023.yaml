@@ -10,14 +10,14 @@ split_logits: false
 attention_kernel: portable
 
 # Fitted to training runs by `tools/accuracy.sh fit`.
-gemm_efficiency: 0.982
-memory_passes: 1.62
-attention_efficiency: 1.1
-collective_efficiency: 0.765
-data_efficiency: 0.0814
-launch_overhead: 53.6us
+gemm_efficiency: 1.01
+memory_passes: 1.21
+attention_efficiency: 1.11
+collective_efficiency: 0.516
+data_efficiency: 0.129
+launch_overhead: 55.5us
 
 # Fitted to memory readings and out-of-memory runs by `tools/accuracy.sh fit`.
-logit_bytes: 13.7
-gradient_buffer_bytes: 0.237
-allocator_slack: 0.499
+logit_bytes: 13.9
+gradient_buffer_bytes: 0.228
+allocator_slack: 0.444

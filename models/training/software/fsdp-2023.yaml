@@ -12,6 +12,6 @@ attention_kernel: portable
 gemm_efficiency: 1.01
 memory_passes: 1.78
 attention_efficiency: 0.534
-overlap_slowdown: 0.318
-data_efficiency: 0.708
-step_overhead: 38ms
+overlap_slowdown: 0.317
+data_efficiency: 0.718
+step_overhead: 37.4ms

@@ -11,7 +11,7 @@ allocator_slack: 0.25  # Assumption: between Megatron and the stacks that were f
 
 # Fitted to training runs by `tools/accuracy.sh fit`.
 gemm_efficiency: 1.04
-memory_passes: 1.59
-attention_efficiency: 0.839
-routing_passes: 2.64
-grouped_efficiency: 0.88
+memory_passes: 1.56
+attention_efficiency: 0.836
+routing_passes: 2.63
+grouped_efficiency: 0.884

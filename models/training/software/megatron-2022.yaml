@@ -10,6 +10,6 @@ gradient_precision: fp32
 
 # Fitted to training runs by `tools/accuracy.sh fit`.
 gemm_efficiency: 1.01
-memory_passes: 1.38
-attention_efficiency: 0.874
-collective_efficiency: 0.912
+memory_passes: 1.41
+attention_efficiency: 0.878
+collective_efficiency: 0.901

@@ -27,20 +27,20 @@ allocator_slack: 0.05  # Assumption: it is run with expandable segments.
 overlap_slowdown: 0.15  # Assumption: NCCL takes about this share of the multiprocessors.
 
 # Fitted to training runs by `tools/accuracy.sh fit`.
-gemm_efficiency: 0.989
-grouped_efficiency: 0.875
+gemm_efficiency: 0.988
+grouped_efficiency: 0.883
 block_scaling_efficiency: 0.97
 attention_efficiency: 0.976
-memory_passes: 1.4
-routing_passes: 3.01
-collective_efficiency: 0.9
-all_to_all_efficiency: 0.932
-deepep_efficiency: 0.984
-hybridep_efficiency: 0.745
-overlap_share: 0.815
-pairing_share: 0.937
-launch_overhead: 53.5us
-expert_overhead: 9.12us
-routing_overhead: 303us
-batch_overhead: 6.09ms
+memory_passes: 1.38
+routing_passes: 2.98
+collective_efficiency: 0.876
+all_to_all_efficiency: 0.945
+deepep_efficiency: 0.988
+hybridep_efficiency: 0.75
+overlap_share: 0.823
+pairing_share: 0.94
+launch_overhead: 58.2us
+expert_overhead: 5.92us
+routing_overhead: 307us
+batch_overhead: 8.97ms
 step_overhead: 20.6ms

@@ -6,4 +6,4 @@ fused_gradient_accumulation: false
 gradient_precision: fp32
 
 # Fitted to training runs by `tools/accuracy.sh fit`.
-gemm_efficiency: 0.984
+gemm_efficiency: 1

@@ -4,7 +4,7 @@ cuda_graphs: true
 fp8_attention: true
 
 # Fitted to training runs by `tools/accuracy.sh fit`.
-gemm_efficiency: 0.914
+gemm_efficiency: 0.916
 memory_passes: 1.23
-overlap_share: 0.778
+overlap_share: 0.781
 attention_efficiency: 1.15

@@ -9,14 +9,14 @@ gradient_precision: fp32
 attention_kernel: portable
 
 # Fitted to training runs by `tools/accuracy.sh fit`.
-gemm_efficiency: 0.951
-memory_passes: 1.55
-attention_efficiency: 0.696
-collective_efficiency: 0.956
-data_efficiency: 0.798
-launch_overhead: 77.5us
+gemm_efficiency: 0.844
+memory_passes: 1.5
+attention_efficiency: 0.791
+collective_efficiency: 0.977
+data_efficiency: 0.855
+launch_overhead: 73.3us
 
 # Fitted to memory readings and out-of-memory runs by `tools/accuracy.sh fit`.
-logit_bytes: 12.1
-gradient_buffer_bytes: 1.48
-allocator_slack: 0.657
+logit_bytes: 12.6
+gradient_buffer_bytes: 1.44
+allocator_slack: 0.582

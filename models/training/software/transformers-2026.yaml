@@ -10,10 +10,10 @@ routing_overhead: 0us
 
 # Fitted to training runs by `tools/accuracy.sh fit`.
 gemm_efficiency: 1.08
-grouped_efficiency: 0.862
+grouped_efficiency: 0.863
 memory_passes: 1.7
-attention_efficiency: 1.03
-routing_passes: 3.19
-launch_overhead: 48.1us
-batch_overhead: 20.7ms
-step_overhead: 16.6ms
+attention_efficiency: 1.02
+routing_passes: 3.2
+launch_overhead: 47.9us
+batch_overhead: 21.5ms
+step_overhead: 16.4ms
