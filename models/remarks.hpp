@@ -63,7 +63,7 @@ struct Setting {
   std::string source;
   std::optional<double> number{};  ///< In base units, unless it is a name.
   std::string preset{};            ///< The built-in file that gave it, if one did.
-  bool is_translated = false;      ///< From a file in another program's format.
+  bool is_translated = false;      ///< Made from another key, or from a file in another program's format.
 
   bool agrees_with(const Setting& other) const {
     return number && other.number ? number == other.number : text == other.text;

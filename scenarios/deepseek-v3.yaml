@@ -6,5 +6,7 @@ training:
   global_batch: 15360
   tokens: 14.8T
   precision: fp8
-  recompute: selective
+  recompute: [norm, activation, latent_up]
+  optimizer: adam-bf16
+  software: {fp8_recipe: blockwise}
 parallelism: {pipeline: 16, expert: 64, schedule: dualpipe}

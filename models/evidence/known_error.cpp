@@ -6,7 +6,8 @@
 namespace trainsim {
 namespace {
 
-constexpr double confidence = 0.9;
+/// The share of real runs that the range leaves out on each side.
+constexpr double tail = 0.05;
 // What is added to the range, in quadrature. One job differs by 3% between two clusters, so by 5% one time in
 // ten. A GPU's ratings on another's fitted values miss by 20 to 30%; the others are assumptions.
 constexpr double doubt_of_cluster = 0.05;
@@ -76,7 +77,7 @@ struct Neighbour {
   const MeasuredRun* run;
   double weight;
 
-  double error() const { return std::abs(run->error); }
+  double error() const { return run->error; }
 };
 
 /// The runs of its kind, the most alike first. A series weighs as one run, and the weights sum to 1.
@@ -88,7 +89,7 @@ std::vector<Neighbour> neighbours_of(const MeasuredSeries& job, std::span<const 
     const double apart =
         squared_distance(job.hardware, series.hardware) + squared_distance(job.stack, series.stack);
     for (const MeasuredRun& run : series.runs) {
-      const double weight = std::pow(2 + apart + squared_distance(job.runs.front().regime, run.regime), -3) /
+      const double weight = std::pow(4 + apart + squared_distance(job.runs.front().regime, run.regime), -2) /
                             std::ssize(series.runs);
       neighbours.push_back({&series, &run, weight});
       total += weight;
@@ -187,9 +188,10 @@ KnownError known_error(const Scenario& scenario, const Regime& regime,
       std::hypot(doubt_of_gpu * std::asinh(gpu), doubt_of_software * std::asinh(software), traits);
   const double limited = std::hypot(doubt_of_launching * regime.launching,
                                     doubt_of_congestion * regime.congested, doubt_of_cluster);
-  const double reach = std::hypot(leading(neighbours, confidence).back().error(), unmeasured, limited);
-  known.shortest = regime.step * std::exp(-reach);
-  known.longest = regime.step * std::exp(reach);
+  // Real runs miss more often on the slow side, so each side has its own reach.
+  const auto reach = [&](double error) { return std::hypot(std::max(error, 0.0), unmeasured, limited); };
+  known.shortest = regime.step * std::exp(-reach(leading(neighbours, 1 - tail).back().error()));
+  known.longest = regime.step * std::exp(reach(-leading(neighbours, tail).back().error()));
   return known;
 }
 

@@ -4,9 +4,9 @@ namespace trainsim {
 namespace {
 
 /// One layer of width 8 and no vocabulary to speak of, so that a count by hand is short.
-Model tiny(const std::string& keys) {
-  return scenario_of(small_job, {"model=null", "model={layers: 1, hidden: 8, vocab: 1, " + keys + "}",
-                                 "parallelism.tensor=1"})
+Model tiny(const std::string& keys, int layers = 1) {
+  return scenario_of(small_job, {"model=null", "model={hidden: 8, vocab: 1, " + keys + "}",
+                                 "model.layers=" + std::to_string(layers), "parallelism.tensor=1"})
       .job.model;
 }
 /// Less the two tables, the last norm and each sublayer's own.
@@ -50,7 +50,7 @@ TEST(Sublayers, MakeThePublishedMambas) {
 
 TEST(Sublayers, ComeInAnyOrder) {
   const Model model =
-      tiny("layers: 5, heads: 2, ffn: 4, moe: {experts: 2, top_k: 1}, pattern: [mlp+attention, Experts]");
+      tiny("heads: 2, ffn: 4, moe: {experts: 2, top_k: 1}, pattern: [mlp+attention, Experts]", 5);
   EXPECT_THAT(model.layer_at(3), testing::ElementsAre(Sublayer::experts));
   EXPECT_THAT(model.layer_at(4), testing::ElementsAre(Sublayer::mlp, Sublayer::attention));
   EXPECT_THAT(refusal([] { tiny("pattern: [state_space]"); }), HasSubstr("model.state_space: is missing"));

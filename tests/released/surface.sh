@@ -29,6 +29,9 @@ settings() { "$program" show "$@" --json 2>/dev/null | jq -r '"key " + .settings
   keys compare compare measured.yaml --vary recovery.restart=1min,1h
   keys tune tune job.yaml --restart 1min --spares 1
   keys search search job.yaml --top 1
+  # Only a job unlike the measured ones has `extrapolating`, and its warning.
+  keys compare compare job.yaml --vary training.sequence_length=4096,262144
+  keys search search job.yaml --top 1 --set platform.gpu.bf16_tflops=9000
   keys sweep sweep job.yaml --vary parallelism.tensor=2,3 -o grid
   keys size size --params 70B --tokens 15T --gpus 4096
   keys platform platform platform.xml

@@ -9,9 +9,12 @@ void reconcile_dispatcher(const Section& keys, Software& software) {
   const Tree* named = keys.tree().find("dispatcher");
   const Tree* merged = keys.tree().find("merged_dispatch");
   const bool merges = software.dispatcher != Dispatcher::all_to_all;
-  if (merged == nullptr)
-    return keys.record("merged_dispatch", merges ? "true" : "false", named->place,
-                       static_cast<int>(software.dispatcher));
+  if (merged == nullptr) {
+    keys.record("merged_dispatch", merges ? "true" : "false", named->place,
+                static_cast<int>(software.dispatcher));
+    keys.reading().settings.back().is_translated = true;
+    return;
+  }
   Setting& shown = *std::ranges::find(keys.reading().settings, keys.path_of("dispatcher"), &Setting::key);
   if (shown.origin != Origin::user || (merged->place.is_command_line() && !named->place.is_command_line())) {
     std::tie(shown.text, shown.source, shown.number) =
