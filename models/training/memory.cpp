@@ -103,11 +103,11 @@ MemoryUse with_sharded_weights(const Job& job, const Stage& stage, const Content
   const Bytes scattering = Bytes(2) + software.gradient_size();
   const Bytes layer = ends + weight * contents.largest_held + scattering * contents.largest_trained;
   const Bytes saved = contents.saved + contents.earlier_losses;
-  return std::ranges::max(
-      {moment(saved + contents.loss, ends, false),
-       moment(saved - contents.saved_in_one + contents.layer_scratch, layer, false),
-       moment(Bytes(), std::max(layer, ends + scattering * stage.trained_at_the_ends), true)},
-      {}, &MemoryUse::tensors);
+  const std::array moments{
+      moment(saved + contents.loss, ends, false),
+      moment(saved - contents.saved_in_one + contents.layer_scratch, layer, false),
+      moment(Bytes(), std::max(layer, ends + scattering * stage.trained_at_the_ends), true)};
+  return std::ranges::max(moments, {}, &MemoryUse::tensors);
 }
 
 }  // namespace

@@ -1,6 +1,6 @@
 #include "models/training/lowering/block_writer.hpp"
 
-#include <ranges>
+#include <boost/range/adaptor/reversed.hpp>
 
 namespace trainsim {
 namespace {
@@ -239,7 +239,7 @@ Block BlockWriter::write(Block::Place place, const Operations& operations, bool 
   }
   if (is_redone) block_.saved += half_float * own_tokens_ * model_.hidden;
   Script backward = redone(again);
-  for (const Script& script : std::views::reverse(backwards)) backward.add(script);
+  for (const Script& script : boost::adaptors::reverse(backwards)) backward.add(script);
   if (layout_.sharding == Sharding::zero3) add_shard_copies(forward, backward);
   add_offload(forward, backward);
   block_.busy = busy_in(forward) + busy_in(backward);
