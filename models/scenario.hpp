@@ -60,12 +60,15 @@ struct Scenario {
   /// The GPU of each rank.
   std::vector<int> place() const {
     const Layout& layout = job.layout;
-    return place_ranks(platform->fabric, {layout.gpus(),
-                                          layout.placement,
-                                          seed,
-                                          reserved_per_domain(),
-                                          {layout.tensor, layout.tensor * layout.context,
-                                           layout.expert * layout.expert_tensor}});
+    const Axis cut = layout.across_sites == AcrossSites::data ? Axis::data : Axis::pipeline;
+    return place_ranks(platform->fabric,
+                       {layout.gpus(),
+                        layout.placement,
+                        seed,
+                        reserved_per_domain(),
+                        {layout.tensor, layout.tensor * layout.context, layout.expert * layout.expert_tensor},
+                        layout.stride(cut),
+                        layout.degree(cut)});
   }
 };
 

@@ -67,4 +67,21 @@ std::string show_percent(double share, int decimals) {
   return fmt::format("{:.{}f}%", rounds_to_zero ? 0 : 100 * share, decimals);
 }
 
+std::string show_bits(Bandwidth rate) {
+  return in_best_unit(8 * rate.value(), {{"Mb/s", 1e6}, {"Gb/s", 1e9}, {"Tb/s", 1e12}});
+}
+
+std::string nearest_multiples(std::int64_t value, std::int64_t factor) {
+  const std::int64_t below = value / factor * factor;
+  return fmt::format("Nearest: {}{}.", below > 0 ? fmt::format("{}, ", below) : "", below + factor);
+}
+
+std::string nearest_divisors(int total, int value) {
+  int below = std::min(value, total);
+  while (total % below != 0) --below;
+  int above = value;
+  while (above < total && total % above != 0) ++above;
+  return fmt::format("Nearest: {}{}.", below, above <= total ? fmt::format(", {}", above) : "");
+}
+
 }  // namespace trainsim

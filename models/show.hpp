@@ -25,5 +25,10 @@ std::string show_whole(double count);
 std::string show_count(double count);
 /// "1 node", "2,048 nodes"
 std::string counted(double count, std::string_view noun);
+/// "Nearest: 23, 46."
+std::string nearest_multiples(std::int64_t value, std::int64_t factor);
+std::string nearest_divisors(int total, int value);
+/// 400 Gb/s
+std::string show_bits(Bandwidth rate);
 
 }  // namespace trainsim

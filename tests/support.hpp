@@ -16,6 +16,8 @@
 namespace trainsim {
 
 using testing::HasSubstr;
+/// KEY=VALUE, as for --set.
+using Changes = std::vector<std::string>;
 
 inline std::filesystem::path in_project(const std::string& path) {
   return std::filesystem::path(TRAINSIM_ROOT) / path;
@@ -110,11 +112,17 @@ Value any_among(std::initializer_list<Value> values) {
 }
 inline std::string any_word(std::initializer_list<const char*> words) { return any_among(words); }
 
-/// A blueprint of 8-GPU nodes with any topology, routing and oversubscription.
+/// A blueprint of 8-GPU nodes with any topology, routing, oversubscription, planes and sites.
 inline std::string any_blueprint(int nodes) {
+  const int planes = any_among({1, 1, 1, 2, 4});
+  const int ports = planes * any_among({1, 1, 2});
+  const int sites = any_among({1, 1, 1, 2, 3});
   return "{gpu: h100-sxm, nodes: " + std::to_string(nodes) + ", nvlink_domain: " + any_word({"8", "8", "4"}) +
+         fmt::format(", sites: {{count: {}, distance: 2km, bandwidth: 1.6Tbps}}",
+                     nodes % sites == 0 ? sites : 1) +
          ", nic: {per_node: " + any_word({"8", "8", "4", "1"}) +
-         "}, fabric: {topology: " + any_word({"rail-optimized", "top-of-rack", "rail-only"}) +
+         fmt::format(", ports: {}}}, fabric: {{planes: {}", ports, planes) +
+         ", switch_radix: 128, topology: " + any_word({"rail-optimized", "top-of-rack", "rail-only"}) +
          ", routing: " + any_word({"adaptive", "ecmp"}) + ", nodes_per_leaf: " + any_word({"2", "4", "8"}) +
          ", oversubscription: " + any_word({"1", "2", "4"}) +
          ", gpus_per_pod: " + any_word({"64", "128", "1024"}) +

@@ -8,17 +8,16 @@
 namespace trainsim {
 
 std::span<const Algorithm> algorithms() {
-  static const std::array table{ring_algorithm,      tree_algorithm,       nvls_algorithm,
-                                nvls_tree_algorithm, in_network_algorithm, direct_algorithm};
+  static const std::array table{ring_algorithm,       tree_algorithm, nvls_algorithm,  nvls_tree_algorithm,
+                                in_network_algorithm, pat_algorithm,  direct_algorithm};
   return table;
 }
 
 Interconnect describe_interconnect(const Gpu& gpu, const NetworkSettings& network, const Fabric& fabric) {
-  PerEnum<Tier, Bandwidth> fastest;
-  for (const Link& link : fabric.links) fastest[link.tier] = std::max(fastest[link.tier], link.bandwidth);
   const auto or_else = [](Bandwidth found, Bandwidth usual) { return found > Bandwidth() ? found : usual; };
-  return {&gpu, network, or_else(fastest[Tier::nvlink], gpu.nvlink_bandwidth) * gpu.nvlink_efficiency,
-          or_else(fastest[Tier::nic], gpu.node.nic_bandwidth) * network.efficiency};
+  return {&gpu, network, or_else(fabric.fastest(Tier::nvlink), gpu.nvlink_bandwidth) * gpu.nvlink_efficiency,
+          or_else(fabric.fastest(Tier::nic), gpu.node.nic_bandwidth) * network.efficiency,
+          fabric.site_count()};
 }
 
 double bus_factor(Op op, int ranks) {

@@ -27,6 +27,7 @@ struct Interconnect {
   NetworkSettings network;
   Bandwidth nvlink;  ///< Usable, each way.
   Bandwidth nic;     ///< Usable, each way.
+  int sites = 1;
 };
 
 Interconnect describe_interconnect(const Gpu& gpu, const NetworkSettings& network, const Fabric& fabric);
@@ -52,8 +53,9 @@ struct Algorithm {
   bool (*supports)(Op, const GroupShape&, const Interconnect&);
   PortLoad (*port_load)(Op, const GroupShape&, const Interconnect&);
   Latency (*latency)(Op, const GroupShape&, Protocol);
-  /// Adds the transfers of one byte.
-  void (*route)(Op, const GroupLayout&, Traffic&);
+  /// Adds the transfers of one byte. Returns the latency of the cables on its longest chain of transfers, if
+  /// that is more than one.
+  Seconds (*route)(Op, const GroupLayout&, Traffic&);
 };
 
 std::span<const Algorithm> algorithms();

@@ -40,11 +40,23 @@ GroupLayout::GroupLayout(const Fabric& fabric, Group group) : gpus(std::move(gro
     for (int head = 0; head < shape.rails; ++head)
       shape.is_even = shape.is_even && rail_of(domain[head]) == rail_of(domains.front()[head]);
   }
+  if (std::ranges::all_of(gpus, [&](int gpu) { return fabric.site_of(gpu) == fabric.site_of(gpus.front()); }))
+    return;
+  std::vector<Group> by_site(fabric.site_count());
+  // The root's site comes first.
+  for (const int gpu : gpus)
+    by_site[(fabric.site_of(gpu) + fabric.site_count() - fabric.site_of(gpus.front())) % fabric.site_count()]
+        .push_back(gpu);
+  for (Group& part : by_site) {
+    if (!part.empty()) sites.emplace_back(fabric, std::move(part));
+  }
+  shape.sites = static_cast<int>(sites.size());
 }
 
 GroupShape slowest_shape(const std::vector<GroupLayout>& groups) {
   const auto slowness = [](const GroupLayout& group) {
-    return std::tuple(group.shape.crosses_network(), -group.shape.rails, group.shape.domains);
+    return std::tuple(group.shape.crosses_network(), group.shape.sites, -group.shape.rails,
+                      group.shape.domains);
   };
   GroupShape slowest = std::ranges::max_element(groups, {}, slowness)->shape;
   slowest.is_even = std::ranges::all_of(groups, [](const GroupLayout& group) { return group.shape.is_even; });

@@ -21,7 +21,13 @@ struct GroupShape {
   int rails = 1;        ///< NICs in use in the domain that has the fewest.
   bool is_even = true;  ///< Every domain has as many ranks, and uses the same rails.
 
+  int sites = 1;
+
   bool crosses_network() const { return domains > 1; }
+  /// Of its part at one site.
+  GroupShape at_a_site() const {
+    return {ceil_div(ranks, sites), ceil_div(domains, sites), per_domain, rails, is_even};
+  }
 };
 
 /// A group as NCCL lays it out.
@@ -30,6 +36,7 @@ struct GroupLayout {
   GroupShape shape;
   /// In order of first appearance. Each starts with its `shape.rails` heads: GPUs with different NICs.
   std::vector<std::vector<int>> domains;
+  std::vector<GroupLayout> sites;  ///< Its part at each, if there are several.
 
   GroupLayout(const Fabric& fabric, Group group);
 };

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <span>
 
+#include "models/collectives/across_sites.hpp"
+
 namespace trainsim {
 namespace {
 
@@ -21,7 +23,7 @@ double usable_links(const GroupShape& shape, const Gpu& gpu) {
 
 PortLoad port_load(const Algorithm& algorithm, Op op, const GroupShape& shape,
                    const Interconnect& interconnect) {
-  PortLoad load = algorithm.port_load(op, shape, interconnect);
+  PortLoad load = whole_load(algorithm, op, shape, interconnect);
   load.nvlink_efficiency *= usable_links(shape, *interconnect.gpu);
   return load;
 }
@@ -46,24 +48,28 @@ Tuning price(const Algorithm& algorithm, Protocol protocol, const Collective& co
     transfer = std::max(transfer, collective.size * bus_factor(collective.op, shape.ranks) /
                                       ll_limit(shape, *interconnect.gpu));
   }
-  const Latency latency = algorithm.latency(collective.op, shape, protocol);
+  const Latency latency = whole_latency(algorithm, collective.op, shape, protocol);
   // Chunks grow with the message up to a limit, and so does the time to fill the pipeline with them.
   const Seconds fill = latency.pipeline_fill > Seconds()
                            ? latency.pipeline_fill * (transfer / (transfer + 2 * latency.pipeline_fill))
                            : Seconds();
   const Seconds startup = latency.fixed + fill + interconnect.gpu->collective_latency +
                           latency.network_hops * interconnect.network.latency;
-  return {&algorithm, protocol, startup, latency.network_hops, transfer};
+  return {&algorithm, protocol, startup, transfer};
 }
 
 }  // namespace
+
+bool can_run(const Algorithm& algorithm, Op op, const GroupShape& shape, const Interconnect& interconnect) {
+  return algorithm.supports(op, inner_shape(op, shape), interconnect);
+}
 
 std::optional<Tuning> tune_collective(const Collective& collective, const GroupShape& shape,
                                       const Interconnect& interconnect, const Algorithm* forced) {
   std::optional<Tuning> best;
   for (const Algorithm& algorithm : algorithms()) {
     if ((forced != nullptr && forced != &algorithm) ||
-        !algorithm.supports(collective.op, shape, interconnect))
+        !can_run(algorithm, collective.op, shape, interconnect))
       continue;
     for (const Protocol protocol : all_of<Protocol>()) {
       if (protocol != Protocol::simple && !algorithm.has_low_latency_protocols) continue;
@@ -77,7 +83,8 @@ std::optional<Tuning> tune_collective(const Collective& collective, const GroupS
 RoutedCollective route_collective(Op op, const Algorithm& algorithm, const GroupShape& shape,
                                   std::span<const GroupLayout> groups, const Interconnect& interconnect,
                                   Traffic& traffic) {
-  for (const GroupLayout& group : groups) algorithm.route(op, group, traffic);
+  Seconds chain;
+  for (const GroupLayout& group : groups) chain = std::max(chain, route_whole(algorithm, op, group, traffic));
   RoutedTraffic routed = traffic.take();
 
   const PortLoad load = port_load(algorithm, op, shape, interconnect);
@@ -86,11 +93,16 @@ RoutedCollective route_collective(Op op, const Algorithm& algorithm, const Group
   usable.values.fill(interconnect.network.efficiency * load.network_efficiency);
   usable[Tier::nvlink] = interconnect.gpu->nvlink_efficiency * load.nvlink_efficiency;
   usable[Tier::pcie] = 1;
+  const Lanes& lanes = traffic.lanes();
   for (LaneLoad& each : routed.loads) {
     each.amount =
-        Bytes(each.amount) / (traffic.line_rate(each.lane) * usable[traffic.link_of(each.lane).tier]) / ideal;
+        Bytes(each.amount) / (lanes.line_rate(each.lane) * usable[lanes.link_of(each.lane).tier]) / ideal;
   }
-  return {{.busy = std::move(routed.loads)}, routed.sent, routed.longest_path};
+  const auto& window = interconnect.network.window;
+  const double windowed = window ? routed.in_flight * (Bytes(1) / *window) / ideal : 0;
+  return {{.busy = std::move(routed.loads), .windowed = windowed},
+          routed.sent,
+          std::max(chain, routed.longest_path)};
 }
 
 }  // namespace trainsim

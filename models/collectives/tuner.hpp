@@ -19,11 +19,9 @@ struct Collective {
 struct Tuning {
   const Algorithm* algorithm = nullptr;
   Protocol protocol = Protocol::simple;
-  Seconds startup;          ///< Before the transfer, apart from the cables.
-  double network_hops = 0;  ///< Each also waits for the longest path.
-  Seconds transfer;         ///< With nothing else in the way, on a non-blocking fabric.
+  Seconds startup;   ///< Before the transfer, apart from the cables.
+  Seconds transfer;  ///< With nothing else in the way, on a non-blocking fabric.
 
-  Seconds latency(Seconds longest_path) const { return startup + longest_path * std::max(network_hops, 1.0); }
   Seconds ideal_time() const { return startup + transfer; }
 };
 
@@ -32,12 +30,15 @@ struct Tuning {
 std::optional<Tuning> tune_collective(const Collective& collective, const GroupShape& shape,
                                       const Interconnect& interconnect, const Algorithm* forced = nullptr);
 
+/// Whether the algorithm can run this at all.
+bool can_run(const Algorithm& algorithm, Op op, const GroupShape& shape, const Interconnect& interconnect);
+
 /// The traffic of one algorithm over groups that run side by side. A flow with this demand, run for
 /// `Tuning::transfer` at speed 1, is the collective.
 struct RoutedCollective {
   FlowDemand demand;
   PerEnum<Tier, double> sent_per_byte;
-  Seconds longest_path;
+  Seconds cables;  ///< Their latency, along the longest chain of transfers.
 };
 
 RoutedCollective route_collective(Op op, const Algorithm& algorithm, const GroupShape& shape,

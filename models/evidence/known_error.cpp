@@ -61,6 +61,7 @@ std::vector<std::string> traits_of(const Scenario& scenario) {
                                       {layout.tensor > scenario.platform->fabric.largest_domain(),
                                        "tensor parallelism across NVLink domains"},
                                       {!scenario.platform->stock_xml.empty(), "a stock SimGrid platform"},
+                                      {scenario.platform->fabric.site_count() > 1, "several sites"},
                                       {training.precision == Precision::fp4, "FP4"},
                                       {training.optimizer == Optimizer::muon, "Muon"},
                                       {training.offload[Offload::optimizer], "an offloaded optimizer"},
@@ -165,8 +166,9 @@ KnownError known_error(const Scenario& scenario, const Regime& regime,
   const MeasuredSeries job = describe_run(scenario, regime);
   std::vector<Neighbour> neighbours = neighbours_of(job, evidence);
   KnownError known;
-  known.basis = fmt::format("{}, most like {} on {}", job.kind, neighbours.front().series->software,
-                            neighbours.front().series->gpu);
+  const auto likeness = [](const Neighbour& each) { return each.weight * std::ssize(each.series->runs); };
+  const MeasuredSeries& nearest = *std::ranges::max_element(neighbours, {}, likeness)->series;
+  known.basis = fmt::format("{}, most like {} on {}", job.kind, nearest.software, nearest.gpu);
   for (const Neighbour& each : neighbours)
     known.mean += std::abs(std::expm1(each.run->unseen_error)) * each.weight;
   for (const Neighbour& each : leading(neighbours, 0.5)) {

@@ -17,6 +17,19 @@ constexpr std::array topology_table{
 /// PCIe 5.0 x16. A faster NIC is taken to come with a faster slot.
 constexpr Bandwidth pcie_bandwidth = 64 * gigabyte_per_second;
 
+/// Each top switch is joined to its like at every other site.
+void join_sites(const Sites& sites, const std::vector<std::vector<int>>& tops, Fabric& fabric) {
+  const Bandwidth each = sites.bandwidth / std::ssize(tops.front());
+  const Link link{each, cable_latency + fibre_latency * sites.kilometres,
+                  static_cast<int>(std::ceil(each / wavelength - 1e-9)), Tier::site};
+  for (int site = 0; site < sites.count; ++site) {
+    for (int other = site + 1; other < sites.count; ++other) {
+      for (std::size_t top = 0; top < tops[site].size(); ++top)
+        fabric.trunks.push_back({fabric.add_link(link), tops[site][top], tops[other][top]});
+    }
+  }
+}
+
 }  // namespace
 
 std::span<const Topology> topologies() { return topology_table; }
@@ -35,7 +48,8 @@ void add_node(Fabric& fabric, const NodeDesign& design, std::string name, int fi
     fabric.gpus.push_back(site);
   }
   for (int index = 0; index < design.nics; ++index) {
-    fabric.nics.push_back({.link = fabric.add_link({design.nic_bandwidth, cable_latency, 1, Tier::nic})});
+    fabric.nics.push_back(
+        {.link = fabric.add_link({design.nic_bandwidth, cable_latency, design.ports, Tier::nic})});
   }
 }
 
@@ -43,10 +57,19 @@ Fabric build_fabric(const Blueprint& blueprint) {
   const NodeDesign& design = blueprint.node;
   Fabric fabric;
   fabric.links.reserve(static_cast<std::size_t>(blueprint.nodes) * (2 * design.gpus + design.nics + 1));
+  fabric.breakout = blueprint.breakout();
+  const int site_nodes = blueprint.site_nodes();
+  const int site_domains = ceil_div(site_nodes * design.gpus, design.nvlink_domain);
   for (int node = 0; node < blueprint.nodes; ++node) {
-    add_node(fabric, design, "node" + std::to_string(node), node * design.gpus / design.nvlink_domain);
+    const int site = node / site_nodes;
+    add_node(fabric, design, "node" + std::to_string(node),
+             site * site_domains + node % site_nodes * design.gpus / design.nvlink_domain);
+    if (blueprint.sites.count > 1) fabric.site_of_node.push_back(site);
   }
-  blueprint.topology->wire(blueprint, fabric);
+  std::vector<std::vector<int>> tops(blueprint.sites.count);
+  for (int site = 0; site < blueprint.sites.count; ++site)
+    tops[site] = blueprint.topology->wire(blueprint, site * site_nodes, fabric);
+  if (blueprint.sites.count > 1) join_sites(blueprint.sites, tops, fabric);
   return fabric;
 }
 

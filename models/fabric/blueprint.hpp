@@ -17,6 +17,16 @@ struct NodeDesign {
   int nics = 8;
   Bandwidth nvlink_bandwidth;
   Bandwidth nic_bandwidth;
+  int ports = 1;  ///< Of each NIC.
+
+  Bandwidth port_speed() const { return nic_bandwidth / ports; }
+};
+
+/// Each site has an equal share of the nodes on a fabric of its own, and links to every other.
+struct Sites {
+  int count = 1;
+  double kilometres = 0;
+  Bandwidth bandwidth;  ///< Between each pair.
 };
 
 /// The part of a blueprint that decides the wiring.
@@ -29,12 +39,23 @@ struct Blueprint {
   double pod_oversubscription = 1;
   std::optional<int> nodes_per_leaf;
   std::optional<int> gpus_per_pod;
+  int planes = 1;
+  std::optional<Bandwidth> uplink_bandwidth;
+  Sites sites;
+  /// Version 0.1 thinned the uplinks of a partly filled leaf or pod. Its XML files are recognised by this.
+  bool thins_last_unit = false;
+
+  int site_nodes() const { return nodes / sites.count; }
+  Breakout breakout() const {
+    return {node.ports, planes, uplink_bandwidth ? *uplink_bandwidth / node.port_speed() : 1};
+  }
 };
 
 struct Topology {
   std::string_view name;
-  /// Adds the switches and trunks, and gives every NIC its leaf and rail.
-  void (*wire)(const Blueprint&, Fabric&);
+  /// Adds one site's switches and trunks, and gives its NICs their leaves and rails. Returns its top
+  /// switches.
+  std::vector<int> (*wire)(const Blueprint&, int first_node, Fabric&);
 };
 
 /// The first is the default.

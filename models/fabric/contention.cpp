@@ -117,7 +117,7 @@ double unit_load(const Contested& lane, const std::vector<double>& top_speeds) {
 }  // namespace
 
 double FlowDemand::top_speed() const {
-  double busiest = 1e-9;
+  double busiest = std::max(windowed, 1e-9);
   for (const LaneLoad& load : busy) busiest = std::max(busiest, load.amount);
   return 1 / busiest;
 }

@@ -11,6 +11,7 @@ namespace trainsim {
 struct FlowDemand {
   int stream = 0;  ///< Flows of one stream never run together, and must be listed next to each other.
   std::vector<LaneLoad> busy;
+  double windowed = 0;  ///< The same, of its connections' windows, which nothing else shares.
 
   double top_speed() const;
 };

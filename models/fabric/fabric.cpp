@@ -19,6 +19,12 @@ int Fabric::largest_domain() const {
   return std::ranges::max(sizes);
 }
 
+Bandwidth Fabric::fastest(Tier tier) const {
+  Bandwidth found;
+  for (const Link& link : links) found = link.tier == tier ? std::max(found, link.bandwidth) : found;
+  return found;
+}
+
 int Fabric::add_link(const Link& link) {
   links.push_back(link);
   return static_cast<int>(links.size()) - 1;
@@ -37,6 +43,7 @@ void Fabric::add_trunk(int lower, int upper, Bandwidth bandwidth, int cables) {
 void Fabric::derive_levels() {
   std::vector<std::vector<int>> neighbours(switches.size());
   for (const Trunk& trunk : trunks) {
+    if (links[trunk.link].tier == Tier::site) continue;
     neighbours[trunk.lower].push_back(trunk.upper);
     neighbours[trunk.upper].push_back(trunk.lower);
   }
@@ -54,6 +61,7 @@ void Fabric::derive_levels() {
   }
   for (Switch& each : switches) each.level = std::max(each.level, 0);
   for (Trunk& trunk : trunks) {
+    if (links[trunk.link].tier == Tier::site) continue;
     if (switches[trunk.lower].level > switches[trunk.upper].level) std::swap(trunk.lower, trunk.upper);
     links[trunk.link].tier = switches[trunk.lower].level == 0 ? Tier::spine : Tier::core;
   }

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <functional>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -10,10 +11,10 @@
 
 namespace trainsim {
 
-/// A link's place: `spine` joins leaves to spines, and `core` is everything above.
-enum class Tier : std::uint8_t { nvlink, pcie, nic, spine, core };
+/// A link's place: `spine` joins leaves to spines, `core` is everything above, and `site` joins two sites.
+enum class Tier : std::uint8_t { nvlink, pcie, nic, spine, core, site };
 template <>
-inline constexpr auto names_of<Tier> = spelled("nvlink", "pcie", "nic", "spine", "core");
+inline constexpr auto names_of<Tier> = spelled("nvlink", "pcie", "nic", "spine", "core", "site");
 
 enum class Sharing : std::uint8_t { split_duplex, shared, fat_pipe };
 template <>
@@ -66,7 +67,23 @@ struct Trunk {
   bool operator==(const Trunk&) const = default;
 };
 
-/// The cluster's wiring. A node's GPUs are consecutive; nodes and domains are numbered from 0 without gaps.
+/// A NIC's ports go to as many leaves, which are dealt over separate planes. All those are cabled alike, so
+/// one vertex stands for them, and a link's cables are listed side by side: first those of one leaf or plane.
+struct Breakout {
+  int ports = 1;
+  int planes = 1;
+  double uplink_ports = 1;  ///< The speed of a cable between switches, in NIC ports.
+
+  int leaves_in_plane() const { return ports / planes; }
+  /// The leaves or planes that a link's cables are divided among.
+  int sides(Tier tier) const {
+    return tier == Tier::nic || tier == Tier::spine ? ports : tier == Tier::core ? planes : 1;
+  }
+  bool operator==(const Breakout&) const = default;
+};
+
+/// The cluster's wiring. A node's GPUs are consecutive; nodes, domains and sites are numbered from 0 without
+/// gaps, and sites are in order.
 struct Fabric {
   std::vector<GpuSite> gpus;
   std::vector<Nic> nics;
@@ -74,12 +91,19 @@ struct Fabric {
   std::vector<Trunk> trunks;
   std::vector<Link> links;
   std::vector<std::string> node_names;
+  std::vector<int> site_of_node;  ///< Empty for one site.
+  Breakout breakout;
 
   int gpu_count() const { return static_cast<int>(gpus.size()); }
   int node_count() const { return gpus.back().node + 1; }
   int gpus_per_node() const { return ceil_div(gpu_count(), node_count()); }
   std::vector<std::vector<int>> gpus_by_domain() const;
   int largest_domain() const;
+  int site_of(int gpu) const { return site_of_node.empty() ? 0 : site_of_node[gpus[gpu].node]; }
+  int site_count() const { return site_of(gpu_count() - 1) + 1; }
+  Bandwidth fastest(Tier tier) const;
+  /// Of a NIC's port.
+  Bandwidth port_speed() const { return fastest(Tier::nic) / breakout.ports; }
 
   int add_link(const Link& link);
   int add_switch(std::string name, int level);
@@ -92,13 +116,17 @@ struct Fabric {
 
 /// One switch and a few tens of metres of fibre. An assumption.
 inline constexpr Seconds cable_latency = 0.25 * microsecond;
+/// Light in glass, over a kilometre.
+inline constexpr Seconds fibre_latency = 4.9 * microsecond;
+/// A wavelength between sites, as 400ZR optics carry it.
+inline constexpr Bandwidth wavelength = 50 * gigabyte_per_second;
 
 /// The links from one GPU to another, for a platform that brings its own routes.
 using RouteLookup = std::function<std::vector<int>(int source, int destination)>;
 
-enum class Transport { infiniband, roce };
+enum class Transport { infiniband, roce, uec };
 template <>
-inline constexpr auto names_of<Transport> = spelled("infiniband", "roce");
+inline constexpr auto names_of<Transport> = spelled("infiniband", "roce", "uec");
 
 enum class Routing { adaptive, ecmp };
 template <>
@@ -113,6 +141,9 @@ struct NetworkSettings {
   Seconds latency;  ///< Of the two NICs on a path.
   bool in_network_reduction = false;
   int switch_radix = 64;
+  int ports_per_module = 1;
+  PerEnum<Tier, bool> copper{};
+  std::optional<Bytes> window{};  ///< In flight on one connection between sites.
 };
 
 }  // namespace trainsim

@@ -1,6 +1,7 @@
 #include "models/fabric/placement.hpp"
 
 #include <algorithm>
+#include <deque>
 #include <numeric>
 
 #include "models/random.hpp"
@@ -35,6 +36,29 @@ std::vector<int> domain_order(int count, const PlacementRequest& request) {
   return order;
 }
 
+/// Gives each site an equal run of the axis. Ranks that then find their site full take what is left
+/// elsewhere.
+std::vector<int> deal_to_sites(const Fabric& fabric, const std::vector<int>& gpus,
+                               const PlacementRequest& request) {
+  std::vector<std::deque<int>> free(fabric.site_count());
+  for (const int gpu : gpus) free[fabric.site_of(gpu)].push_back(gpu);
+  const int room = std::max<int>(1, std::ssize(free.front()));
+  const int whole_runs = std::max(1, room / (request.ranks / request.site_degree));
+  const int sites = std::min(fabric.site_count(), ceil_div(request.site_degree, whole_runs));
+  std::vector<int> placed(request.ranks, absent);
+  const auto take = [&](int rank, std::deque<int>& site) {
+    if (placed[rank] != absent || site.empty()) return;
+    placed[rank] = site.front();
+    site.pop_front();
+  };
+  for (int rank = 0; rank < request.ranks; ++rank)
+    take(rank, free[rank / request.site_stride % request.site_degree * sites / request.site_degree]);
+  for (auto& site : free) {
+    for (int rank = 0; rank < request.ranks; ++rank) take(rank, site);
+  }
+  return placed;
+}
+
 }  // namespace
 
 int usable_gpus(const Fabric& fabric, int reserved_per_domain) {
@@ -55,6 +79,7 @@ std::vector<int> place_ranks(const Fabric& fabric, const PlacementRequest& reque
     gpus.insert(gpus.end(), domain.begin(),
                 domain.begin() + room_in(domain, request.reserved_per_domain, alignment));
   }
+  if (fabric.site_count() > 1) return deal_to_sites(fabric, gpus, request);
   gpus.resize(request.ranks);
   return gpus;
 }

@@ -19,11 +19,14 @@ struct PlacementRequest {
   /// Runs of ranks that talk a lot. The largest that the cluster has room to keep inside domains is kept
   /// there.
   std::vector<int> tight_groups{};
+  /// The axis that is cut between sites: how far apart its neighbours are in rank order, and its size.
+  int site_stride = 1;
+  int site_degree = 1;
 };
 
 int usable_gpus(const Fabric& fabric, int reserved_per_domain);
 
-/// The GPU of each rank. The cluster must have room.
+/// The GPU of each rank, on as few sites as hold them. The cluster must have room.
 std::vector<int> place_ranks(const Fabric& fabric, const PlacementRequest& request);
 
 }  // namespace trainsim

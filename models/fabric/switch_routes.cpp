@@ -1,6 +1,7 @@
 #include "models/fabric/switch_routes.hpp"
 
 #include <algorithm>
+#include <map>
 #include <utility>
 
 #include "models/input_error.hpp"
@@ -9,22 +10,28 @@
 namespace trainsim {
 namespace {
 
+/// For each top switch, its trunk to each other site's.
+using Peers = std::map<int, std::map<int, Hop>>;
+
 [[noreturn]] void throw_unreachable(const Fabric& fabric, int from, int to) {
-  throw InputError("the platform has no path from switch " + fabric.switches[from].name + " to " +
-                   fabric.switches[to].name + ". Join them, or give every node a NIC on every rail.");
+  throw_cut_in_two("switch " + fabric.switches[from].name, fabric.switches[to].name);
 }
 
+/// Trees, whose roots may be joined to each other.
 class TreeRoutes : public SwitchRoutes {
  public:
-  TreeRoutes(const Fabric& fabric, std::vector<const Trunk*> uplinks)
-      : fabric_(fabric), uplinks_(std::move(uplinks)), below_(uplinks_.size()) {}
+  TreeRoutes(const Fabric& fabric, std::vector<const Trunk*> uplinks, Peers peers)
+      : fabric_(fabric), uplinks_(std::move(uplinks)), peers_(std::move(peers)), below_(uplinks_.size()) {}
 
   void pick_path(int from, int to, std::uint64_t /*hash*/, std::vector<Hop>& path) override {
     path.clear();
     for (int left = from, right = to; left != right;) {
-      const bool climb_left = fabric_.switches[left].level <= fabric_.switches[right].level;
+      if (uplinks_[left] == nullptr && uplinks_[right] == nullptr)
+        return path.push_back(between_roots(left, right));
+      const bool climb_left =
+          uplinks_[right] == nullptr ||
+          (uplinks_[left] != nullptr && fabric_.switches[left].level <= fabric_.switches[right].level);
       int& end = climb_left ? left : right;
-      if (uplinks_[end] == nullptr) throw_unreachable(fabric_, from, to);
       path.push_back({uplinks_[end]->link, climb_left ? Direction::up : Direction::down});
       end = uplinks_[end]->upper;
     }
@@ -34,17 +41,25 @@ class TreeRoutes : public SwitchRoutes {
               const Visitor& visit) override {
     const double sent = add_to_ancestors(sources, &Subtree::sources);
     const double received = add_to_ancestors(destinations, &Subtree::destinations);
+    roots_.clear();
     for (const int index : touched_) {
       const Subtree subtree = std::exchange(below_[index], {});
       const double leaving = subtree.sources * (received - subtree.destinations);
       const double entering = subtree.destinations * (sent - subtree.sources);
-      if (leaving == 0 && entering == 0) continue;
-      if (uplinks_[index] == nullptr)
-        throw_unreachable(fabric_, sources.front().leaf, destinations.back().leaf);
+      if (uplinks_[index] == nullptr) {
+        roots_.emplace_back(index, subtree);
+        continue;
+      }
       if (leaving != 0) visit({uplinks_[index]->link, Direction::up}, leaving);
       if (entering != 0) visit({uplinks_[index]->link, Direction::down}, entering);
     }
     touched_.clear();
+    for (const auto& [from, senders] : roots_) {
+      for (const auto& [to, receivers] : roots_) {
+        if (const double pairs = senders.sources * receivers.destinations; from != to && pairs != 0)
+          visit(between_roots(from, to), pairs);
+      }
+    }
   }
 
  private:
@@ -52,6 +67,12 @@ class TreeRoutes : public SwitchRoutes {
     double sources = 0;
     double destinations = 0;
   };
+
+  Hop between_roots(int from, int to) {
+    const auto found = peers_[from].find(to);
+    if (found == peers_[from].end()) throw_unreachable(fabric_, from, to);
+    return found->second;
+  }
 
   double add_to_ancestors(std::span<const LeafWeight> leaves, double Subtree::*field) {
     double total = 0;
@@ -68,20 +89,25 @@ class TreeRoutes : public SwitchRoutes {
 
   const Fabric& fabric_;
   std::vector<const Trunk*> uplinks_;
+  Peers peers_;
   std::vector<Subtree> below_;
   std::vector<int> touched_;
+  std::vector<std::pair<int, Subtree>> roots_;
 };
 
 class MeshRoutes : public SwitchRoutes {
  public:
-  explicit MeshRoutes(const Fabric& fabric)
+  MeshRoutes(const Fabric& fabric, const FabricState& state)
       : fabric_(fabric),
         edges_(fabric.switches.size()),
         fields_(fabric.switches.size()),
         waiting_(fabric.switches.size()) {
     for (const Trunk& trunk : fabric.trunks) {
-      edges_[trunk.lower].push_back({trunk.upper, {trunk.link, Direction::up}});
-      edges_[trunk.upper].push_back({trunk.lower, {trunk.link, Direction::down}});
+      const Link left = state.working(fabric, trunk.link);
+      if (left.cables == 0) continue;
+      edges_[trunk.lower].push_back({trunk.upper, {trunk.link, Direction::up}, left.cables, left.bandwidth});
+      edges_[trunk.upper].push_back(
+          {trunk.lower, {trunk.link, Direction::down}, left.cables, left.bandwidth});
     }
   }
 
@@ -95,7 +121,7 @@ class MeshRoutes : public SwitchRoutes {
       std::uint64_t cables = 0;
       for (const Edge& edge : edges_[from]) {
         if (field[edge.to].hops >= field[from].hops) continue;
-        const std::uint64_t here = fabric_.links[edge.hop.link].cables;
+        const std::uint64_t here = edge.cables;
         cables += here;
         if (mix(hash, edge.hop.link) % cables < here) chosen = &edge;
       }
@@ -125,7 +151,7 @@ class MeshRoutes : public SwitchRoutes {
           const double amount = std::exchange(waiting_[index], 0);
           for (const Edge& edge : edges_[index]) {
             if (field[edge.to].hops >= field[index].hops) continue;
-            const double share = amount * (width(field, edge.hop, edge.to) / field[index].width);
+            const double share = amount * (width(field, edge, edge.to) / field[index].width);
             visit(edge.hop, share);
             arrive(edge.to, share);
           }
@@ -138,6 +164,8 @@ class MeshRoutes : public SwitchRoutes {
   struct Edge {
     int to;
     Hop hop;
+    int cables;
+    Bandwidth bandwidth;
   };
   /// How far a switch is from a destination, and how much its shortest paths can carry there.
   struct Approach {
@@ -146,8 +174,8 @@ class MeshRoutes : public SwitchRoutes {
   };
   using Field = std::vector<Approach>;
 
-  Bandwidth width(const Field& field, Hop hop, int next) const {
-    return std::min(fabric_.links[hop.link].bandwidth, field[next].width);
+  static Bandwidth width(const Field& field, const Edge& edge, int next) {
+    return std::min(edge.bandwidth, field[next].width);
   }
 
   const Field& field_of(int destination) {
@@ -163,8 +191,7 @@ class MeshRoutes : public SwitchRoutes {
           field[edge.to].hops = field[nearer].hops + 1;
           reached.push_back(edge.to);
         }
-        if (field[edge.to].hops == field[nearer].hops + 1)
-          field[edge.to].width += width(field, edge.hop, nearer);
+        if (field[edge.to].hops == field[nearer].hops + 1) field[edge.to].width += width(field, edge, nearer);
       }
     }
     return field;
@@ -176,16 +203,45 @@ class MeshRoutes : public SwitchRoutes {
   std::vector<double> waiting_;
 };
 
+/// Whether no path between two roots has to pass a third.
+bool are_all_direct(const Peers& peers, const std::vector<const Trunk*>& uplinks) {
+  for (const auto& [root, others] : peers) {
+    for (const auto& peer : others) {
+      for (const auto& next : peers.at(peer.first)) {
+        if (uplinks[root] != nullptr || (next.first != root && !others.contains(next.first))) return false;
+      }
+    }
+  }
+  return true;
+}
+
 }  // namespace
 
-std::unique_ptr<SwitchRoutes> make_switch_routes(const Fabric& fabric) {
+std::unique_ptr<SwitchRoutes> make_switch_routes(const Fabric& fabric, const FabricState& state) {
   std::vector<const Trunk*> uplinks(fabric.switches.size());
+  Peers peers;
+  bool is_forest = true;
   for (const Trunk& trunk : fabric.trunks) {
+    if (state.working(fabric, trunk.link).cables == 0) continue;
+    if (fabric.links[trunk.link].tier == Tier::site) {
+      is_forest = is_forest && !peers[trunk.lower].contains(trunk.upper);
+      peers[trunk.lower][trunk.upper] = {trunk.link, Direction::up};
+      peers[trunk.upper][trunk.lower] = {trunk.link, Direction::down};
+      continue;
+    }
     const bool climbs = fabric.switches[trunk.lower].level < fabric.switches[trunk.upper].level;
-    if (!climbs || uplinks[trunk.lower] != nullptr) return std::make_unique<MeshRoutes>(fabric);
+    is_forest = is_forest && climbs && uplinks[trunk.lower] == nullptr;
     uplinks[trunk.lower] = &trunk;
   }
-  return std::make_unique<TreeRoutes>(fabric, std::move(uplinks));
+  if (!is_forest || !are_all_direct(peers, uplinks)) return std::make_unique<MeshRoutes>(fabric, state);
+  return std::make_unique<TreeRoutes>(fabric, std::move(uplinks), std::move(peers));
+}
+
+void throw_cut_in_two(const std::string& from, const std::string& to) {
+  throw InputError(
+      "platform: the job is cut in two: there is no path from {} to {}. Mend what fabric.degraded_links or "
+      "degraded_switches say is dead, join the switches, or give every node a NIC on every rail.",
+      from, to);
 }
 
 }  // namespace trainsim

@@ -6,7 +6,7 @@
 #include <span>
 #include <vector>
 
-#include "models/fabric/fabric.hpp"
+#include "models/fabric/state.hpp"
 
 namespace trainsim {
 
@@ -22,7 +22,7 @@ struct LeafWeight {
   double weight;
 };
 
-/// Shortest paths between leaves.
+/// Shortest paths between leaves, over the trunks that work.
 class SwitchRoutes {
  public:
   using Visitor = std::function<void(Hop, double amount)>;
@@ -38,6 +38,8 @@ class SwitchRoutes {
 };
 
 /// Walks to the common ancestor where the switches form trees, as generated ones do, and searches otherwise.
-std::unique_ptr<SwitchRoutes> make_switch_routes(const Fabric& fabric);
+std::unique_ptr<SwitchRoutes> make_switch_routes(const Fabric& fabric, const FabricState& state);
+
+[[noreturn]] void throw_cut_in_two(const std::string& from, const std::string& to);
 
 }  // namespace trainsim

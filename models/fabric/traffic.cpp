@@ -1,6 +1,7 @@
 #include "models/fabric/traffic.hpp"
 
 #include <algorithm>
+#include <boost/container/static_vector.hpp>
 #include <set>
 #include <utility>
 
@@ -8,85 +9,32 @@
 #include "models/random.hpp"
 
 namespace trainsim {
-namespace {
 
-// Beyond this many queue pairs a GPU, hashing evens out to within about a tenth and is taken as even.
-constexpr std::size_t most_hashed_paths = 1024;
-constexpr std::size_t largest_pairwise_group = 2048;
-
-void merge_equal_leaves(std::vector<LeafWeight>& leaves) {
-  std::ranges::sort(leaves, {}, &LeafWeight::leaf);
-  std::vector<LeafWeight> merged;
-  for (const LeafWeight& each : leaves) {
-    if (merged.empty() || merged.back().leaf != each.leaf) merged.push_back({each.leaf, 0});
-    merged.back().weight += each.weight;
-  }
-  leaves = std::move(merged);
-}
-
-/// Calls `visit` with each run of GPUs that share a domain.
-template <class Visit>
-void for_each_domain(const Fabric& fabric, std::span<const int> by_domain, Visit visit) {
-  while (!by_domain.empty()) {
-    std::size_t size = 1;
-    while (size < by_domain.size() && fabric.gpus[by_domain[size]].domain == fabric.gpus[by_domain[0]].domain)
-      ++size;
-    visit(by_domain.first(size));
-    by_domain = by_domain.subspan(size);
-  }
-}
-
-}  // namespace
-
-Traffic::Traffic(const Fabric& fabric, const NetworkSettings& settings, std::uint64_t seed,
+Traffic::Traffic(const Fabric& fabric, const NetworkSettings& settings, FabricState state, std::uint64_t seed,
                  RouteLookup given_routes)
     : fabric_(fabric),
       settings_(settings),
+      state_(std::move(state)),
       seed_(mix(seed, "ecmp")),
       given_routes_(std::move(given_routes)),
-      switch_routes_(make_switch_routes(fabric)) {
-  first_lane_.reserve(fabric.links.size());
-  link_of_lane_.reserve(2 * fabric.links.size());
-  for (const Link& link : fabric.links) {
-    const int index = static_cast<int>(first_lane_.size());
-    first_lane_.push_back(lane_count());
-    for (int lane = 0; lane < 2 * width(link); ++lane) link_of_lane_.push_back(index);
-  }
-  carried_.resize(link_of_lane_.size());
-}
+      switch_routes_(make_switch_routes(fabric, state_)),
+      lanes_(fabric, settings, state_) {}
 
-int Traffic::first_lane(Hop hop) const {
-  const Link& link = fabric_.links[hop.link];
-  return first_lane_[hop.link] +
-         (hop.direction == Direction::down && link.sharing != Sharing::shared ? width(link) : 0);
-}
-
-void Traffic::add_to_lane(int lane, double amount) {
-  if (carried_[lane] == 0) touched_.push_back(lane);
-  carried_[lane] =
-      link_of(lane).sharing == Sharing::fat_pipe ? std::max(carried_[lane], amount) : carried_[lane] + amount;
+void Traffic::count(Hop hop, double amount) {
+  const Tier tier = fabric_.links[hop.link].tier;
+  // Inside a site, what goes up comes down again.
+  if (hop.direction == Direction::up || tier == Tier::site) routed_.sent[tier] += amount;
 }
 
 void Traffic::add(Hop hop, double amount) {
   if (hop.link == absent || amount == 0) return;
-  const Link& link = fabric_.links[hop.link];
-  if (hop.direction == Direction::up) routed_.sent[link.tier] += amount;
-  const int lanes = width(link);
-  const int first = first_lane(hop);
-  for (int lane = first; lane < first + lanes; ++lane) add_to_lane(lane, amount / lanes);
-}
-
-void Traffic::add_hashed(Hop hop, std::uint64_t hash, double amount) {
-  const Link& link = fabric_.links[hop.link];
-  if (hop.direction == Direction::up) routed_.sent[link.tier] += amount;
-  add_to_lane(first_lane(hop) + static_cast<int>(mix(hash, first_lane(hop)) % link.cables), amount);
+  count(hop, amount);
+  lanes_.spread(hop, amount);
 }
 
 void Traffic::over_nvlink(int source, int destination, double amount) {
-  const Hop out{fabric_.gpus[source].nvlink, Direction::up};
-  const Hop in{fabric_.gpus[destination].nvlink, Direction::down};
-  add(out, amount);
-  add(in, amount);
+  add({fabric_.gpus[source].nvlink, Direction::up}, amount);
+  add({fabric_.gpus[destination].nvlink, Direction::down}, amount);
 }
 
 void Traffic::exchange_in_domain(int gpu, double amount) {
@@ -96,8 +44,18 @@ void Traffic::exchange_in_domain(int gpu, double amount) {
 }
 
 void Traffic::through_nic(int gpu, Direction direction, double amount) {
+  if (amount != 0) check_is_connected(gpu);
   add({fabric_.gpus[gpu].pcie, direction}, amount);
   add({nic_of(gpu).link, direction}, amount);
+}
+
+void Traffic::check_is_connected(int gpu) const {
+  if (state_.is_healthy() || lanes_.planes_of(nic_of(gpu).link).any()) return;
+  throw InputError(
+      "platform: the job is cut in two: GPU {} in {} is cut off, since no cable of its NIC works. Mend what "
+      "fabric.degraded_links or degraded_switches say is dead, or give each NIC a second port with "
+      "nic.ports.",
+      gpu, fabric_.node_names[fabric_.gpus[gpu].node]);
 }
 
 /// PXN: the neighbour whose NIC is on the receiver's rail, or the sender itself.
@@ -113,39 +71,113 @@ int Traffic::relay_for(int source, int rail) const {
   return source;
 }
 
-void Traffic::note_latency(int source, int destination) {
+/// Finds a path for a connection of this amount, and returns its latency.
+Seconds Traffic::trace(int source, int destination, double amount) {
   switch_routes_->pick_path(nic_of(source).leaf, nic_of(destination).leaf, 0, path_);
   Seconds latency;
-  for (const Hop& hop : path_) latency += fabric_.links[hop.link].latency;
+  bool leaves_site = false;
+  for (const Hop& hop : path_) {
+    latency += fabric_.links[hop.link].latency;
+    leaves_site = leaves_site || fabric_.links[hop.link].tier == Tier::site;
+  }
   for (const int gpu : {source, destination}) {
     latency += fabric_.links[nic_of(gpu).link].latency;
     if (fabric_.gpus[gpu].pcie != absent) latency += fabric_.links[fabric_.gpus[gpu].pcie].latency;
   }
   routed_.longest_path = std::max(routed_.longest_path, latency);
+  if (leaves_site)
+    routed_.in_flight = std::max(routed_.in_flight, amount * 2 * (latency + settings_.latency));
+  return latency;
 }
 
-void Traffic::between_leaves(int source, int destination, std::uint64_t connection, double amount) {
-  note_latency(source, destination);
+/// Those in which the traced path works from end to end.
+Sides Traffic::planes_between(int source, int destination) const {
+  Sides planes = lanes_.planes_of(nic_of(source).link);
+  if (state_.is_healthy()) return planes;
+  check_is_connected(source);
+  check_is_connected(destination);
+  planes &= lanes_.planes_of(nic_of(destination).link);
+  for (const Hop& hop : path_) planes &= lanes_.planes_of(hop.link);
+  if (planes.none())
+    throw_cut_in_two(fabric_.node_names[fabric_.gpus[source].node],
+                     fabric_.node_names[fabric_.gpus[destination].node]);
+  return planes;
+}
+
+Seconds Traffic::between_nics(int source, int destination, std::uint64_t connection, double amount) {
+  const Seconds latency = trace(source, destination, amount);
+  const Sides planes = planes_between(source, destination);
+  for (const auto& [gpu, direction] : {std::pair{source, Direction::up}, {destination, Direction::down}}) {
+    const Hop hop{nic_of(gpu).link, direction};
+    add({fabric_.gpus[gpu].pcie, direction}, amount);
+    count(hop, amount);
+    // A port is of no use where its plane does not reach the peer.
+    const double crowding =
+        state_.is_healthy() ? 1 : 1.0 * lanes_.planes_of(hop.link).count() / planes.count();
+    if (lanes_.width(hop.link) == 1) lanes_.add(hop, 0, amount * crowding);
+  }
   const LeafWeight from{nic_of(source).leaf, 1};
   const LeafWeight to{nic_of(destination).leaf, 1};
-  if (from.leaf == to.leaf) return;
   if (settings_.routing == Routing::adaptive) {
-    switch_routes_->spread({&from, 1}, {&to, 1}, [&](Hop hop, double share) { add(hop, share * amount); });
-    return;
+    if (from.leaf != to.leaf)
+      switch_routes_->spread({&from, 1}, {&to, 1}, [&](Hop hop, double share) { add(hop, share * amount); });
+    return latency;
   }
-  for (int pair = 0; pair < settings_.paths_per_flow; ++pair) {
-    const std::uint64_t hash = mix(mix(seed_, connection), pair);
-    switch_routes_->pick_path(from.leaf, to.leaf, hash, path_);
-    for (const Hop& hop : path_) add_hashed(hop, hash, amount / settings_.paths_per_flow);
+  const Breakout& breakout = fabric_.breakout;
+  if (from.leaf == to.leaf && breakout.ports == 1) return latency;
+  boost::container::static_vector<int, most_ports> ports;
+  for (int port = 0; port < breakout.ports; ++port) {
+    if (planes[port / breakout.leaves_in_plane()] &&
+        (breakout.ports == 1 || lanes_.is_alive({nic_of(source).link, port})))
+      ports.push_back(port);
+  }
+  const auto pairs = static_cast<int>(round_up(settings_.paths_per_flow, std::ssize(ports)));
+  for (int pair = 0; pair < pairs; ++pair)
+    hash_queue_pair(source, destination, ports[pair % ports.size()], mix(mix(seed_, connection), pair),
+                    amount / pairs);
+  return latency;
+}
+
+/// One draw places a queue pair on every hop: in a Clos, the switch that it goes up to fixes its cable down.
+/// Only where a plane has several leaves for the receiver is that choice a second draw.
+void Traffic::hash_queue_pair(int source, int destination, int port, std::uint64_t hash, double amount) {
+  constexpr int redraws = 4;
+  const Breakout& breakout = fabric_.breakout;
+  const int homes = breakout.leaves_in_plane();
+  RandomStream random(hash);
+  switch_routes_->pick_path(nic_of(source).leaf, nic_of(destination).leaf, hash, path_);
+  const bool stays_on_leaf = path_.empty();
+  for (const Hop hop :
+       {Hop{nic_of(source).link, Direction::up}, Hop{nic_of(destination).link, Direction::down}}) {
+    if (lanes_.width(hop.link) > 1) path_.push_back(hop);
+  }
+  double place = 0;
+  int arrival = port;
+  const auto cable_on = [&](Hop hop) {
+    const Link& link = fabric_.links[hop.link];
+    const int sides = breakout.sides(link.tier);
+    const int side = (hop.direction == Direction::up ? port : arrival) * sides / breakout.ports;
+    return Cable{hop.link, side * (link.cables / sides) + static_cast<int>(place * link.cables / sides)};
+  };
+  const auto works = [&](Hop hop) { return state_.is_healthy() || lanes_.is_alive(cable_on(hop)); };
+  for (int draw = 0; draw <= redraws && (draw == 0 || !std::ranges::all_of(path_, works)); ++draw) {
+    place = random.uniform();
+    if (homes > 1 && (!stays_on_leaf || draw > 0)) arrival = port / homes * homes + random.below(homes);
+  }
+  for (const Hop& hop : path_) {
+    Cable cable = cable_on(hop);
+    while (!works(hop) && !lanes_.is_alive(cable)) cable.index = random.below(fabric_.links[hop.link].cables);
+    if (fabric_.links[hop.link].tier != Tier::nic) count(hop, amount);
+    lanes_.add(hop, cable.index, amount);
   }
 }
 
-void Traffic::send(int source, int destination, double amount) {
-  if (source == destination) return;
+Seconds Traffic::send(int source, int destination, double amount) {
+  Seconds latency;
+  if (source == destination) return latency;
   if (given_routes_) {
-    Seconds latency;
     for (const int link : given_routes_(source, destination)) {
-      add_to_lane(first_lane_[link], amount);
+      lanes_.add({link, Direction::up}, 0, amount);
       latency += fabric_.links[link].latency;
     }
     routed_.sent[Tier::nic] += amount;
@@ -156,96 +188,33 @@ void Traffic::send(int source, int destination, double amount) {
   } else {
     const int relay = relay_for(source, nic_of(destination).rail);
     if (relay != source) over_nvlink(source, relay, amount);
-    through_nic(relay, Direction::up, amount);
-    through_nic(destination, Direction::down, amount);
     // A relay keeps a connection, and so a hash, for each sender that it serves.
-    between_leaves(relay, destination, mix(source, destination), amount);
+    latency = between_nics(relay, destination, mix(source, destination), amount);
   }
-}
-
-void Traffic::spread_among_leaves(std::vector<LeafWeight> sources, std::vector<LeafWeight> destinations,
-                                  double amount) {
-  merge_equal_leaves(sources);
-  merge_equal_leaves(destinations);
-  switch_routes_->spread(sources, destinations, [&](Hop hop, double pairs) { add(hop, pairs * amount); });
-}
-
-/// The part of an all-to-all that is bound for one rail, in time linear in the number of GPUs.
-void Traffic::all_to_one_rail(std::span<const int> by_domain, int rail, double amount) {
-  const auto on_rail = [&](int gpu) { return nic_of(gpu).rail == rail; };
-  const auto receivers = static_cast<double>(std::ranges::count_if(by_domain, on_rail));
-  const int first_receiver = *std::ranges::find_if(by_domain, on_rail);
-  std::vector<LeafWeight> sources;
-  std::vector<LeafWeight> destinations;
-  for_each_domain(fabric_, by_domain, [&](std::span<const int> domain) {
-    const double remote = receivers - static_cast<double>(std::ranges::count_if(domain, on_rail));
-    std::vector<LeafWeight> own_sources;
-    std::vector<LeafWeight> own_destinations;
-    for (const int gpu : domain) {
-      const int relay = relay_for(gpu, rail);
-      if (relay != gpu) over_nvlink(gpu, relay, amount * remote);
-      through_nic(relay, Direction::up, amount * remote);
-      own_sources.push_back({nic_of(relay).leaf, 1});
-      if (!on_rail(gpu)) continue;
-      through_nic(gpu, Direction::down, amount * static_cast<double>(by_domain.size() - domain.size()));
-      own_destinations.push_back({nic_of(gpu).leaf, 1});
-    }
-    note_latency(relay_for(domain.front(), rail), first_receiver);
-    sources.insert(sources.end(), own_sources.begin(), own_sources.end());
-    destinations.insert(destinations.end(), own_destinations.begin(), own_destinations.end());
-    // The product over all pairs, below, includes those inside this domain, which stay on NVLink.
-    spread_among_leaves(std::move(own_sources), std::move(own_destinations), -amount);
-  });
-  spread_among_leaves(std::move(sources), std::move(destinations), amount);
-}
-
-void Traffic::all_to_all(std::span<const int> gpus, double amount_per_pair) {
-  if (given_routes_ && gpus.size() > largest_pairwise_group)
-    throw InputError("an all-to-all on a stock SimGrid platform is limited to " +
-                     std::to_string(largest_pairwise_group) + " hosts. Use fewer, or a blueprint.");
-  if (given_routes_ ||
-      (settings_.routing == Routing::ecmp && gpus.size() * settings_.paths_per_flow <= most_hashed_paths)) {
-    for (const int source : gpus) {
-      for (const int destination : gpus) send(source, destination, amount_per_pair);
-    }
-    return;
-  }
-  std::vector<int> by_domain(gpus.begin(), gpus.end());
-  std::ranges::stable_sort(by_domain, {}, [&](int gpu) { return fabric_.gpus[gpu].domain; });
-  for_each_domain(fabric_, by_domain, [&](std::span<const int> domain) {
-    for (const int gpu : domain)
-      exchange_in_domain(gpu, amount_per_pair * static_cast<double>(domain.size() - 1));
-  });
-  if (fabric_.gpus[by_domain.front()].domain == fabric_.gpus[by_domain.back()].domain) return;
-  std::set<int> rails;
-  for (const int gpu : gpus) rails.insert(nic_of(gpu).rail);
-  for (const int rail : rails) all_to_one_rail(by_domain, rail, amount_per_pair);
+  return latency;
 }
 
 void Traffic::reduce_in_switches(std::span<const int> gpus, double amount) {
   std::set<int> leaves;
   std::vector<int> one_per_leaf;
   for (const int gpu : gpus) {
+    if (leaves.insert(nic_of(gpu).leaf).second) {
+      one_per_leaf.push_back(gpu);
+      continue;
+    }
     through_nic(gpu, Direction::up, amount);
     through_nic(gpu, Direction::down, amount);
-    if (leaves.insert(nic_of(gpu).leaf).second) one_per_leaf.push_back(gpu);
   }
   // One stream leaves each leaf and one enters it, as in a ring over the leaves.
-  for (std::size_t index = 0; index < one_per_leaf.size(); ++index) {
-    between_leaves(one_per_leaf[index], one_per_leaf[(index + 1) % one_per_leaf.size()], one_per_leaf[index],
-                   amount);
-  }
+  for (std::size_t index = 0; index < one_per_leaf.size(); ++index)
+    between_nics(one_per_leaf[index], one_per_leaf[(index + 1) % one_per_leaf.size()], one_per_leaf[index],
+                 amount);
 }
 
 RoutedTraffic Traffic::take() {
-  constexpr double rounding_residue = 1e-13;
-  routed_.loads.reserve(touched_.size());
-  for (const int lane : touched_) {
-    const double amount = std::exchange(carried_[lane], 0);
-    if (amount > rounding_residue) routed_.loads.push_back({lane, amount});
-  }
-  for (double& sent : routed_.sent.values) sent = sent > 1e3 * rounding_residue ? sent : 0;
-  touched_.clear();
+  constexpr double rounding_residue = 1e-10;
+  routed_.loads = lanes_.take();
+  for (double& sent : routed_.sent.values) sent = sent > rounding_residue ? sent : 0;
   return std::exchange(routed_, {});
 }
 

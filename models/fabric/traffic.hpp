@@ -1,37 +1,35 @@
 #pragma once
 
+#include <map>
 #include <memory>
 #include <span>
 #include <vector>
 
-#include "models/fabric/switch_routes.hpp"
+#include "models/fabric/lanes.hpp"
 
 namespace trainsim {
-
-/// A lane is what traffic competes for: one direction of a link, or of one of its cables under ECMP.
-struct LaneLoad {
-  int lane;
-  double amount;
-};
 
 struct RoutedTraffic {
   std::vector<LaneLoad> loads;
   PerEnum<Tier, double> sent;  ///< Into each tier, counted once for each crossing.
   Seconds longest_path;
+  /// The most, over the connections between sites, of their amount times their round trip.
+  Seconds in_flight;
 };
 
 /// Routes transfers between GPUs and adds up what each lane carries. Amounts are in any one unit.
 class Traffic {
  public:
-  Traffic(const Fabric& fabric, const NetworkSettings& settings, std::uint64_t seed,
+  Traffic(const Fabric& fabric, const NetworkSettings& settings, FabricState state, std::uint64_t seed,
           RouteLookup given_routes = {});
+  Traffic(const Traffic&) = delete;
+  Traffic& operator=(const Traffic&) = delete;
 
   const Fabric& fabric() const { return fabric_; }
-  int lane_count() const { return static_cast<int>(link_of_lane_.size()); }
-  const Link& link_of(int lane) const { return fabric_.links[link_of_lane_[lane]]; }
-  Bandwidth line_rate(int lane) const { return link_of(lane).bandwidth / width(link_of(lane)); }
+  const Lanes& lanes() const { return lanes_; }
 
-  void send(int source, int destination, double amount);
+  /// Returns the latency of its cables.
+  Seconds send(int source, int destination, double amount);
   /// The GPU sends `amount` to its NVSwitch and receives as much.
   void exchange_in_domain(int gpu, double amount);
   void all_to_all(std::span<const int> gpus, double amount_per_pair);
@@ -42,33 +40,32 @@ class Traffic {
   RoutedTraffic take();
 
  private:
-  int width(const Link& link) const {
-    return settings_.routing == Routing::ecmp && link.tier > Tier::nic ? link.cables : 1;
-  }
-  int first_lane(Hop hop) const;
-  void add_to_lane(int lane, double amount);
-  void add(Hop hop, double amount);
-  void add_hashed(Hop hop, std::uint64_t hash, double amount);
-  void note_latency(int source, int destination);
-  int relay_for(int source, int rail) const;
+  /// What an all-to-all puts on each hop that hashing divides.
+  using HopTotals = std::map<std::pair<int, Direction>, double>;
+
   const Nic& nic_of(int gpu) const { return fabric_.nics[fabric_.gpus[gpu].nic]; }
+  int relay_for(int source, int rail) const;
+  void count(Hop hop, double amount);
+  void add(Hop hop, double amount);
   void over_nvlink(int source, int destination, double amount);
   void through_nic(int gpu, Direction direction, double amount);
-  void between_leaves(int source, int destination, std::uint64_t connection, double amount);
-  void spread_among_leaves(std::vector<LeafWeight> sources, std::vector<LeafWeight> destinations,
-                           double amount);
-  void all_to_one_rail(std::span<const int> by_domain, int rail, double amount);
+  void check_is_connected(int gpu) const;
+  Seconds trace(int source, int destination, double amount);
+  Sides planes_between(int source, int destination) const;
+  Seconds between_nics(int source, int destination, std::uint64_t connection, double amount);
+  void hash_queue_pair(int source, int destination, int port, std::uint64_t hash, double amount);
+
+  void check_planes_meet(std::span<const int> gpus);
+  void all_to_one_rail(std::span<const int> by_domain, int rail, double amount, HopTotals& hashed);
 
   const Fabric& fabric_;
   NetworkSettings settings_;
+  FabricState state_;
   std::uint64_t seed_;
   RouteLookup given_routes_;
   std::unique_ptr<SwitchRoutes> switch_routes_;
-  std::vector<int> first_lane_;
-  std::vector<int> link_of_lane_;
-  std::vector<double> carried_;
-  std::vector<int> touched_;
-  std::vector<Hop> path_;
+  Lanes lanes_;
+  std::vector<Hop> path_;  ///< Between the leaves.
   RoutedTraffic routed_;
 };
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "models/facility/platform.hpp"
+#include "models/units.hpp"
 
 namespace trainsim {
 
@@ -13,10 +13,5 @@ struct RunCost {
   Dollars total() const { return hardware + energy; }
   bool operator==(const RunCost&) const = default;
 };
-
-inline Dollars network_price(const Prices& prices, const BillOfMaterials& parts) {
-  return prices.per_switch * parts.switches() + prices.per_transceiver * parts.transceivers() +
-         prices.per_cable * parts.cables.sum();
-}
 
 }  // namespace trainsim

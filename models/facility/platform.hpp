@@ -3,6 +3,7 @@
 #include <optional>
 
 #include "models/fabric/bill_of_materials.hpp"
+#include "models/fabric/state.hpp"
 #include "models/hardware/gpu.hpp"
 
 namespace trainsim {
@@ -19,6 +20,7 @@ struct PowerRatings {
   Watts node;
   Watts per_switch;
   Watts per_transceiver;
+  Watts storage;  ///< For each GB/s.
   double pue = 1;
   int nodes_per_rack = 1;
   std::optional<Watts> limit;
@@ -27,16 +29,25 @@ struct PowerRatings {
 struct Prices {
   std::optional<Dollars> gpu_hour;  ///< Set when renting.
   Dollars kwh;
-  Dollars node;
+  Dollars node;  ///< With its NICs, unless they have a price of their own.
+  std::optional<Dollars> per_nic;
+  bool is_node_quoted = false;
   Dollars per_switch;
   Dollars per_transceiver;
+  std::optional<Dollars> per_uplink_transceiver;
   Dollars per_cable;
+  Dollars per_copper_cable;
+  Dollars per_long_haul_link;
+  Dollars storage;  ///< For each GB/s.
+  Dollars per_storage_switch;
+  Dollars per_storage_cable;
   Seconds life;
 };
 
 struct Platform {
   Gpu gpu;
   Fabric fabric;
+  FabricState state;
   NetworkSettings network;
   Storage storage;
   PowerRatings power;
@@ -44,7 +55,7 @@ struct Platform {
   /// A stock SimGrid platform, whose routes SimGrid has to find; `fabric` then has only GPUs and links.
   std::string stock_xml;
 
-  BillOfMaterials parts() const { return bill_of_materials(fabric, network.switch_radix); }
+  BillOfMaterials parts() const { return bill_of_materials(fabric, network); }
 };
 
 }  // namespace trainsim

@@ -25,16 +25,15 @@ Site::Site(const Platform& platform, int paid_gpus, int working_gpus, std::vecto
       parts_(platform.parts()),
       gpus_(paid_gpus),
       nodes_(ceil_div(paid_gpus, platform.fabric.gpus_per_node())),
+      bill_(bill_of(platform, parts_, nodes_)),
       step_load_(std::move(step_load)),
-      mean_load_(std::accumulate(step_load_.begin(), step_load_.end(), 0.0) / std::ssize(step_load_)),
-      network_(platform.power.per_switch * parts_.switches() +
-               platform.power.per_transceiver * parts_.transceivers()) {
+      mean_load_(std::accumulate(step_load_.begin(), step_load_.end(), 0.0) / std::ssize(step_load_)) {
   const Gpu& gpu = platform.gpu;
   const int gpus_per_node = platform.fabric.gpus_per_node();
   // A node rated below its GPUs' sum must be capping them.
   const double cap = std::min(1.0, platform.power.node / (gpu.max_power * gpus_per_node));
   const Watts gpu_range = (gpu.max_power - gpu.idle_power) * cap;
-  idle_ = network_ + (platform.power.node - gpu_range * gpus_per_node) * nodes_;
+  idle_ = bill_.power.sum() - gpu_range * gpus_per_node * nodes_;
   range_ = gpu_range * working_gpus;
 }
 
@@ -52,9 +51,9 @@ Joules Site::energy(const RunBreakdown& time) const {
 RunCost Site::cost(const RunBreakdown& time) const {
   const Prices& prices = platform_.prices;
   RunCost cost;
-  cost.network = network_price(prices, parts_);
+  cost.network = bill_.price[BillPart::network];
   cost.energy = prices.kwh * (energy(time) / kilowatt_hour);
-  cost.capex = prices.gpu_hour ? Dollars() : prices.node * nodes_ + cost.network;
+  cost.capex = prices.gpu_hour ? Dollars() : bill_.price.sum();
   cost.hardware = prices.gpu_hour ? *prices.gpu_hour * gpus_ * (time.sum() / hour)
                                   : cost.capex * (time.sum() / prices.life);
   return cost;
@@ -93,7 +92,7 @@ SitePower Site::power(const std::vector<PowerSample>& profile, const RunBreakdow
           .facility = it_power(mean_load_) * ratings.pue,
           .peak_it = it_power(highest),
           .peak_facility = it_power(highest) * ratings.pue,
-          .network = network_,
+          .network = bill_.power[BillPart::network],
           .swing = range * highest,
           .step_swing = range * (highest - lowest),
           .ramp_in_a_second = range * steepest_second(profile),

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "models/facility/bill.hpp"
 #include "models/facility/cost.hpp"
 #include "models/reliability/checkpoints.hpp"
 #include "models/reliability/failures.hpp"
@@ -43,6 +44,7 @@ class Site {
   RunCost cost(const RunBreakdown& time) const;
 
   const BillOfMaterials& parts() const { return parts_; }
+  const Bill& bill() const { return bill_; }
   int nodes() const { return nodes_; }
 
  private:
@@ -53,9 +55,10 @@ class Site {
   BillOfMaterials parts_;
   int gpus_;
   int nodes_;
+  Bill bill_;
   std::vector<double> step_load_;
   double mean_load_;
-  Watts network_, idle_, range_;
+  Watts idle_, range_;
 };
 
 }  // namespace trainsim

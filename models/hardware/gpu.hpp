@@ -60,7 +60,8 @@ struct Gpu {
   double nvlink_efficiency = 1;
   double nvls_efficiency = 0;       ///< Zero if the NVSwitch cannot reduce.
   Bandwidth low_latency_bandwidth;  ///< The most that NCCL's LL protocol moves inside a domain.
-  Seconds collective_latency;       ///< Added to every collective.
+  Bandwidth channel_bandwidth;
+  Seconds collective_latency;  ///< Added to every collective.
 
   UsualNode node;
 

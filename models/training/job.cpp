@@ -16,19 +16,6 @@ Problem problem_in_layout(std::string key, std::string message) {
   return LayoutProblem{"parallelism", std::move(key), std::move(message)};
 }
 
-std::string nearest_multiples(std::int64_t value, std::int64_t factor) {
-  const std::int64_t below = value / factor * factor;
-  return "Nearest: " + (below > 0 ? to_string(below) + ", " : "") + to_string(below + factor) + ".";
-}
-
-std::string nearest_divisors(int total, int value) {
-  int below = std::min(value, total);
-  while (total % below != 0) --below;
-  int above = value;
-  while (above < total && total % above != 0) ++above;
-  return "Nearest: " + to_string(below) + (above <= total ? ", " + to_string(above) : "") + ".";
-}
-
 Problem unless_divides(const std::string& key, int ways, int total, const std::string& what) {
   if (total % ways == 0) return std::nullopt;
   return problem_in_layout(key, to_string(ways) + " does not divide " + what + " (" + to_string(total) +

@@ -36,6 +36,10 @@ enum class Axis { tensor, context, data, pipeline };
 template <>
 inline constexpr auto names_of<Axis> = spelled("tp", "cp", "dp", "pp");
 
+enum class AcrossSites { data, pipeline };
+template <>
+inline constexpr auto names_of<AcrossSites> = spelled("data", "pipeline");
+
 struct Training {
   int sequence_length = 1;
   int global_batch = 1;
@@ -64,6 +68,7 @@ struct Layout {
   const Schedule* schedule = schedules().data();
   std::array<Axis, 4> order{Axis::tensor, Axis::context, Axis::data, Axis::pipeline};
   Placement placement = Placement::packed;
+  AcrossSites across_sites = AcrossSites::data;
 
   int degree(Axis axis) const { return std::array{tensor, context, data, pipeline}[static_cast<int>(axis)]; }
   /// How far apart neighbours along an axis are in rank order.

@@ -19,11 +19,15 @@ struct IdealNetwork {
     const Spacing spacing = spacing_of(job.layout, *transfer.role);
     const int ranks = transfer.collective.op == Op::send ? 2 : spacing.size;
     const int per_domain = std::min(ranks, ceil_div(gpus_per_domain, spacing.stride));
-    const GroupShape shape{ranks, ceil_div(ranks, per_domain), per_domain, std::min(per_domain, most_rails)};
-    const Tuning tuning = *tune_collective(transfer.collective, shape, interconnect);
-    return (tuning.startup +
-            tuning.transfer / (job.training.software.collective_efficiency * transfer.efficiency.on(shape))) *
-           transfer.count;
+    GroupShape shape{ranks, ceil_div(ranks, per_domain), per_domain, std::min(per_domain, most_rails)};
+    const double efficiency = job.training.software.collective_efficiency * transfer.efficiency.on(shape);
+    // Cut between sites, a group's rings are shorter.
+    Seconds least = forever;
+    for (; shape.sites <= std::min(interconnect.sites, shape.domains); ++shape.sites) {
+      const Tuning tuning = *tune_collective(transfer.collective, shape, interconnect);
+      least = std::min(least, tuning.startup + tuning.transfer / efficiency);
+    }
+    return least * transfer.count;
   }
 
   /// Calls on different communicators can run side by side.

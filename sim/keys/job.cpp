@@ -137,6 +137,8 @@ Keys parallelism_keys(Layout& layout, int usable_gpus) {
        "Rank order, innermost first. As in Megatron, `ep` may stand before `dp` and `pp`"},
       {"placement", layout.placement, one_of<Placement>, "packed",
        "`fragmented` shuffles NVLink domains in fours, and `random` one by one"},
+      {"across_sites", layout.across_sites, one_of<AcrossSites>, "data",
+       "Or `pipeline`: what is cut between [sites](../models/network.md#sites)"},
   };
 }
 

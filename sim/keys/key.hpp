@@ -110,6 +110,12 @@ struct Key {
   std::string spelled(int digits = 15) const { return fmt::format("{:.{}g}{}", get(), digits, unit); }
 };
 
+template <class Member>
+Key rate_key(std::string_view name, Member& member, Default usual, std::string_view help) {
+  return Key(name, member, between(parse_bandwidth, "1kB/s", "1000PB/s"), std::move(usual), help)
+      .in("GB/s", gigabyte_per_second);
+}
+
 /// The row that is bound to `member`.
 inline Key key_of(const Keys& keys, const void* member) {
   return *std::ranges::find(keys, member, &Key::member);

@@ -24,7 +24,30 @@ Keys blueprint_keys(Blueprint& blueprint);
 Keys node_keys(NodeDesign& node, const Gpu& gpu);
 Keys network_keys(NetworkSettings& network);
 Keys wiring_keys(Blueprint& blueprint);
-Keys site_keys(Platform& platform, bool is_rented);
+Keys sites_keys(Sites& sites, bool is_several);
+Keys window_keys(NetworkSettings& network);
+Keys state_keys(FabricState& state);
+
+/// One entry of degraded_links or degraded_switches.
+struct Degradation {
+  Tier tier = Tier::nic;
+  SwitchTier switch_tier = SwitchTier::leaf;
+  int place = 0;
+  int count = 1;
+  double speed = 0;
+};
+/// The key that names where a tier's cables start.
+std::string_view place_key(Tier tier);
+Keys degraded_link_keys(Degradation& entry);
+Keys degraded_place_keys(Degradation& entry, Tier tier);
+Keys degraded_switch_keys(Degradation& entry);
+
+/// Which of the keys that change the others' defaults are given.
+struct Quoted {
+  bool rent = false;
+  bool nic = false;
+};
+Keys site_keys(Platform& platform, Quoted quoted);
 Bandwidth usual_store_bandwidth(int nodes);
 
 enum class Column { start, end, node, cause, duration };

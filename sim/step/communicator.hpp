@@ -14,8 +14,9 @@ struct Call {
   int flow = 0;
   Bytes bytes;
   Seconds latency;
-  Seconds work;   ///< The flow's length at speed 1.
-  Seconds alone;  ///< The whole call, with nothing in its way.
+  Seconds work;       ///< The flow's length at speed 1.
+  Seconds alone;      ///< The whole call, with nothing in its way.
+  Seconds on_cables;  ///< Of its latency.
 };
 
 class Communicator;

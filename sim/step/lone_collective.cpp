@@ -6,7 +6,7 @@ std::vector<CollectiveTiming> simulate_collectives(const Platform& platform, con
                                                    const std::vector<Collective>& collectives,
                                                    const Network::Options& options) {
   engine::Simulation simulation(platform.stock_xml);
-  Network network(simulation, platform, platform.fabric, options);
+  Network network(simulation, platform, platform.state, options);
   const GroupLayout group(platform.fabric, gpus);
   Communicator& communicator = network.add(Role::replica, 0, 1, {group}, group.shape);
   for (const Collective& collective : collectives) network.prepare(communicator, collective);

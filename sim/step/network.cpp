@@ -7,12 +7,13 @@
 
 namespace trainsim {
 
-Network::Network(engine::Simulation& simulation, const Platform& platform, const Fabric& fabric,
+Network::Network(engine::Simulation& simulation, const Platform& platform, FabricState state,
                  const Options& options)
     : simulation_(simulation),
       options_(options),
       interconnect_(describe_interconnect(platform.gpu, platform.network, platform.fabric)),
-      traffic_(fabric, platform.network, options.seed, simulation.stock_routes()) {}
+      traffic_(platform.fabric, platform.network, std::move(state), options.seed, simulation.stock_routes()) {
+}
 
 Communicator& Network::add(Role role, int stage, int members, std::vector<GroupLayout> groups,
                            const GroupShape& shape) {
@@ -26,7 +27,7 @@ Tuning Network::tuning(const Communicator& communicator, const Collective& colle
   if (const auto tuning = tune_collective(collective, shape, interconnect_, options_.forced)) return *tuning;
   std::string usable;
   for (const Algorithm& algorithm : algorithms()) {
-    if (algorithm.supports(collective.op, shape, interconnect_))
+    if (can_run(algorithm, collective.op, shape, interconnect_))
       usable += (usable.empty() ? "" : ", ") + std::string(algorithm.name);
   }
   throw InputError("--algorithm: " + std::string(options_.forced->name) + " cannot run " +
@@ -39,6 +40,13 @@ int Network::flow_for(Communicator& communicator, Op op, const Algorithm& algori
   if (is_new) {
     RoutedCollective routed =
         route_collective(op, algorithm, plan.shape, plan.groups, interconnect_, traffic_);
+    if (options_.free_from) {
+      std::erase_if(routed.demand.busy, [&](const LaneLoad& load) {
+        return traffic_.lanes().link_of(load.lane).tier >= options_.free_from;
+      });
+      routed.demand.windowed = 0;
+      if (routed.sent_per_byte[Tier::site] > 0) routed.cables = {};
+    }
     const double top_speed = routed.demand.top_speed();
     flows_.push_back({&communicator, std::move(routed), top_speed});
   }
@@ -53,9 +61,11 @@ const Call& Network::prepare(Communicator& communicator, const Collective& colle
   if (is_new) {
     const Tuning tuned = tuning(communicator, collective);
     const int flow = flow_for(communicator, collective.op, *tuned.algorithm);
-    const Seconds latency = tuned.latency(flows_[flow].routed.longest_path) * count;
+    const Seconds cables = flows_[flow].routed.cables * count;
+    const Seconds latency = tuned.startup * count + cables;
     const Seconds work = tuned.transfer * count / (options_.efficiency * share);
-    entry->second = {flow, collective.size * count, latency, work, latency + work / flows_[flow].top_speed};
+    entry->second = {flow,  collective.size * count, latency, work, latency + work / flows_[flow].top_speed,
+                     cables};
   }
   return entry->second;
 }
@@ -77,12 +87,12 @@ void Network::introduce_rivals(const Constraints& constraints) {
 
 /// Following every lane through time would cost more than the step, so each tier's most wanted one stands in.
 void Network::choose_watched_lanes() {
-  std::vector<float> wanted(traffic_.lane_count());
+  std::vector<float> wanted(traffic_.lanes().count());
   PerEnum<Tier, int> watched;
   PerEnum<Tier, float> most;
   for (const Flow& flow : flows_) {
     for (const LaneLoad& load : flow.routed.demand.busy) {
-      const Tier tier = traffic_.link_of(load.lane).tier;
+      const Tier tier = traffic_.lanes().link_of(load.lane).tier;
       if ((wanted[load.lane] += static_cast<float>(load.amount)) <= most[tier]) continue;
       most[tier] = wanted[load.lane];
       watched[tier] = load.lane;
@@ -98,11 +108,39 @@ void Network::choose_watched_lanes() {
 }
 
 void Network::transfer(const Call& call) {
-  const PerEnum<Tier, double>& load = flows_[call.flow].on_watched_lane;
+  Flow& flow = flows_[call.flow];
+  const PerEnum<Tier, double>& load = flow.on_watched_lane;
   for (const Tier tier : all_of<Tier>())
     most_asked_[tier] = std::max(most_asked_[tier], asked_[tier] += load[tier]);
+  const Seconds start = engine::now();
   simulation_.transfer(call.flow, call.work);
+  const auto crowding = [&](Tier tier) {
+    return flow.routed.sent_per_byte[tier] > 0 ? most_asked_[tier] : 0;
+  };
+  const auto tiers = all_of<Tier>();
+  flow.crowded[std::ranges::max(tiers, {}, crowding)] +=
+      std::max(Seconds(), engine::now() - start - call.work / flow.top_speed);
   for (const Tier tier : all_of<Tier>()) asked_[tier] -= load[tier];
+}
+
+/// From the GPU outwards, each tier is charged for what it adds to the time that those before it need.
+PerEnum<Tier, Seconds> Network::time_by_tier(const Flow& flow, const PerEnum<Tier, double>& busiest) {
+  PerEnum<Tier, Seconds> time = flow.crowded;
+  const bool leaves_domain = flow.routed.sent_per_byte[Tier::nic] > 0;
+  const std::array ports{Tier::nic, Tier::nvlink, Tier::pcie};
+  const Tier port = std::ranges::max(ports, {}, [&](Tier tier) { return busiest[tier]; });
+  double needed = busiest[port];
+  time[port] += flow.work * needed;
+  for (const Tier tier : {Tier::spine, Tier::core, Tier::site}) {
+    const double more =
+        std::max({needed, busiest[tier], tier == Tier::site ? flow.routed.demand.windowed : 0});
+    time[tier] += flow.work * (more - needed);
+    needed = more;
+  }
+  const Seconds distance = flow.routed.sent_per_byte[Tier::site] > 0 ? flow.on_cables : Seconds();
+  time[Tier::site] += distance;
+  time[leaves_domain ? Tier::nic : Tier::nvlink] += flow.latency - distance;
+  return time;
 }
 
 void Network::start() {
@@ -115,10 +153,11 @@ void Network::start() {
     for (const auto& entry : plan.flows) flows.insert(entry.second);
     for (const int flow : flows) {
       flows_[flow].solver_index = static_cast<int>(demands.size());
-      demands.push_back({stream, std::move(flows_[flow].routed.demand.busy)});
+      demands.push_back(
+          {stream, std::move(flows_[flow].routed.demand.busy), flows_[flow].routed.demand.windowed});
     }
   }
-  const Constraints found = find_constraints(demands, traffic_.lane_count(), options_.prune);
+  const Constraints found = find_constraints(demands, traffic_.lanes().count(), options_.prune);
   introduce_rivals(found);
   Constraints constraints{found.capacities, {}};
   for (Flow& flow : flows_) {
@@ -140,24 +179,31 @@ void Network::close() {
 void Network::account(const Call& call, double share) {
   flows_[call.flow].work += call.work * share;
   flows_[call.flow].bytes += call.bytes * share;
+  flows_[call.flow].latency += call.latency * share;
+  flows_[call.flow].on_cables += call.on_cables * share;
 }
 
 NetworkUse Network::use_over(Seconds time) const {
   NetworkUse use;
-  std::vector<double> lane_load(traffic_.lane_count());
+  std::vector<double> lane_load(traffic_.lanes().count());
   for (const Flow& flow : flows_) {
     if (flow.bytes == Bytes()) continue;
     for (const Tier tier : all_of<Tier>()) {
       use.tiers[tier].bytes += flow.bytes * flow.routed.sent_per_byte[tier];
       use.bytes_by_role[flow.owner->role()][tier] += flow.bytes * flow.routed.sent_per_byte[tier];
     }
+    PerEnum<Tier, double> busiest;
     for (const LaneLoad& load : flow.routed.demand.busy) {
-      TierLoad& tier = use.tiers[traffic_.link_of(load.lane).tier];
+      const Tier place = traffic_.lanes().link_of(load.lane).tier;
+      busiest[place] = std::max(busiest[place], load.amount);
+      TierLoad& tier = use.tiers[place];
       lane_load[load.lane] += load.amount * (flow.work / time) * options_.efficiency;
       tier.mean_load = std::max(tier.mean_load, lane_load[load.lane]);
       tier.peak_load = std::max(tier.peak_load, std::min(1.0, load.amount * flow.top_speed));
       tier.demand = std::max(tier.demand, load.amount);
     }
+    const PerEnum<Tier, Seconds> held = time_by_tier(flow, busiest);
+    for (const Tier tier : all_of<Tier>()) use.time_by_role[flow.owner->role()][tier] += held[tier];
   }
   for (const Tier tier : all_of<Tier>()) {
     TierLoad& load = use.tiers[tier];

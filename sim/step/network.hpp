@@ -16,18 +16,27 @@ struct TierLoad {
   double peak_load = 0;  ///< The most of a link's usable bandwidth that is taken at any moment.
   double mean_load = 0;  ///< The busiest link's, over the whole time.
   double demand =
-      0;  ///< What collectives at their ideal speed would ask of a link. Above 1, they are held back.
+      0;         ///< What collectives at their ideal speed would ask of a link. Above 1, they are held back.
+  Seconds cost;  ///< The step's wait for traffic that this tier held back.
   bool operator==(const TierLoad&) const = default;
 };
 
 struct NetworkUse {
   PerEnum<Tier, TierLoad> tiers;
   PerEnum<Role, PerEnum<Tier, Bytes>> bytes_by_role;
+  /// The time of its calls, hidden or not, by the tier that held them back.
+  PerEnum<Role, PerEnum<Tier, Seconds>> time_by_role;
 
   /// PCIe is worth a mention only where it is tighter than the NIC behind it.
   bool tells_of(Tier tier) const {
+    if (tier == Tier::site) return tiers[tier].bytes > Bytes();
     return tier != Tier::pcie || tiers[tier].demand > tiers[Tier::nic].demand;
   }
+  /// The most that is asked of a link between switches.
+  double switch_demand() const {
+    return std::max({tiers[Tier::spine].demand, tiers[Tier::core].demand, tiers[Tier::site].demand});
+  }
+  bool leaves_leaf(Role role) const { return crosses(role, Tier::spine) || crosses(role, Tier::site); }
   bool crosses(Role role, Tier tier) const { return tells_of(tier) && bytes_by_role[role][tier] > Bytes(); }
   bool operator==(const NetworkUse&) const = default;
 };
@@ -40,10 +49,10 @@ class Network {
     bool prune = true;
     double efficiency = 1;
     const Algorithm* forced = nullptr;
+    std::optional<Tier> free_from{};  ///< This tier and those beyond it hold nothing back.
   };
 
-  /// `fabric` may be a degraded copy of the platform's.
-  Network(engine::Simulation& simulation, const Platform& platform, const Fabric& fabric,
+  Network(engine::Simulation& simulation, const Platform& platform, FabricState state,
           const Options& options);
 
   /// The groups run side by side as one flow, with the algorithm that suits `shape`.
@@ -78,12 +87,16 @@ class Network {
     Seconds work{};
     Bytes bytes{};
     PerEnum<Tier, double> on_watched_lane{};
+    Seconds latency{};
+    Seconds on_cables{};
+    PerEnum<Tier, Seconds> crowded{};  ///< Lost to other flows.
   };
 
   int flow_for(Communicator& communicator, Op op, const Algorithm& algorithm);
   void introduce_rivals(const Constraints& constraints);
   void choose_watched_lanes();
   void transfer(const Call& call);
+  static PerEnum<Tier, Seconds> time_by_tier(const Flow& flow, const PerEnum<Tier, double>& busiest);
 
   engine::Simulation& simulation_;
   Options options_;

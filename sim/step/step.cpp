@@ -1,12 +1,12 @@
 #include "sim/step/step.hpp"
 
 #include <algorithm>
-#include <optional>
 #include <set>
 
 #include "models/facility/site.hpp"
 #include "models/hardware/kernels.hpp"
 #include "models/training/optimizer.hpp"
+#include "sim/engine/worker.hpp"
 #include "sim/step/rank.hpp"
 
 namespace trainsim {
@@ -27,16 +27,31 @@ StepProgram write_program(const Job& job, const Platform& platform) {
 
 int straggling_rank(const Layout& layout) { return layout.pipeline / 2 * layout.stride(Axis::pipeline); }
 
-std::optional<Fabric> degrade(const Fabric& fabric, int gpu, const Straggler& straggler) {
-  if (straggler.component != Component::link || straggler.slowdown == 0) return std::nullopt;
-  Fabric degraded = fabric;
+FabricState with_straggler(const Platform& platform, int gpu, const Straggler& straggler) {
+  const Fabric& fabric = platform.fabric;
+  FabricState state = platform.state;
+  if (straggler.component != Component::link || straggler.slowdown == 0) return state;
   const int nic = fabric.gpus[gpu].nic;
   for (int link = 0; link < std::ssize(fabric.links); ++link) {
     // A stock platform does not say which link is the host's own.
     if (nic == absent || link == fabric.nics[nic].link)
-      degraded.links[link].bandwidth *= 1 / (1 + straggler.slowdown);
+      state.slow_down(fabric, link, 1 / (1 + straggler.slowdown));
   }
-  return degraded;
+  return state;
+}
+
+/// Shares each part of the step that waits for traffic among the tiers, as they held its calls back.
+void charge_tiers(NetworkUse& use, const StepBreakdown& breakdown) {
+  PerEnum<StepPart, PerEnum<Tier, Seconds>> held;
+  for (const Role role : all_of<Role>()) {
+    for (const Tier tier : all_of<Tier>()) held[part_of(role)][tier] += use.time_by_role[role][tier];
+  }
+  for (const StepPart part : all_of<StepPart>()) {
+    for (const Tier tier : all_of<Tier>()) {
+      if (held[part][tier] > Seconds())
+        use.tiers[tier].cost += breakdown[part] * (held[part][tier] / held[part].sum());
+    }
+  }
 }
 
 /// The job's ranks as actors, joined by their communicators.
@@ -47,10 +62,12 @@ class StepActors {
         layout_(scenario.job.layout),
         fabric_(scenario.platform->fabric),
         gpus_(scenario.place()),
-        degraded_(degrade(fabric_, gpus_[straggling_rank(layout_)], options.straggler)),
+
         program_(write_program(scenario.job, *scenario.platform)),
-        network_(simulation, *scenario.platform, degraded_ ? *degraded_ : fabric_,
-                 {scenario.seed, scenario.fold, scenario.job.training.software.collective_efficiency}) {
+        network_(simulation, *scenario.platform,
+                 with_straggler(*scenario.platform, gpus_[straggling_rank(layout_)], options.straggler),
+                 {scenario.seed, scenario.fold, scenario.job.training.software.collective_efficiency, nullptr,
+                  options.free_from}) {
     add_ranks(options.straggler);
     for (int stage = 0; stage < layout_.pipeline; ++stage) {
       for (const Role role : all_of<Role>()) {
@@ -95,6 +112,7 @@ class StepActors {
     result.time = result.breakdown.sum();
     result.optimizer_starts = engine::now();
     result.network = network_.use_over(result.time);
+    charge_tiers(result.network, result.breakdown);
     result.power_load = power_load(result.time);
     if (keep_timeline) copy_timeline(result);
     return result;
@@ -217,7 +235,7 @@ class StepActors {
   const Layout& layout_;
   const Fabric& fabric_;
   std::vector<int> gpus_;
-  std::optional<Fabric> degraded_;
+
   StepProgram program_;
   Network network_;
   std::deque<Rank> ranks_;
@@ -234,15 +252,33 @@ StepResult simulate_step(const Scenario& scenario, const StepOptions& options) {
   return actors.result(options.keep_timeline);
 }
 
+void measure_tier_costs(const Scenario& scenario, StepResult& step, int jobs) {
+  constexpr double telling_share = 0.01;
+  PerEnum<Tier, TierLoad>& tiers = step.network.tiers;
+  std::vector<Tier> telling;
+  for (const Tier tier : {Tier::site, Tier::core, Tier::spine}) {
+    if (tiers[tier].cost > telling_share * step.time) telling.push_back(tier);
+  }
+  const std::vector<StepResult> freed = engine::map_in_workers(std::ssize(telling), jobs, [&](int index) {
+    return simulate_step(scenario, {.free_from = telling[index]});
+  });
+  Seconds with_it = step.time;
+  for (std::size_t index = 0; index < telling.size(); ++index) {
+    tiers[telling[index]].cost = std::max(Seconds(), with_it - freed[index].time);
+    with_it = freed[index].time;
+    for (const Tier tier : all_of<Tier>()) {
+      if (tier < telling[index]) tiers[tier].cost = freed[index].network.tiers[tier].cost;
+    }
+  }
+}
+
 Regime regime_of(const StepResult& step) {
   Regime regime{step.time, step.breakdown[StepPart::host] / step.time};
   const NetworkUse& use = step.network;
-  const double demand = std::max({1.0, use.tiers[Tier::spine].demand, use.tiers[Tier::core].demand});
+  const double demand = std::max(1.0, use.switch_demand());
   for (const StepPart part :
        {StepPart::tensor, StepPart::context, StepPart::expert, StepPart::pipeline, StepPart::data}) {
-    const auto crosses = [&](Role role) {
-      return part_of(role) == part && use.bytes_by_role[role][Tier::spine] > Bytes();
-    };
+    const auto crosses = [&](Role role) { return part_of(role) == part && use.leaves_leaf(role); };
     regime.traffic += step.breakdown[part] / step.time;
     if (std::ranges::any_of(all_of<Role>(), crosses))
       regime.congested += step.breakdown[part] / step.time * (1 - 1 / demand);
@@ -255,13 +291,16 @@ bool folding_is_doubtful(const Scenario& scenario, const StepResult& step) {
   constexpr double congested = 1.05;
   constexpr double telling_share = 0.05;
   const NetworkUse& use = step.network;
-  const double demand = std::max(use.tiers[Tier::spine].demand, use.tiers[Tier::core].demand);
+  const double demand = use.switch_demand();
   Seconds exposed;
   for (const Role role : {Role::tensor, Role::context, Role::expert, Role::pipeline}) {
-    if (use.bytes_by_role[role][Tier::spine] > Bytes()) exposed += step.breakdown[part_of(role)];
+    if (use.leaves_leaf(role)) exposed += step.breakdown[part_of(role)];
   }
-  return scenario.fold && scenario.job.layout.pipeline > 1 && demand > congested &&
-         exposed / step.time > telling_share;
+  // A lone kind of group is slowed as its slowest member is, folded or not.
+  const bool has_rivals =
+      scenario.job.layout.pipeline > 1 ||
+      std::ranges::count_if(all_of<Role>(), [&](Role role) { return use.leaves_leaf(role); }) > 1;
+  return scenario.fold && has_rivals && demand > congested && exposed / step.time > telling_share;
 }
 
 }  // namespace trainsim

@@ -15,14 +15,19 @@ struct Straggler {
 struct StepOptions {
   Straggler straggler{};
   bool keep_timeline = false;
+  std::optional<Tier> free_from{};  ///< As in Network::Options.
 };
 
 /// Simulates one training step. It starts SimGrid, so it must run in a worker of its own.
 StepResult simulate_step(const Scenario& scenario, const StepOptions& options = {});
 
+/// A wait for congested links also stalls other stages. So where a tier between switches seems to matter, its
+/// cost is found by simulating the step without it.
+void measure_tier_costs(const Scenario& scenario, StepResult& step, int jobs);
+
 Regime regime_of(const StepResult& step);
 
-/// Whether the step is of the kind that folding can overstate by several percent.
+/// Whether the step is of the kind that folding can put off by several percent.
 bool folding_is_doubtful(const Scenario& scenario, const StepResult& step);
 
 }  // namespace trainsim

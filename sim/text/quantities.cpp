@@ -202,6 +202,11 @@ Bandwidth parse_bandwidth(std::string_view text) {
   return Bandwidth(measure.number * *size / (unit[unit.size() - 3] == 'B' ? 1 : 8));
 }
 
+double parse_kilometres(std::string_view text) {
+  return with_unit(text, std::array{Unit{"km", 1}, Unit{"m", 1e-3}, Unit{"mi mile miles", 1.609344}},
+                   "100km or 500m");
+}
+
 Watts parse_power(std::string_view text) { return Watts(with_unit(text, power_units, "700W, 10kW or 8MW")); }
 
 Dollars parse_dollars(std::string_view text) {

@@ -25,6 +25,7 @@ bool parse_flag(std::string_view text);
 Seconds parse_duration(std::string_view text);
 Bytes parse_bytes(std::string_view text);
 Bandwidth parse_bandwidth(std::string_view text);
+double parse_kilometres(std::string_view text);
 Watts parse_power(std::string_view text);
 Dollars parse_dollars(std::string_view text);
 

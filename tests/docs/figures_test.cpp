@@ -126,7 +126,7 @@ TEST(TopologyGuide, QuotesEveryStep) {
         {"Four islands, joined at 16:1 | packed", {islands}},
         {"Four islands, joined at 16:1 | random", {islands, random}}}) {
     const auto platform = load_scenario(shipped("topology/pipeline", changes)).scenario.platform;
-    std::vector<std::string> cells{show(network_price(platform->prices, platform->parts()))};
+    std::vector<std::string> cells{show(bill_of(*platform, platform->parts(), 1).price[BillPart::network])};
     for (const char* job : {"pipeline", "sharded", "experts"}) {
       const double step = mean_step(job, changes);
       cells.push_back(step > 1.025 * best.try_emplace(job, step).first->second ? "**" + show(step) + "**"
@@ -142,6 +142,28 @@ TEST(TopologyGuide, QuotesEveryStep) {
   };
   expect_says(page, "its step is {} s, and with 16 it is {} s.", {with_queue_pairs(1), with_queue_pairs(16)});
   expect_says(page, "is back at {} s.", {show(mean_step("four-islands", {"parallelism.order=tp-cp-pp-dp"}))});
+}
+
+TEST(TopologyGuide, QuotesPlanesAndSites) {
+  const std::string page = "docs/guides/topologies.md";
+  const auto price = [](const Settings& changes) {
+    const auto platform = load_scenario(shipped("topology/pipeline", changes)).scenario.platform;
+    return show(bill_of(*platform, platform->parts(), 1).price[BillPart::network]);
+  };
+  const std::string wide = "platform.fabric.switch_radix=128";
+  expect_says(page, "and both networks cost {} and {}.",
+              {price({wide}), price({wide, "platform.fabric.topology=rail-only"})});
+  const double one_site = mean_step("two-sites", {"platform.sites.count=1"});
+  for (const auto& [row, change] : {std::pair<std::string, std::string>{"12.8 Tb/s", "name=wide"},
+                                    {"3.2 Tb/s", "platform.sites.bandwidth=3.2Tbps"},
+                                    {"1.6 Tb/s", "platform.sites.bandwidth=1.6Tbps"},
+                                    {"12.8 Tb/s, with a window of 2 MB", "platform.sites.window=2MB"}}) {
+    const auto ratio = [&, &given = change](const std::string& axis) {
+      return fmt::format("{:.2f}",
+                         mean_step("two-sites", {given, "parallelism.across_sites=" + axis}) / one_site);
+    };
+    expect_says(page, "| " + row + " | {} | {} |", {ratio("data"), ratio("pipeline")});
+  }
 }
 
 TEST(QuotesGuide, QuotesTheVerdict) {

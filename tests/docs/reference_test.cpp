@@ -61,8 +61,17 @@ TEST(Manual, HasEveryKeyOfABlueprint) {
                {{"", blueprint_keys(blueprint)},
                 {"", node_keys(blueprint.node, platform.gpu)},
                 {"fabric.", wiring_keys(blueprint)},
-                {"fabric.", network_keys(platform.network)}});
-  expect_table(page, "site", {{"", site_keys(platform, false)}});
+                {"fabric.", network_keys(platform.network)},
+                {"fabric.", state_keys(platform.state)},
+                {"sites.", sites_keys(blueprint.sites, true)},
+                {"sites.", window_keys(platform.network)}});
+  Degradation entry;
+  std::vector<std::pair<std::string, Keys>> of_link{{"", degraded_link_keys(entry)}};
+  for (const Tier tier : {Tier::nic, Tier::spine, Tier::core, Tier::site})
+    of_link.emplace_back("", degraded_place_keys(entry, tier));
+  expect_table(page, "degraded link", of_link);
+  expect_table(page, "degraded switch", {{"", degraded_switch_keys(entry)}});
+  expect_table(page, "site", {{"", site_keys(platform, {})}});
   expect_table(page, "gpu", {{"", gpu_keys(platform.gpu)}}, false);
 }
 

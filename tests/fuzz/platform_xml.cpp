@@ -6,6 +6,6 @@
 void trainsim::parse_fuzzed(const std::string& text) {
   Remarks warnings;
   const Fabric fabric = read_platform_xml(text, "fuzzed", warnings).fabric;
-  Traffic traffic(fabric, {}, 1);
+  Traffic traffic(fabric, {}, {}, 1);
   for (int gpu = 1; gpu < fabric.gpu_count(); ++gpu) traffic.send(gpu - 1, gpu, 1);
 }

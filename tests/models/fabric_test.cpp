@@ -1,7 +1,5 @@
 #include <algorithm>
-#include <array>
 #include <numeric>
-#include <tuple>
 
 #include "models/fabric/contention.hpp"
 #include "models/fabric/placement.hpp"
@@ -16,47 +14,6 @@ std::vector<int> first_gpus(int count) {
   return gpus;
 }
 
-TEST(BillOfMaterials, MatchesTheSuperPodReferenceArchitecture) {
-  for (const auto& [nodes, leaf, spine, core, cables_per_tier] :
-       std::vector<std::array<int, 5>>{{128, 32, 16, 0, 1024},
-                                       {256, 64, 32, 0, 2048},
-                                       {512, 128, 128, 64, 4096},
-                                       {1024, 256, 256, 128, 8192},
-                                       {2048, 512, 512, 256, 16384}}) {
-    const BillOfMaterials parts = platform_of("gpu: h100-sxm", {"nodes=" + std::to_string(nodes)}).parts();
-    const int tiers = core > 0 ? 3 : 2;
-    EXPECT_EQ(std::tuple(parts.tiers, parts.leaf_switches, parts.spine_switches, parts.core_switches),
-              std::tuple(tiers, leaf, spine, core));
-    EXPECT_EQ(parts.cables.sum(), tiers * cables_per_tier);
-    EXPECT_EQ(parts.transceivers(), 2 * tiers * cables_per_tier);
-  }
-}
-
-TEST(BillOfMaterials, OversubscriptionThinsTheUplinks) {
-  const BillOfMaterials parts =
-      platform_of("{gpu: h100-sxm, nodes: 256, fabric: {oversubscription: '2:1'}}").parts();
-  EXPECT_EQ(parts.leaf_switches, 64);
-  EXPECT_EQ(parts.spine_switches, 16);
-  EXPECT_EQ(parts.cables[Tier::spine], 1024);
-}
-
-TEST(BillOfMaterials, RailOnlyHasATwoTierNetworkForEachRail) {
-  const BillOfMaterials parts =
-      platform_of("{gpu: h100-sxm, nodes: 512, fabric: {topology: rail-only}}").parts();
-  EXPECT_EQ(parts.switches(), 8 * (16 + 8));
-  EXPECT_EQ(parts.tiers, 2);
-}
-
-TEST(BillOfMaterials, NeedsAFourthTierPastThreeTiersReach) {
-  // Three tiers of radix 8 reach 8^3 / 4 = 128 ports.
-  EXPECT_EQ(
-      platform_of("{gpu: h100-sxm, nodes: 128, gpus_per_node: 1, fabric: {switch_radix: 8}}").parts().tiers,
-      3);
-  EXPECT_EQ(
-      platform_of("{gpu: h100-sxm, nodes: 129, gpus_per_node: 1, fabric: {switch_radix: 8}}").parts().tiers,
-      4);
-}
-
 TEST(Fabric, LeavesTheLastDomainPartlyFilled) {
   const auto domains = platform_of("{gpu: gb200, nodes: 20}").fabric.gpus_by_domain();
   ASSERT_EQ(domains.size(), 2);
@@ -66,7 +23,7 @@ TEST(Fabric, LeavesTheLastDomainPartlyFilled) {
 
 TEST(Traffic, ChangesRailOverNvlink) {
   const Platform platform = platform_of("{gpu: h100-sxm, nodes: 2}");
-  Traffic traffic(platform.fabric, platform.network, 1);
+  Traffic traffic(platform.fabric, platform.network, platform.state, 1);
   traffic.send(0, 11, 1);
   const RoutedTraffic routed = traffic.take();
   EXPECT_EQ(routed.sent[Tier::nvlink], 1);
@@ -81,8 +38,8 @@ TEST(Traffic, AggregatedAllToAllEqualsItsPairs) {
                                : platform_of(any_blueprint(any_between(4, 12)), {"fabric.routing=adaptive"});
     const std::vector<int> gpus =
         place_ranks(platform.fabric, {any_between(2, platform.fabric.gpu_count()), Placement::random, 3});
-    Traffic traffic(platform.fabric, platform.network, 1);
-    std::vector<double> difference(traffic.lane_count());
+    Traffic traffic(platform.fabric, platform.network, platform.state, 1);
+    std::vector<double> difference(traffic.lanes().count());
     traffic.all_to_all(gpus, 1);
     for (const LaneLoad& load : traffic.take().loads) difference[load.lane] += load.amount;
     for (const int source : gpus) {
@@ -98,13 +55,72 @@ TEST(Traffic, MoreQueuePairsCollideLess) {
     const Platform platform =
         platform_of("{gpu: h100-sxm, nodes: 8, fabric: {topology: top-of-rack, routing: ecmp}}",
                     {"fabric.paths_per_flow=" + std::to_string(paths)});
-    Traffic traffic(platform.fabric, platform.network, 1);
+    Traffic traffic(platform.fabric, platform.network, platform.state, 1);
     for (const int gpu : first_gpus(32)) traffic.send(gpu, gpu + 32, 1);
     return std::ranges::max(traffic.take().loads, {}, &LaneLoad::amount).amount;
   };
   // 32 flows miss each other on 32 cables with probability 32! / 32^32.
   EXPECT_GE(busiest_cable(1), 2);
   EXPECT_LT(busiest_cable(64), 1.5);
+}
+
+TEST(Traffic, TheSpineOnTheWayUpFixesTheCableDown) {
+  const Platform platform =
+      platform_of("{gpu: h100-sxm, nodes: 8, fabric: {topology: top-of-rack, routing: ecmp}}");
+  Traffic traffic(platform.fabric, platform.network, platform.state, 1);
+  for (const int gpu : first_gpus(32)) traffic.send(gpu, gpu + 32, 1);
+  std::vector<LaneLoad> loads = traffic.take().loads;
+  std::erase_if(loads,
+                [&](const LaneLoad& load) { return traffic.lanes().link_of(load.lane).tier != Tier::spine; });
+  std::ranges::sort(loads, {}, &LaneLoad::lane);
+  ASSERT_EQ(loads.size() % 2, 0);
+  for (std::size_t cable = 0; cable < loads.size() / 2; ++cable)
+    EXPECT_EQ(loads[cable].amount, loads[cable + loads.size() / 2].amount);
+}
+
+TEST(Traffic, GoesRoundWhatIsDeadAndLosesNothing) {
+  for_all(60, [] {
+    const Platform platform = platform_of(
+        "{gpu: h100-sxm, nodes: 16, nic: {ports: 2}, fabric: {topology: top-of-rack, nodes_per_leaf: 2, "
+        "gpus_per_pod: 64, switch_radix: 32}}",
+        {"fabric.planes=" + any_word({"1", "2"}), "fabric.routing=" + any_word({"adaptive", "ecmp"}),
+         "fabric.paths_per_flow=" + any_word({"1", "4", "64"}),
+         fmt::format("fabric.degraded_switches=[{{tier: {}, index: {}}}]",
+                     any_word({"leaf", "spine", "core"}), any_between(0, 3)),
+         fmt::format("fabric.degraded_links=[{{tier: spine, leaf: 9, count: {}}}]", any_between(1, 15))});
+    Traffic traffic(platform.fabric, platform.network, platform.state, any_between(1, 99));
+    traffic.all_to_all(first_gpus(128), 1);
+    const RoutedTraffic routed = traffic.take();
+    RC_ASSERT(std::abs(routed.sent[Tier::spine] - 128 * 112) < 1e-6);
+    RC_ASSERT(std::abs(routed.sent[Tier::core] - 128 * 64) < 1e-6);
+    for (const LaneLoad& load : routed.loads) RC_ASSERT(traffic.lanes().line_rate(load.lane).value() > 0);
+  });
+}
+
+TEST(FabricState, EachCableBelongsToOneSpine) {
+  for_all(30, [] {
+    const Platform platform = platform_of(any_blueprint(any_between(9, 24)));
+    const int radix = platform.network.switch_radix;
+    FabricState state;
+    int ends = 0;
+    for (int spine = 0; spine < switches_in(platform.fabric, radix, SwitchTier::spine); ++spine) {
+      for (const Cable cable : cables_of_switch(platform.fabric, radix, SwitchTier::spine, spine)) {
+        RC_ASSERT(state.speed(cable) == 1.0);
+        state.slow_down(platform.fabric, cable, 0);
+        ++ends;
+      }
+    }
+    RC_ASSERT(ends == platform.parts().cables[Tier::spine] + platform.parts().cables[Tier::core]);
+  });
+}
+
+TEST(Placement, CutsTheChosenAxisBetweenAsFewSitesAsHoldTheJob) {
+  const Fabric fabric =
+      platform_of("{gpu: h100-sxm, nodes: 12, sites: {count: 3, distance: 1km, bandwidth: 1Tbps}}").fabric;
+  const std::vector<int> gpus =
+      place_ranks(fabric, {.ranks = 64, .placement = Placement::random, .site_stride = 8, .site_degree = 4});
+  for (int rank = 0; rank < 64; ++rank) EXPECT_EQ(fabric.site_of(gpus[rank]), rank / 16 % 2);
+  EXPECT_EQ(place_ranks(fabric, {.ranks = 32, .site_stride = 8, .site_degree = 4}), first_gpus(32));
 }
 
 TEST(Placement, KeepsDomainsWholeAndUsesEachGpuOnce) {

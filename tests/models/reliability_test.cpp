@@ -108,7 +108,11 @@ TEST(Cost, ByHand) {
       "4y, kwh: 0.1}, power: {node: 10kW, switch: 0, transceiver: 0, pue: 1.5}}");
   const RunCost cost = Site(owned, 1024, 1024, {1}).cost({{year}});
   EXPECT_DOUBLE_EQ(cost.network.value(), 48 * 30000 + 4096 * 500 + 2048 * 100);
-  EXPECT_DOUBLE_EQ(cost.total().value(), (128 * 200000 + cost.network.value()) / 4 + 0.1 * 128 * 15 * 8766);
+  // 128 GB/s of storage, on 10 switches and 2 x (128 + 3) cables.
+  const double storage_price = 128 * 2000 + 10 * 32000 + 262 * 1300;
+  const double storage_kilowatts = (128 * 30 + 10 * 768 + 262 * 16) / 1000.0;
+  EXPECT_THAT(cost.total().value(), within(1e-12, (128 * 200000 + cost.network.value() + storage_price) / 4 +
+                                                      0.1 * (1280 + storage_kilowatts) * 1.5 * 8766));
   const Platform rented = platform_of("{gpu: h100-sxm, nodes: 128, cost: {gpu_hour: $2.50}}");
   EXPECT_DOUBLE_EQ(Site(rented, 1024, 1024, {1}).cost({{day}}).total().value(), 1024 * 24 * 2.5);
 }

@@ -30,6 +30,8 @@ has() {
 
 holds '[.gpu, .gpus, .fabric.tiers, .fabric.cables_by_tier.spine] == ["h200-sxm", 32, 2, 16]' platform platform.xml
 holds '.fabric.cables_by_tier.spine == 32' platform platform.xml --set fabric.oversubscription=1
+holds '.fabric.cables_by_tier.spine == 6' platform part-leaf.xml
+holds '.nodes == 4' platform part-leaf.xml --set nodes=4
 has job.yaml platform.fabric.routing=ecmp platform.cost.node=300000
 
 holds "$(<searched.jq)" run searched.yaml

@@ -130,4 +130,32 @@ Predictions collective_times() {
   return predictions;
 }
 
+Predictions congested_slowdowns() {
+  constexpr int draws = 60;
+  Predictions predictions;
+  for (const Json& record : read_data("packets.jsonl")) {
+    const auto time_on = [&](const Json& blueprint, int seed) {
+      Reading reading;
+      BenchmarkSetup setup;
+      setup.op = one_of<Op>(record["op"].get<std::string>());
+      setup.algorithm = setup.op == Op::alltoall ? nullptr : row_of(algorithms())("ring");
+      setup.placement = one_of<Placement>(record["placement"].get<std::string>());
+      setup.seed = seed;
+      // So large that NCCL's start-up, which the packets lack, does not count.
+      return collective_study(read_platform(tree_of(blueprint), reading, {}), {}, setup, {512 * gigabyte})
+          .rows[0]
+          .time;
+    };
+    Json one_switch = record["platform"];
+    one_switch["fabric"] = {{"topology", "top-of-rack"},
+                            {"transport", one_switch["fabric"]["transport"]},
+                            {"nodes_per_leaf", one_switch["nodes"]}};
+    Seconds mean;
+    for (int seed = 1; seed <= draws; ++seed) mean += time_on(record["platform"], seed) / draws;
+    predictions.push_back(
+        {record["series"], record["id"], record["id"], mean / time_on(one_switch, 1), record["slowdown"]});
+  }
+  return predictions;
+}
+
 }  // namespace trainsim

@@ -41,5 +41,7 @@ Tree tree_of(const Json& json);
 Predictions kernel_times();
 void refit_kernels();
 Predictions collective_times();
+/// Against one switch, beside a packet-level simulator's.
+Predictions congested_slowdowns();
 
 }  // namespace trainsim

@@ -80,6 +80,9 @@ bool check() {
       {"wrongly said not to fit", study.verdicts.wrongly_too_big},
       {"favourite out of memory", study.verdicts.favourite_out_of_memory},
       {"favourite's loss", study.verdicts.favourite_loses},
+      {"ecmp against packets", score_of(in_group(study.packets, "ecmp")).mean},
+      {"spraying against packets", score_of(in_group(study.packets, "spraying")).mean},
+      {"bad cables against packets", score_of(in_group(study.packets, "link fault")).mean},
       {"large collectives mean", score_of(in_group(study.collectives, "large")).mean},
       {"small collectives mean", score_of(in_group(study.collectives, "small")).mean}};
   bool holds = true;

@@ -97,6 +97,22 @@ std::string worst_section(const Predictions& fitted) {
   return text;
 }
 
+std::string packet_section(const Predictions& packets) {
+  std::string text =
+      "| | Cases | Mean | Worst | That case | Here | Packets |\n|---|--:|--:|--:|---|--:|--:|\n";
+  for (const auto& [group, name] :
+       {std::pair{"ecmp", "ECMP"}, {"spraying", "Spraying"}, {"link fault", "A slow or dead cable"}}) {
+    const Predictions cases = in_group(packets, group);
+    const Score score = score_of(cases);
+    const Prediction worst =
+        std::ranges::max(cases, {}, [](const Prediction& each) { return std::abs(each.error()); });
+    text +=
+        fmt::format("| {} | {} | {} | {} | {} | {} | {} |\n", name, score.cases, show_percent(score.mean),
+                    signed_percent(worst.error()), worst.name, show(worst.predicted), show(worst.measured));
+  }
+  return text;
+}
+
 std::string scenario_section() {
   std::string text =
       "| Run | Figure | Predicted | Published | Error | Fitted on it |\n|---|---|--:|--:|--:|---|\n";
@@ -155,6 +171,7 @@ std::string accuracy_page(const AccuracyStudy& study) {
       fmt::runtime(read_text("tools/accuracy/page.md", 1U << 20U)),
       fmt::arg("summary", summary_section(study)), fmt::arg("ranges", range_section(study)),
       fmt::arg("verdicts", verdict_section(study)), fmt::arg("sources", source_section(study)),
+      fmt::arg("packets", packet_section(study.packets)),
       fmt::arg("worst", worst_section(study.steps.fitted)),
       fmt::arg("memory_parameters", parameter_section("memory")), fmt::arg("scenarios", scenario_section()),
       fmt::arg("training_parameters", parameter_section("training")),

@@ -17,6 +17,7 @@ struct AccuracyStudy {
   Predictions source_out = steps.left_out("publisher");
   Predictions series_out = steps.left_out("series");
   Predictions collectives = collective_times();
+  Predictions packets = congested_slowdowns();
   Verdicts verdicts = judge_sweeps(runs);
 
   /// What `run` states its error from, without the runs whose `field` is `value`.

@@ -41,6 +41,8 @@ row "The same, from the XML"
 read -ra larger < <(scaled 16384)
 measure 3 $trainsim run $llama "${larger[@]}"
 row "131,072 GPUs"
+measure 3 $trainsim run $llama "${larger[@]}" "${step_only[@]}" --set platform=platforms/eight-planes.yaml --set platform.fabric.routing=ecmp
+row "One step on 131,072 GPUs over eight planes, with ECMP"
 read -ra larger < <(scaled 131072)
 measure 1 $trainsim run $llama "${larger[@]}" --set simulation.replicas=100
 row "1,048,576 GPUs, 100 replicas"
@@ -85,6 +87,9 @@ replay="run $llama --set model=null --set training.step_time=6.5s --set checkpoi
 versus "Llama 3, from version 0.1.0 to this one" "run $llama" "" "" $released
 deep="run $llama --set model.layers=1022 --set simulation.replicas=100"
 versus "1,022 layers, from GPUs that hold them to GPUs that do not" "$deep" "--set platform.gpu.memory=9000GB" ""
+many="run $llama $(scaled 16384) ${step_only[*]} --set platform.fabric.nodes_per_leaf=null --set platform.fabric.gpus_per_pod=null"
+planes="--set platform.nic.ports=8 --set platform.fabric.planes=8 --set platform.fabric.switch_radix=512"
+versus "A step on 131,072 GPUs with ECMP, from one plane to eight" "$many" "" "$planes"
 versus "10 times the micro-batches" "run $llama ${step_only[*]}" "" "--set training.global_batch=20480"
 versus "10 times the days, faults only" "$replay" "" "--set training.duration=540d"
 versus "10 times the replicas, faults only" "$replay" "" "--set simulation.replicas=10000"

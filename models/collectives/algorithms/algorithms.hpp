@@ -11,12 +11,13 @@ extern const Algorithm tree_algorithm;
 extern const Algorithm nvls_algorithm;
 extern const Algorithm nvls_tree_algorithm;
 extern const Algorithm in_network_algorithm;
+extern const Algorithm pat_algorithm;
 extern const Algorithm direct_algorithm;
 
 using Microseconds = PerEnum<Protocol, double>;
 
 /// Reduces up and broadcasts down two complementary binary trees over the domains, half the bytes on each.
-void route_double_tree(const GroupLayout& group, Traffic& traffic);
+Seconds route_double_tree(const GroupLayout& group, Traffic& traffic);
 /// What the busiest NIC sends in that.
 double double_tree_nic_load(const GroupShape& shape);
 

@@ -21,7 +21,7 @@ bool direct_supports(Op op, const GroupShape& /*shape*/, const Interconnect& /*i
 
 /// NCCL gives a remote peer enough channels to fill the NIC, then halves them as the communicator grows.
 double peer_channel_share(const GroupShape& shape, const Interconnect& interconnect) {
-  constexpr Bandwidth per_channel = 16 * gigabyte_per_second;
+  const Bandwidth per_channel = interconnect.gpu->channel_bandwidth;
   constexpr double channel_budget = 128;
   double channels = std::exp2(std::ceil(std::log2(interconnect.nic / per_channel)));
   while (channels > 1 && channels * shape.ranks > channel_budget) channels /= 2;
@@ -46,11 +46,12 @@ Latency direct_latency(Op op, const GroupShape& shape, Protocol /*protocol*/) {
   return {direct_start + direct_network_hop + direct_per_remote_peer * remote_peers, 1, direct_fill};
 }
 
-void route_direct(Op op, const GroupLayout& group, Traffic& traffic) {
+Seconds route_direct(Op op, const GroupLayout& group, Traffic& traffic) {
   const int ranks = group.shape.ranks;
-  if (op == Op::alltoall) return traffic.all_to_all(group.gpus, 1.0 / ranks);
-  for (int rank = 0; rank < (op == Op::send ? 1 : ranks); ++rank)
+  if (op == Op::alltoall) traffic.all_to_all(group.gpus, 1.0 / ranks);
+  for (int rank = 0; rank < (op == Op::sendrecv ? ranks : op == Op::send ? 1 : 0); ++rank)
     traffic.send(group.gpus[rank], group.gpus[(rank + 1) % ranks], 1);
+  return {};
 }
 
 }  // namespace

@@ -29,7 +29,7 @@ Latency in_network_latency(Op /*op*/, const GroupShape& shape, Protocol /*protoc
   return {path, 1, 3 * path};
 }
 
-void route_in_network(Op op, const GroupLayout& group, Traffic& traffic) {
+Seconds route_in_network(Op op, const GroupLayout& group, Traffic& traffic) {
   for (const auto& domain : group.domains) {
     for (const int gpu : domain)
       traffic.exchange_in_domain(gpu, multicast_load(op, static_cast<double>(domain.size())));
@@ -39,6 +39,7 @@ void route_in_network(Op op, const GroupLayout& group, Traffic& traffic) {
     for (const auto& domain : group.domains) heads.push_back(domain[rail]);
     traffic.reduce_in_switches(heads, 1.0 / group.shape.rails);
   }
+  return {};
 }
 
 }  // namespace

@@ -10,9 +10,13 @@ constexpr Seconds nvls_hop = 25 * microsecond;
 constexpr Seconds nvls_tree_network_hop = 20.9 * microsecond;
 constexpr Seconds nvls_fill = 130 * microsecond;
 constexpr double nvls_tree_efficiency = 0.91;
+constexpr int most_gathering_ranks = 32;
+// Lost with each doubling past 8 GPUs: GB200s reach the same bus bandwidth, about 835 GB/s, at 8 and at 72.
+constexpr double loss_to_size = 0.056;
 
 bool nvls_supports(Op op, const GroupShape& shape, const Interconnect& interconnect) {
-  return op <= Op::reduce_scatter && interconnect.gpu->nvls_efficiency > 0 && !shape.crosses_network();
+  return op <= Op::reduce_scatter && interconnect.gpu->nvls_efficiency > 0 && !shape.crosses_network() &&
+         (op == Op::all_reduce || shape.ranks <= most_gathering_ranks);
 }
 
 bool nvls_tree_supports(Op op, const GroupShape& shape, const Interconnect& interconnect) {
@@ -21,8 +25,9 @@ bool nvls_tree_supports(Op op, const GroupShape& shape, const Interconnect& inte
 }
 
 PortLoad nvls_load(Op op, const GroupShape& shape, const Interconnect& interconnect) {
+  const double at_size = 1 - loss_to_size * std::log2(std::max(1.0, shape.per_domain / 8.0));
   return {multicast_load(op, shape.per_domain), double_tree_nic_load(shape),
-          interconnect.gpu->nvls_efficiency * (shape.crosses_network() ? nvls_tree_efficiency : 1)};
+          interconnect.gpu->nvls_efficiency * at_size * (shape.crosses_network() ? nvls_tree_efficiency : 1)};
 }
 
 Latency nvls_latency(Op /*op*/, const GroupShape& shape, Protocol /*protocol*/) {
@@ -31,12 +36,12 @@ Latency nvls_latency(Op /*op*/, const GroupShape& shape, Protocol /*protocol*/) 
   return {nvls_hop + tree, network_hops, nvls_fill * std::max(1.0, shape.per_domain / 16.0) + 3 * tree};
 }
 
-void route_nvls(Op op, const GroupLayout& group, Traffic& traffic) {
+Seconds route_nvls(Op op, const GroupLayout& group, Traffic& traffic) {
   for (const auto& domain : group.domains) {
     for (const int gpu : domain)
       traffic.exchange_in_domain(gpu, multicast_load(op, static_cast<double>(domain.size())));
   }
-  route_double_tree(group, traffic);
+  return route_double_tree(group, traffic);
 }
 
 }  // namespace

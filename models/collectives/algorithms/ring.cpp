@@ -36,12 +36,20 @@ Latency ring_latency(Op op, const GroupShape& shape, Protocol protocol) {
   const Seconds hops =
       (local_hops * ring_nvlink_hop[protocol] + network_hops * ring_network_hop[protocol]) * microsecond;
   const double fill = ring_fill[protocol] + 0.5 * local_hops * ring_nvlink_hop[protocol];
+  // On channels that are alike, a rank passes a broadcast on and is done, so calls in a row pay for one hop.
+  if (op == Op::broadcast && shape.is_even) {
+    const Microseconds& hop = shape.crosses_network() ? ring_network_hop : ring_nvlink_hop;
+    return {(ring_start[protocol] + hop[protocol]) * microsecond, std::min(network_hops, 1.0),
+            fill * microsecond};
+  }
   return {ring_start[protocol] * microsecond + hops, network_hops, fill * microsecond};
 }
 
-void route_ring(Op op, const GroupLayout& group, Traffic& traffic) {
+Seconds route_ring(Op op, const GroupLayout& group, Traffic& traffic) {
   const GroupShape& shape = group.shape;
   const double sent = bus_factor(op, shape.ranks);
+  Seconds lap;
+  Seconds shortest = op == Op::broadcast || !shape.crosses_network() ? Seconds() : forever;
   for (int index = 0; index < shape.domains; ++index) {
     const auto& domain = group.domains[index];
     for (int member = 0; member < std::ssize(domain); ++member) {
@@ -50,8 +58,14 @@ void route_ring(Op op, const GroupLayout& group, Traffic& traffic) {
     // A broadcast stops at the last rank.
     if (!shape.crosses_network() || (op == Op::broadcast && index + 1 == shape.domains)) continue;
     const auto& next = group.domains[(index + 1) % shape.domains];
-    for (int rail = 0; rail < shape.rails; ++rail) traffic.send(domain[rail], next[rail], sent / shape.rails);
+    Seconds hop;
+    for (int rail = 0; rail < shape.rails; ++rail)
+      hop = std::max(hop, traffic.send(domain[rail], next[rail], sent / shape.rails));
+    lap += hop;
+    shortest = std::min(shortest, hop);
   }
+  // A chunk takes every hop but one.
+  return op == Op::broadcast && shape.is_even ? Seconds() : (lap - shortest) * (op == Op::all_reduce ? 2 : 1);
 }
 
 }  // namespace

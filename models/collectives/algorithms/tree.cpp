@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <bit>
 
 #include "models/collectives/algorithms/algorithms.hpp"
 
@@ -38,12 +39,12 @@ Latency tree_latency(Op /*op*/, const GroupShape& shape, Protocol protocol) {
   return {tree_start[protocol] * microsecond + hops, network_hops, 3 * hops};
 }
 
-void route_tree(Op /*op*/, const GroupLayout& group, Traffic& traffic) {
+Seconds route_tree(Op /*op*/, const GroupLayout& group, Traffic& traffic) {
   for (const auto& domain : group.domains) {
     for (const int gpu : domain)
       traffic.exchange_in_domain(gpu, chain_load(static_cast<double>(domain.size())));
   }
-  route_double_tree(group, traffic);
+  return route_double_tree(group, traffic);
 }
 
 }  // namespace
@@ -52,22 +53,33 @@ double double_tree_nic_load(const GroupShape& shape) {
   return std::min(shape.domains - 1.0, shape.domains == 3 ? 1.5 : 2.0) / shape.rails;
 }
 
-void route_double_tree(const GroupLayout& group, Traffic& traffic) {
+Seconds route_double_tree(const GroupLayout& group, Traffic& traffic) {
   const int count = group.shape.domains;
   const auto join = [&](int child, int parent) {
+    Seconds both_ways;
     for (int rail = 0; rail < group.shape.rails; ++rail) {
-      traffic.send(group.domains[child][rail], group.domains[parent][rail], 0.5 / group.shape.rails);
-      traffic.send(group.domains[parent][rail], group.domains[child][rail], 0.5 / group.shape.rails);
+      const Seconds up =
+          traffic.send(group.domains[child][rail], group.domains[parent][rail], 0.5 / group.shape.rails);
+      both_ways = std::max(both_ways, up + traffic.send(group.domains[parent][rail],
+                                                        group.domains[child][rail], 0.5 / group.shape.rails));
     }
+    return both_ways;
   };
   const auto in_second_tree = [&](int position) {
     return count % 2 == 0 ? count - 1 - position : (position + 1) % count;
   };
-  for (int position = 1; position < count; ++position) {
-    const int parent = tree_parent(position, count);
-    join(position, parent);
-    join(in_second_tree(position), in_second_tree(parent));
+  // To the root and back, in each tree. A parent has a higher lowest bit than its children.
+  std::vector<std::array<Seconds, 2>> trips(count);
+  Seconds longest;
+  for (int bit = static_cast<int>(std::bit_floor(static_cast<unsigned>(count))); bit > 0; bit /= 2) {
+    for (int position = bit; position < count; position += 2 * bit) {
+      const int parent = tree_parent(position, count);
+      trips[position] = {trips[parent][0] + join(position, parent),
+                         trips[parent][1] + join(in_second_tree(position), in_second_tree(parent))};
+      longest = std::max({longest, trips[position][0], trips[position][1]});
+    }
   }
+  return longest;
 }
 
 const Algorithm tree_algorithm{"tree", true, tree_supports, tree_load, tree_latency, route_tree};

@@ -5,10 +5,10 @@
 namespace trainsim {
 
 /// A leaf for each NIC position, and spines that join all of them.
-void wire_rail_optimized(const Blueprint& blueprint, Fabric& fabric);
+std::vector<int> wire_rail_optimized(const Blueprint& blueprint, int first_node, Fabric& fabric);
 /// All the NICs of a node on one leaf.
-void wire_top_of_rack(const Blueprint& blueprint, Fabric& fabric);
+std::vector<int> wire_top_of_rack(const Blueprint& blueprint, int first_node, Fabric& fabric);
 /// A separate network for each NIC position.
-void wire_rail_only(const Blueprint& blueprint, Fabric& fabric);
+std::vector<int> wire_rail_only(const Blueprint& blueprint, int first_node, Fabric& fabric);
 
 }  // namespace trainsim

@@ -14,6 +14,7 @@ sustained_clock_fp8: 0.731
 fp8_efficiency: 1.06
 
 # Read off nccl-tests.
-nvls_efficiency: 0.64
+nvls_efficiency: 0.78
+channel_bandwidth: 100GB/s  # A peer got 92 GB/s among 42,000 GPUs (arXiv 2605.04333), perhaps by tuning NCCL.
 
 node: {gpus: 4, nvlink_domain: 72, per_rack: 18, nic_bandwidth: 400Gbps, host_power: 1.9kW, price: 190000}

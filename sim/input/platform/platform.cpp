@@ -8,6 +8,7 @@
 
 #include "models/limits.hpp"
 #include "sim/input/files.hpp"
+#include "sim/input/platform/fabric.hpp"
 #include "sim/input/platform/xml.hpp"
 #include "sim/input/scenario/readers.hpp"
 
@@ -25,59 +26,36 @@ std::vector<std::string> wiring_paths() {
       paths.push_back(fmt::format("{}.{}", key.name, inner.name));
   }
   for (const Key& key : wiring_keys(unused)) paths.push_back(fmt::format("fabric.{}", key.name));
+  for (const Key& key : sites_keys(unused.sites, true)) paths.push_back(fmt::format("sites.{}", key.name));
   return paths;
 }
 
-NodeDesign read_node(Section& keys, const Gpu& gpu) {
-  NodeDesign node;
-  node.nvlink_bandwidth = gpu.nvlink_bandwidth;
-  keys.read(node_keys(node, gpu));
-  if (node.nvlink_domain % node.gpus != 0 && node.gpus % node.nvlink_domain != 0)
-    keys.fail("nvlink_domain", "{} would cut nodes of {} GPUs unevenly. Use a divisor or a multiple of {}.",
-              node.nvlink_domain, node.gpus, node.gpus);
-  if (node.nics > node.gpus)
-    keys.section("nic").fail(
-        "per_node",
-        "{} is more than one for each GPU. Write {}, with the bandwidth of a GPU's NICs added up.", node.nics,
-        node.gpus);
+/// The keys that every platform has, however it is wired.
+struct PlatformSections {
+  Platform platform;
+  Section keys, fabric, sites;
 
-  return node;
-}
+  PlatformSections(Tree tree, Reading& reading)
+      : keys(std::move(tree), "platform", reading),
+        fabric(keys.section("fabric")),
+        sites(keys.section("sites")) {
+    platform.gpu = read_gpu(keys);
+    fabric.read(network_keys(platform.network)).read(state_keys(platform.state));
+    sites.read(window_keys(platform.network));
+  }
+};
 
-Blueprint read_blueprint(Section& keys, Section& fabric, const Platform& platform) {
-  Blueprint blueprint;
-  keys.read(blueprint_keys(blueprint));
-  blueprint.node = read_node(keys, platform.gpu);
-  if (1.0 * blueprint.nodes * blueprint.node.gpus > limits::gpus)
-    keys.fail("nodes", "{} GPUs is past the limit of {}. Use fewer nodes.",
-              show_whole(1.0 * blueprint.nodes * blueprint.node.gpus), show_whole(limits::gpus));
-  blueprint.switch_radix = platform.network.switch_radix;
-  fabric.read(wiring_keys(blueprint)).finish();
-  if (blueprint.gpus_per_pod.value_or(0) % blueprint.node.gpus != 0)
-    fabric.fail("gpus_per_pod", "{} is not a whole number of nodes. Use a multiple of {}.",
-                *blueprint.gpus_per_pod, blueprint.node.gpus);
-  return blueprint;
-}
-
-void warn_of_idle_keys(const Blueprint& blueprint, const Platform& platform, Reading& reading) {
-  const BillOfMaterials parts = platform.parts();
-  if (blueprint.oversubscription > 1 && parts.tiers < 2)
-    reading.warn(
-        Concern::no_effect, "platform.fabric.oversubscription",
-        "fabric.oversubscription changes nothing here: no leaf has uplinks. Set fabric.nodes_per_leaf.");
-  if (blueprint.pod_oversubscription > 1 && parts.tiers < 3)
-    reading.warn(
-        Concern::no_effect, "platform.fabric.pod_oversubscription",
-        "fabric.pod_oversubscription changes nothing here: the cluster is one pod. Set fabric.gpus_per_pod.");
-}
-
-void read_site(Section& keys, Platform& platform) {
+/// All that follows the wiring.
+void read_site(Section& keys, Section& fabric, Platform& platform) {
+  read_degradation(fabric, platform);
+  remark_on_fabric(platform, keys.reading());
   const Section cost = keys.section("cost");
-  for (const char* key : {"node", "life"}) {
+  for (const char* key : {"node", "nic", "life"}) {
     if (cost.has(key) && cost.has("gpu_hour"))
       cost.fail(key, "is for owning, and gpu_hour is for renting. Keep one of them.");
   }
-  keys.read(site_keys(platform, cost.has("gpu_hour"))).finish();
+  keys.read(site_keys(platform, {cost.has("gpu_hour"), cost.has("nic")})).finish();
+  platform.prices.is_node_quoted = cost.has("node");
   const int gpus = platform.fabric.gpus_per_node();
   if (const std::string key = keys.path_of("power") + ".node";
       platform.power.node < 0.99 * platform.gpu.max_power * gpus)
@@ -112,21 +90,15 @@ void check_nvlink_is_unchanged(const Tree& tree, const XmlPlatform& xml, const G
 
 /// With `xml`, the wiring is the file's; otherwise it is generated.
 Platform assemble(const Tree& tree, XmlPlatform* xml, Reading& reading, const StockLoader& load_stock) {
-  Section keys(tree, "platform", reading);
-  if (!keys.has("gpu")) {
-    if (xml == nullptr) keys.fail_missing("gpu", "h100-sxm");
+  if (tree.find("gpu") == nullptr) {
+    if (xml == nullptr) Section(tree, "platform", reading).fail_missing("gpu", "h100-sxm");
     reading.warn(Concern::assumed, "platform.gpu",
                  "{} names no GPU, so h100-sxm is assumed. Choose with {{base: FILE, gpu: NAME}}.",
                  xml->source->name);
   }
-  Platform platform;
-  platform.gpu = read_gpu(keys);
-  Section fabric = keys.section("fabric");
-  fabric.read(network_keys(platform.network));
+  auto [platform, keys, fabric, sites] = PlatformSections(tree, reading);
   if (xml == nullptr) {
-    const Blueprint blueprint = read_blueprint(keys, fabric, platform);
-    platform.fabric = build_fabric(blueprint);
-    warn_of_idle_keys(blueprint, platform, reading);
+    platform.fabric = build_checked(read_blueprint(keys, fabric, sites, platform), fabric);
   } else {
     for (const std::string& key : wiring_paths()) {
       if (const Tree* value = tree.at_path(key)) {
@@ -138,6 +110,7 @@ Platform assemble(const Tree& tree, XmlPlatform* xml, Reading& reading, const St
       }
     }
     fabric.finish();
+    sites.finish();
     check_nvlink_is_unchanged(tree, *xml, platform.gpu, reading);
     platform.stock_xml = std::move(xml->stock_xml);
     platform.fabric = platform.stock_xml.empty() ? std::move(xml->fabric)
@@ -147,8 +120,8 @@ Platform assemble(const Tree& tree, XmlPlatform* xml, Reading& reading, const St
       fabric.fail(platform.network.in_network_reduction ? "in_network_reduction" : "routing",
                   "is not supported on a stock SimGrid platform, which brings its own routes. Remove it.");
   }
-  read_site(keys, platform);
-  return platform;
+  read_site(keys, fabric, platform);
+  return std::move(platform);
 }
 
 bool overrides_wiring(const Tree& tree, const XmlPlatform& xml) {
@@ -171,17 +144,18 @@ void forget_default_store(Tree& blueprint, const XmlPlatform& xml) {
 bool is_as_generated(const XmlPlatform& xml) {
   if (xml.generated_from.find("nodes") == nullptr) return false;
   Reading unused;
-  return assemble(merge(xml.generated_from, xml.properties), nullptr, unused, {}).fabric == xml.fabric;
+  auto [platform, keys, fabric, sites] = PlatformSections(merge(xml.generated_from, xml.properties), unused);
+  Blueprint blueprint = read_blueprint(keys, fabric, sites, platform);
+  if (build_fabric(blueprint) == xml.fabric) return true;
+  blueprint.thins_last_unit = true;
+  return build_fabric(blueprint) == xml.fabric;
 }
 
 }  // namespace
 
 Platform complete_platform(Survey survey, const Tree& settings, Reading& reading) {
-  Section keys(settings, "platform", reading);
-  Platform platform;
-  platform.gpu = read_gpu(keys);
-  Section fabric = keys.section("fabric");
-  fabric.read(network_keys(platform.network));
+  auto [platform, keys, fabric, sites] = PlatformSections(settings, reading);
+  sites.finish();
   const NodeDesign node = read_node(keys, platform.gpu);
   if (survey.has_cables && fabric.has("oversubscription"))
     fabric.fail("oversubscription", "the file already tells each uplink. Remove it.");
@@ -190,12 +164,14 @@ Platform complete_platform(Survey survey, const Tree& settings, Reading& reading
   fabric.finish();
   if (survey.has_cables && keys.has("nic"))
     keys.fail("nic", "the file already tells each NIC and its speed. Remove it.");
+  if (node.ports > 1)
+    keys.section("nic").fail("ports", "an imported NIC has one port. Remove it, or use a blueprint.");
   if (!keys.has("gpu"))
     reading.notes.push_back(
         fmt::format("The file does not name the GPU; assumed {}. Choose with --gpu.", platform.gpu.name));
   platform.fabric = build_from_survey(std::move(survey), node, assumed.oversubscription, reading.notes);
-  read_site(keys, platform);
-  return platform;
+  read_site(keys, fabric, platform);
+  return std::move(platform);
 }
 
 bool is_wiring_key(std::string_view key) { return std::ranges::count(wiring_paths(), key) > 0; }

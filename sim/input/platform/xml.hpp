@@ -15,6 +15,8 @@ struct XmlPlatform {
 };
 
 inline constexpr std::string_view generated_prefix = "generated_from.";
+/// Of the properties that say what each router and link stands for.
+inline constexpr std::string_view breakout_prefix = "breakout.";
 
 bool is_xml_file(const std::filesystem::path& path);
 XmlPlatform read_platform_xml(std::string text, const std::string& file, Remarks& remarks);

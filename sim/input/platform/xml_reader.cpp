@@ -7,6 +7,7 @@
 #include <optional>
 #include <utility>
 
+#include "models/fabric/lanes.hpp"
 #include "models/limits.hpp"
 #include "sim/input/platform/xml.hpp"
 #include "sim/input/platform/xml_document.hpp"
@@ -22,6 +23,7 @@ class FabricReader {
   explicit FabricReader(const XmlDocument& document) : document_(document) {}
 
   Fabric read() {
+    read_breakout();
     for (const pugi::xml_node element : document_.zone().children()) {
       if (is_named(element, "host")) add_host(element);
       if (is_named(element, "router")) add_vertex(element, Kind::unknown, absent);
@@ -45,6 +47,8 @@ class FabricReader {
     number_domains();
     number_rails();
     fabric_.derive_levels();
+    check_sides();
+    if (fabric_.site_of_node.back() == 0) fabric_.site_of_node.clear();
     return std::move(fabric_);
   }
 
@@ -72,6 +76,27 @@ class FabricReader {
     }
   }
 
+  void read_breakout() {
+    const auto read = [&](const char* name, const auto& parse) {
+      return property(document_.zone(), fmt::format("{}{}", breakout_prefix, name), parse, "1");
+    };
+    fabric_.breakout = {read("ports", whole(1, most_ports)), read("planes", whole(1, most_ports)),
+                        read("uplink_ports", between(parse_number, "0.01", "65536"))};
+    if (fabric_.breakout.ports % fabric_.breakout.planes != 0)
+      document_.fail(document_.zone(), "breakout.planes must divide breakout.ports. {}",
+                     nearest_divisors(fabric_.breakout.ports, fabric_.breakout.planes));
+  }
+
+  void check_sides() const {
+    for (const Cable& cable : cables_) {
+      if (cable.link == absent) continue;
+      const Link& link = fabric_.links[cable.link];
+      if (const int sides = fabric_.breakout.sides(link.tier); link.cables % sides != 0)
+        document_.fail(cable.element, "its cables must divide evenly among {} leaves or planes. {}", sides,
+                       nearest_multiples(link.cables, sides));
+    }
+  }
+
   void add_vertex(pugi::xml_node element, Kind kind, int index) {
     vertex_named_.emplace(attribute_of(element, "id"), static_cast<int>(vertices_.size()));
     vertices_.push_back({element, kind, index});
@@ -86,6 +111,12 @@ class FabricReader {
         document_.fail(host, "is apart from the other GPUs of node {}. List a node's hosts together.",
                        in_quotes(node));
       fabric_.node_names.emplace_back(node);
+      const int last = fabric_.site_of_node.empty() ? absent : fabric_.site_of_node.back();
+      const int site = property(host, "site", site_number_, "0");
+      if (site != last && site != last + 1)
+        document_.fail(host,
+                       "is out of order. List the hosts of site 0 first, then those of site 1, and so on.");
+      fabric_.site_of_node.push_back(site);
     }
     add_vertex(host, Kind::gpu, fabric_.gpu_count());
     fabric_.gpus.push_back({.node = static_cast<int>(fabric_.node_names.size()) - 1, .domain = absent});
@@ -193,7 +224,7 @@ class FabricReader {
     } else {
       document_.fail(cable.element,
                      "its tier does not suit its ends. nvlink joins a GPU to an NVSwitch router, pcie a GPU "
-                     "to a NIC router, nic a NIC or GPU to a leaf, and spine and core join switches.");
+                     "to a NIC router, nic a NIC or GPU to a leaf, and spine, core and site join switches.");
     }
   }
 
@@ -226,8 +257,9 @@ class FabricReader {
   }
 
   const XmlDocument& document_;
-  const Parser<int> cable_count_ = whole(1, limits::gpus);
+  const Parser<int> cable_count_ = whole(1, limits::switch_cables);
   const Parser<int> rail_number_ = whole(0, 1024);
+  const Parser<int> site_number_ = whole(0, limits::sites - 1);
   Fabric fabric_;
   std::vector<Vertex> vertices_;
   std::vector<Cable> cables_;
@@ -252,6 +284,7 @@ void read_properties(const XmlDocument& document, bool is_stock, XmlPlatform& pl
     if (is_stock && section != "gpu" && section != "fabric" && section != "storage" && section != "power" &&
         section != "cost")
       continue;
+    if (key.starts_with(breakout_prefix)) continue;
     const Tree value =
         Tree::scalar(std::string(attribute_of(property, "value")), document.place_of(property));
     if (key.starts_with(generated_prefix)) {

@@ -104,6 +104,8 @@ bool asks_for_something(const Setting& setting) {
 void warn_of_idle_keys(const Scenario& scenario, Reading& reading) {
   const Job& job = scenario.job;
   std::vector<IdleKeys> rules = idle_in_training(job);
+  rules.push_back({scenario.platform->fabric.site_count() == 1, "parallelism", "across_sites",
+                   "the platform is one site"});
   for (const auto& more : {job.model.measured ? std::vector<IdleKeys>() : idle_in_model(job.model),
                            scenario.freedom.layout ? std::vector<IdleKeys>() : idle_in_layout(job)})
     rules.insert(rules.end(), more.begin(), more.end());

@@ -8,7 +8,6 @@
 #include "models/input_error.hpp"
 
 namespace trainsim {
-namespace {
 
 std::string on_one_line(const Tree& value) {
   if (value.kind == Tree::Kind::null || value.is_scalar()) return value.text;
@@ -20,8 +19,6 @@ std::string on_one_line(const Tree& value) {
   return value.is_map() ? fmt::format("{{{}}}", fmt::join(items, ", "))
                         : fmt::format("[{}]", fmt::join(items, ", "));
 }
-
-}  // namespace
 
 Section::Section(Tree tree, std::string path, Reading& reading)
     : tree_(std::move(tree)), path_(std::move(path)), reading_(&reading) {

@@ -7,6 +7,9 @@
 
 namespace trainsim {
 
+/// As YAML writes it between brackets and braces.
+std::string on_one_line(const Tree& value);
+
 /// A map of the input. `read` takes the keys that some rows declare; `finish` then refuses any other.
 class Section {
  public:

@@ -120,6 +120,7 @@ Json json_of(const SizeAnswer& size) {
 }
 
 Json json_of(const PlatformResult& result) {
+  const Bill& bill = result.bill;
   Json json{{"notes", result.notes},
             {"gpu", result.gpu},
             {"gpus", result.gpus},
@@ -127,7 +128,17 @@ Json json_of(const PlatformResult& result) {
             {"nvlink_domains", result.domains},
             {"nics", result.nics},
             {"fabric", trainsim::json_of(result.parts)},
-            {"cost", {{"network_usd", result.network_price}}}};
+            {"bill", Json::array()},
+            {"cost", {{"network_usd", bill.price[BillPart::network]}, {"capex_usd", bill.price.sum()}}},
+            {"power", {{"peak_it_w", bill.power.sum()}, {"peak_facility_w", result.peak_facility}}}};
+  for (const BillItem& item : bill.items)
+    json["bill"].push_back({{"item", item.name},
+                            {"count", std::llround(item.count)},
+                            {"unit_usd", item.unit_price},
+                            {"usd", item.price()},
+                            {"unit_w", item.unit_power},
+                            {"w", item.power()},
+                            {"is_placeholder", result.is_placeholder(item)}});
   if (!result.placeholder_prices.empty()) json["cost"]["placeholder_prices"] = result.placeholder_prices;
   return json;
 }

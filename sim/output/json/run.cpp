@@ -29,7 +29,8 @@ void add_job(Json& json, const RunOutcome& outcome) {
                          {"shard_group", layout.shard_group > 0 ? Json(layout.shard_group) : Json()},
                          {"schedule", layout.schedule->name},
                          {"order", layout.order_in_words()},
-                         {"placement", name_of(layout.placement)}};
+                         {"placement", name_of(layout.placement)},
+                         {"across_sites", name_of(layout.across_sites)}};
   json["training"] = {{"micro_batch", outcome.choice.micro_batch},
                       {"recompute", outcome.choice.recompute.in_words()}};
   json["layout"] = model ? Json(outcome.choice.in_words()) : Json();
@@ -77,7 +78,8 @@ Json json_of(const NetworkUse& use) {
       json["tiers"][name_of(tier)] = {{"bytes", load.bytes},
                                       {"peak_load", load.peak_load},
                                       {"mean_load", load.mean_load},
-                                      {"demand", load.demand}};
+                                      {"demand", load.demand},
+                                      {"cost_s", load.cost}};
     for (const Role role : all_of<Role>()) {
       if (use.crosses(role, tier)) json["groups"][name_of(role)].push_back(name_of(tier));
     }
@@ -168,6 +170,10 @@ Json json_of(const BillOfMaterials& parts) {
           {"cables_by_tier",
            {{"nic", cables[Tier::nic]}, {"spine", cables[Tier::spine]}, {"core", cables[Tier::core]}}},
           {"transceivers", parts.transceivers()},
+          {"modules", parts.modules.sum()},
+          {"planes", parts.planes},
+          {"sites", parts.sites},
+          {"long_haul_links", parts.long_haul_links},
           {"switch_radix", parts.switch_radix}};
 }
 

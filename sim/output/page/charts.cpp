@@ -111,9 +111,12 @@ Chart memory_chart(const RunOutcome& run) {
         bars(name, values, datasets.size() + (datasets.size() > 2 ? 2 : 0), {{"maxBarThickness", 70}}));
   }
   return {"Memory on each pipeline stage",
-          fmt::format("Tensors at their peak. A GPU has {}.", show(run.memory.capacity)),
+          fmt::format(
+              "Tensors at their peak. A GPU has {}, of which CUDA, NCCL and the allocator's gaps take {}.",
+              show(run.memory.capacity), show(*run.memory.reserved - *run.memory.peak)),
           chart("bar", stage_labels(run), datasets, axis("stage", {{"stacked", true}}),
-                axis("GB", {{"stacked", true}, {"suggestedMax", run.memory.capacity / gigabyte}}))};
+                axis("GB", {{"stacked", true}, {"suggestedMax", run.memory.capacity / gigabyte}})),
+          260, true};
 }
 
 Chart timeline_chart(const RunOutcome& run) {
@@ -143,30 +146,24 @@ Chart timeline_chart(const RunOutcome& run) {
 }
 
 Chart fabric_chart(const Runs& runs) {
-  constexpr std::array<std::pair<Tier, const char*>, 4> tiers{{{Tier::core, "spine to core"},
-                                                               {Tier::spine, "leaf to spine"},
-                                                               {Tier::nic, "NIC to leaf"},
-                                                               {Tier::nvlink, "NVLink"}}};
-  const bool is_alone = runs.size() == 1;
-  Json labels;
-  for (const auto& [tier, name] : tiers)
-    labels.push_back(is_alone && tier != Tier::nvlink
-                         ? Json::array({name, show_whole(runs[0]->fabric.cables[tier]) + " cables"})
-                         : Json(name));
+  std::vector<Tier> tiers;
+  Json labels = Json::array();
+  for (const Tier tier : {Tier::site, Tier::core, Tier::spine, Tier::nic, Tier::pcie, Tier::nvlink}) {
+    const auto is_used = [&](const RunOutcome* run) {
+      return run->network && run->network->tells_of(tier) && run->network->tiers[tier].bytes > Bytes();
+    };
+    if (std::ranges::none_of(runs, is_used)) continue;
+    tiers.push_back(tier);
+    labels.push_back(tier_in_words[tier]);
+  }
   Json datasets;
-  const auto add = [&](const RunOutcome& run, double TierLoad::*figure, const std::string& label) {
-    Json loads;
-    for (const auto& tier : tiers)
-      loads.push_back(run.network ? 100 * run.network->tiers[tier.first].*figure : 0);
-    datasets.push_back(bars(label, loads, 2 * datasets.size()));
-  };
-  for (const RunOutcome* run : runs) add(*run, &TierLoad::mean_load, is_alone ? "over the step" : run->name);
-  if (is_alone) add(*runs[0], &TierLoad::peak_load, "at its peak");
-  return {"The fabric's load",
-          is_alone ? "The busiest link of each tier." : "The busiest link of each tier, over a step.",
-          chart("bar", labels, datasets, axis("% of usable bandwidth", {{"suggestedMax", 100}}),
-                Json::object(), "y"),
-          280};
+  for (const RunOutcome* run : runs) {
+    Json costs = Json::array();
+    for (const Tier tier : tiers) costs.push_back(run->network ? run->network->tiers[tier].cost : Seconds());
+    datasets.push_back(bars(run->name, costs, 2 * datasets.size(), {{"maxBarThickness", 40}}));
+  }
+  return {"What each tier costs the step", "The wait for traffic, by the links that held it back.",
+          chart("bar", labels, datasets, axis("seconds"), Json::object(), "y"), 280};
 }
 
 /// The line is cut at the window's edges, so that the vertical axis fits what is shown.
@@ -259,7 +256,8 @@ Chart power_chart(const Runs& runs) {
 std::vector<Chart> charts_for(const RunOutcome& run) {
   std::vector<Chart> charts = time_charts({&run});
   if (run.network)
-    charts.insert(charts.end(), {memory_chart(run), fabric_chart({&run}), timeline_chart(run)});
+    charts.insert(charts.end(),
+                  {fabric_drawing(run), fabric_chart({&run}), memory_chart(run), timeline_chart(run)});
   add_progress_charts(charts, run);
   charts.insert(charts.end(), {outcome_chart(run), power_chart({&run})});
   return charts;
@@ -290,6 +288,7 @@ std::vector<Chart> charts_for(const SearchResult& result) {
   Runs runs;
   for (const RunOutcome& run : result.fastest) runs.push_back(&run);
   std::vector<Chart> charts{time_charts(runs).front(), memory_chart(*runs[0]), timeline_chart(*runs[0])};
+  charts[0].is_wide = true;
   for (const int index : {1, 2}) charts[index].title += ", in the fastest layout";
   return charts;
 }

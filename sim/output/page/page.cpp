@@ -28,11 +28,14 @@ std::string table_markup(const Table& table) {
 }
 
 std::string chart_markup(const Chart& chart) {
+  const std::string start =
+      fmt::format("<figure{}><figcaption>{}{}</figcaption>", chart.is_wide ? " class=\"wide\"" : "",
+                  element("h2", chart.title), element("p", chart.caption));
+  if (!chart.drawing.empty()) return start + chart.drawing + "</figure>";
   // Inside a script element, only a less-than sign could end the data early.
   return fmt::format(
-      R"(<figure{}><figcaption>{}{}</figcaption><div style="height:{}px"><canvas role="img" aria-label="{}"></canvas><script type="application/json">{}</script></div></figure>)",
-      chart.is_wide ? " class=\"wide\"" : "", element("h2", chart.title), element("p", chart.caption),
-      chart.height, escape_markup(chart.title), boost::replace_all_copy(chart.config, "<", "\\u003c"));
+      R"({}<div style="height:{}px"><canvas role="img" aria-label="{}"></canvas><script type="application/json">{}</script></div></figure>)",
+      start, chart.height, escape_markup(chart.title), boost::replace_all_copy(chart.config, "<", "\\u003c"));
 }
 
 std::vector<const Inputs*> inputs_of(const Result& result) {

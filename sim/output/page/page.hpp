@@ -7,10 +7,16 @@ namespace trainsim {
 struct Chart {
   std::string title;
   std::string caption;
-  std::string config;  ///< JSON for Chart.js.
+  std::string config;  ///< JSON for Chart.js, unless there is a drawing.
   int height = 260;
   bool is_wide = false;
+  std::string drawing{};  ///< An SVG element.
 };
+
+inline constexpr PerEnum<Tier, const char*> tier_in_words{
+    {"NVLink", "PCIe", "NIC to leaf", "leaf to spine", "spine to core", "between sites"}};
+
+Chart fabric_drawing(const RunOutcome& run);
 
 /// Runs need their timelines for this and for the page.
 std::vector<Chart> charts_of(const Result& result);

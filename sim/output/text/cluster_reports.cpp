@@ -17,20 +17,40 @@ std::string in_gigabytes(Bandwidth rate) { return fmt::format("{:.2f}", rate / g
 
 Report report_of(const PlatformResult& result) {
   const BillOfMaterials& parts = result.parts;
+  const Bill& bill = result.bill;
+  Table facts{
+      .rows = {{"NVLink domains", show_whole(result.domains)},
+               {"NICs", show_whole(result.nics) +
+                            (parts.nic_ports > 1 ? fmt::format(", of {} ports", parts.nic_ports) : "")}}};
+  if (parts.cables.sum() > 0) {
+    facts.rows.insert(
+        facts.rows.end(),
+        {{"Switches", switches_of(parts)},
+         {"Cables", fmt::format("{}: {} to leaves, {} to spines, {} above", show_whole(parts.cables.sum()),
+                                show_whole(parts.cables[Tier::nic]), show_whole(parts.cables[Tier::spine]),
+                                show_whole(parts.cables[Tier::core]))},
+         {"Network price", show(bill.price[BillPart::network])}});
+  }
+  Table table{{"Item", "count", "each", "price", "power", ""}};
+  for (const BillItem& item : bill.items) {
+    const bool is_in_node =
+        item.unit_price == Dollars() && item.key == "node" && &item != &bill.items.front();
+    table.rows.push_back({std::string(item.name), show_whole(item.count), show(item.unit_price),
+                          show(item.price()), item.unit_power > Watts() ? show(item.power()) : "",
+                          is_in_node                    ? "in the nodes' price"
+                          : result.is_placeholder(item) ? "placeholder price"
+                                                        : ""});
+  }
+  table.rows.push_back({"total", "", "", show(bill.price.sum()), show(bill.power.sum()), ""});
   return {
-      fmt::format("{} in {}{}", counted(result.gpus, result.gpu + " GPU"), counted(result.nodes, "node"),
-                  parts.tiers == 0 ? "" : fmt::format(", on a {}-tier fabric", parts.tiers)),
-      {},
-      {{.rows = {
-            {"NVLink domains", show_whole(result.domains)},
-            {"NICs", show_whole(result.nics)},
-            {"Switches", switches_of(parts)},
-            {"Cables", fmt::format("{}: {} to leaves, {} to spines, {} above", show_whole(parts.cables.sum()),
-                                   show_whole(parts.cables[Tier::nic]), show_whole(parts.cables[Tier::spine]),
-                                   show_whole(parts.cables[Tier::core]))},
-            {"Transceivers", show_whole(parts.transceivers())},
-            {"Network price", show(result.network_price) +
-                                  (result.placeholder_prices.empty() ? "" : " (placeholder prices)")}}}}};
+      fmt::format("{} in {}{}{}{}", counted(result.gpus, result.gpu + " GPU"), counted(result.nodes, "node"),
+                  parts.tiers == 0 ? "" : fmt::format(", on a {}-tier fabric", parts.tiers),
+                  parts.planes > 1 ? fmt::format(" of {} planes", parts.planes) : "",
+                  parts.sites > 1 ? fmt::format(" at each of {} sites", parts.sites) : ""),
+      {fmt::format("It costs {} to buy{}, and at full load the site draws {}.", show(bill.price.sum()),
+                   result.placeholder_prices.empty() ? "" : " (placeholder prices)",
+                   show(result.peak_facility))},
+      {facts, table}};
 }
 
 Report report_of(const SizeAnswer& size) {

@@ -118,8 +118,8 @@ Table time_table(const RunOutcome& outcome) {
   return table;
 }
 
-Table network_table(const NetworkUse& use) {
-  Table table{{"Links", "a step", "peak load", "mean load", "crossed by"}};
+Table network_table(const NetworkUse& use, Seconds step) {
+  Table table{{"Links", "a step", "costs the step", "share", "mean load", "crossed by"}};
   for (const Tier tier : all_of<Tier>()) {
     std::vector<std::string> groups;
     for (const Role role : all_of<Role>()) {
@@ -127,7 +127,8 @@ Table network_table(const NetworkUse& use) {
     }
     const TierLoad& load = use.tiers[tier];
     if (!groups.empty())
-      table.rows.push_back({in_words(tier), show(load.bytes), show_percent(load.peak_load, 0),
+      table.rows.push_back({in_words(tier), show(load.bytes),
+                            show(load.cost / step < 5e-5 ? Seconds() : load.cost), percent(load.cost / step),
                             show_percent(load.mean_load, 0), fmt::format("{}", fmt::join(groups, ", "))});
   }
   return table;
@@ -142,7 +143,8 @@ Report report_of(const RunOutcome& outcome) {
                             outcome.memory.fits == false ? ", but it does not fit in memory" : ""),
                 {run_answer(outcome)},
                 {run_facts(outcome), time_table(outcome)}};
-  if (const Table links = network_table(outcome.network.value_or(NetworkUse())); !links.rows.empty())
+  if (const Table links = network_table(outcome.network.value_or(NetworkUse()), step.time);
+      !links.rows.empty())
     report.tables.push_back(links);
   return report;
 }

@@ -92,14 +92,22 @@ class XmlWriter {
       line(R"(  <prop id="{}{}" value="{}"/>)", is_wiring_key(key) ? generated_prefix : "", key,
            escape_markup(value));
     }
+    const Breakout& breakout = fabric_.breakout;
+    for (const auto& [key, value] : {std::pair<const char*, double>{"ports", breakout.ports},
+                                     {"planes", breakout.planes},
+                                     {"uplink_ports", breakout.uplink_ports}}) {
+      if (value != 1) line(R"(  <prop id="{}{}" value="{}"/>)", breakout_prefix, key, value);
+    }
   }
 
   void hosts() {
     for (int gpu = 0; gpu < fabric_.gpu_count(); ++gpu) {
       const GpuSite& site = fabric_.gpus[gpu];
       const std::string name = fmt::format("gpu{}", gpu);
-      line(R"(  <host id="{}" speed="{}Tf"><prop id="node" value="{}"/></host>)", name,
-           platform_.gpu.bf16_flops.value() / 1e12, escape_markup(fabric_.node_names[site.node]));
+      line(R"(  <host id="{}" speed="{}Tf"><prop id="node" value="{}"/>{}</host>)", name,
+           platform_.gpu.bf16_flops.value() / 1e12, escape_markup(fabric_.node_names[site.node]),
+           fabric_.site_count() > 1 ? fmt::format(R"(<prop id="site" value="{}"/>)", fabric_.site_of(gpu))
+                                    : "");
       if (site.nvlink != absent)
         hops_[site.nvlink] = {name + "-nvlink", name, fmt::format("nvswitch{}", site.domain)};
       if (site.pcie != absent) hops_[site.pcie] = {name + "-pcie", name, fmt::format("nic{}", site.nic)};
@@ -143,7 +151,9 @@ class XmlWriter {
           hops_[index].id, simgrid_bandwidth(link.bandwidth, link.tier >= Tier::nic),
           in_unit(link.latency.value(), microsecond.value(), "us", "s"), name_of(link.sharing),
           name_of(link.tier),
-          link.tier > Tier::nic ? fmt::format(R"(<prop id="cables" value="{}"/>)", link.cables) : "",
+          link.tier > Tier::nic || link.cables > 1
+              ? fmt::format(R"(<prop id="cables" value="{}"/>)", link.cables)
+              : "",
           hops_[index].rail != absent ? fmt::format(R"(<prop id="rail" value="{}"/>)", hops_[index].rail)
                                       : "");
     }

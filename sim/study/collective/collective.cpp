@@ -117,6 +117,10 @@ CheckResult check_study(const Platform& platform, const Remarks& remarks, const 
           row.size >= (test.op == Op::sendrecv ? smallest_judged_sendrecv : smallest_judged);
       result.rows.push_back({expected[index], row.time, allowed,
                              is_judged ? std::optional(row.time <= allowed) : std::nullopt});
+      if (is_judged && row.time > allowed && test.op == Op::sendrecv && test.nodes > 1)
+        result.warn(Concern::not_modelled, "",
+                    "NCCL gives a sendrecv peer fewer channels as a job grows, and its versions differ. "
+                    "Raise NCCL_NCHANNELS_PER_NET_PEER before you blame the fabric.");
       if (is_judged && row.time * 1.5 < expected[index].time)
         result.warn(Concern::doubtful_input, "platform",
                     "some sizes are far faster than this platform allows. Check that it describes the "

@@ -31,7 +31,10 @@ Scenario shrunk_to(Scenario scenario, int replicas) {
 void stretch_to(StepResult& step, Seconds time) {
   const double factor = time / step.time;
   for (Seconds& part : step.breakdown.values) part *= factor;
-  for (TierLoad& tier : step.network.tiers.values) tier.mean_load /= factor;
+  for (TierLoad& tier : step.network.tiers.values) {
+    tier.mean_load /= factor;
+    tier.cost *= factor;
+  }
   for (PassSpan& span : step.passes)
     std::tie(span.start, span.end) = std::pair(span.start * factor, span.end * factor);
   for (TrafficSpan& span : step.traffic)
@@ -134,6 +137,7 @@ void PreparedRun::simulate_steps(const StudyOptions& options) {
         return simulate_step(scenario, {.straggler = {cause.component, cause.slowdown}});
       });
   step = results.front();
+  measure_tier_costs(scenario, *step, options.jobs);
   for (int index = 0; index < stragglers; ++index)
     plan.straggler_speed[slow_causes[index]] = std::min(1.0, step->time / results[index + 1].time);
   if (shrinks) {

@@ -101,6 +101,23 @@ void judge_memory(RunOutcome& outcome, const Scenario& scenario, const Reading& 
   outcome.notes.push_back(instead + ".");
 }
 
+void judge_sites(RunOutcome& outcome, const Layout& layout) {
+  const bool cuts_data = layout.across_sites == AcrossSites::data;
+  std::vector<std::string_view> strays;
+  for (const Role role : all_of<Role>()) {
+    const bool is_meant =
+        cuts_data ? part_of(role) == StepPart::data && role != Role::embedding : role >= Role::embedding;
+    if (!is_meant && outcome.network->crosses(role, Tier::site)) strays.push_back(name_of(role));
+  }
+  if (!strays.empty())
+    outcome.warn(
+        Concern::doubtful_input, "parallelism.across_sites",
+        "parallelism.across_sites is {}, but {} traffic crosses between sites: {} does not cut this job "
+        "into whole parts that each fit a site. Change it, or the layout.",
+        name_of(layout.across_sites), fmt::join(strays, " and "),
+        cuts_data ? fmt::format("data: {}", layout.data) : fmt::format("pipeline: {}", layout.pipeline));
+}
+
 void judge_step(RunOutcome& outcome, const PreparedRun& run) {
   const Scenario& scenario = run.scenario;
   if (scenario.step_time && outcome.step.mfu > 1)
@@ -115,8 +132,8 @@ void judge_step(RunOutcome& outcome, const PreparedRun& run) {
   if (folding_is_doubtful(scenario, *run.step)) {
     const bool is_too_large = scenario.job.layout.gpus() > limits::unfolded_gpus;
     outcome.warn(Concern::imprecise, "simulation.fold",
-                 "the pipeline waits on congested links. Its copies are simulated as one, which can make "
-                 "such a step 10% too long. Check{} with --set simulation.fold=false.",
+                 "the step waits on congested links. Its copies of each group are simulated as one, and such "
+                 "folding can put a step 10% off. Check{} with --set simulation.fold=false.",
                  is_too_large ? fmt::format(" at {} GPUs or fewer", show_whole(limits::unfolded_gpus)) : "");
   }
   const Regime regime = regime_of(*run.step);
@@ -194,14 +211,11 @@ void add_cost(RunOutcome& outcome, const PreparedRun& run, const Site& site, con
   cost.unit_price = prices.gpu_hour.value_or(prices.node);
   cost.unit_share = (cost.is_rented ? cost.hardware : nodes) / std::max(cost.total(), Dollars(1e-12));
 
-  const auto drives = [&](const char* key, Dollars part) {
+  const auto drives = [&](std::string_view key, Dollars part) {
     if (const Setting* setting = reading.default_of(key); setting != nullptr && part > Dollars())
       outcome.drivers.push_back({*setting, part});
   };
-  drives("platform.cost.node", nodes);
-  drives("platform.cost.switch", prices.per_switch * site.parts().switches() * written_off);
-  drives("platform.cost.transceiver", prices.per_transceiver * site.parts().transceivers() * written_off);
-  drives("platform.cost.cable", prices.per_cable * site.parts().cables.sum() * written_off);
+  for (const auto& [key, price] : site.bill().by_key()) drives(key, price * written_off);
   drives("platform.cost.life", cost.capex * written_off);
   drives("platform.cost.kwh", cost.energy);
   for (const CostDriver& price : outcome.drivers) cost.placeholder_prices.push_back(price.setting.key);
@@ -245,6 +259,7 @@ RunOutcome run_study(const PreparedRun& run, const Reading& reading, const Study
   if (scenario.has_model) {
     add_model(outcome, run);
     judge_memory(outcome, scenario, reading);
+    judge_sites(outcome, scenario.job.layout);
   }
   judge_step(outcome, run);
   outcome.checkpoint_size = run.checkpoint_size;

@@ -12,7 +12,6 @@ std::vector<std::string> warned_keys(const std::vector<std::string>& assignments
 }
 
 TEST(Warnings, NameEachKeyThatChangesNothing) {
-  using Changes = std::vector<std::string>;
   EXPECT_THAT(warned_keys({}), testing::IsEmpty());
   for (const auto& [base, key, value] : std::vector<std::tuple<Changes, std::string, std::string>>{
            {{"model=mixtral-8x7b"}, "model.ffn", "1024"},

@@ -2,6 +2,7 @@
 
 #include <boost/algorithm/string/replace.hpp>
 
+#include "models/collectives/across_sites.hpp"
 #include "sim/engine/simulation.hpp"
 #include "sim/engine/worker.hpp"
 #include "sim/study/platform/platform.hpp"
@@ -42,6 +43,27 @@ TEST(Collective, IsChosenBySizeAsNcclDoes) {
   // Two nodes reach 467 to 487 GB/s in nccl-tests, above their NICs' 400.
   EXPECT_THAT(at(timing_of(platform_of("{gpu: h100-sxm, nodes: 2}"), Op::all_reduce), "busbw_bytes_per_s"),
               within(0.03, 477e9));
+}
+
+TEST(Collective, StartsAsNcclsTunerExpects) {
+  const Platform nodes = platform_of("{gpu: h100-sxm, nodes: 128}");
+  EXPECT_THAT(seconds_of(nodes, Op::broadcast, Bytes(8)), within(0.2, 10e-6));
+  BenchmarkSetup lone_ranks;
+  lone_ranks.gpus_per_node = 1;
+  const Json gather = timing_of(nodes, Op::all_gather, Bytes(8192), lone_ranks);
+  EXPECT_EQ(gather["algorithm"], "pat");
+  EXPECT_THAT(at(gather, "time_s"), within(0.05, (8 + 7 * 14 / 3.5 + 2.8 * 128) * 1e-6));
+  EXPECT_EQ(timing_of(platform_of("{gpu: gb200, nodes: 18}"), Op::all_gather, 16 * mebibyte)["algorithm"],
+            "ring");
+}
+
+TEST(Collective, MatchesMeasuredGb200s) {
+  const auto bus = [](const std::string& blueprint, Op op) {
+    return at(timing_of(platform_of(blueprint), op), "busbw_bytes_per_s");
+  };
+  // Crusoe's 823 to 843 GB/s on two trays; and 92 GB/s between peers in a very large job (arXiv 2605.04333).
+  EXPECT_THAT(bus("{gpu: gb200, nodes: 2}", Op::all_reduce), within(0.015, 833e9));
+  EXPECT_THAT(bus("{gpu: gb200, nodes: 360, nic: {bandwidth: 800Gbps}}", Op::sendrecv), within(0.03, 92e9));
 }
 
 TEST(Collective, InNetworkReductionSendsEachByteOnce) {
@@ -106,10 +128,11 @@ TEST(Collective, NoLinkCarriesMoreThanItsCapacityTimesTheTime) {
     const auto timings =
         engine::in_worker([&] { return simulate_collectives(platform, gpus, {collective}, {}); });
     const Algorithm* algorithm = row_of(algorithms())(timings[0].algorithm);
-    Traffic traffic(platform.fabric, platform.network, 0);
-    algorithm->route(collective.op, GroupLayout(platform.fabric, gpus), traffic);
+    Traffic traffic(platform.fabric, platform.network, platform.state, 0);
+    route_whole(*algorithm, collective.op, GroupLayout(platform.fabric, gpus), traffic);
     for (const LaneLoad& load : traffic.take().loads)
-      RC_ASSERT((gigabyte * load.amount).value() <= (traffic.line_rate(load.lane) * timings[0].time).value());
+      RC_ASSERT((gigabyte * load.amount).value() <=
+                (traffic.lanes().line_rate(load.lane) * timings[0].time).value());
   });
 }
 

@@ -54,7 +54,6 @@ TEST(Step, TensorParallelismWiderThanTheDomainPaysTheNicsSpeed) {
 }
 
 TEST(Step, EverySwitchMovesItTheRightWay) {
-  using Changes = std::vector<std::string>;
   const Changes experts{"model=qwen3-30b-a3b", "parallelism={tensor: 1, expert: 16}"};
   const Changes scattered{"platform={nodes: 16, fabric: {nodes_per_leaf: 2}}",
                           "parallelism={tensor: 8, sharding: zero3, placement: random}"};

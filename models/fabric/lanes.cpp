@@ -1,0 +1,112 @@
+#include "models/fabric/lanes.hpp"
+
+#include <algorithm>
+#include <boost/random/normal_distribution.hpp>
+#include <utility>
+
+#include "models/random.hpp"
+
+namespace trainsim {
+namespace {
+
+/// Ultra Ethernet's congestion control leaves 4 to 16% of a full uplink unused when it sprays (htsim).
+constexpr double sprayed_share = 0.92;
+/// A spraying NIC learns of a slow cable only by overloading it, so that costs this many times what it lacks.
+/// Set from one case of htsim.
+constexpr double cost_of_learning = 2;
+
+}  // namespace
+
+Lanes::Lanes(const Fabric& fabric, const NetworkSettings& settings, const FabricState& state)
+    : fabric_(fabric),
+      state_(state),
+      is_hashed_(settings.routing == Routing::ecmp),
+      is_sprayed_(settings.transport == Transport::uec && !is_hashed_),
+      between_switches_((1 - state.background_load) * (is_sprayed_ ? sprayed_share : 1)) {
+  first_lane_.reserve(fabric.links.size() + 1);
+  first_lane_.push_back(0);
+  for (int link = 0; link < std::ssize(fabric.links); ++link) {
+    const Tier tier = fabric.links[link].tier;
+    // A NIC loads its planes evenly. Only two leaves in one plane, or a bad cable, make its ports differ.
+    const bool has_uneven_ports = tier == Tier::nic && fabric.breakout.ports > 1 &&
+                                  (fabric.breakout.leaves_in_plane() > 1 || state.is_degraded(link));
+    const int lanes = is_hashed_ && (tier > Tier::nic || has_uneven_ports) ? fabric.links[link].cables : 1;
+    first_lane_.push_back(first_lane_.back() + 2 * lanes);
+  }
+  link_of_lane_.reserve(first_lane_.back());
+  for (int link = 0; link < std::ssize(fabric.links); ++link)
+    link_of_lane_.resize(first_lane_[link + 1], link);
+  carried_.resize(link_of_lane_.size());
+}
+
+int Lanes::width(int link) const { return (first_lane_[link + 1] - first_lane_[link]) / 2; }
+
+Bandwidth Lanes::line_rate(int lane) const {
+  const int index = link_of_lane_[lane];
+  const Link& link = fabric_.links[index];
+  const double share = link.tier > Tier::nic ? between_switches_ : 1;
+  const int lanes = width(index);
+  const Bandwidth rating = link.bandwidth * share / lanes;
+  if (!state_.is_degraded(index)) return rating;
+  if (lanes > 1) return rating * state_.speed({index, (lane - first_lane_[index]) % lanes});
+  const Link left = state_.working(fabric_, index);
+  const double capacity = left.bandwidth / link.bandwidth;
+  if (!is_sprayed_ || link.tier <= Tier::nic) return rating * capacity;
+  // It can do no worse than to load all live cables alike.
+  const double live = 1.0 * left.cables / link.cables;
+  return rating * std::max(live * state_.slowest_alive(index), live - cost_of_learning * (live - capacity));
+}
+
+Sides Lanes::planes_of(int link) const {
+  const int planes = fabric_.breakout.planes;
+  const int cables = fabric_.links[link].cables;
+  if (!state_.is_degraded(link) || fabric_.links[link].tier == Tier::site)
+    return ~Sides() >> (most_ports - planes);
+  Sides alive;
+  for (int cable = 0; cable < cables; ++cable) {
+    if (is_alive({link, cable})) alive.set(cable / (cables / planes));
+  }
+  return alive;
+}
+
+void Lanes::add(Hop hop, int cable, double amount) {
+  const Sharing sharing = fabric_.links[hop.link].sharing;
+  const int lanes = width(hop.link);
+  const int lane = first_lane_[hop.link] + (lanes > 1 ? cable : 0) +
+                   (hop.direction == Direction::down && sharing != Sharing::shared ? lanes : 0);
+  if (carried_[lane] == 0) touched_.push_back(lane);
+  carried_[lane] = sharing == Sharing::fat_pipe ? std::max(carried_[lane], amount) : carried_[lane] + amount;
+}
+
+void Lanes::spread(Hop hop, double amount) {
+  if (width(hop.link) == 1) return add(hop, 0, amount);
+  const int live = state_.working(fabric_, hop.link).cables;
+  for (int cable = 0; cable < width(hop.link); ++cable) {
+    if (is_alive({hop.link, cable})) add(hop, cable, amount / live);
+  }
+}
+
+void Lanes::scatter(Hop hop, double amount, double pairs, std::uint64_t seed) {
+  const double live = state_.working(fabric_, hop.link).cables;
+  // The planes get equal shares, so chance divides only each plane's.
+  const double choices = std::max(1.0, live / fabric_.breakout.planes);
+  boost::random::normal_distribution<double> share(1, std::sqrt((1 - 1 / choices) * live / pairs));
+  RandomStream random(mix(mix(seed, hop.link), static_cast<int>(hop.direction)));
+  for (int cable = 0; cable < width(hop.link); ++cable) {
+    if (is_alive({hop.link, cable})) add(hop, cable, std::max(0.0, share(random)) * amount / live);
+  }
+}
+
+std::vector<LaneLoad> Lanes::take() {
+  constexpr double rounding_residue = 1e-13;
+  std::vector<LaneLoad> loads;
+  loads.reserve(touched_.size());
+  for (const int lane : touched_) {
+    const double amount = std::exchange(carried_[lane], 0);
+    if (amount > rounding_residue) loads.push_back({lane, amount});
+  }
+  touched_.clear();
+  return loads;
+}
+
+}  // namespace trainsim

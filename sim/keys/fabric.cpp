@@ -1,0 +1,160 @@
+#include "models/fabric/lanes.hpp"
+#include "models/limits.hpp"
+#include "sim/keys/tables.hpp"
+
+namespace trainsim {
+namespace {
+
+Tier parse_cable_tier(std::string_view text) {
+  constexpr auto first = static_cast<std::size_t>(Tier::nic);
+  return static_cast<Tier>(first +
+                           index_of_name(text, {names_of<Tier>.begin() + first, names_of<Tier>.end()}));
+}
+
+PerEnum<Tier, bool> parse_copper(std::string_view text) {
+  const auto chosen = some_of<Tier>(text);
+  if (chosen[Tier::nvlink] || chosen[Tier::pcie] || chosen[Tier::site])
+    throw BadValue("only the cables inside a site are counted. List some of nic, spine and core.");
+  return chosen;
+}
+
+Key speed_key(Degradation& entry) {
+  return {"speed", entry.speed, between(parse_share, "0", "100%"), "0",
+          "Of its rating, such as `50%`; 0 is dead"};
+}
+
+}  // namespace
+
+Keys blueprint_keys(Blueprint& blueprint) {
+  return {
+      {"gpu", required("h100-sxm"), "A name from `trainsim list`, or [changes to one](#gpu)"},
+      {"nodes", blueprint.nodes, whole(1, limits::gpus), required("64"),
+       "The last domain, leaf and pod may be partly filled"},
+  };
+}
+
+Keys node_keys(NodeDesign& node, const Gpu& gpu) {
+  const UsualNode& usual = gpu.node;
+  const auto domain = [&] { return usual.nvlink_domain == usual.gpus ? node.gpus : usual.nvlink_domain; };
+  const auto nic = [&] {
+    return Keys{rate_key("bandwidth", node.nic_bandwidth,
+                         derived("the GPU's usual", [&] { return usual.nic_bandwidth; }),
+                         "Of each, over all its ports")
+                    .in("Gbps", gigabyte_per_second / 8),
+                {"per_node", node.nics, whole(1, 1024), derived("one a GPU", [&] { return node.gpus; }),
+                 "With fewer, neighbouring GPUs share"},
+                {"ports", node.ports, whole(1, most_ports), "1", "Each goes to a leaf of its own"}};
+  };
+  return {
+      {"gpus_per_node", node.gpus, whole(1, 1024), derived("the GPU's usual", [&] { return usual.gpus; }),
+       "4 for `gb200` and `gb300`, and otherwise 8"},
+      {"nvlink_domain", node.nvlink_domain, whole(1, 1 << 16),
+       derived("the node, or the GPU's usual rack", domain), "GPUs. A multiple or a divisor of the node"},
+      {"nic", "", "The scale-out adapters", nic},
+  };
+}
+
+Keys network_keys(NetworkSettings& network) {
+  const auto by_transport = [&](double infiniband, double ethernet) {
+    return [=, &network] { return network.transport == Transport::infiniband ? infiniband : ethernet; };
+  };
+  return {
+      {"transport", network.transport, one_of<Transport>, "infiniband",
+       "`roce`, or `uec` for Ultra Ethernet"},
+      {"routing", network.routing, one_of<Routing>, "adaptive",
+       "Or `ecmp`, which is all that plain Ethernet has; see [routing](../models/network.md#routing)"},
+      {"paths_per_flow", network.paths_per_flow, whole(1, 256), "4",
+       "Queue pairs between two GPUs, over all channels: NCCL_IB_QPS_PER_CONNECTION is for each one. An "
+       "assumption"},
+      Key("efficiency", network.efficiency, between(parse_share, "1%", "100%"),
+          derived("96%; Ethernet 95%", by_transport(0.96, 0.95)),
+          "The usable share of a link. InfiniBand's is from nccl-tests; Ethernet's is an assumption")
+          .in("%", 0.01)
+          .fitted({2, 100}),
+      Key("latency", network.latency, between(parse_duration, "0", "1s"),
+          derived("1us; Ethernet 2us", by_transport(1e-6, 2e-6)), "Of the two NICs on a path. Assumptions")
+          .in("us", microsecond)
+          .fitted({0, 200}),
+      {"in_network_reduction", network.in_network_reduction, parse_flag, "false", "SHARP"},
+      {"switch_radix", network.switch_radix, whole(4, 1 << 16), "64",
+       "In ports as fast as a NIC's. Decides the tiers; with leaf and pod sizes given, only how many "
+       "switches their ports need"},
+      {"ports_per_module", network.ports_per_module, whole(1, most_ports), "1",
+       "Cables on one optical module: 2 for twin-port optics"},
+      Key("copper", network.copper, parse_copper, "none", "Tiers with no optics, such as `[nic]`").listed(),
+  };
+}
+
+Keys wiring_keys(Blueprint& blueprint) {
+  const auto ratio = [](const char* least) { return between(parse_ratio, least, "10000"); };
+  return {
+      {"topology", blueprint.topology, row_of(topologies()), "rail-optimized",
+       "A leaf for each NIC position. `top-of-rack` has one for a node. `rail-only` joins no two rails"},
+      {"oversubscription", blueprint.oversubscription, ratio("0.1"), "1",
+       "A leaf's bandwidth down over that up: `2`, `2:1` or `0.5`"},
+      {"pod_oversubscription", blueprint.pod_oversubscription, ratio("1"), "1",
+       "A large value describes islands"},
+      {"nodes_per_leaf", blueprint.nodes_per_leaf, whole(1, limits::gpus), unset("half a leaf's ports"),
+       "Its size"},
+      {"gpus_per_pod", blueprint.gpus_per_pod, whole(blueprint.node.gpus, limits::gpus),
+       unset("from the radix"), "Whole nodes"},
+      {"planes", blueprint.planes, whole(1, most_ports), "1",
+       "Separate fabrics, over which a NIC's ports are dealt. Two ports in one plane are dual-ToR"},
+      rate_key("uplink_bandwidth", blueprint.uplink_bandwidth, unset("a NIC port's"),
+               "Of a cable between switches"),
+  };
+}
+
+Keys sites_keys(Sites& sites, bool is_several) {
+  const auto needed = [=](const char* example) { return is_several ? required(example) : unset(); };
+  return {
+      {"count", sites.count, whole(1, limits::sites), needed("2"), "They share the nodes equally"},
+      {"distance", sites.kilometres, between(parse_kilometres, "0", "40000km"), needed("100km"),
+       "Of the fibre between each pair"},
+      rate_key("bandwidth", sites.bandwidth, needed("12.8Tbps"), "Between each pair, each way"),
+  };
+}
+
+Keys window_keys(NetworkSettings& network) {
+  return {{"window", network.window, between(parse_bytes, "1KiB", "1PB"), unset("enough to fill the link"),
+           "The bytes that one GPU may have in flight to another site's"}};
+}
+
+Keys state_keys(FabricState& state) {
+  return {
+      {"background_load", state.background_load, between(parse_share, "0", "99%"), "0",
+       "Other tenants' share of every link between switches"},
+      {"degraded_links", unset(), "A list of [slow or dead cables](#a-fabric-that-is-not-healthy)"},
+      {"degraded_switches", unset(), "Likewise, of switches"},
+  };
+}
+
+std::string_view place_key(Tier tier) {
+  return tier == Tier::nic ? "node" : tier == Tier::spine ? "leaf" : tier == Tier::core ? "pod" : "site";
+}
+
+Keys degraded_link_keys(Degradation& entry) {
+  return {
+      {"tier", entry.tier, parse_cable_tier, required("spine"), "`nic`, `spine`, `core` or `site`"},
+      {"count", entry.count, whole(1, limits::gpus), "1", "The next cables there that are still healthy"},
+      speed_key(entry),
+  };
+}
+
+Keys degraded_place_keys(Degradation& entry, Tier tier) {
+  constexpr PerEnum<Tier, std::string_view> help{
+      {"", "", "For `nic`. Its cables go NIC by NIC, and port by port", "For `spine`: whose uplinks",
+       "For `core`: likewise", "For `site`: whose long-haul links"}};
+  return {{place_key(tier), entry.place, whole(0, limits::gpus), "0", help[tier]}};
+}
+
+Keys degraded_switch_keys(Degradation& entry) {
+  return {
+      {"tier", entry.switch_tier, one_of<SwitchTier>, required("spine"), "`leaf`, `spine` or `core`"},
+      {"index", entry.place, whole(0, limits::gpus), "0", "Of the first, in its tier"},
+      {"count", entry.count, whole(1, limits::degradations), "1", "Switches from that one on"},
+      speed_key(entry),
+  };
+}
+
+}  // namespace trainsim

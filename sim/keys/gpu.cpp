@@ -1,0 +1,84 @@
+#include "sim/keys/tables.hpp"
+
+namespace trainsim {
+namespace {
+
+Keys usual_node_keys(UsualNode& node) {
+  return {
+      {"gpus", node.gpus, whole(1, 1024), required("8"), "The default of `gpus_per_node`"},
+      {"nvlink_domain", node.nvlink_domain, whole(1, 4096), required("8"), "Of `nvlink_domain`"},
+      {"per_rack", node.per_rack, whole(1, 1000), required("4"), "Of `power.nodes_per_rack`. An assumption"},
+      {"nic_bandwidth", node.nic_bandwidth, between(parse_bandwidth, "1Mbps", "1PB/s"), required("400Gbps"),
+       "Of `nic.bandwidth`"},
+      {"host_power", node.host_power, between(parse_power, "0", "10MW"), required("4.4kW"),
+       "Of all but its GPUs. An assumption"},
+      {"price", node.price, between(parse_dollars, "0", "1B"), required("250000"), "A placeholder"},
+  };
+}
+
+}  // namespace
+
+Keys gpu_keys(Gpu& gpu) {
+  const auto tflops = [](const char* least) {
+    return [=](std::string_view text) { return between(parse_number, least, "1e7")(text) * 1e12; };
+  };
+  const auto bandwidth = [](std::string_view name, Bandwidth& member, std::string_view help) {
+    return Key(name, member, between(parse_bandwidth, "1MB/s", "1PB/s"), required("450GB/s"), help);
+  };
+  const auto share = [](std::string_view name, double& member, std::string_view help,
+                        const char* least = "0.01") {
+    return Key(name, member, between(parse_number, least, "1"), required("0.8"), help);
+  };
+  const auto latency = [](std::string_view name, Seconds& member, std::string_view help) {
+    return Key(name, member, between(parse_duration, "0", "1s"), required("3us"), help).in("us", microsecond);
+  };
+  return {
+      {"bf16_tflops", gpu.bf16_flops, tflops("0.001"), required("989"), "The rating: dense, not sparse"},
+      {"fp8_tflops", gpu.fp8_flops, tflops("0"), required("1979"), "0 without FP8 units"},
+      {"fp4_tflops", gpu.fp4_flops, tflops("0"), "0", "Likewise"},
+      {"multiprocessors", gpu.multiprocessors, whole(1, 100'000), required("132"), "For waves of tiles"},
+      {"memory", gpu.memory, between(parse_bytes, "1MB", "1PB"), required("80GB"), "Its capacity"},
+      bandwidth("memory_bandwidth", gpu.memory_bandwidth, "The rating"),
+      bandwidth("nvlink_bandwidth", gpu.nvlink_bandwidth, "Each way, not both added"),
+      {"mesh", gpu.is_meshed, parse_flag, "false",
+       "Its domain has no switch, but a link from each GPU to each other"},
+      bandwidth("host_bandwidth", gpu.host_bandwidth, "To pinned host memory"),
+      {"max_power", gpu.max_power, between(parse_power, "1W", "1MW"), required("700W"),
+       "Its power limit. Below the next, it is slower"},
+      Key("rated_power", gpu.rated_power, between(parse_power, "1W", "1MW"),
+          derived("`max_power`", [&] { return gpu.max_power; }), "The limit at which its speeds hold")
+          .in("W", 1),
+      {"idle_power", gpu.idle_power, between(parse_power, "0", "1MW"), required("100W"), "At rest"},
+      share("memory_efficiency", gpu.memory_efficiency,
+            "The share of that rating which a streaming kernel reaches"),
+      share("gemm_efficiency", gpu.gemm_efficiency, "The share of the rating that a large GEMM reaches")
+          .fitted({0.4, 0.95, 0.8, 0.1}),
+      Key("fp8_efficiency", gpu.fp8_efficiency, between(parse_number, "0.01", "2"), "1",
+          "That share in FP8, over it")
+          .fitted({0.7, 1.3, 0.95, 0.1}),
+      Key("gemm_ramp", gpu.gemm_ramp, between(parse_number, "0", "10000"), required("150"),
+          "A tile's start and end, in elements of the inner dimension")
+          .fitted({20, 600, 150, 60}),
+      share("attention_efficiency", gpu.attention_efficiency, "Of native attention on long sequences")
+          .fitted({0.15, 0.85, 0.6, 0.15}),
+      share("portable_attention_efficiency", gpu.portable_attention_efficiency, "Of FlashAttention-2")
+          .fitted({0.1, 0.85, 0.5, 0.3}),
+      latency("kernel_latency", gpu.kernel_latency, "Of an empty kernel").fitted({0.5, 10, 3, 2}),
+      share("sustained_clock", gpu.sustained_clock, "GEMM speed in training, over a short benchmark's")
+          .fitted({0.65, 1, 0.88, 0.08}),
+      share("sustained_clock_fp8", gpu.sustained_clock_fp8, "The same in FP8")
+          .fitted({0.65, 1, 0.88, 0.08, "sustained_clock"}),
+      Key("speed_spread", gpu.speed_spread, between(parse_number, "0", "0.2"), required("0.01"),
+          "The standard deviation of speed between GPUs")
+          .fitted({0.002, 0.04, 0.012, 0.006}),
+      share("nvlink_efficiency", gpu.nvlink_efficiency, "Read off nccl-tests").in("%", 0.01).fitted({5, 100}),
+      share("nvls_efficiency", gpu.nvls_efficiency, "Likewise; 0 if the NVSwitch cannot reduce", "0"),
+      bandwidth("low_latency_bandwidth", gpu.low_latency_bandwidth, "NCCL 2.30's cap for its LL protocol"),
+      {"channel_bandwidth", gpu.channel_bandwidth, between(parse_bandwidth, "1MB/s", "1PB/s"), "16GB/s",
+       "Of one `sendrecv` channel to another node. Read off nccl-tests on H100s"},
+      latency("collective_latency", gpu.collective_latency, "Added to every collective").fitted({0, 500}),
+      {"node", "", "The server that it usually comes in", [&] { return usual_node_keys(gpu.node); }},
+  };
+}
+
+}  // namespace trainsim
