@@ -61,7 +61,8 @@ std::vector<SwitchGroup> switch_groups(const Fabric& fabric, int switch_radix) {
   for (std::size_t index = 0; index < groups.size(); ++index) {
     const int sides = fabric.switches[index].level == 0 ? breakout.ports : breakout.planes;
     const auto needed = static_cast<int>(std::ceil(groups[index].ports / sides / switch_radix - 1e-9));
-    groups[index].switches = sides * even_spines(needed, leaf_uplinks[index]);
+    const bool is_top = groups[index].cable_ends[Tier::core] == 0;
+    groups[index].switches = sides * (is_top ? even_spines(needed, leaf_uplinks[index]) : needed);
   }
   return groups;
 }

@@ -151,7 +151,7 @@ TEST(TopologyGuide, QuotesPlanesAndSites) {
     return show(bill_of(*platform, platform->parts(), 1).price[BillPart::network]);
   };
   const std::string wide = "platform.fabric.switch_radix=128";
-  expect_says(page, "and both networks cost {} and {}.",
+  expect_says(page, "as well, and costs {} against its {}. -",
               {price({wide}), price({wide, "platform.fabric.topology=rail-only"})});
   const double one_site = mean_step("two-sites", {"platform.sites.count=1"});
   for (const auto& [row, change] : {std::pair<std::string, std::string>{"12.8 Tb/s", "name=wide"},
