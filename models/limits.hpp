@@ -22,6 +22,7 @@ inline constexpr int stock_hosts = 1 << 16;
 inline constexpr int unfolded_gpus = 2048;
 inline constexpr int layers = 10'000;
 inline constexpr int replicas = 100'000;
+inline constexpr int phases = 64;
 inline constexpr int causes = 256;
 inline constexpr int incidents = 1'000'000;
 inline constexpr double simulated_faults = 2e9;

@@ -7,7 +7,7 @@
 #include "models/evidence/measurements.hpp"
 #include "models/facility/platform.hpp"
 #include "models/reliability/checkpoints.hpp"
-#include "models/reliability/failures.hpp"
+#include "models/reliability/recovery.hpp"
 #include "models/remarks.hpp"
 #include "models/training/job.hpp"
 
@@ -33,6 +33,12 @@ struct SearchFreedom {
   bool sharding = true;
 };
 
+struct EvaluationPolicy {
+  Interval every{forever};
+  Seconds takes;
+};
+
+/// With phases, this is the one that does the most work.
 struct Scenario {
   std::string name;
   std::shared_ptr<const Platform> platform;
@@ -42,33 +48,33 @@ struct Scenario {
   SearchFreedom freedom;
   std::optional<Seconds> step_time;
   RunLength length;
+  EvaluationPolicy evaluation;
+  bool has_phases = false;
+  std::vector<Scenario> other_phases;
+  int phase = 0;  ///< Its place among them.
   CheckpointPolicy checkpoint;
   Failures failures;
   Recovery recovery;
+  std::vector<Recovery> other_recoveries;  ///< The same keys on each other base.
   std::uint64_t seed = 1;
   int replicas = 1;
   bool fold = true;
   std::span<const MeasuredSeries> evidence;  ///< That its error is judged from.
 
   /// GPUs of each NVLink domain that stand by.
-  int reserved_per_domain() const {
-    return recovery.spares.kind == Spares::Kind::per_domain
-               ? static_cast<int>(recovery.spares.amount) * platform->fabric.gpus_per_node()
-               : 0;
-  }
+  int reserved_per_domain() const { return recovery.spares.per_domain * platform->fabric.gpus_per_node(); }
   int usable_gpus() const { return trainsim::usable_gpus(platform->fabric, reserved_per_domain()); }
+  /// Runs of ranks that talk a lot.
+  std::vector<int> tight_groups() const {
+    const Layout& layout = job.layout;
+    return {layout.tensor, layout.tensor * layout.context, layout.expert * layout.expert_tensor};
+  }
   /// The GPU of each rank.
   std::vector<int> place() const {
     const Layout& layout = job.layout;
     const Axis cut = layout.across_sites == AcrossSites::data ? Axis::data : Axis::pipeline;
-    return place_ranks(platform->fabric,
-                       {layout.gpus(),
-                        layout.placement,
-                        seed,
-                        reserved_per_domain(),
-                        {layout.tensor, layout.tensor * layout.context, layout.expert * layout.expert_tensor},
-                        layout.stride(cut),
-                        layout.degree(cut)});
+    return place_ranks(platform->fabric, {layout.gpus(), layout.placement, seed, reserved_per_domain(),
+                                          tight_groups(), layout.stride(cut), layout.degree(cut)});
   }
 };
 

@@ -75,10 +75,13 @@ BillOfMaterials bill_of_materials(const Fabric& fabric, const NetworkSettings& n
   bill.planes = fabric.breakout.planes;
   bill.nic_ports = fabric.breakout.ports;
   bill.sites = fabric.site_count();
+  Bandwidth between_sites;
   for (const Link& link : fabric.links) {
-    if (link.tier >= Tier::nic)
-      (link.tier == Tier::site ? bill.long_haul_links : bill.cables[link.tier]) += link.cables;
+    if (link.tier == Tier::site) between_sites += link.bandwidth;
+    if (link.tier >= Tier::nic && link.tier != Tier::site) bill.cables[link.tier] += link.cables;
   }
+  const int pairs = std::max(1, bill.sites * (bill.sites - 1) / 2);
+  bill.long_haul_links = pairs * static_cast<int>(std::ceil(between_sites / wavelength / pairs - 1e-9));
   const std::vector<SwitchGroup> groups = switch_groups(fabric, radix);
   const int uplink_radix = std::max(4, static_cast<int>(radix / fabric.breakout.uplink_ports));
   for (std::size_t index = 0; const SwitchGroup& group : groups) {

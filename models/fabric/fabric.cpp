@@ -1,6 +1,8 @@
 #include "models/fabric/fabric.hpp"
 
 #include <algorithm>
+#include <boost/pending/disjoint_sets.hpp>
+#include <boost/range/adaptor/reversed.hpp>
 
 namespace trainsim {
 
@@ -17,6 +19,18 @@ int Fabric::largest_domain() const {
   std::vector<int> sizes(gpus.size());
   for (const GpuSite& site : gpus) ++sizes[site.domain];
   return std::ranges::max(sizes);
+}
+
+std::vector<int> Fabric::pod_of_each_node() const {
+  boost::disjoint_sets_with_storage<> pods(switches.size());
+  for (const Trunk& trunk : trunks) {
+    if (links[trunk.link].tier == Tier::spine) pods.union_set(trunk.lower, trunk.upper);
+  }
+  std::vector<int> numbers(node_count());
+  for (const GpuSite& site : boost::adaptors::reverse(gpus)) {
+    if (site.nic != absent) numbers[site.node] = pods.find_set(nics[site.nic].leaf);
+  }
+  return numbers;
 }
 
 Bandwidth Fabric::fastest(Tier tier) const {

@@ -99,6 +99,8 @@ struct Fabric {
   int gpus_per_node() const { return ceil_div(gpu_count(), node_count()); }
   std::vector<std::vector<int>> gpus_by_domain() const;
   int largest_domain() const;
+  /// Nodes whose first leaves share their spines have one number, which is at most the count of switches.
+  std::vector<int> pod_of_each_node() const;
   int site_of(int gpu) const { return site_of_node.empty() ? 0 : site_of_node[gpus[gpu].node]; }
   int site_count() const { return site_of(gpu_count() - 1) + 1; }
   Bandwidth fastest(Tier tier) const;

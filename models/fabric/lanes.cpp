@@ -11,9 +11,12 @@ namespace {
 
 /// Ultra Ethernet's congestion control leaves 4 to 16% of a full uplink unused when it sprays (htsim).
 constexpr double sprayed_share = 0.92;
-/// A spraying NIC learns of a slow cable only by overloading it, so that costs this many times what it lacks.
-/// Set from one case of htsim.
+/// A spraying NIC learns of a slow cable only by overloading it, so that costs this many times what it lacks,
+/// up to all of it. Set from one case of htsim.
 constexpr double cost_of_learning = 2;
+
+/// Past this many cables, the fullest of one healthy plane is as full as that of any, and stands for all.
+constexpr std::int64_t most_hashed_cables = 1 << 18;
 
 }  // namespace
 
@@ -23,6 +26,9 @@ Lanes::Lanes(const Fabric& fabric, const NetworkSettings& settings, const Fabric
       is_hashed_(settings.routing == Routing::ecmp),
       is_sprayed_(settings.transport == Transport::uec && !is_hashed_),
       between_switches_((1 - state.background_load) * (is_sprayed_ ? sprayed_share : 1)) {
+  std::int64_t cables = 0;
+  for (const Trunk& trunk : fabric.trunks) cables += fabric.links[trunk.link].cables;
+  const int folded_planes = cables > most_hashed_cables && state.is_healthy() ? fabric.breakout.planes : 1;
   first_lane_.reserve(fabric.links.size() + 1);
   first_lane_.push_back(0);
   for (int link = 0; link < std::ssize(fabric.links); ++link) {
@@ -30,7 +36,8 @@ Lanes::Lanes(const Fabric& fabric, const NetworkSettings& settings, const Fabric
     // A NIC loads its planes evenly. Only two leaves in one plane, or a bad cable, make its ports differ.
     const bool has_uneven_ports = tier == Tier::nic && fabric.breakout.ports > 1 &&
                                   (fabric.breakout.leaves_in_plane() > 1 || state.is_degraded(link));
-    const int lanes = is_hashed_ && (tier > Tier::nic || has_uneven_ports) ? fabric.links[link].cables : 1;
+    int lanes = is_hashed_ && (tier > Tier::nic || has_uneven_ports) ? fabric.links[link].cables : 1;
+    if (tier != Tier::site && lanes > folded_planes) lanes /= folded_planes;
     first_lane_.push_back(first_lane_.back() + 2 * lanes);
   }
   link_of_lane_.reserve(first_lane_.back());
@@ -46,15 +53,19 @@ Bandwidth Lanes::line_rate(int lane) const {
   const Link& link = fabric_.links[index];
   const double share = link.tier > Tier::nic ? between_switches_ : 1;
   const int lanes = width(index);
-  const Bandwidth rating = link.bandwidth * share / lanes;
+  const Bandwidth rating = link.bandwidth * share / (lanes > 1 ? link.cables : 1);
   if (!state_.is_degraded(index)) return rating;
   if (lanes > 1) return rating * state_.speed({index, (lane - first_lane_[index]) % lanes});
-  const Link left = state_.working(fabric_, index);
-  const double capacity = left.bandwidth / link.bandwidth;
-  if (!is_sprayed_ || link.tier <= Tier::nic) return rating * capacity;
+  if (!is_sprayed_ || link.tier <= Tier::nic) return state_.working(fabric_, index).bandwidth * share;
+  double kept = 0;
+  double slowest = 1;
+  for (int cable = 0; cable < link.cables; ++cable) {
+    const double speed = state_.speed({index, cable});
+    kept += std::max(0.0, 1 - cost_of_learning * (1 - speed));
+    slowest = speed > 0 ? std::min(slowest, speed) : slowest;
+  }
   // It can do no worse than to load all live cables alike.
-  const double live = 1.0 * left.cables / link.cables;
-  return rating * std::max(live * state_.slowest_alive(index), live - cost_of_learning * (live - capacity));
+  return rating * std::max(kept, slowest * state_.working(fabric_, index).cables) / link.cables;
 }
 
 Sides Lanes::planes_of(int link) const {
@@ -72,6 +83,7 @@ Sides Lanes::planes_of(int link) const {
 void Lanes::add(Hop hop, int cable, double amount) {
   const Sharing sharing = fabric_.links[hop.link].sharing;
   const int lanes = width(hop.link);
+  if (lanes > 1 && cable >= lanes) return;
   const int lane = first_lane_[hop.link] + (lanes > 1 ? cable : 0) +
                    (hop.direction == Direction::down && sharing != Sharing::shared ? lanes : 0);
   if (carried_[lane] == 0) touched_.push_back(lane);

@@ -1,5 +1,7 @@
 #include "models/fabric/state.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <numeric>
 
@@ -73,11 +75,11 @@ double FabricState::speed(Cable cable) const {
   return found == speeds_.end() ? 1 : found->second[cable.index];
 }
 
-double FabricState::slowest_alive(int link) const {
-  double slowest = 1;
-  if (!is_degraded(link)) return slowest;
-  for (const double speed : speeds_.at(link)) slowest = speed > 0 ? std::min(slowest, speed) : slowest;
-  return slowest;
+int FabricState::degraded_cables() const {
+  std::ptrdiff_t count = 0;
+  for (const auto& [link, speeds] : speeds_)
+    count += std::ranges::count_if(speeds, [](double speed) { return speed < 1; });
+  return static_cast<int>(count);
 }
 
 Link FabricState::working(const Fabric& fabric, int link) const {
@@ -130,12 +132,29 @@ std::vector<Cable> cables_above(const Fabric& fabric, Tier tier, int place) {
   return cables;
 }
 
-int switches_in(const Fabric& fabric, int switch_radix, SwitchTier tier) {
-  if (tier == SwitchTier::leaf) return places_below(fabric, Tier::spine);
+std::string place_of_switch(const Fabric& fabric, int vertex) {
+  const int level = fabric.switches[vertex].level;
+  const std::vector<int> vertices = vertices_of(fabric, level == 0 ? SwitchTier::leaf : SwitchTier::spine);
+  const auto number = std::ranges::find(vertices, vertex) - vertices.begin();
+  const std::string place = level == 0   ? fmt::format("leaf {}", number * fabric.breakout.ports)
+                            : level == 1 ? fmt::format("pod {}", number)
+                                         : "the core";
+  return fabric.site_count() > 1 ? fmt::format("{} at site {}", place, site_of_switch(fabric, vertex))
+                                 : place;
+}
+
+int first_switch_of(const Fabric& fabric, int switch_radix, SwitchTier tier, int vertex) {
   const std::vector<SwitchGroup> groups = switch_groups(fabric, switch_radix);
   int count = 0;
-  for (const int vertex : vertices_of(fabric, tier)) count += groups[vertex].switches;
+  for (const int earlier : vertices_of(fabric, tier)) {
+    if (earlier < vertex)
+      count += tier == SwitchTier::leaf ? fabric.breakout.ports : groups[earlier].switches;
+  }
   return count;
+}
+
+int switches_in(const Fabric& fabric, int switch_radix, SwitchTier tier) {
+  return first_switch_of(fabric, switch_radix, tier, static_cast<int>(fabric.switches.size()));
 }
 
 std::vector<Cable> cables_of_switch(const Fabric& fabric, int switch_radix, SwitchTier tier, int number) {

@@ -20,7 +20,8 @@ class FabricState {
   bool is_degraded(int link) const { return speeds_.contains(link); }
   /// Of the cable's rating; 0 if it is dead.
   double speed(Cable cable) const;
-  double slowest_alive(int link) const;
+  /// How many cables are slow or dead.
+  int degraded_cables() const;
   /// What is left of a link: its live cables, and their bandwidth.
   Link working(const Fabric& fabric, int link) const;
 
@@ -42,5 +43,9 @@ std::vector<Cable> cables_above(const Fabric& fabric, Tier tier, int place);
 /// A tier's switches are numbered as they are wired; those behind one vertex by their port or plane.
 int switches_in(const Fabric& fabric, int switch_radix, SwitchTier tier);
 std::vector<Cable> cables_of_switch(const Fabric& fabric, int switch_radix, SwitchTier tier, int number);
+/// As degraded_links names it: "leaf 3", or "pod 0 at site 1".
+std::string place_of_switch(const Fabric& fabric, int vertex);
+/// The number of the first switch behind a vertex.
+int first_switch_of(const Fabric& fabric, int switch_radix, SwitchTier tier, int vertex);
 
 }  // namespace trainsim

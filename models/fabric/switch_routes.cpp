@@ -14,7 +14,10 @@ namespace {
 using Peers = std::map<int, std::map<int, Hop>>;
 
 [[noreturn]] void throw_unreachable(const Fabric& fabric, int from, int to) {
-  throw_cut_in_two("switch " + fabric.switches[from].name, fabric.switches[to].name);
+  const auto named = [&](int vertex) {
+    return fmt::format("{} (router {})", place_of_switch(fabric, vertex), fabric.switches[vertex].name);
+  };
+  throw_cut_in_two(named(from), named(to));
 }
 
 /// Trees, whose roots may be joined to each other.
@@ -22,6 +25,8 @@ class TreeRoutes : public SwitchRoutes {
  public:
   TreeRoutes(const Fabric& fabric, std::vector<const Trunk*> uplinks, Peers peers)
       : fabric_(fabric), uplinks_(std::move(uplinks)), peers_(std::move(peers)), below_(uplinks_.size()) {}
+
+  bool has_choices() const override { return false; }
 
   void pick_path(int from, int to, std::uint64_t /*hash*/, std::vector<Hop>& path) override {
     path.clear();
@@ -110,6 +115,8 @@ class MeshRoutes : public SwitchRoutes {
           {trunk.lower, {trunk.link, Direction::down}, left.cables, left.bandwidth});
     }
   }
+
+  bool has_choices() const override { return true; }
 
   void pick_path(int from, int to, std::uint64_t hash, std::vector<Hop>& path) override {
     const Field& field = field_of(to);
@@ -240,7 +247,8 @@ std::unique_ptr<SwitchRoutes> make_switch_routes(const Fabric& fabric, const Fab
 void throw_cut_in_two(const std::string& from, const std::string& to) {
   throw InputError(
       "platform: the job is cut in two: there is no path from {} to {}. Mend what fabric.degraded_links or "
-      "degraded_switches say is dead, join the switches, or give every node a NIC on every rail.",
+      "degraded_switches say is dead. In an XML platform, join the switches or give every node a NIC on "
+      "every rail.",
       from, to);
 }
 

@@ -29,6 +29,8 @@ class SwitchRoutes {
 
   virtual ~SwitchRoutes() = default;
 
+  /// Whether two leaves can have more than one path, taking a trunk's cables as one.
+  virtual bool has_choices() const = 0;
   /// One path, chosen by `hash` where there are several.
   virtual void pick_path(int from, int to, std::uint64_t hash, std::vector<Hop>& path) = 0;
 

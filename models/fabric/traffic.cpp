@@ -132,30 +132,40 @@ Seconds Traffic::between_nics(int source, int destination, std::uint64_t connect
       ports.push_back(port);
   }
   const auto pairs = static_cast<int>(round_up(settings_.paths_per_flow, std::ssize(ports)));
-  for (int pair = 0; pair < pairs; ++pair)
-    hash_queue_pair(source, destination, ports[pair % ports.size()], mix(mix(seed_, connection), pair),
+  const std::uint64_t key = mix(seed_, connection);
+  for (int pair = 0; pair < pairs; ++pair) {
+    if (pair == 0 || switch_routes_->has_choices())
+      pick_hashed_hops(source, destination, mix(key, pair),
+                       amount / (switch_routes_->has_choices() ? pairs : 1));
+    hash_queue_pair(ports[pair % static_cast<int>(ports.size())], from.leaf == to.leaf, mix(key, pair),
                     amount / pairs);
+  }
   return latency;
 }
 
-/// One draw places a queue pair on every hop: in a Clos, the switch that it goes up to fixes its cable down.
-/// Only where a plane has several leaves for the receiver is that choice a second draw.
-void Traffic::hash_queue_pair(int source, int destination, int port, std::uint64_t hash, double amount) {
-  constexpr int redraws = 4;
-  const Breakout& breakout = fabric_.breakout;
-  const int homes = breakout.leaves_in_plane();
-  RandomStream random(hash);
+/// Leaves in the path every hop that has a choice of cable, and counts `amount` on those between switches.
+void Traffic::pick_hashed_hops(int source, int destination, std::uint64_t hash, double amount) {
   switch_routes_->pick_path(nic_of(source).leaf, nic_of(destination).leaf, hash, path_);
-  const bool stays_on_leaf = path_.empty();
+  for (const Hop& hop : path_) count(hop, amount);
   for (const Hop hop :
        {Hop{nic_of(source).link, Direction::up}, Hop{nic_of(destination).link, Direction::down}}) {
     if (lanes_.width(hop.link) > 1) path_.push_back(hop);
   }
+}
+
+/// One draw places a queue pair on every hop: in a Clos, the switch that it goes up to fixes its cable down.
+/// Only where a plane has several leaves for the receiver is that choice a second draw.
+void Traffic::hash_queue_pair(int port, bool stays_on_leaf, std::uint64_t hash, double amount) {
+  constexpr int redraws = 4;
+  const Breakout& breakout = fabric_.breakout;
+  const int homes = breakout.leaves_in_plane();
+  RandomStream random(hash);
   double place = 0;
   int arrival = port;
   const auto cable_on = [&](Hop hop) {
     const Link& link = fabric_.links[hop.link];
     const int sides = breakout.sides(link.tier);
+    if (sides == 1) return Cable{hop.link, static_cast<int>(place * link.cables)};
     const int side = (hop.direction == Direction::up ? port : arrival) * sides / breakout.ports;
     return Cable{hop.link, side * (link.cables / sides) + static_cast<int>(place * link.cables / sides)};
   };
@@ -167,7 +177,7 @@ void Traffic::hash_queue_pair(int source, int destination, int port, std::uint64
   for (const Hop& hop : path_) {
     Cable cable = cable_on(hop);
     while (!works(hop) && !lanes_.is_alive(cable)) cable.index = random.below(fabric_.links[hop.link].cables);
-    if (fabric_.links[hop.link].tier != Tier::nic) count(hop, amount);
+
     lanes_.add(hop, cable.index, amount);
   }
 }

@@ -53,7 +53,8 @@ class Traffic {
   Seconds trace(int source, int destination, double amount);
   Sides planes_between(int source, int destination) const;
   Seconds between_nics(int source, int destination, std::uint64_t connection, double amount);
-  void hash_queue_pair(int source, int destination, int port, std::uint64_t hash, double amount);
+  void pick_hashed_hops(int source, int destination, std::uint64_t hash, double amount);
+  void hash_queue_pair(int port, bool stays_on_leaf, std::uint64_t hash, double amount);
 
   void check_planes_meet(std::span<const int> gpus);
   void all_to_one_rail(std::span<const int> by_domain, int rail, double amount, HopTotals& hashed);

@@ -13,7 +13,7 @@ Items node_items(const Platform& platform, int nodes) {
   const Bandwidth speed = platform.fabric.fastest(Tier::nic);
   const double nics =
       std::round(1.0 * std::ssize(platform.fabric.nics) / platform.fabric.node_count() * nodes);
-  const bool splits_price = !prices.per_nic && !prices.is_node_quoted && !prices.gpu_hour;
+  const bool splits_price = !prices.per_nic && !prices.is_node_quoted;
   const Dollars included =
       splits_price ? std::min(placeholder::nic_price(speed), prices.node * nodes / std::max(nics, 1.0))
                    : Dollars();
@@ -53,27 +53,29 @@ Items network_items(const Platform& platform, const BillOfMaterials& parts) {
                placeholder::long_haul_power)};
 }
 
-/// The store's network has two tiers of 400G ports. The store has leaves of its own, and switches come in
-/// pairs.
+/// Each site's storage network has two tiers of 400G ports. The store has leaves of its own, and switches
+/// come in pairs.
 Items storage_items(const Platform& platform) {
   constexpr double half = placeholder::storage_radix / 2.0;
   const Storage& storage = platform.storage;
   const Prices& prices = platform.prices;
-  const int nodes = platform.fabric.node_count();
+  const int sites = platform.fabric.site_count();
+  const int nodes = ceil_div(platform.fabric.node_count(), sites);
   const auto ports_for = [](Bandwidth rate) { return std::ceil(rate / placeholder::port - 1e-9); };
   const double node_ports = nodes * ports_for(storage.node_bandwidth);
-  const double store_ports = ports_for(std::max(storage.read_bandwidth, storage.write_bandwidth));
+  const double store_ports = ports_for(std::max(storage.read_bandwidth, storage.write_bandwidth) / sites);
   const bool fits_one_switch = node_ports + store_ports <= placeholder::storage_radix;
   const double leaves = round_up(node_ports / half, 2) + round_up(store_ports / half, 2);
   const double switches = nodes == 1 ? 0 : fits_one_switch ? 1 : leaves + round_up(leaves / 2, 2);
   const double cables = nodes == 1 ? 0 : (node_ports + store_ports) * (fits_one_switch ? 1 : 2);
-  return {{BillPart::storage, "storage, in GB/s", "storage",
-           std::ceil((storage.read_bandwidth + storage.write_bandwidth) / 2 / gigabyte_per_second - 1e-9),
-           prices.storage, platform.power.storage},
-          {BillPart::storage, "storage switches", "storage_switch", switches, prices.per_storage_switch,
-           placeholder::switch_power(placeholder::port * placeholder::storage_radix)},
-          {BillPart::storage, "storage cables", "storage_cable", cables, prices.per_storage_cable,
-           2 * placeholder::module_power(placeholder::port)}};
+  return {
+      {BillPart::storage, "storage, in GB/s", "storage",
+       std::ceil((storage.read_bandwidth + storage.write_bandwidth) / 2 / gigabyte_per_second - 1e-9),
+       prices.storage, platform.power.storage},
+      {BillPart::storage, "storage switches", "storage_switch", switches * sites, prices.per_storage_switch,
+       placeholder::switch_power(placeholder::port * placeholder::storage_radix)},
+      {BillPart::storage, "storage cables", "storage_cable", cables * sites, prices.per_storage_cable,
+       2 * placeholder::module_power(placeholder::port)}};
 }
 
 }  // namespace

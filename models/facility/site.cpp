@@ -39,8 +39,9 @@ Site::Site(const Platform& platform, int paid_gpus, int working_gpus, std::vecto
 
 Joules Site::energy(const RunBreakdown& time) const {
   PerEnum<RunPart, double> load;
-  for (const RunPart part : {RunPart::productive, RunPart::lost_work}) load[part] = mean_load_;
-  for (const RunPart part : {RunPart::checkpoint, RunPart::detection, RunPart::slowdown})
+  for (const RunPart part : {RunPart::productive, RunPart::lost_work, RunPart::evaluation})
+    load[part] = mean_load_;
+  for (const RunPart part : {RunPart::checkpoint, RunPart::detection, RunPart::slowdown, RunPart::stalled})
     load[part] = waiting_load;
   Joules total;
   for (const RunPart part : all_of<RunPart>())

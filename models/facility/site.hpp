@@ -3,7 +3,7 @@
 #include "models/facility/bill.hpp"
 #include "models/facility/cost.hpp"
 #include "models/reliability/checkpoints.hpp"
-#include "models/reliability/failures.hpp"
+#include "models/reliability/recovery.hpp"
 
 namespace trainsim {
 

@@ -2,25 +2,32 @@
 
 #include <algorithm>
 #include <boost/math/special_functions/lambert_w.hpp>
+#include <unordered_set>
 #include <utility>
 
 #include "models/reliability/failures.hpp"
 
 namespace trainsim {
 
-bool copy_survives(Store store, int copies, const Cause& cause, bool takes_nodes) {
-  if (store == Store::shared) return true;
-  if (cause.effect->corrupts) return false;
-  if (cause.per == Scope::job) return store == Store::local && !takes_nodes;
-  return !takes_nodes || copies > 1;
+bool hold_every_copy(const std::vector<int>& nodes, int copies, int job_nodes) {
+  copies = std::min(copies, job_nodes);
+  if (std::ssize(nodes) < copies) return false;
+  const std::unordered_set<int> held(nodes.begin(), nodes.end());
+  return std::ranges::any_of(nodes, [&](int first) {
+    int found = 1;
+    while (found < copies && held.contains((first + found * (job_nodes / copies)) % job_nodes)) ++found;
+    return found == copies;
+  });
 }
 
-bool nearby_copy_survives(const Cause& cause, bool takes_nodes, const CheckpointPolicy& policy) {
-  const auto survives = [&](Store store) {
-    const TierPolicy& tier = policy.tiers[store];
-    return tier.enabled && tier.interval != forever && copy_survives(store, tier.copies, cause, takes_nodes);
-  };
-  return survives(Store::memory) || survives(Store::local);
+bool copy_survives(Store store, int copies, const Cause& cause, bool takes_nodes, const Fleet& fleet,
+                   int unit) {
+  if (store == Store::shared) return true;
+  if (cause.effect->corrupts || cause.rollback) return false;
+  if (cause.per == Scope::job) return store == Store::local && !takes_nodes;
+  if (!takes_nodes) return true;
+  if (cause.per <= Scope::node) return std::min(copies, fleet.nodes()) > 1;
+  return !hold_every_copy(fleet.nodes_of[cause.per][unit], copies, fleet.nodes());
 }
 
 double exact_goodput(Seconds mtbf, Seconds interval, Seconds save, Seconds recovery) {
@@ -37,27 +44,32 @@ Seconds optimal_interval(Seconds mtbf, Seconds save) {
   return mtbf * (1 + boost::math::lambert_w0(-std::exp(-(save / mtbf) - 1)));
 }
 
-Stretch::Stretch(Seconds step, const PerEnum<Store, SaveCycle>& cycles, const PerEnum<Store, double>& unsaved)
-    : step_(step), cycles_(&cycles), mean_step_(step) {
+Stretch::Stretch(Seconds step, const PerEnum<Store, SaveCycle>& cycles, const PerEnum<Store, double>& unsaved,
+                 const Evaluation& evaluation, double first_step)
+    : step_(step),
+      cycles_(&cycles),
+      evaluation_{evaluation.every_steps, evaluation.every_steps, evaluation.takes},
+      mean_step_(step) {
+  if (std::isfinite(evaluation.every_steps)) {
+    evaluation_.first -= std::fmod(first_step, evaluation.every_steps);
+    mean_step_ += evaluation.takes / evaluation.every_steps;
+  }
   for (const Store store : all_of<Store>()) {
-    first_save_[store] = std::max(1.0, cycles[store].every_steps - unsaved[store]);
-    mean_step_ += cycles[store].cost / cycles[store].every_steps;
+    const SaveCycle& cycle = cycles[store];
+    saves_[store] = {std::max(1.0, cycle.every_steps - unsaved[store]), cycle.every_steps, cycle.cost};
+    mean_step_ += cycle.cost / cycle.every_steps;
   }
 }
 
-double Stretch::saves_up_to(Store store, double steps) const {
-  return steps < first_save_[store]
-             ? 0
-             : std::floor((steps - first_save_[store]) / (*cycles_)[store].every_steps) + 1;
-}
-
-Seconds Stretch::cost_up_to(double steps) const {
+Seconds Stretch::saving_up_to(double steps) const {
   Seconds cost;
-  for (const Store store : all_of<Store>()) cost += (*cycles_)[store].cost * saves_up_to(store, steps);
+  for (const Cycle& save : saves_.values) cost += save.cost * save.count_up_to(steps);
   return cost;
 }
 
-Seconds Stretch::end_of(double steps) const { return step_ * steps + cost_up_to(steps - 1); }
+Seconds Stretch::end_of(double steps) const {
+  return step_ * steps + saving_up_to(steps - 1) + evaluating_up_to(steps - 1);
+}
 
 double Stretch::steps_done_by(Seconds time) const {
   // A step that ends exactly now is done, whatever rounding says.
@@ -76,17 +88,19 @@ double Stretch::steps_done_by(Seconds time) const {
   return done;
 }
 
-Seconds Stretch::saving_by(Seconds time) const {
-  const double steps = steps_done_by(time);
-  return std::clamp(time - step_ * steps, Seconds(), cost_up_to(steps));
+/// After a step, the saves come first.
+std::pair<Seconds, Seconds> Stretch::pauses_by(Seconds time, double steps) const {
+  const Seconds paused = std::max(Seconds(), time - step_ * steps);
+  const Seconds saving = std::clamp(paused - evaluating_up_to(steps - 1), Seconds(), saving_up_to(steps));
+  return {saving, std::min(paused - saving, evaluating_up_to(steps))};
 }
 
 double Stretch::newest_copy(Store store, Seconds started_by, Seconds durable_by) const {
   const SaveCycle& cycle = (*cycles_)[store];
   if (std::isinf(cycle.every_steps)) return 0;
   const double saves =
-      saves_up_to(store, steps_done_by(std::min(started_by, durable_by - cycle.durable_after)));
-  return saves == 0 ? 0 : first_save_[store] + (saves - 1) * cycle.every_steps;
+      saves_[store].count_up_to(steps_done_by(std::min(started_by, durable_by - cycle.durable_after)));
+  return saves == 0 ? 0 : first_save(store) + (saves - 1) * cycle.every_steps;
 }
 
 }  // namespace trainsim

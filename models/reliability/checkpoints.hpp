@@ -1,9 +1,10 @@
 #pragma once
 
 #include <optional>
+#include <vector>
 
 #include "models/names.hpp"
-#include "models/units.hpp"
+#include "models/reliability/durations.hpp"
 
 namespace trainsim {
 
@@ -18,7 +19,7 @@ inline constexpr auto names_of<SaveMode> = spelled("sync", "async");
 /// What the user asked of one tier. Empty values are simulated.
 struct TierPolicy {
   bool enabled = false;
-  std::optional<Seconds> interval;  ///< Empty for the optimum; `forever` for never.
+  std::optional<Interval> interval;  ///< Empty for the optimum; `forever` for never.
   int copies = 1;
   std::optional<Seconds> stall;
   std::optional<Seconds> durable_after;
@@ -32,9 +33,12 @@ struct CheckpointPolicy {
 };
 
 struct Cause;
-/// Whether one fault of this cause leaves a copy on this tier, or on any nearer than shared storage.
-bool copy_survives(Store store, int copies, const Cause& cause, bool takes_nodes);
-bool nearby_copy_survives(const Cause& cause, bool takes_nodes, const CheckpointPolicy& policy);
+struct Fleet;
+/// Whether these nodes hold every copy of some shard. A shard's copies are spread evenly over the job.
+bool hold_every_copy(const std::vector<int>& nodes, int copies, int job_nodes);
+/// Whether one fault of this cause, at this unit of its scope, leaves a copy on this tier.
+bool copy_survives(Store store, int copies, const Cause& cause, bool takes_nodes, const Fleet& fleet,
+                   int unit);
 
 /// One tier's times, as the long run uses them.
 struct SaveCycle {
@@ -47,6 +51,12 @@ struct SaveCycle {
   bool operator==(const SaveCycle&) const = default;
 };
 
+/// A pause after every so many steps of a phase.
+struct Evaluation {
+  double every_steps = std::numeric_limits<double>::infinity();
+  Seconds takes;
+};
+
 /// Under Poisson faults with blocking saves, where a fault during recovery starts it again.
 double exact_goodput(Seconds mtbf, Seconds interval, Seconds save, Seconds recovery);
 /// The interval at which that is highest.
@@ -54,27 +64,41 @@ Seconds optimal_interval(Seconds mtbf, Seconds save);
 /// Its first-order approximation, after Young (1974) and Daly (2006).
 Seconds young_daly_interval(Seconds mtbf, Seconds save);
 
-/// An unbroken stretch of training, in closed form: its saves cost no events. Steps count from its start,
+/// An unbroken stretch of training, in closed form: its pauses cost no events. Steps count from its start,
 /// and times are at full speed.
 class Stretch {
  public:
   /// `unsaved` is how many steps each tier's newest copy is behind at the start.
-  Stretch(Seconds step, const PerEnum<Store, SaveCycle>& cycles, const PerEnum<Store, double>& unsaved);
+  Stretch(Seconds step, const PerEnum<Store, SaveCycle>& cycles, const PerEnum<Store, double>& unsaved,
+          const Evaluation& evaluation = {}, double first_step = 0);
 
   /// When the given step ends, before any save that follows it.
   Seconds end_of(double steps) const;
   double steps_done_by(Seconds time) const;
-  Seconds saving_by(Seconds time) const;
+  /// The time spent on saves and on evaluation, given the steps that are done by then.
+  std::pair<Seconds, Seconds> pauses_by(Seconds time, double steps) const;
+  double first_save(Store store) const { return saves_[store].first; }
   /// The step of the newest save that began by `started_by` and was durable by `durable_by`; 0 if none.
   double newest_copy(Store store, Seconds started_by, Seconds durable_by) const;
 
  private:
-  double saves_up_to(Store store, double steps) const;
-  Seconds cost_up_to(double steps) const;
+  struct Cycle {
+    double first;
+    double every;
+    Seconds cost;
+
+    double count_up_to(double steps) const {
+      return steps < first ? 0 : std::floor((steps - first) / every) + 1;
+    }
+  };
+
+  Seconds saving_up_to(double steps) const;
+  Seconds evaluating_up_to(double steps) const { return evaluation_.cost * evaluation_.count_up_to(steps); }
 
   Seconds step_;
   const PerEnum<Store, SaveCycle>* cycles_;
-  PerEnum<Store, double> first_save_;
+  PerEnum<Store, Cycle> saves_;
+  Cycle evaluation_;
   Seconds mean_step_;
 };
 

@@ -2,7 +2,7 @@
 
 #include <array>
 
-#include "models/reliability/failures.hpp"
+#include "models/reliability/recovery.hpp"
 
 namespace trainsim {
 
@@ -19,6 +19,10 @@ std::span<const Effect> effects() {
       Effect{.name = "planned",
              .usual_detection = [](const Recovery&) { return Seconds(); },
              .is_planned = true},
+      Effect{.name = "stall", .usual_detection = [](const Recovery&) { return Seconds(); }, .stalls = true},
+      Effect{.name = "degrade",
+             .usual_detection = [](const Recovery& given) { return given.detect; },
+             .degrades = true},
   };
   return table;
 }

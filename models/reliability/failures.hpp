@@ -1,43 +1,40 @@
 #pragma once
 
+#include <algorithm>
 #include <optional>
 #include <string>
 #include <vector>
 
-#include "models/names.hpp"
+#include "models/reliability/durations.hpp"
 #include "models/reliability/effects.hpp"
-#include "models/units.hpp"
+#include "models/reliability/fleet.hpp"
 
 namespace trainsim {
-
-/// What a rate is counted for, and what one fault takes out. A GPU's fault takes its node.
-enum class Scope { gpu, node, domain, leaf, job };
-template <>
-inline constexpr auto names_of<Scope> = spelled("gpu", "node", "domain", "leaf", "job");
 
 enum class Component { gpu, link };
 template <>
 inline constexpr auto names_of<Component> = spelled("gpu", "link");
-
-/// Long-tailed as in a real fleet if there is no mean; exponential otherwise. A mean of 0 takes no node away.
-struct RepairTime {
-  std::optional<Seconds> mean;
-
-  bool takes_nodes() const { return !mean || *mean > Seconds(); }
-  /// `quantile` is in [0, 1).
-  Seconds at(double quantile) const;
-};
 
 struct Cause {
   std::string name;
   Seconds mtbf = forever;  ///< Of one `per`.
   Scope per = Scope::node;
   const Effect* effect = effects().data();
+  std::optional<int> node_gpus{};  ///< Set if a node's rate is in proportion to its GPUs.
   std::optional<Seconds> detect{};
   std::optional<RepairTime> repair{};
-  Seconds notice = forever;  ///< Of a planned stop.
-  double slowdown = 0;       ///< How much longer a slow component takes.
+  std::optional<Delay> restart{};
+  std::optional<Interval> rollback{};
+  Seconds notice = forever;           ///< Of a planned stop.
+  std::optional<Seconds> duration{};  ///< Of a stall.
+  double slowdown = 0;                ///< How much longer a slow component takes.
   Component component = Component::gpu;
+
+  /// Set where the job goes on with the same nodes, and lacks this part until it is mended.
+  std::optional<FabricPart> lacking{};
+  int stream = 0;  ///< Tells apart the causes that one name is split into.
+
+  bool is_of_fabric() const { return per > Scope::job || (per == Scope::leaf && effect->degrades); }
 };
 
 struct RecordedFault {
@@ -59,29 +56,25 @@ struct FaultTrace {
   TraceMode mode = TraceMode::replay;
 };
 
+struct Lemons {
+  double share = 0;
+  double weight = 1;  ///< How many times as often they fail.
+};
+
 struct Failures {
   std::vector<Cause> causes;
   std::optional<FaultTrace> trace;
-  std::optional<Seconds> job_mtbf;  ///< Rescales the unplanned causes to this total.
+  std::optional<Seconds> job_mtbf;  ///< Rescales the causes that interrupt to this total.
   double scale = 1;
   double weibull_shape = 1;
   double midday_slowdown = 0;
+  Lemons lemons;
+
+  bool follow_wiring() const { return std::ranges::any_of(causes, &Cause::is_of_fabric); }
 };
 
-/// The job's share of the cluster, as faults see it. Nodes are numbered within the job.
-struct Fleet {
-  int gpus = 0;
-  PerEnum<Scope, std::vector<std::vector<int>>> nodes_of;  ///< For domains and leaves only.
-  std::vector<int> domain_of_node;
-
-  int nodes() const { return static_cast<int>(domain_of_node.size()); }
-  int count(Scope scope) const;
-};
-
-struct Fabric;
-Fleet describe_fleet(const Fabric& fabric, const std::vector<int>& gpus);
-
-/// The causes with `mtbf` for the whole job, followed by one for each cause in the trace.
+/// The causes with `mtbf` for the whole job, followed by one for each cause in the trace. One of cables or
+/// switches becomes one for each kind, whose `per` and `effect` are what losing such a part does to this job.
 std::vector<Cause> causes_for_job(const Failures& failures, const Fleet& fleet);
 
 /// The mean time between faults of the causes that pass a test.
@@ -93,41 +86,8 @@ Seconds mtbf_of(const std::vector<Cause>& causes, Test counts) {
 }
 
 inline bool is_unplanned(const Cause& cause) { return !cause.effect->is_planned; }
-
-enum class ShortagePolicy { wait, shrink };
-template <>
-inline constexpr auto names_of<ShortagePolicy> = spelled("wait", "shrink");
-
-struct Spares {
-  enum class Kind { unlimited, nodes, share, per_domain };
-  Kind kind = Kind::unlimited;
-  double amount = 0;
-
-  /// Empty if unlimited.
-  std::optional<int> count(const Fleet& fleet) const;
-};
-
-struct Recovery {
-  Seconds detect;
-  Seconds collective_timeout;
-  std::optional<Seconds> restart;
-  std::optional<Seconds> load;
-  Spares spares;
-  RepairTime repair;
-  ShortagePolicy policy = ShortagePolicy::wait;
-
-  Seconds time_to_detect(const Cause& cause) const;
-  RepairTime repair_of(const Cause& cause) const;
-};
-
-/// A power law through ByteRobust's requeue times: 454, 545, 635 and 768 s from 2,048 to 16,384 GPUs.
-Seconds usual_restart_time(int gpus);
-
-/// Where a run's time goes.
-enum class RunPart { productive, checkpoint, lost_work, detection, restart, waiting_for_nodes, slowdown };
-template <>
-inline constexpr auto names_of<RunPart> = spelled("productive", "checkpoint", "lost_work", "detection",
-                                                  "restart", "waiting_for_nodes", "slowdown");
-using RunBreakdown = PerEnum<RunPart, Seconds>;
+/// Whether it is unplanned, and ends in a restart.
+inline bool interrupts(const Cause& cause) { return is_unplanned(cause) && !cause.effect->passes(); }
+inline bool befalls_lemons(const Cause& cause) { return is_unplanned(cause) && cause.per <= Scope::node; }
 
 }  // namespace trainsim

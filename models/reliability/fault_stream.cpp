@@ -14,17 +14,38 @@ constexpr int resampled_block = 16;
 
 }  // namespace
 
+double ordinary_rate(const Lemons& lemons, const std::vector<Cause>& causes, const Recovery& recovery,
+                     int nodes) {
+  double away = 0;
+  for (const Cause& cause : causes) {
+    if (befalls_lemons(cause) && recovery.takes_nodes(cause))
+      away += recovery.repair_of(cause).expected() / cause.mtbf / nodes;
+  }
+  constexpr int rounds = 50;
+  double rate = 1;
+  for (int round = 0; round < rounds; ++round)
+    rate = 1 / (1 + lemons.share * (lemons.weight - 1) / (1 + lemons.weight * rate * away));
+  return rate;
+}
+
 FaultStream::FaultStream(const Failures& failures, const std::vector<Cause>& causes, const Fleet& fleet,
-                         std::uint64_t key)
-    : failures_(failures), causes_(causes), fleet_(fleet), trace_random_(mix(key, "trace")) {
+                         std::uint64_t key, double ordinary)
+    : failures_(failures),
+      causes_(causes),
+      fleet_(fleet),
+      drawn_causes_(static_cast<int>(causes.size() - (failures.trace ? failures.trace->causes.size() : 0))),
+      lemons_(static_cast<int>(failures.lemons.share * fleet.nodes() +
+                               RandomStream(mix(key, "lemons")).uniform())),
+      node_rate_(ordinary * (1 + (failures.lemons.weight - 1) * lemons_ / fleet.nodes())),
+      trace_random_(mix(key, "trace")) {
   const bool bursts = failures.weibull_shape != 1;
   double burst_rate = 0;
-  for (int index = 0; index < std::ssize(failures.causes); ++index) {
+  for (int index = 0; index < drawn_causes_; ++index) {
     const Cause& cause = causes[index];
-    if (bursts && is_unplanned(cause)) {
-      burst_rate += Seconds(1) / cause.mtbf;
-    } else {
-      arrivals_.push_back({RandomStream(mix(key, cause.name)), cause.mtbf, index});
+    if (bursts && interrupts(cause)) {
+      burst_rate += Seconds(1) / mtbf_here(cause);
+    } else if (cause.mtbf != forever) {
+      arrivals_.push_back({RandomStream(mix(key, cause.name) + cause.stream), mtbf_here(cause), index});
     }
   }
   if (burst_rate > 0) arrivals_.push_back({RandomStream(mix(key, "bursts")), Seconds(1 / burst_rate), -1});
@@ -49,12 +70,28 @@ Seconds FaultStream::gap(Arrivals& arrivals, bool is_first) {
 int FaultStream::pick_burst_cause(Arrivals& arrivals) const {
   double left = arrivals.random.uniform();
   int picked = 0;
-  for (int index = 0; index < std::ssize(failures_.causes) && left >= 0; ++index) {
-    if (!is_unplanned(causes_[index])) continue;
+  for (int index = 0; index < drawn_causes_ && left >= 0; ++index) {
+    if (!interrupts(causes_[index]) || causes_[index].mtbf == forever) continue;
     picked = index;
-    left -= arrivals.mean_gap / causes_[index].mtbf;
+    left -= arrivals.mean_gap / mtbf_here(causes_[index]);
   }
   return picked;
+}
+
+Seconds FaultStream::mtbf_here(const Cause& cause) const {
+  return befalls_lemons(cause) ? cause.mtbf / node_rate_ : cause.mtbf;
+}
+
+void FaultStream::pick_among_lemons(Fault& fault, double uniform) const {
+  // Stepping by a prime deals the lemons over the job.
+  constexpr std::int64_t prime = 2'654'435'761;
+  const double weight = failures_.lemons.weight;
+  const double place = uniform * (fleet_.nodes() + lemons_ * (weight - 1));
+  fault.is_on_lemon = place < lemons_ * weight;
+  fault.needs_lemon = fault.is_on_lemon && std::fmod(place, weight) >= 1;
+  const auto node =
+      static_cast<std::int64_t>(fault.is_on_lemon ? place / weight : place - lemons_ * (weight - 1));
+  fault.unit = static_cast<int>(node * prime % fleet_.nodes());
 }
 
 Fault FaultStream::draw(std::size_t index) {
@@ -62,16 +99,16 @@ Fault FaultStream::draw(std::size_t index) {
   Fault fault{.time = due_[index],
               .cause = arrivals.cause >= 0 ? arrivals.cause : pick_burst_cause(arrivals)};
   const Scope scope = causes_[fault.cause].per;
-  fault.unit =
-      static_cast<int>(arrivals.random.uniform() * fleet_.count(scope == Scope::gpu ? Scope::node : scope));
+  const double uniform = arrivals.random.uniform();
+  fault.unit = static_cast<int>(uniform * fleet_.count(scope == Scope::gpu ? Scope::node : scope));
+  if (lemons_ > 0 && befalls_lemons(causes_[fault.cause])) pick_among_lemons(fault, uniform);
   fault.repair_quantile = arrivals.random.uniform();
   due_[index] += gap(arrivals, false);
   return fault;
 }
 
 Fault FaultStream::recorded(const RecordedFault& record, Seconds time, int node) {
-  return {time, static_cast<int>(failures_.causes.size()) + record.cause, node, trace_random_.uniform(),
-          record.repair};
+  return {time, drawn_causes_ + record.cause, node, trace_random_.uniform(), record.repair};
 }
 
 /// A smaller job gets a random part of the recorded fleet. A larger one gets more copies of it, shifted in
@@ -149,8 +186,10 @@ Fault FaultStream::next_from_trace() {
 }
 
 Fault FaultStream::next() {
-  const auto earliest = std::ranges::min_element(due_);
-  if (earliest != due_.end() && *earliest < from_trace_.time) return draw(earliest - due_.begin());
+  // The least value first, and then its place: the first loop has no branch to mispredict.
+  Seconds earliest = forever;
+  for (const Seconds due : due_) earliest = Seconds(std::min(earliest.value(), due.value()));
+  if (earliest < from_trace_.time) return draw(std::ranges::find(due_, earliest) - due_.begin());
   return from_trace_.time == forever ? Fault() : std::exchange(from_trace_, next_from_trace());
 }
 

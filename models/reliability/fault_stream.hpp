@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "models/random.hpp"
-#include "models/reliability/failures.hpp"
+#include "models/reliability/recovery.hpp"
 
 namespace trainsim {
 
@@ -16,14 +16,20 @@ struct Fault {
   int unit = 0;                ///< Which node, domain or leaf of the job.
   double repair_quantile = 0;  ///< Drawn with the fault, so that every design meets the same luck.
   std::optional<Seconds> recorded_repair{};
+  bool is_on_lemon = false;
+  bool needs_lemon = false;  ///< A spare in the lemon's place would not have had it.
 };
+
+/// An ordinary node's rate over the mean. Lemons are often away for repair, and the total stays as given.
+double ordinary_rate(const Lemons& lemons, const std::vector<Cause>& causes, const Recovery& recovery,
+                     int nodes);
 
 /// One replica's faults in order of time. Each cause draws from its own random stream.
 class FaultStream {
  public:
-  /// `causes` comes from causes_for_job.
+  /// `causes` comes from causes_for_job, and `ordinary` from ordinary_rate.
   FaultStream(const Failures& failures, const std::vector<Cause>& causes, const Fleet& fleet,
-              std::uint64_t key);
+              std::uint64_t key, double ordinary = 1);
 
   /// At time `forever` once there are no more.
   Fault next();
@@ -46,6 +52,8 @@ class FaultStream {
   };
 
   Seconds gap(Arrivals& arrivals, bool is_first);
+  Seconds mtbf_here(const Cause& cause) const;
+  void pick_among_lemons(Fault& fault, double uniform) const;
   Fault draw(std::size_t index);
   int pick_burst_cause(Arrivals& arrivals) const;
   Fault recorded(const RecordedFault& record, Seconds time, int node);
@@ -59,6 +67,9 @@ class FaultStream {
   const Failures& failures_;
   const std::vector<Cause>& causes_;
   const Fleet& fleet_;
+  int drawn_causes_;  ///< Those before the trace's.
+  int lemons_;
+  double node_rate_;  ///< Against the mean, with this replica's lemons.
   std::vector<Arrivals> arrivals_;
   std::vector<Seconds> due_;
 

@@ -3,17 +3,43 @@
 #include "models/show.hpp"
 
 namespace trainsim {
+namespace {
 
-Seconds SavePlanner::mtbf_for(Store store, const SaveCycle& shared) const {
-  const auto loses_work = [&](const Cause& cause) {
-    return cause.effect->is_planned ? cause.notice < shared.durable_after : !cause.effect->only_slows;
-  };
-  const auto needs_the_store = [&](const Cause& cause) {
-    return loses_work(cause) && !nearby_copy_survives(cause, recovery.repair_of(cause).takes_nodes(), policy);
-  };
-  const Seconds any = mtbf_of(causes, loses_work);
-  // Faults close together can still take every nearby copy; one in a hundred is an assumption.
-  return store == Store::shared ? std::min(100 * any, mtbf_of(causes, needs_the_store)) : any;
+/// Faults close together can take every nearby copy, or every replica group. One in a hundred is an
+/// assumption.
+constexpr double unlucky_share = 0.01;
+
+double surviving_share(Store store, int copies, const Cause& cause, bool takes_nodes, const Fleet& fleet) {
+  const int units = cause.per <= Scope::node ? 1 : fleet.count(cause.per);
+  int survived = 0;
+  for (int unit = 0; unit < units; ++unit)
+    survived += copy_survives(store, copies, cause, takes_nodes, fleet, unit) ? 1 : 0;
+  return 1.0 * survived / units;
+}
+
+}  // namespace
+
+/// A fault goes to the nearest tier that outlives it.
+Seconds SavePlanner::mtbf_for(Store store, const PerEnum<Store, SaveCycle>& saves) const {
+  double rate = 0;
+  for (const Cause& cause : causes) {
+    const bool saves_first =
+        cause.effect->is_planned && cause.notice >= saves[Store::shared].durable_after && !cause.rollback;
+    if (saves_first || cause.effect->only_slows || cause.effect->passes()) continue;
+    double served = 0;
+    if (recovery.heals(cause) && (cause.per <= Scope::node || fleet.count(cause.per) > 1))
+      served = 1 - unlucky_share;
+    for (const Store tier : all_of<Store>()) {
+      if (tier != Store::shared && std::isinf(saves[tier].every_steps)) continue;
+      const double survives = tier == Store::shared
+                                  ? 1
+                                  : (1 - unlucky_share) * surviving_share(tier, saves[tier].copies, cause,
+                                                                          recovery.takes_nodes(cause), fleet);
+      if (tier == store) rate += std::max(0.0, survives - served) * (Seconds(1) / cause.mtbf);
+      served = std::max(served, survives);
+    }
+  }
+  return Seconds(1 / rate);
 }
 
 void SavePlanner::set_interval(SaveCycle& cycle, Seconds interval) const {
@@ -22,40 +48,78 @@ void SavePlanner::set_interval(SaveCycle& cycle, Seconds interval) const {
   cycle.every_steps = std::max(fewest, std::round(interval / step));
 }
 
+SaveCycle SavePlanner::times_of(Store store, const TransferTimes& times, bool has_model) const {
+  const TierPolicy& tier = policy.tiers[store];
+  const bool is_async = policy.mode == SaveMode::async;
+  SaveCycle cycle;
+  cycle.copies = tier.copies;
+  cycle.stall = tier.stall.value_or(is_async ? times.snapshot : times.durable);
+  const Seconds background = is_async && has_model ? times.durable - times.snapshot : Seconds();
+  cycle.durable_after = std::max(cycle.stall, tier.durable_after.value_or(cycle.stall + background));
+  cycle.cost = cycle.stall + (cycle.durable_after - cycle.stall) * policy.background_slowdown;
+  const bool takes_measured =
+      recovery.load && (store == Store::shared || !has_model || *recovery.load < times.load);
+  cycle.load = tier.load.value_or(takes_measured ? *recovery.load : times.load);
+  return cycle;
+}
+
+/// Tries counting on each set of the nearer tiers, and keeps the one that wastes least to the first order. A
+/// tier that is not counted on does not save, unless its interval is given.
+void SavePlanner::choose_intervals(PerEnum<Store, SaveCycle>& saves) const {
+  const PerEnum<Store, SaveCycle> unplanned = saves;
+  double least_waste = std::numeric_limits<double>::infinity();
+  for (unsigned counted_on = 0; counted_on < 4; ++counted_on) {
+    PerEnum<Store, SaveCycle> tried = unplanned;
+    for (const Store store : {Store::memory, Store::local}) {
+      const TierPolicy& tier = policy.tiers[store];
+      const bool can_save = tier.enabled && (!tier.interval || tier.interval->time != forever);
+      if (can_save && (counted_on >> static_cast<unsigned>(store) & 1U) != 0) tried[store].every_steps = 1;
+    }
+    PerEnum<Store, Seconds> mtbf;
+    for (const Store store : all_of<Store>()) mtbf[store] = mtbf_for(store, tried);
+    double waste = 0;
+    for (const Store store : all_of<Store>()) {
+      const TierPolicy& tier = policy.tiers[store];
+      SaveCycle& cycle = tried[store];
+      if (!tier.enabled) continue;
+      set_interval(cycle,
+                   tier.interval ? tier.interval->at(step) : optimal_interval(mtbf[store], cycle.cost));
+      const Seconds interval = step * cycle.every_steps;
+      waste += cycle.cost / interval;
+      if (mtbf[store] != forever) waste += (interval / 2 + cycle.durable_after + cycle.load) / mtbf[store];
+    }
+    if (counted_on == 0 || waste < least_waste) std::tie(saves, least_waste) = std::pair(tried, waste);
+  }
+}
+
 PerEnum<Store, SaveCycle> SavePlanner::plan(const PerEnum<Store, TransferTimes>& simulated, bool has_model,
                                             Remarks& remarks) const {
   PerEnum<Store, SaveCycle> saves;
+  for (const Store store : all_of<Store>()) {
+    if (policy.tiers[store].enabled) saves[store] = times_of(store, simulated[store], has_model);
+  }
+  choose_intervals(saves);
   for (const Store store : {Store::shared, Store::local, Store::memory}) {
     const TierPolicy& tier = policy.tiers[store];
     if (!tier.enabled) continue;
+    const SaveCycle& cycle = saves[store];
     const std::string key =
         store == Store::shared ? "checkpoint" : fmt::format("checkpoint.tiers.{}", name_of(store));
     if (!has_model && !tier.stall)
       remarks.warn(Concern::assumed, key,
                    "without a model, a save to the {} tier is taken as nearly free. Give {}.stall.",
                    name_of(store), key);
-
-    const TransferTimes& times = simulated[store];
-    const bool is_async = policy.mode == SaveMode::async;
-    SaveCycle& cycle = saves[store];
-    cycle.copies = tier.copies;
-    cycle.stall = tier.stall.value_or(is_async ? times.snapshot : times.durable);
-    const Seconds background = is_async && has_model ? times.durable - times.snapshot : Seconds();
-    cycle.durable_after = std::max(cycle.stall, tier.durable_after.value_or(cycle.stall + background));
-    cycle.cost = cycle.stall + (cycle.durable_after - cycle.stall) * policy.background_slowdown;
-    const bool takes_measured =
-        recovery.load && (store == Store::shared || !has_model || *recovery.load < times.load);
-    cycle.load = tier.load.value_or(takes_measured ? *recovery.load : times.load);
-
-    const Seconds interval =
-        tier.interval.value_or(optimal_interval(mtbf_for(store, saves[Store::shared]), cycle.cost));
-    set_interval(cycle, interval);
-    if (tier.interval && interval != forever &&
-        cycle.every_steps > std::max(1.0, std::round(interval / step)))
+    if (store != Store::shared && !tier.interval && std::isinf(cycle.every_steps))
+      remarks.warn(
+          Concern::no_effect, key,
+          "the {} tier is not used: too few of these faults leave its copies for it to pay for its saves.",
+          name_of(store));
+    const Seconds asked = tier.interval ? tier.interval->at(step) : forever;
+    if (cycle.every_steps > std::max(1.0, std::round(asked / step)))
       remarks.warn(
           Concern::no_effect, key + ".interval",
           "a {} save takes {} to become durable and the next waits for it, so the interval is {}, not {}.",
-          name_of(store), show(cycle.durable_after), show(step * cycle.every_steps), show(interval));
+          name_of(store), show(cycle.durable_after), show(step * cycle.every_steps), show(asked));
   }
   return saves;
 }

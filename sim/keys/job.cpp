@@ -63,7 +63,7 @@ Keys scenario_keys(Scenario& scenario, int& format) {
       {"parallelism", "auto", "[The layout](#parallelism)"},
       {"checkpoint", unset(), "[Saves](#checkpoint)"},
       {"failures", "llama3", "[What goes wrong](#failures)"},
-      {"recovery", unset(), "[What happens then](#recovery)"},
+      {"recovery", "automated", "[What happens then](#recovery)"},
       {"simulation", unset(), "[Seed and replicas](#simulation)"},
   };
 }
@@ -104,6 +104,14 @@ Keys training_keys(Scenario& scenario, bool has_work, bool counts_tokens) {
        "`learned`, `balanced` (forced, as in benchmarks) or `padded` (to capacity, dropping tokens)"},
       {"expert_imbalance", training.expert_imbalance, between(parse_ratio, "1", "1000"), "1",
        "The busiest expert's load over the mean, on top of what the routing gives"},
+      {"evaluation", unset(), "A pause in training",
+       [&] {
+         EvaluationPolicy& policy = scenario.evaluation;
+         return Keys{
+             {"every", policy.every, parse_interval, required("1000 steps"), "Steps, or training time"},
+             {"takes", policy.takes, between(parse_duration, "0", "100y"), required("4min"), "Each time"}};
+       }},
+      {"phases", unset(), "A list of [phases](#phases)"},
       {"lora", unset(), "Freezes the model and adapts its attention projections",
        [&] {
          return Keys{{"rank", training.lora_rank, whole(1, 1 << 16), required("16"), "Of the adapters"}};

@@ -1,3 +1,5 @@
+#include <map>
+
 #include "models/limits.hpp"
 #include "sim/keys/tables.hpp"
 
@@ -8,8 +10,25 @@ Seconds any_duration(std::string_view text) { return between(parse_duration, "0"
 Seconds parse_mtbf(std::string_view text) { return between(parse_duration, "1s", "1e9y")(text); }
 RepairTime parse_repair(std::string_view text) { return {word_or<Seconds>("measured", any_duration)(text)}; }
 
-std::optional<Seconds> parse_interval(std::string_view text) {
-  return canonical(text) == "never" ? forever : word_or("auto", between(parse_duration, "1ms", "100y"))(text);
+std::optional<Interval> parse_cadence(std::string_view text) {
+  return canonical(text) == "never" ? Interval{forever} : word_or<Interval>("auto", parse_interval)(text);
+}
+
+Delay parse_delay(std::string_view text) {
+  if (!text.starts_with('{')) return {any_duration(text)};
+  std::map<std::string, Seconds> given;
+  for (const std::string_view item : split(text.substr(1, text.size() - 2), ',')) {
+    if (const auto sides = split(item, ':'); sides.size() == 2)
+      given[canonical(trim(sides[0]))] = any_duration(trim(sides[1]));
+  }
+  if (given.size() != 2 || !given.contains("median") || !given.contains("p95"))
+    throw BadValue("a spread has two keys. Write one such as {median: 10min, p95: 6h}.");
+  constexpr double longest_tail = 1000;
+  const Seconds median = given["median"];
+  if (given["p95"] < median || given["p95"] > longest_tail * median)
+    throw BadValue("p95 must be from 1 to {} times the median. Change one of them.",
+                   show_whole(longest_tail));
+  return Delay::with_p95(median, given["p95"]);
 }
 
 Key measured_time(std::string_view name, std::optional<Seconds>& member, std::string_view help) {
@@ -18,7 +37,7 @@ Key measured_time(std::string_view name, std::optional<Seconds>& member, std::st
 
 Keys tier_keys(TierPolicy& tier, const char* copies) {
   tier.enabled = true;
-  return {{"interval", tier.interval, parse_interval, "auto", "As above"},
+  return {{"interval", tier.interval, parse_cadence, "auto", "As above"},
           {"copies", tier.copies, whole(1, 8), copies, "Nodes that hold each shard"},
           measured_time("stall", tier.stall, "How long a save blocks"),
           measured_time("load", tier.load, "How long a restore takes")};
@@ -32,8 +51,19 @@ Spares parse_spares(std::string_view text) {
   return nodes ? Spares{Spares::Kind::nodes, 1.0 * *nodes} : Spares();
 }
 
-std::optional<Seconds> parse_restart(std::string_view text) {
-  return word_or<Seconds>("auto", any_duration)(text);
+std::optional<Delay> parse_restart(std::string_view text) {
+  return word_or<Delay>("auto", parse_delay)(text);
+}
+
+Interval parse_interval(std::string_view text) {
+  const std::size_t unit = lowercase(text).find("step");
+  if (unit != std::string::npos && is_listed(lowercase(trim(text.substr(unit))), "step steps"))
+    return {Seconds(), between(parse_count, "1", "1e12")(trim(text.substr(0, unit)))};
+  try {
+    return {between(parse_duration, "1ms", "100y")(text)};
+  } catch (const BadValue& error) {
+    throw BadValue(error.what() + std::string(" Or write 250 steps."));
+  }
 }
 
 Keys checkpoint_keys(CheckpointPolicy& policy) {
@@ -44,8 +74,8 @@ Keys checkpoint_keys(CheckpointPolicy& policy) {
         {"local", unset(), "The nodes' disks", [&] { return tier_keys(policy.tiers[Store::local], "1"); }}};
   };
   return {
-      {"interval", shared.interval, parse_interval, "auto",
-       "Training time between saves, in whole steps. `auto` is the optimum for Poisson faults; or `never`"},
+      {"interval", shared.interval, parse_cadence, "auto",
+       "Training time between saves, or `250 steps`. `auto` is the optimum for Poisson faults; or `never`"},
       {"mode", policy.mode, one_of<SaveMode>, "async", "A `sync` save blocks until it is durable"},
       {"background_slowdown", policy.background_slowdown, between(parse_share, "0", "90%"), "10%",
        "Speed lost during an async save. Assumed, between ByteCheckpoint's none and PyTorch's half"},
@@ -59,13 +89,21 @@ Keys failures_keys(Failures& failures) {
   return {
       {"causes", unset(), "A map of [causes](#causes), by any name"},
       Key("job_mtbf", failures.job_mtbf, parse_mtbf, unset(),
-          "Alone: Poisson crashes that each take one node. With causes: the total of the unplanned ones")
+          "Alone: Poisson crashes that each take one node. With causes: the total of the unplanned ones, but "
+          "for `stall` and `degrade`")
           .measured(),
       {"scale", failures.scale, between(parse_number, "0", "10000"), "1", "Multiplies every rate"},
       {"weibull_shape", failures.weibull_shape, between(parse_number, "0.2", "10"), "1",
        "Below 1, unplanned faults come in bursts at the same mean rate. A real fleet had 0.62"},
       {"midday_slowdown", failures.midday_slowdown, between(parse_share, "0", "50%"), "0",
        "Speed lost at noon, on a daily cosine. The run starts at midnight"},
+      {"lemons", unset(), "Nodes that fail far more often. The total stays the same",
+       [&] {
+         return Keys{{"share", failures.lemons.share, between(parse_share, "0", "100%"), required("5%"),
+                      "Of the nodes"},
+                     {"weight", failures.lemons.weight, between(parse_number, "1", "10000"), required("20"),
+                      "How many times as often"}};
+       }},
   };
 }
 
@@ -73,11 +111,18 @@ Keys cause_keys(Cause& cause) {
   return {
       {"mtbf", cause.mtbf, parse_mtbf, required("2y"), "Mean time between faults of one `per`"},
       {"per", cause.per, one_of<Scope>, "node",
-       "`gpu`, `node`, `domain`, `leaf` or `job`: what is counted, and taken out. A GPU takes its node"},
+       "`gpu`, `node`, `domain`, `leaf`, `pod` or `job`: what is counted, and taken out. A GPU takes its "
+       "node. Or [`cable` or `switch`](../models/failures.md#faults-of-the-fabric)"},
+      {"node_gpus", cause.node_gpus, whole(1, 1024), unset(),
+       "The GPUs of the node that `mtbf` is for. Other nodes then fail in proportion to theirs"},
       {"effect", cause.effect, row_of(effects()), "crash",
-       "`crash`, `hang`, `slow`, `corrupt` or `planned`; see [effects](../models/failures.md#faults)"},
+       "`crash`, `hang`, `slow`, `corrupt`, `planned`, `stall` or `degrade`; see "
+       "[effects](../models/failures.md#faults)"},
       {"repair", cause.repair, parse_repair, unset("`recovery.repair`"),
        "0 takes no node away, which is the default for `per: job`"},
+      Key("restart", cause.restart, parse_delay, unset("`recovery.restart`"), "Its own").listed(),
+      {"rollback", cause.rollback, parse_interval, unset(),
+       "Training that is thrown away on purpose, such as `200 steps`"},
   };
 }
 
@@ -90,13 +135,15 @@ Keys effect_keys(Cause& cause) {
           "How long it goes unnoticed")
           .in(fixed >= hour ? " h" : " min", fixed >= hour ? hour : minute),
       {"notice", cause.notice, any_duration, unset("enough to save"), "For `planned`"},
+      {"duration", cause.duration, any_duration, cause.effect->stalls ? required("10s") : unset(),
+       "For `stall`"},
       {"slowdown", cause.slowdown, between(parse_share, "0", "10000%"), slows ? required("15%") : unset(),
        "For `slow`: how much longer its part takes"},
       {"component", cause.component, one_of<Component>,
-       !slows                     ? unset()
-       : cause.per == Scope::leaf ? "link"
-                                  : "gpu",
-       "For `slow`: that part. Or `link`, which is the default for a leaf"},
+       !slows                                               ? unset()
+       : cause.per == Scope::leaf || cause.per > Scope::job ? "link"
+                                                            : "gpu",
+       "For `slow`: that part. Or `link`, which is the default for a leaf, a cable or a switch"},
   };
 }
 
@@ -123,24 +170,47 @@ Keys trace_keys(IncidentOptions& options) {
 
 Keys recovery_keys(Recovery& recovery) {
   return {
+      {"base", unset("`automated`"),
+       "Or `on-call` or `manual`: [who answers a fault](../models/failures.md#recovery). They set `response` "
+       "and `upkeep`"},
       {"detect", recovery.detect, any_duration, "1min", "To notice a crash (ByteRobust)"},
       {"collective_timeout", recovery.collective_timeout, any_duration, "10min",
        "To notice a hang (PyTorch)"},
-      {"restart", recovery.restart, parse_restart, "auto",
-       "Until the job can load. `auto` [grows with the job](../models/failures.md#recovery)"},
+      Key("response", recovery.response, parse_delay, "0",
+          "From noticing a fault until someone starts the restart. A spread is allowed")
+          .listed(),
+      Key("restart", recovery.restart, parse_restart, "auto",
+          "Until the job can load. `auto` [grows with the job](../models/failures.md#recovery); `{median: "
+          "10min, p95: 6h}` is a lognormal spread")
+          .listed(),
+      {"restart_success", recovery.restart_success, between(parse_share, "1%", "100%"), "100%",
+       "An attempt that fails costs a restart"},
+      {"upkeep", recovery.upkeep, between(parse_duration, "0", "6d"), "0",
+       "A planned stop each week, unless there are no failures"},
+      {"time_limit", recovery.time_limit, between(parse_duration, "1min", "100y"), unset(),
+       "The batch system's: the job saves, ends and queues again"},
+      Key("queue_wait", recovery.queue_wait, parse_delay, "0",
+          "After a time limit, and whenever the job needs another node. A spread is allowed")
+          .listed(),
       measured_time("load", recovery.load, "A restore from shared storage. The nearer tiers take no longer"),
-      {"spares", recovery.spares, parse_spares, "unlimited", "Nodes, a share of the job's, or the map below"},
+      {"spares", recovery.spares, parse_spares, "unlimited",
+       "Nodes, a share of the job's, or the map below. Idle nodes are spares too"},
       {"repair", recovery.repair, parse_repair, "measured",
        "Long-tailed as in a real fleet, or the mean of an exponential"},
       {"policy", recovery.policy, one_of<ShortagePolicy>, "wait",
-       "With no spare left: `wait`, or `shrink` by dropping data-parallel replicas"},
+       "With no spare left: `wait`, or `shrink` by dropping data-parallel replicas. With `heal`, only the "
+       "group that a fault hits restarts"},
+      {"replica_groups", recovery.replica_groups, whole(2, limits::gpus), unset("one for each replica"),
+       "For `heal`"},
+      {"regroup", recovery.regroup, any_duration, "0",
+       "For `heal`: how long everyone stalls at a fault. At least a step is lost"},
   };
 }
 
 Keys spares_keys(Spares& spares) {
-  spares.kind = Spares::Kind::per_domain;
-  return {{"per_domain", spares.amount, whole(0, 4096), required("2"),
-           "Nodes of each NVLink domain that stand by"}};
+  spares.kind = Spares::Kind::placed;
+  return {{"per_domain", spares.per_domain, whole(0, 4096), "0", "Nodes of each NVLink domain that stand by"},
+          {"domains", spares.domains, whole(0, 1 << 16), "0", "Whole domains that do"}};
 }
 
 }  // namespace trainsim

@@ -77,6 +77,8 @@ Keys cost_keys(Prices& prices, const Platform& platform, Quoted quoted) {
   const auto node = [&platform, quoted] {
     return std::nearbyint(usual_node_price(platform, !quoted.nic).value());
   };
+  // What is rented still has a bill.
+  if (is_rented) prices.node = Dollars(node());
   const auto long_haul = [&] {
     const auto found = std::ranges::find(platform.fabric.links, Tier::site, &Link::tier);
     return placeholder::long_haul_price(found == platform.fabric.links.end() ? Seconds() : found->latency);

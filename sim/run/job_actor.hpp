@@ -3,8 +3,9 @@
 #include <memory>
 #include <optional>
 
-#include "models/fabric/fabric.hpp"
 #include "sim/engine/simulation.hpp"
+#include "sim/run/pace.hpp"
+#include "sim/run/replica_groups.hpp"
 #include "sim/run/saved_copies.hpp"
 
 namespace trainsim {
@@ -15,7 +16,7 @@ using Incidents = std::shared_ptr<const std::vector<Incident>>;
 /// it has caught up with the incidents reported so far.
 class JobActor {
  public:
-  JobActor(const FaultPlan& faults, const JobPlan& plan, bool keep_progress);
+  JobActor(const FaultPlan& faults, const JobPlan& plan, int replica);
 
   engine::Mailbox<Incidents>& mailbox() { return mailbox_; }
   void live();
@@ -25,56 +26,84 @@ class JobActor {
  private:
   /// Why a stretch of training ended.
   struct Interruption {
-    std::optional<Incident> incident;  ///< Empty when the job stops to take nodes back.
+    std::optional<Incident> incident;  ///< Empty when the job stops of its own accord.
     Seconds notice;
   };
-  struct Straggling {
-    Seconds until;
-    double speed;
+  /// When each stage of the restart that is under way ends.
+  struct Downtime {
+    Seconds upkeep, response, queue, launch;
   };
 
+  // job_actor.cpp
   const Cause& cause_of(const Incident& incident) const { return faults_.causes[incident.cause]; }
+  const Recovery& recovery() const { return plan_.recovery; }
+  void run_phase(const PhasePlan& phase);
   const Incident& upcoming();
   Incident take_incident();
+  void count_event();
   void check_hope() const;
   /// Spends time until `deadline`, or until the next incident, which it then returns.
   std::optional<Incident> pass_time(RunPart part, Seconds deadline);
   bool stops_job(const Incident& incident) const;
-
   int units_available() const;
-  double speed() const;
-  Seconds work_between(Seconds from, Seconds to) const;
-  Seconds time_to_do(Seconds work) const;
+  Restart restart_after(const Incident* incident, bool queues) const;
+  void mark(int cause = absent);
+
+  // training.cpp
+  double running_share();
   bool worth_growing() const;
   Seconds notice_of(const Incident& incident) const;
+  bool heal(const Incident& incident);
+  std::optional<Interruption> react_to(const Incident& incident);
+  Seconds next_own_stop();
+  Interruption stop_on_schedule();
   std::optional<Interruption> train_until_interrupted();
-  void keep_durable_copies(const Stretch& stretch, double first_step, Seconds worked, Seconds grace);
+  void keep_durable_copies(const Stretch& stretch, Seconds worked, Seconds grace);
 
+  // restarting.cpp
+  void suffer(const Incident& incident);
   std::optional<Store> tier_to_save_to(const Interruption& interruption) const;
   void save_before_stopping(Store tier, const std::optional<Incident>& reason);
   void await_detection(const Incident& first);
   void stop(const Interruption& interruption);
   void roll_back_to(double step);
+  void start_restart();
+  std::optional<Incident> await_restart(Seconds load);
   void recover();
-  void mark(int cause = absent);
 
   const FaultPlan& faults_;
   const JobPlan& plan_;
   bool keeps_progress_;
+  std::uint64_t luck_;
   Seconds mtbf_;
 
   engine::Mailbox<Incidents> mailbox_;
   Incidents reported_;
   std::size_t read_ = 0;
-  std::int64_t incidents_seen_ = 0;
+  std::int64_t events_ = 0;
 
   Seconds now_;
-  double steps_ = 0;
+  const PhasePlan* phase_;
+  Seconds phase_start_;
+  Seconds phase_end_;
+  bool is_out_of_time_ = false;  ///< For this phase.
+  bool finished_ = false;
+  double steps_ = 0;  ///< Of this phase.
+
+  double steps_in_stretch_ = 0;  ///< About as many more, in the stretch that is under way.
+
   int nodes_missing_ = 0;
   int units_running_;
-  bool finished_ = false;
-  std::vector<Straggling> stragglers_;
+  Pace pace_;
+  RestartingGroups restarting_;
   SavedCopies copies_;
+
+  bool is_down_ = false;
+  Restart owed_;  ///< For the stops since the last restart began.
+  Downtime downtime_;
+  Seconds restart_began_{-1};
+  Seconds allocated_;  ///< When the time limit started to count.
+  Seconds upkeep_ends_;
   Replica outcome_;
 };
 

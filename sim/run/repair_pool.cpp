@@ -4,36 +4,75 @@
 
 namespace trainsim {
 
-RepairPool::RepairPool(const FaultPlan& plan) : plan_(plan) {
-  const Spares& spares = plan.recovery.spares;
-  const bool per_domain = spares.kind == Spares::Kind::per_domain;
-  spares_per_pool_ = per_domain ? static_cast<int>(spares.amount)
-                                : spares.count(plan.fleet).value_or(std::numeric_limits<int>::max());
-  down_in_pool_.resize(per_domain ? plan.fleet.count(Scope::domain) : 1);
-}
+RepairPool::RepairPool(const FaultPlan& plan)
+    : plan_(plan),
+      real_(plan.spares, plan.fleet),
+      wanted_(plan.spares, plan.fleet),
+      emptied_(plan.fleet.nodes()) {}
 
-void RepairPool::change_down(int node, int change) {
-  int& down = down_in_pool_[down_in_pool_.size() == 1 ? 0 : plan_.fleet.domain_of_node[node]];
-  if (std::max(down, down + change) > spares_per_pool_) missing_ += change;
-  down += change;
-  down_ += change;
-}
-
-Incident RepairPool::take_out(const Fault& fault, Incident::Kind kind) {
-  const Cause& cause = plan_.causes[fault.cause];
-  const RepairTime repair = plan_.recovery.repair_of(cause);
-  const bool takes_nodes = fault.recorded_repair || repair.takes_nodes();
-  if (takes_nodes) {
-    const Seconds back =
-        fault.time + (fault.recorded_repair ? *fault.recorded_repair : repair.at(fault.repair_quantile));
-    for_each_node_hit(plan_.fleet, cause.per, fault.unit, [&](int node) {
-      // A replay names real machines, and one that fails again while down is still only one.
-      const bool is_named = fault.recorded_repair && plan_.failures->trace->mode == TraceMode::replay;
-      if (!is_named || ++open_records_[node] == 1) change_down(node, 1);
-      repairs_.push({back, node, is_named});
-    });
+void RepairPool::change_down(int node, int change, bool is_real) {
+  wanted_.change(node, change);
+  most_ = {std::max(most_.nodes_down, wanted_.nodes_down()), std::max(most_.berths, wanted_.berths())};
+  if (!is_real) return;
+  real_.change(node, change);
+  const int lacking = std::max(0, real_.berths() - plan_.spares.berths);
+  if (lacking > std::ssize(empty_places_)) {
+    empty_places_.push_back(node);
+    ++emptied_[node];
+  } else if (lacking < std::ssize(empty_places_)) {
+    const auto own = emptied_[node] > 0 ? std::ranges::find(empty_places_, node) : empty_places_.begin();
+    --emptied_[*own];
+    empty_places_.erase(own);
   }
-  return {fault.time, kind, fault.cause, fault.unit, takes_nodes, down_, missing_};
+}
+
+Incident RepairPool::as_it_stands(Incident incident) const {
+  incident.nodes_missing = static_cast<int>(empty_places_.size()) * plan_.spares.group;
+  incident.spares_wanted = most_;
+  return incident;
+}
+
+/// Returns whether any node was there to take.
+bool RepairPool::take_out(const Fault& fault, Seconds back) {
+  // A replay names real machines, and one that fails again while down is still only one.
+  const bool is_named = fault.recorded_repair && plan_.failures->trace->mode == TraceMode::replay;
+  bool took_any = false;
+  plan_.fleet.for_each_node(plan_.causes[fault.cause].per, fault.unit, [&](int node) {
+    const bool is_real = is_named || emptied_[node] == 0;
+    if (!is_named || ++open_records_[node] == 1) change_down(node, 1, is_real);
+    repairs_.push({back, node, is_named, is_real});
+    took_any = took_any || is_real;
+  });
+  if (took_any && fault.is_on_lemon && lemon_back_[fault.unit] <= fault.time) lemon_back_[fault.unit] = back;
+  return took_any;
+}
+
+void RepairPool::befall(const Fault& fault, Incident::Kind kind, std::vector<Incident>& incidents) {
+  const Cause& cause = plan_.causes[fault.cause];
+  const Recovery& recovery = plan_.recovery;
+  const auto repair = [&] {
+    return fault.recorded_repair ? *fault.recorded_repair
+                                 : recovery.repair_of(cause).at(fault.repair_quantile);
+  };
+  Incident incident{.time = fault.time, .kind = kind, .cause = fault.cause, .unit = fault.unit};
+  incident.is_on_lemon = fault.is_on_lemon && lemon_back_[fault.unit] <= fault.time;
+  const bool is_new = kind == Incident::Kind::fault;
+  if (is_new && fault.needs_lemon && !incident.is_on_lemon) return;
+  // A straggler stays in the job until it is noticed.
+  const bool straggles = is_new && cause.effect->only_slows;
+  incident.takes_nodes = !straggles && (fault.recorded_repair || recovery.takes_nodes(cause));
+  if (incident.takes_nodes ? !take_out(fault, fault.time + repair())
+                           : cause.per <= Scope::node && emptied_[fault.unit] > 0)
+    return;
+  if (straggles) {
+    incident.lasts = recovery.time_to_detect(cause);
+    Straggling straggling{fault};
+    straggling.fault.time += incident.lasts;
+    drains_.push(straggling);
+  } else if (is_new && (cause.duration || cause.lacking)) {
+    incident.lasts = cause.duration ? *cause.duration : repair();
+  }
+  incidents.push_back(as_it_stands(incident));
 }
 
 void RepairPool::advance_to(Seconds time, std::vector<Incident>& incidents) {
@@ -43,19 +82,17 @@ void RepairPool::advance_to(Seconds time, std::vector<Incident>& incidents) {
     const Seconds next = std::min(repaired, drained);
     if (next == forever || next > time) return;
     if (drained < repaired) {
-      incidents.push_back(take_out(drains_.top().fault, Incident::Kind::drain));
+      const Fault straggler = drains_.top().fault;
       drains_.pop();
+      befall(straggler, Incident::Kind::drain, incidents);
       continue;
     }
-    const int missing_before = missing_;
+    const std::size_t empty_before = empty_places_.size();
     const Due& due = repairs_.top();
-    if (!due.is_named || --open_records_[due.node] == 0) change_down(due.node, -1);
+    if (!due.is_named || --open_records_[due.node] == 0) change_down(due.node, -1, due.is_real);
     repairs_.pop();
-    if (missing_ != missing_before)
-      incidents.push_back({.time = repaired,
-                           .kind = Incident::Kind::nodes_back,
-                           .nodes_down = down_,
-                           .nodes_missing = missing_});
+    if (empty_places_.size() != empty_before)
+      incidents.push_back(as_it_stands({.time = repaired, .kind = Incident::Kind::news}));
   }
 }
 
@@ -68,17 +105,11 @@ std::vector<Incident> RepairPool::handle(std::span<const Fault> faults) {
       incidents.emplace_back();
       break;
     }
-    const Cause& cause = plan_.causes[fault.cause];
-    if (!cause.effect->only_slows) {
-      incidents.push_back(take_out(fault, Incident::Kind::fault));
-      continue;
-    }
-    // A straggler stays in the job until it is noticed.
-    incidents.push_back({fault.time, Incident::Kind::fault, fault.cause, fault.unit, false, down_, missing_});
-    Straggling straggling{fault};
-    straggling.fault.time += plan_.recovery.time_to_detect(cause);
-    drains_.push(straggling);
+    befall(fault, Incident::Kind::fault, incidents);
   }
+  // The job has to hear that time has passed.
+  if (incidents.empty())
+    incidents.push_back(as_it_stands({.time = faults.back().time, .kind = Incident::Kind::news}));
   return incidents;
 }
 

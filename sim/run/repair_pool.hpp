@@ -1,5 +1,6 @@
 #pragma once
 
+#include <deque>
 #include <queue>
 #include <span>
 #include <unordered_map>
@@ -11,34 +12,24 @@ namespace trainsim {
 
 /// Something that the job must react to.
 struct Incident {
-  enum class Kind { fault, drain, nodes_back };
+  enum class Kind : std::uint8_t { fault, drain, news };
   Seconds time = forever;
   Kind kind = Kind::fault;
+  bool takes_nodes = false;
+  bool is_on_lemon = false;
   int cause = 0;
   int unit = 0;
-  bool takes_nodes = false;
-  int nodes_down = 0;  ///< These two are as they stand afterwards.
-  int nodes_missing = 0;
+  Seconds lasts{};        ///< Of a stall, a straggler, or the lack of a part.
+  int nodes_missing = 0;  ///< These two are as they stand afterwards.
+  SparesWanted spares_wanted{};
 };
-
-/// Calls `visit` with each of the job's nodes that a fault of this scope hits.
-template <class Visit>
-void for_each_node_hit(const Fleet& fleet, Scope scope, int unit, Visit visit) {
-  if (scope == Scope::job) {
-    for (int node = 0; node < fleet.nodes(); ++node) visit(node);
-  } else if (scope <= Scope::node) {
-    visit(unit);
-  } else {
-    for (const int node : fleet.nodes_of[scope][unit]) visit(node);
-  }
-}
 
 /// Takes failed nodes in, repairs them in parallel, and fills their places with spares while there are any.
 class RepairPool {
  public:
   explicit RepairPool(const FaultPlan& plan);
 
-  /// The incidents up to and including the last of `faults`.
+  /// The incidents up to the last of `faults`; at least one.
   std::vector<Incident> handle(std::span<const Fault> faults);
 
  private:
@@ -46,6 +37,8 @@ class RepairPool {
     Seconds time;
     int node;
     bool is_named;
+    bool
+        is_real;  ///< Otherwise it befell an empty place, and counts only towards the spares that are wanted.
     bool operator>(const Due& other) const { return time > other.time; }
   };
   struct Straggling {
@@ -54,17 +47,21 @@ class RepairPool {
   };
 
   void advance_to(Seconds time, std::vector<Incident>& incidents);
-  Incident take_out(const Fault& fault, Incident::Kind kind);
-  void change_down(int node, int change);
+  void befall(const Fault& fault, Incident::Kind kind, std::vector<Incident>& incidents);
+  bool take_out(const Fault& fault, Seconds back);
+  void change_down(int node, int change, bool is_real);
+  Incident as_it_stands(Incident incident) const;
 
   const FaultPlan& plan_;
-  int spares_per_pool_;
-  std::vector<int> down_in_pool_;
-  int down_ = 0;
-  int missing_ = 0;
+  Shortfall real_;
+  Shortfall wanted_;
+  SparesWanted most_;
+  std::deque<int> empty_places_;        ///< One for each berth that is lacking, oldest first.
+  std::vector<std::uint16_t> emptied_;  ///< How often each node is among them.
   std::priority_queue<Due, std::vector<Due>, std::greater<>> repairs_;
   std::priority_queue<Straggling, std::vector<Straggling>, std::greater<>> drains_;
   std::unordered_map<int, int> open_records_;
+  std::unordered_map<int, Seconds> lemon_back_;
 };
 
 }  // namespace trainsim

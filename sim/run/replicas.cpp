@@ -11,8 +11,9 @@ namespace trainsim {
 namespace {
 
 // Faults do not depend on the job, so they are reported a batch at a time: switching actors costs several
-// times what handling a fault does.
-constexpr std::size_t faults_per_report = 32;
+// times what handling a fault does. A report reaches about to the end of the job.
+constexpr double fewest_in_a_report = 32;
+constexpr double most_in_a_report = 1024;
 constexpr int replicas_per_worker = 250;
 
 using Replicas = std::vector<std::vector<Replica>>;
@@ -21,10 +22,15 @@ using Replicas = std::vector<std::vector<Replica>>;
 class ReplicaActors {
  public:
   ReplicaActors(engine::Simulation& simulation, const FaultPlan& faults, std::span<const JobPlan> plans,
-                int replica)
-      : faults_(faults), replica_(replica) {
+                int replica, double ordinary_rate)
+      : faults_(faults),
+        replica_(replica),
+        ordinary_rate_(ordinary_rate),
+        length_(plans.front().ideal_length()) {
     for (const JobPlan& plan : plans) {
-      JobActor& job = jobs_.emplace_back(faults, plan, replica == 0);
+      if (replica % plan.every_nth_replica != 0) continue;
+      plans_.push_back(&plan - plans.data());
+      JobActor& job = jobs_.emplace_back(faults, plan, replica);
       simulation.spawn("job", [&job] { job.live(); });
     }
     simulation.spawn("fault source", [this] { report_faults(); });
@@ -33,18 +39,23 @@ class ReplicaActors {
 
   void collect(Replicas& replicas) {
     for (std::size_t job = 0; job < jobs_.size(); ++job)
-      replicas[job].push_back(std::move(jobs_[job].outcome()));
+      replicas[plans_[job]].push_back(std::move(jobs_[job].outcome()));
   }
 
  private:
   void report_faults() {
-    FaultStream stream(*faults_.failures, faults_.causes, faults_.fleet, mix(faults_.seed, replica_));
+    FaultStream stream(*faults_.failures, faults_.causes, faults_.fleet, mix(faults_.seed, replica_),
+                       ordinary_rate_);
+    const Seconds mtbf = mtbf_of(faults_.causes, [](const Cause&) { return true; });
     Seconds clock;
     while (clock != forever && !std::ranges::all_of(jobs_, &JobActor::finished)) {
+      const auto size = static_cast<std::size_t>(
+          std::clamp((length_ - clock) / mtbf, fewest_in_a_report, most_in_a_report));
       std::vector<Fault> report;
+      report.reserve(size);
       do {
         report.push_back(stream.next());
-      } while (report.size() < faults_per_report && report.back().time != forever);
+      } while (report.size() < size && report.back().time != forever);
       const Seconds previous = std::exchange(clock, report.back().time);
       // SimGrid's clock only orders the actors here. It must move on, and must not run out of digits.
       engine::sleep_for(std::clamp(clock - previous, Seconds(1), year));
@@ -65,15 +76,20 @@ class ReplicaActors {
 
   const FaultPlan& faults_;
   int replica_;
+  double ordinary_rate_;
+  Seconds length_;
   std::deque<JobActor> jobs_;
+  std::vector<std::ptrdiff_t> plans_;  ///< Of each job.
   engine::Mailbox<std::vector<Fault>> reports_;
 };
 
 Replicas simulate_range(const FaultPlan& faults, std::span<const JobPlan> plans, int first, int end) {
   engine::Simulation simulation;
   Replicas replicas(plans.size());
+  const double ordinary =
+      ordinary_rate(faults.failures->lemons, faults.causes, faults.recovery, faults.fleet.nodes());
   for (int replica = first; replica < end; ++replica) {
-    ReplicaActors actors(simulation, faults, plans, replica);
+    ReplicaActors actors(simulation, faults, plans, replica, ordinary);
     simulation.run();
     actors.collect(replicas);
   }

@@ -3,7 +3,7 @@
 #include <vector>
 
 #include "models/reliability/checkpoints.hpp"
-#include "models/reliability/failures.hpp"
+#include "models/reliability/recovery.hpp"
 
 namespace trainsim {
 
@@ -16,24 +16,46 @@ struct FaultPlan {
   Fleet fleet;
   std::vector<Cause> causes;  ///< From causes_for_job.
   Recovery recovery;
+  SpareStock spares;
   std::uint64_t seed = 1;
+};
+
+/// It ends with its steps or with its window, whichever comes first.
+struct PhasePlan {
+  Seconds step;
+  PerEnum<Store, SaveCycle> saves;
+  Evaluation evaluation;
+  Seconds window = forever;
+  double steps = std::numeric_limits<double>::infinity();
+
+  /// With no pause and no fault.
+  Seconds ideal_length() const { return std::min(window, step * steps); }
 };
 
 /// The job's side, with every time that the detailed simulations found.
 struct JobPlan {
-  Seconds step;
-  PerEnum<Store, SaveCycle> saves;
-  Seconds restart;
-  Seconds window = forever;
-  double steps = std::numeric_limits<double>::infinity();
-  std::vector<double> straggler_speed;  ///< For each cause: the job's speed while it lasts.
+  std::vector<PhasePlan> phases;
+  Recovery recovery;                 ///< With its `restart`.
+  std::vector<double> speed_during;  ///< For each cause: the job's speed while it lasts.
+  int every_nth_replica = 1;
 
-  /// Shrinking drops whole units: data-parallel replicas, or as many as share their experts.
+  /// A job shrinks or heals by whole units: data-parallel replicas, as many as share their experts, or
+  /// replica groups.
   int units = 1;
   int fewest_units = 1;  ///< With fewer, the shards do not fit in memory.
   double nodes_per_unit = 1;
   double shrunk_to = 0.5;        ///< The share of the units in the one shrunk step that is simulated...
   double shrunk_step_ratio = 1;  ///< ...and its time, over the healthy one.
+  Seconds load_from_peer;
+
+  Seconds ideal_length() const {
+    Seconds length;
+    for (const PhasePlan& phase : phases) length += phase.ideal_length();
+    return length;
+  }
+  bool is_window() const {
+    return std::ranges::all_of(phases, [](const PhasePlan& phase) { return phase.window != forever; });
+  }
 };
 
 /// A corner of the line of steps against wall time.
@@ -43,25 +65,39 @@ struct Progress {
   int cause;  ///< Of the interruption that starts here; negative for none.
 };
 
+struct PhaseOutcome {
+  Seconds wall_time;
+  double steps = 0;
+};
+
+/// The most at any moment so far, had there been spares enough.
+struct SparesWanted {
+  int nodes_down = 0;
+  int berths = 0;
+};
+
 struct Replica {
   Seconds wall_time;
   RunBreakdown parts;
   double steps = 0;
   int faults = 0;
+  int faults_on_lemons = 0;
   int planned_stops = 0;
   int restarts = 0;
-  int most_nodes_down = 0;
+  int heals = 0;
+  SparesWanted spares_wanted;
   PerEnum<Store, int> restores;
   int restores_from_nothing = 0;
   std::vector<int> by_cause;
+  std::vector<PhaseOutcome> phases;
   std::vector<Progress> progress;  ///< Kept for the first replica only.
 
   double goodput() const { return parts[RunPart::productive] / wall_time; }
 
   template <class Archive>
   void serialize(Archive& archive) {
-    archive(wall_time, parts, steps, faults, planned_stops, restarts, most_nodes_down, restores,
-            restores_from_nothing, by_cause, progress);
+    archive(wall_time, parts, steps, faults, faults_on_lemons, planned_stops, restarts, heals, spares_wanted,
+            restores, restores_from_nothing, by_cause, phases, progress);
   }
 };
 

@@ -10,8 +10,20 @@ PerEnum<Store, double> SavedCopies::behind(double step) const {
   return steps;
 }
 
-bool SavedCopies::is_lost(int node) const {
-  return std::ranges::find(lost_nodes_, node) != lost_nodes_.end();
+void SavedCopies::store(Store tier, double first, double last) {
+  step_[tier] = last;
+  saved_[tier] = true;
+  if (keeps_history_ && tier == Store::shared) history_.emplace_back(first, last);
+}
+
+void SavedCopies::discard_after(double step) {
+  for (const Store tier : all_of<Store>()) saved_[tier] = saved_[tier] && step_[tier] <= step;
+  while (!history_.empty() && history_.back().first > step) history_.pop_back();
+  if (history_.empty()) return;
+  auto& [first, last] = history_.back();
+  if (last > step) last = step - std::fmod(step - first, (*saves_)[Store::shared].every_steps);
+  step_[Store::shared] = last;
+  saved_[Store::shared] = true;
 }
 
 void SavedCopies::spoil_nearby() {
@@ -26,29 +38,18 @@ void SavedCopies::suffer(const Cause& cause, const Incident& incident) {
     return;
   }
   if (!incident.takes_nodes || (!saved_[Store::memory] && !saved_[Store::local])) return;
-  for_each_node_hit(fleet_, cause.per, incident.unit, [&](int node) {
-    lost_nodes_.push_back(node);
-    for (const Store tier : {Store::memory, Store::local}) {
-      // A shard's copies are spread evenly over the job, as far from each other as they can be.
-      const int copies = std::min(saves_[tier].copies, fleet_.nodes());
-      const int spacing = fleet_.nodes() / copies;
-      for (int own_copy = 0; own_copy < copies && saved_[tier]; ++own_copy) {
-        int lost = 0;
-        while (lost < copies &&
-               is_lost((node + (lost - own_copy) * spacing + fleet_.nodes()) % fleet_.nodes()))
-          ++lost;
-        if (lost == copies) drop(tier);
-      }
-    }
-  });
+  fleet_->for_each_node(cause.per, incident.unit, [&](int node) { lost_nodes_.push_back(node); });
+  for (const Store tier : {Store::memory, Store::local}) {
+    if (saved_[tier] && hold_every_copy(lost_nodes_, (*saves_)[tier].copies, fleet_->nodes())) drop(tier);
+  }
 }
 
 SavedCopies::Copy SavedCopies::newest_surviving() const {
-  Copy newest;
-  for (const Store tier : all_of<Store>()) {
-    if (saved_[tier] && (!newest.tier || step_[tier] > newest.step)) newest = {tier, step_[tier]};
+  Store newest = Store::memory;
+  for (const Store tier : {Store::local, Store::shared}) {
+    if (saved_[tier] && (!saved_[newest] || step_[tier] > step_[newest])) newest = tier;
   }
-  return newest;
+  return {saved_[newest] ? newest : Store::shared, saved_[newest], saved_[newest] ? step_[newest] : 0};
 }
 
 }  // namespace trainsim

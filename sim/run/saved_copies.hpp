@@ -1,30 +1,32 @@
 #pragma once
 
-#include <optional>
 #include <vector>
 
 #include "sim/run/repair_pool.hpp"
 
 namespace trainsim {
 
-/// The newest durable copy on each tier, and what has happened to the nodes that hold it.
+/// The newest durable copy on each tier, and what has happened to the nodes that hold it. Shared storage also
+/// keeps every older one.
 class SavedCopies {
  public:
-  SavedCopies(const Fleet& fleet, const PerEnum<Store, SaveCycle>& saves) : fleet_(fleet), saves_(saves) {}
+  SavedCopies(const Fleet& fleet, const PerEnum<Store, SaveCycle>& saves, bool keeps_history)
+      : fleet_(&fleet), saves_(&saves), keeps_history_(keeps_history) {}
 
-  void store(Store tier, double step) {
-    step_[tier] = step;
-    saved_[tier] = true;
-  }
+  /// Copies at the tier's interval, from the `first` step to the `last`.
+  void store(Store tier, double first, double last);
   /// How many steps each tier is behind.
   PerEnum<Store, double> behind(double step) const;
 
   void suffer(const Cause& cause, const Incident& incident);
   /// The nearby tiers keep one copy, so a corruption that is found late has spoilt it.
   void spoil_nearby();
+  /// Needs the history.
+  void discard_after(double step);
 
   struct Copy {
-    std::optional<Store> tier;  ///< Empty if nothing survived, and the run starts over.
+    Store tier;
+    bool exists;  ///< If nothing survived, the run starts over.
     double step = 0;
   };
   Copy newest_surviving() const;
@@ -33,12 +35,13 @@ class SavedCopies {
 
  private:
   void drop(Store tier) { saved_[tier] = false; }
-  bool is_lost(int node) const;
 
-  const Fleet& fleet_;
-  const PerEnum<Store, SaveCycle>& saves_;
+  const Fleet* fleet_;
+  const PerEnum<Store, SaveCycle>* saves_;
+  bool keeps_history_;
   PerEnum<Store, double> step_;
   PerEnum<Store, bool> saved_;
+  std::vector<std::pair<double, double>> history_;  ///< The first and last step of each run of shared copies.
   std::vector<int> lost_nodes_;
 };
 

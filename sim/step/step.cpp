@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <set>
 
+#include "models/facility/fabric_parts.hpp"
 #include "models/facility/site.hpp"
 #include "models/hardware/kernels.hpp"
 #include "models/training/optimizer.hpp"
@@ -65,7 +66,9 @@ class StepActors {
 
         program_(write_program(scenario.job, *scenario.platform)),
         network_(simulation, *scenario.platform,
-                 with_straggler(*scenario.platform, gpus_[straggling_rank(layout_)], options.straggler),
+                 options.lacking
+                     ? without_part(*scenario.platform, *options.lacking, typical_gpu(gpus_))
+                     : with_straggler(*scenario.platform, gpus_[straggling_rank(layout_)], options.straggler),
                  {scenario.seed, scenario.fold, scenario.job.training.software.collective_efficiency, nullptr,
                   options.free_from}) {
     add_ranks(options.straggler);

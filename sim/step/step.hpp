@@ -10,13 +10,18 @@ namespace trainsim {
 struct Straggler {
   Component component = Component::gpu;
   double slowdown = 0;
+  bool operator==(const Straggler&) const = default;
 };
 
 struct StepOptions {
   Straggler straggler{};
+  std::optional<FabricPart> lacking{};  ///< Near the typical GPU.
   bool keep_timeline = false;
   std::optional<Tier> free_from{};  ///< As in Network::Options.
+  bool operator==(const StepOptions&) const = default;
 };
+
+inline int typical_gpu(const std::vector<int>& gpus) { return gpus[gpus.size() / 2]; }
 
 /// Simulates one training step. It starts SimGrid, so it must run in a worker of its own.
 StepResult simulate_step(const Scenario& scenario, const StepOptions& options = {});

@@ -142,8 +142,9 @@ double parse_ratio(std::string_view text) {
   if (sides.size() != 2) return parse_number(text);
   const double ratio = parse_number(sides[0]) / parse_number(sides[1]);
   if (ratio > 0 && ratio < 1)
-    throw BadValue("{} has its smaller side first. Write {}:{}.", in_quotes(text), trim(sides[1]),
-                   trim(sides[0]));
+    throw BadValue(
+        "{} has its smaller side first. Write {}:{} for fewer uplinks than NICs, or {:.3g} for more.",
+        in_quotes(text), trim(sides[1]), trim(sides[0]), ratio);
   return ratio;
 }
 

@@ -48,9 +48,9 @@ TEST(FailuresGuide, QuotesLlama3sRestarts) {
         {goodput("llama3-405b", {restart}), goodput("llama3-405b", {restart, "checkpoint.interval=30min"})});
   }
   const Grid none({}, 1);
-  const auto tuned =
-      tune_study(none, points_of(shipped("llama3-405b"), none), {{3 * minute, 10 * minute}, {}}, {.jobs = 2})
-          .options;
+  const auto tuned = tune_study(none, points_of(shipped("llama3-405b"), none),
+                                {{Delay{3 * minute}, Delay{10 * minute}}, {}}, {.jobs = 2})
+                         .options;
   expect_says(failures_guide, "flat: {} to {} are all", {show(tuned[1].flat_from), show(tuned[1].flat_to)});
   expect_says(failures_guide, "worth about {} points",
               {fmt::format("{:.2f}", 100 * (tuned[0].goodput.mean - tuned[1].goodput.mean) / 7)});
@@ -58,6 +58,21 @@ TEST(FailuresGuide, QuotesLlama3sRestarts) {
   expect_says(failures_guide, "of runs: {} nodes here", {show(usual.run.spares_needed.p95)});
   expect_says(failures_guide, "it needs {}, and reaches {}. ##",
               {show(bursty.spares_needed.p95), percent(bursty.goodput.mean)});
+}
+
+TEST(FailuresGuide, QuotesOperations) {
+  expect_says(
+      failures_guide, "keeps {} with someone on call, and {} with restarts",
+      {goodput("llama3-405b", {"recovery.base=on-call"}), goodput("llama3-405b", {"recovery.base=manual"})});
+  const RunOutcome slow = outcome_of("llama3-405b", {"checkpoint.durable_after=51s", "recovery.load=129s"});
+  expect_says(failures_guide, "interval becomes {} and goodput {}: ```",
+              {show(interval_of(slow)), percent(slow.run.goodput.mean)});
+  const std::string wired = "failures=llama3-fabric";
+  expect_says(failures_guide, "keeps {} with one port on each NIC, and {} with two",
+              {goodput("llama3-405b", {wired}), goodput("llama3-405b", {wired, "platform.nic.ports=2"})});
+  expect_says(
+      failures_guide, "each fault, keep {} with the restart",
+      {goodput("failures/100k-gpus", {"recovery={policy: heal, replica_groups: 12, regroup: 3min}"})});
 }
 
 TEST(FailuresGuide, QuotesLlama3sSpares) {

@@ -160,7 +160,7 @@ TEST(Blueprint, IsRefusedWithTheNearestThatCanBeWired) {
            {{"fabric.degraded_links=[{tier: spine, leaf: 16}]"}, "from 0 to 15."},
            {{"fabric.degraded_links=[{tier: spine, count: 33}]"}, "only 32 healthy spine cables"},
            {{"fabric.degraded_links=[{tier: core}]"}, "has no core cables"},
-           {{"fabric.degraded_links=[{tier: nic, leaf: 1}]"}, "degraded_links[0].leaf: unknown key"},
+           {{"fabric.degraded_links=[{tier: nic, leaf: 1}]"}, "degraded_links.0.leaf: unknown key"},
            {{"fabric.degraded_switches=[{tier: spine, index: 8}]"}, "from 0 to 7."}}) {
     EXPECT_THAT(refusal([&, &given = change] { platform_of("{gpu: h100-sxm, nodes: 64}", given); }),
                 HasSubstr(cure));

@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "models/facility/site.hpp"
+#include "models/reliability/checkpoints.hpp"
 #include "models/reliability/fault_stream.hpp"
 #include "tests/support.hpp"
 

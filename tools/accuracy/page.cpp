@@ -113,22 +113,27 @@ std::string packet_section(const Predictions& packets) {
   return text;
 }
 
-std::string scenario_section() {
+/// A scenario is a shipped file, or is written in place.
+std::string scenario_section(const std::string& data) {
   std::string text =
       "| Run | Figure | Predicted | Published | Error | Fitted on it |\n|---|---|--:|--:|--:|---|\n";
-  for (const Json& entry : read_data("scenarios.jsonl")) {
-    const Tree tree = load_scenario_tree(entry["scenario"].get<std::string>(),
-                                         entry.value("set", std::vector<std::string>()));
+  for (const Json& entry : read_data(data)) {
+    const Json& given = entry["scenario"];
+    const auto changes = entry.value("set", std::vector<std::string>());
+    const Tree tree = given.is_string() ? load_scenario_tree(given.get<std::string>(), changes)
+                                        : with_assignments(tree_of(given), changes);
+    const std::string name = entry["run"];
     const Json result =
         Json::parse(as_json(run_study(load_scenario(tree), {.jobs = engine::available_cores()})));
     for (const Json& figure : entry["figures"]) {
       const double predicted =
           result[Json::json_pointer(figure["at"])].get<double>() * figure.value("times", 1.0);
-      text += fmt::format("| [{}](../{}) | {} | {} | {} | {} | {} |\n", entry["run"].get<std::string>(),
-                          entry["scenario"].get<std::string>(), figure["name"].get<std::string>(),
-                          show(predicted), show(figure["published"].get<double>()),
-                          signed_percent(predicted / figure["published"].get<double>() - 1),
-                          figure["fitted"] == true ? "yes" : "no");
+      text += fmt::format(
+          "| {} | {} | {} | {} | {} | {} |\n",
+          given.is_string() ? fmt::format("[{}](../{})", name, given.get<std::string>()) : name,
+          figure["name"].get<std::string>(), show(predicted), show(figure["published"].get<double>()),
+          signed_percent(predicted / figure["published"].get<double>() - 1),
+          figure["fitted"].get<std::string>());
     }
   }
   return text;
@@ -167,15 +172,18 @@ std::string kernel_section() {
 }  // namespace
 
 std::string accuracy_page(const AccuracyStudy& study) {
-  return fmt::format(
-      fmt::runtime(read_text("tools/accuracy/page.md", 1U << 20U)),
-      fmt::arg("summary", summary_section(study)), fmt::arg("ranges", range_section(study)),
-      fmt::arg("verdicts", verdict_section(study)), fmt::arg("sources", source_section(study)),
-      fmt::arg("packets", packet_section(study.packets)),
-      fmt::arg("worst", worst_section(study.steps.fitted)),
-      fmt::arg("memory_parameters", parameter_section("memory")), fmt::arg("scenarios", scenario_section()),
-      fmt::arg("training_parameters", parameter_section("training")),
-      fmt::arg("kernel_parameters", parameter_section("kernel")), fmt::arg("kernels", kernel_section()));
+  return fmt::format(fmt::runtime(read_text("tools/accuracy/page.md", 1U << 20U)),
+                     fmt::arg("summary", summary_section(study)), fmt::arg("ranges", range_section(study)),
+                     fmt::arg("verdicts", verdict_section(study)), fmt::arg("sources", source_section(study)),
+                     fmt::arg("packets", packet_section(study.packets)),
+                     fmt::arg("worst", worst_section(study.steps.fitted)),
+                     fmt::arg("memory_parameters", parameter_section("memory")),
+                     fmt::arg("scenarios", scenario_section("scenarios.jsonl")),
+                     fmt::arg("goodput", scenario_section("goodput.jsonl")),
+                     fmt::arg("saves", scenario_section("saves.jsonl")),
+                     fmt::arg("training_parameters", parameter_section("training")),
+                     fmt::arg("kernel_parameters", parameter_section("kernel")),
+                     fmt::arg("kernels", kernel_section()));
 }
 
 std::string accuracy_plot(const Predictions& held_out) {

@@ -85,6 +85,7 @@ versus() {
 }
 replay="run $llama --set model=null --set training.step_time=6.5s --set checkpoint.stall=1s --set recovery.load=4s"
 versus "Llama 3, from version 0.1.0 to this one" "run $llama" "" "" $released
+versus "Llama 3, from that to every way of losing time" "run" "$llama" "scenarios/failures/operations.yaml" $released
 deep="run $llama --set model.layers=1022 --set simulation.replicas=100"
 versus "1,022 layers, from GPUs that hold them to GPUs that do not" "$deep" "--set platform.gpu.memory=9000GB" ""
 many="run $llama $(scaled 16384) ${step_only[*]} --set platform.fabric.nodes_per_leaf=null --set platform.fabric.gpus_per_pod=null"

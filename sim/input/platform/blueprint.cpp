@@ -112,6 +112,16 @@ void remark_on_fabric(const Platform& platform, Reading& reading) {
   idle(parts.tiers < 3, "fabric.pod_oversubscription", 1, "the cluster is one pod. Set fabric.gpus_per_pod");
   idle(network.routing != Routing::ecmp, "fabric.paths_per_flow", 0, "only routing: ecmp hashes queue pairs");
   idle(parts.long_haul_links == 0, "sites.window", 0, "there is one site");
+  int copper = 0;
+  for (const Tier tier : all_of<Tier>()) copper += network.copper[tier] ? parts.cables[tier] : 0;
+  idle(copper == 0 && network.copper != PerEnum<Tier, bool>(), "fabric.copper", 0,
+       "those tiers have no cables");
+  idle(copper == 0, "cost.copper", 0, "no cable is copper. Set fabric.copper");
+  idle(parts.long_haul_links == 0, "cost.long_haul", 0, "there is one site");
+  if (const int degraded = platform.state.degraded_cables(); degraded > 0)
+    reading.notes.push_back(fmt::format(
+        "The fabric is taken to have {} slow or dead (fabric.degraded_links and degraded_switches).",
+        counted(degraded, "cable")));
   if (!has_uplinks) return;
   if (network.transport == Transport::roce && reading.default_of("platform.fabric.routing") != nullptr)
     reading.warn(Concern::assumed, "platform.fabric.routing",

@@ -60,7 +60,7 @@ void read_entries(Section& fabric, std::string_view key, void (*degrade)(Section
                 "is not supported on a stock SimGrid platform, whose links have no tiers. Edit the links.");
   Reading unshown;
   for (int index = 0; const Tree& entry : list.children) {
-    Section keys(entry, fmt::format("{}[{}]", fabric.path_of(key), index++), unshown);
+    Section keys(entry, fmt::format("{}.{}", fabric.path_of(key), index++), unshown);
     degrade(keys, platform);
   }
   fabric.record(key, on_one_line(list), given->place);

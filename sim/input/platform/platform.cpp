@@ -48,7 +48,7 @@ struct PlatformSections {
 /// All that follows the wiring.
 void read_site(Section& keys, Section& fabric, Platform& platform) {
   read_degradation(fabric, platform);
-  remark_on_fabric(platform, keys.reading());
+
   const Section cost = keys.section("cost");
   for (const char* key : {"node", "nic", "life"}) {
     if (cost.has(key) && cost.has("gpu_hour"))
@@ -56,6 +56,7 @@ void read_site(Section& keys, Section& fabric, Platform& platform) {
   }
   keys.read(site_keys(platform, {cost.has("gpu_hour"), cost.has("nic")})).finish();
   platform.prices.is_node_quoted = cost.has("node");
+  remark_on_fabric(platform, keys.reading());
   const int gpus = platform.fabric.gpus_per_node();
   if (const std::string key = keys.path_of("power") + ".node";
       platform.power.node < 0.99 * platform.gpu.max_power * gpus)
@@ -124,8 +125,20 @@ Platform assemble(const Tree& tree, XmlPlatform* xml, Reading& reading, const St
   return std::move(platform);
 }
 
+/// Whether the key, or a map that holds it, is set to null.
+bool is_taken_back(const Tree& tree, std::string_view key) {
+  const std::string_view name = split(key, '.').front();
+  return std::ranges::any_of(tree.children, [&](const Tree& child) {
+    return canonical(child.key) == name &&
+           (child.kind == Tree::Kind::null ||
+            (name != key && is_taken_back(child, key.substr(name.size() + 1))));
+  });
+}
+
 bool overrides_wiring(const Tree& tree, const XmlPlatform& xml) {
-  const auto is_changed = [&](std::string_view key) { return is_overridden(tree, xml, key); };
+  const auto is_changed = [&](std::string_view key) {
+    return is_overridden(tree, xml, key) || is_taken_back(tree, key);
+  };
   return std::ranges::any_of(wiring_paths(), is_changed) ||
          std::ranges::any_of(std::array{"gpu", "gpu.nvlink_bandwidth", "fabric.switch_radix"}, is_changed);
 }

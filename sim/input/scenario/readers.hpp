@@ -11,7 +11,12 @@ Software read_software(Section& training);
 Model read_model(Section& scenario);
 Failures read_failures(Section& scenario);
 CheckpointPolicy read_checkpoint(Section& scenario);
-Recovery read_recovery(Section& scenario);
+/// The one that is written, and then the same keys on each other base.
+std::vector<Recovery> read_recoveries(Section& scenario);
+
+/// Reads a scenario with no phases. `shared`, if there is one, has the parts that a phase cannot change.
+using PhaseReader = std::function<Scenario(const Tree&, Reading&, const Scenario* shared)>;
+Scenario read_phases(const Tree& scenario, Reading& reading, const PhaseReader& read);
 
 void warn_of_idle_keys(const Scenario& scenario, Reading& reading);
 

@@ -19,12 +19,24 @@ Cause read_cause(Section keys, const std::string& name) {
   keys.read(rows);
   for (const auto& [key, trait] : {std::pair{"notice", &Effect::is_planned},
                                    {"slowdown", &Effect::only_slows},
-                                   {"component", &Effect::only_slows}}) {
+                                   {"component", &Effect::only_slows},
+                                   {"duration", &Effect::stalls}}) {
     if (keys.raw(key) != nullptr && !(cause.effect->*trait))
       keys.fail(key, "applies only with effect: {}. Set that, or remove it.",
                 std::ranges::find_if(effects(), trait)->name);
   }
+  for (const char* key : {"restart", "rollback", "repair", "detect"}) {
+    if (keys.has(key) && cause.effect->stalls)
+      keys.fail(key, "does not apply to a stall, which passes with no restart. Remove it.");
+  }
+  if (cause.rollback && cause.effect->only_slows)
+    keys.fail("rollback", "does not apply to a straggler, which spoils no work. Remove it.");
   keys.read(effect_keys(cause)).finish();
+  if (cause.effect->degrades && !cause.is_of_fabric())
+    keys.reading().warn(
+        Concern::no_effect, keys.path_of("effect"),
+        "{}: a job cannot run on without a {}, so degrade is a crash there. It suits per: cable or switch.",
+        keys.path_of("effect"), name_of(cause.per));
   return cause;
 }
 
@@ -96,7 +108,7 @@ Failures read_failures(Section& scenario) {
     keys.reading().warn(Concern::doubtful_input, "failures.base",
                         "failures has no base, so these are its only causes. To keep the others, add --set "
                         "failures.base=llama3.");
-  if (failures.job_mtbf && std::ranges::none_of(failures.causes, is_unplanned))
+  if (failures.job_mtbf && std::ranges::none_of(failures.causes, interrupts))
     failures.causes.push_back({.name = "crash", .mtbf = year});
   if (keys.raw("trace") != nullptr) {
     if (failures.job_mtbf)
@@ -104,12 +116,16 @@ Failures read_failures(Section& scenario) {
     if (failures.weibull_shape != 1 && failures.causes.empty())
       keys.fail("weibull_shape", "does not apply to a trace, which has its own bursts. Remove it.");
     failures.trace = read_trace(keys);
-    if (std::ranges::any_of(failures.causes, is_unplanned)) {
+    if (std::ranges::any_of(failures.causes, interrupts)) {
       keys.reading().warn(Concern::doubtful_input, "failures.base",
                           "the trace's faults come on top of failures.causes. Set failures.base to none to "
                           "have the trace alone.");
     }
   }
+  if (failures.lemons.share > 0 && std::ranges::none_of(failures.causes, befalls_lemons))
+    keys.reading().warn(Concern::no_effect, "failures.lemons",
+                        "failures.lemons has no effect: it applies to unplanned causes of a GPU or a node, "
+                        "and not to a trace.");
   IncidentOptions unused;
   for (const Key& key : trace_keys(unused)) {
     if (keys.raw(key.name) != nullptr && !failures.trace)
@@ -131,9 +147,10 @@ CheckpointPolicy read_checkpoint(Section& scenario) {
   return policy;
 }
 
-Recovery read_recovery(Section& scenario) {
-  Section keys = scenario.section("recovery");
+static Recovery read_recovery(NamedSection named) {
+  Section& keys = named.section;
   Recovery recovery;
+  recovery.base = named.name;
   Section::Readers readers;
   if (const Tree* spares = keys.tree().find("spares"); spares != nullptr && spares->is_map()) {
     readers["spares"] = [&, spares] {
@@ -143,7 +160,31 @@ Recovery read_recovery(Section& scenario) {
     };
   }
   keys.read(recovery_keys(recovery), readers).finish();
+  for (const char* key : {"replica_groups", "regroup"}) {
+    if (keys.has(key) && recovery.policy != ShortagePolicy::heal)
+      keys.reading().warn(Concern::no_effect, keys.path_of(key), "{} has no effect without policy: heal.",
+                          keys.path_of(key));
+  }
   return recovery;
+}
+
+std::vector<Recovery> read_recoveries(Section& scenario) {
+  const auto open = [](Section& parent, const std::string& base) {
+    return open_reusable(parent, "recovery", Presets::recovery, base, load_yaml_file,
+                         [](const Tree&) { return true; });
+  };
+  NamedSection written = open(scenario, "automated");
+  Tree own = written.section.tree();
+  std::erase_if(own.children, [](const Tree& child) { return child.place.source->origin != Origin::user; });
+  Tree holder = Tree::map(own.place);
+  holder.set("recovery", own);
+  std::vector<Recovery> recoveries{read_recovery(std::move(written))};
+  for (const std::string& base : preset_names(Presets::recovery)) {
+    Reading unshown;
+    Section parent(holder, "", unshown);
+    if (base != recoveries.front().base) recoveries.push_back(read_recovery(open(parent, base)));
+  }
+  return recoveries;
 }
 
 }  // namespace trainsim

@@ -117,11 +117,11 @@ void read_simulation(Section keys, Scenario& scenario) {
 }
 
 void check_spares(Section& root, const Scenario& scenario) {
-  if (scenario.recovery.spares.kind != Spares::Kind::per_domain || scenario.usable_gpus() > 0) return;
-  root.section("recovery")
-      .fail("spares",
-            "per_domain leaves no node of an NVLink domain to work. Lower it; where a domain is one node, "
-            "write a number of nodes or a share.");
+  if (scenario.recovery.spares.per_domain == 0 || scenario.usable_gpus() > 0) return;
+  root.fail(
+      "recovery",
+      "spares.per_domain leaves no node of an NVLink domain to work. Lower it; where a domain is one node, "
+      "write a number of nodes or a share.");
 }
 
 void check_measurements(Section& root, const Scenario& scenario) {
@@ -163,7 +163,8 @@ bool only_adjusts_auto(const Tree& scenario) {
                               [&](const char* key) { return given->find(key); });
 }
 
-Scenario read_scenario(const Tree& tree, Reading& reading, const StockLoader& load_stock) {
+static Scenario read_phase(const Tree& tree, Reading& reading, const Scenario* shared,
+                           const StockLoader& load_stock) {
   Section root(tree, "", reading);
   if (root.has("gpu") && root.has("nodes"))
     root.fail("gpu",
@@ -177,14 +178,18 @@ Scenario read_scenario(const Tree& tree, Reading& reading, const StockLoader& lo
   if (format > format_version) root.fail("format", "is newer than this trainsim reads. Upgrade trainsim.");
   if (!root.has("platform")) root.fail_missing("platform", "{gpu: h100-sxm, nodes: 64}");
   scenario.platform =
-      std::make_shared<const Platform>(read_platform(*root.raw("platform"), reading, load_stock));
+      shared != nullptr
+          ? shared->platform
+          : std::make_shared<const Platform>(read_platform(*root.raw("platform"), reading, load_stock));
   scenario.has_model = root.has("model");
   if (scenario.has_model) scenario.job.model = read_model(root);
   Section training = root.section("training");
   read_training(training, scenario);
   scenario.checkpoint = read_checkpoint(root);
-  scenario.failures = read_failures(root);
-  scenario.recovery = read_recovery(root);
+  scenario.failures = shared != nullptr ? shared->failures : read_failures(root);
+  scenario.other_recoveries = read_recoveries(root);
+  scenario.recovery = scenario.other_recoveries.front();
+  scenario.other_recoveries.erase(scenario.other_recoveries.begin());
   check_spares(root, scenario);
   check_measurements(root, scenario);
   Section parallelism = open_parallelism(root, scenario);
@@ -198,6 +203,12 @@ Scenario read_scenario(const Tree& tree, Reading& reading, const StockLoader& lo
   }
   if (scenario.has_model) warn_of_idle_keys(scenario, reading);
   return scenario;
+}
+
+Scenario read_scenario(const Tree& tree, Reading& reading, const StockLoader& load_stock) {
+  return read_phases(tree, reading, [&](const Tree& phase, Reading& own, const Scenario* shared) {
+    return read_phase(phase, own, shared, load_stock);
+  });
 }
 
 }  // namespace trainsim

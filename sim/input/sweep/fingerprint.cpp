@@ -42,9 +42,9 @@ std::uint64_t Fingerprint::digest_of(const Tree& tree, int depth) {
     for (const Tree& child : tree.children) sum += digest_of(child, depth);
     return mix(mix(0, key), sum);
   }
-  const bool may_be_path =
-      std::ranges::count(std::array{"base", "platform", "gpu", "model", "software", "failures", "trace"},
-                         key) > 0;
+  const bool may_be_path = std::ranges::count(std::array{"base", "platform", "gpu", "model", "software",
+                                                         "failures", "recovery", "trace"},
+                                              key) > 0;
   std::error_code ignored;
   std::filesystem::path file = may_be_path ? path_named_by(tree) : "";
   if (std::filesystem::is_directory(file, ignored)) file /= "config.json";

@@ -127,6 +127,7 @@ bool names_a_file(std::string_view key, std::string_view value) {
                                           {"model", Presets::models},
                                           {"training.software", Presets::software},
                                           {"failures", Presets::failures},
+                                          {"recovery", Presets::recovery},
                                           {"failures.trace", Presets::none}}) {
     if (key == takes_paths) return find_preset(kind, value) == nullptr;
   }

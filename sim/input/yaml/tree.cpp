@@ -9,6 +9,7 @@
 #include <algorithm>
 #include <array>
 #include <boost/range/adaptor/reversed.hpp>
+#include <charconv>
 #include <map>
 #include <optional>
 #include <sstream>
@@ -155,6 +156,16 @@ void drop_rival_lengths(Tree& base, const Tree& overlay) {
   for (const char* key : lengths) base.erase(key);
 }
 
+/// Whether each of its keys is the number of one of the list's items.
+bool changes_items(const Tree& overlay, const Tree& list) {
+  return !overlay.children.empty() && std::ranges::all_of(overlay.children, [&](const Tree& child) {
+    std::size_t index = 0;
+    const char* end = child.key.data() + child.key.size();
+    const auto [stop, error] = std::from_chars(child.key.data(), end, index);
+    return error == std::errc() && stop == end && index < list.children.size();
+  });
+}
+
 /// yaml-cpp scans a whole run of opening brackets before it reports the first, at great cost in memory.
 void check_brackets(std::string_view text, const std::shared_ptr<const Source>& source) {
   constexpr int deepest = 1000;
@@ -236,6 +247,13 @@ Tree merge(Tree base, Tree overlay) {
     base.key = "base";
     overlay.children.insert(overlay.children.begin(), std::move(base));
     return overlay;
+  }
+  if (base.kind == Tree::Kind::list && changes_items(overlay, base)) {
+    for (Tree& child : overlay.children) {
+      Tree& item = base.children[std::stoul(std::exchange(child.key, ""))];
+      item = merge(std::move(item), std::move(child));
+    }
+    return base;
   }
   if (!base.is_map()) return overlay;
   drop_rival_lengths(base, overlay);

@@ -12,7 +12,8 @@ void add_job(Json& json, const RunOutcome& outcome) {
   json["name"] = outcome.name;
   json["gpus"] = {{"total", gpus.total}, {"working", gpus.working},
                   {"spare", gpus.spare}, {"idle", gpus.idle()},
-                  {"type", gpus.type},   {"unlimited_spares", gpus.has_unlimited_spares}};
+                  {"type", gpus.type},   {"unlimited_spares", gpus.has_unlimited_spares},
+                  {"paid", gpus.paid}};
   json["model"] = {{"name", model ? Json(model->name) : Json()},
                    {"parameters", model ? Json(std::llround(model->parameters)) : Json()},
                    {"active_parameters", model ? Json(std::llround(model->active_parameters)) : Json()},
@@ -118,11 +119,17 @@ Json json_of(const LongRun& run) {
             {"faults", run.faults},
             {"planned_stops", run.planned_stops},
             {"restarts", run.restarts},
+            {"heals", run.heals},
+            {"faults_on_lemons", run.faults_on_lemons},
+            {"recovery", run.recovery},
+            {"goodput_by_recovery", by_cause(run.goodput_by_recovery)},
             {"spares_needed", run.spares_needed},
             {"faults_by_cause", by_cause(run.faults_by_cause)},
             {"planned_stops_by_cause", by_cause(run.planned_stops_by_cause)},
             {"breakdown_s", run.breakdown},
             {"restores_by_tier", run.restores}};
+  json["goodput_by_recovery"][run.recovery] = run.goodput.mean;
+  if (run.spare_domains_needed) json["spare_domains_needed"] = *run.spare_domains_needed;
   json["restores_by_tier"]["none"] = run.restores_from_nothing;
   const auto date = [&](Seconds later) { return show_date(*run.start, later); };
   if (run.start)
@@ -190,6 +197,13 @@ Json json_of(const RunOutcome& outcome) {
                {"run", json_of(outcome.run)},
                {"power", json_of(outcome.power)},
                {"cost", json_of(outcome.cost)}});
+  for (const PhaseFigures& phase : outcome.phases)
+    json["phases"].push_back({{"layout", phase.layout.empty() ? Json() : Json(phase.layout)},
+                              {"fits", or_null(phase.fits)},
+                              {"step", json_of(phase.step)},
+                              {"wall_time_s", phase.wall_time.mean},
+                              {"steps", phase.steps},
+                              {"tokens", or_null(phase.tokens)}});
   return json;
 }
 

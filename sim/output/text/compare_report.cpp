@@ -24,10 +24,13 @@ std::string why_slower(const Duel& duel, const Design& slow, const Design& fast)
       fmt::format("{} takes {} of its step against {}", phrases[*part], amount(slow.step), amount(fast.step));
   if (const auto tier = duel.busiest_tier) {
     const TierLoad& load = slow.network->tiers[*tier];
-    text += duel.is_held_back ? fmt::format("; its {} links are full, asked for {:.1f} times what they carry",
-                                            name_of(*tier), load.demand)
-                              : fmt::format("; its busiest links are in the {} tier, full for {} of the step",
-                                            name_of(*tier), show_percent(load.mean_load, 0));
+    text +=
+        duel.is_held_back ? fmt::format("; its {} links are full, asked for {:.1f} times what they carry",
+                                        name_of(*tier), load.demand)
+        : tier == Tier::site
+            ? fmt::format("; the distance between its sites, or their window, costs it {}", show(load.cost))
+            : fmt::format("; its busiest links are in the {} tier, full for {} of the step", name_of(*tier),
+                          show_percent(load.mean_load, 0));
   }
   if (slow.gpus.working != fast.gpus.working)
     text +=

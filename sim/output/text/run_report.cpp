@@ -46,11 +46,34 @@ std::string checkpoint_fact(const RunOutcome& outcome) {
                                                  show(outcome.run.restores[Store::shared]), tiers));
 }
 
+std::string spares_fact(const LongRun& run) {
+  const auto& domains = run.spare_domains_needed;
+  if (!domains) return counted(run.spares_needed.p95, "spare node") + " would do in 95% of runs";
+  const std::string at_home =
+      fmt::format("the {} in the job's own NVLink domains", counted(run.spares_at_home, "spare node"));
+  if (domains->p95 == 0) return "its idle nodes would do in 95% of runs";
+  return fmt::format("{} would do in 95% of runs{}", counted(domains->p95, "whole spare domain"),
+                     run.spares_at_home > 0 ? ", beside " + at_home : "");
+}
+
 std::string fault_fact(const LongRun& run) {
   if (run.restarts.p95 == 0 && run.faults.mean == 0) return "none";
-  return fmt::format("{} and {} planned stops; a restart takes {}; {} would do in 95% of runs",
-                     show(run.faults.mean), show(run.planned_stops.mean), show(run.restart),
-                     counted(run.spares_needed.p95, "spare node"));
+  return fmt::format(
+      "{}{} and {} planned stops; a restart takes {}{}; {}", show(run.faults.mean),
+      run.faults_on_lemons > 0 ? fmt::format(", {} of them on lemons,", show(run.faults_on_lemons)) : "",
+      show(run.planned_stops.mean), show(run.restart),
+      run.heals > 0 ? fmt::format("; {} are healed, and the whole job restarts {} times", show(run.heals),
+                                  show(run.restarts.mean))
+                    : "",
+      spares_fact(run));
+}
+
+std::string recovery_fact(const LongRun& run) {
+  std::vector<std::string> others;
+  for (const auto& [base, goodput] : run.goodput_by_recovery)
+    others.push_back(fmt::format("{} {}", base, show_percent(goodput, 0)));
+  return fmt::format("{} is assumed (recovery.base); goodput with {}", run.recovery,
+                     fmt::join(others, ", with "));
 }
 
 std::string cost_fact(const RunOutcome& outcome) {
@@ -82,12 +105,15 @@ Table run_facts(const RunOutcome& outcome) {
                               shown(memory.reserved), show(memory.capacity),
                               *memory.fits ? "; " + shown(memory.headroom) + " left" : ": DOES NOT FIT"));
   }
-  add("GPUs", fmt::format("{} working, {} idle, {}", show_whole(gpus.working), show_whole(gpus.idle()),
-                          gpus.has_unlimited_spares ? "unlimited spares (not costed)"
-                                                    : show_whole(gpus.spare) + " spare"));
+  add("GPUs",
+      fmt::format(
+          "{} working, {} idle, {}{}", show_whole(gpus.working), show_whole(gpus.idle()),
+          gpus.has_unlimited_spares ? "unlimited spares" : show_whole(gpus.spare) + " spare",
+          gpus.paid > gpus.total ? fmt::format(" ({} paid for)", show_whole(gpus.paid - gpus.total)) : ""));
   add("Goodput", fmt::format("{}; {} to {} in 90% of {} replicas, from faults alone", percent(goodput.mean),
                              percent(goodput.p05), percent(goodput.p95), show_whole(outcome.run.replicas)));
   add("Faults", fault_fact(outcome.run));
+  if (!outcome.run.goodput_by_recovery.empty()) add("Recovery", recovery_fact(outcome.run));
   add("Checkpoint", checkpoint_fact(outcome));
   add("Power", fmt::format("{} at the site, peak {}; swings {}; {} a rack; {} MWh", show(power.facility),
                            show(power.peak_facility), show(power.swing), show(power.rack),
@@ -100,7 +126,7 @@ template <class Part>
 std::vector<Row> time_rows(const PerEnum<Part, Seconds>& parts, Seconds total) {
   std::vector<Row> rows;
   for (const Part part : all_of<Part>()) {
-    if (parts[part] / total >= 5e-5)
+    if (parts[part] / total >= 5e-4)
       rows.push_back({in_words(part), show(parts[part]), percent(parts[part] / total)});
   }
   return rows;
@@ -115,6 +141,16 @@ Table time_table(const RunOutcome& outcome) {
   table.header.insert(table.header.begin(), {"The step", "time", "share", "  "});
   for (std::size_t index = 0; index < step.size(); ++index)
     table.rows[index].insert(table.rows[index].begin(), {step[index][0], step[index][1], step[index][2], ""});
+  return table;
+}
+
+Table phase_table(const RunOutcome& outcome) {
+  Table table{{"Phase", "step", "MFU", "steps", unit_of_work(outcome), "time", "layout"}};
+  for (const PhaseFigures& phase : outcome.phases)
+    table.rows.push_back({std::to_string(table.rows.size() + 1), show(phase.step.time),
+                          percent(phase.step.mfu), show_count(phase.steps),
+                          phase.tokens ? show_count(*phase.tokens) : "-", show(phase.wall_time.mean),
+                          phase.layout + (phase.fits == false ? " (does not fit)" : "")});
   return table;
 }
 
@@ -143,6 +179,9 @@ Report report_of(const RunOutcome& outcome) {
                             outcome.memory.fits == false ? ", but it does not fit in memory" : ""),
                 {run_answer(outcome)},
                 {run_facts(outcome), time_table(outcome)}};
+  if (!outcome.phases.empty()) report.tables.insert(report.tables.begin() + 1, phase_table(outcome));
+  if (outcome.phases.size() > 1)
+    report.notes.emplace_back("What is said of one step is of the phase that does the most work.");
   if (const Table links = network_table(outcome.network.value_or(NetworkUse()), step.time);
       !links.rows.empty())
     report.tables.push_back(links);

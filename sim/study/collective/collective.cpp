@@ -55,7 +55,10 @@ CollectiveResult collective_study(const Platform& platform, const Remarks& remar
                   {},
                   {.seed = setup.seed, .forced = setup.algorithm}};
   for (const Bytes size : sizes) test.rows.push_back({size, Seconds()});
-  return {{remarks.warnings, {}}, platform.gpu.name, test.expected_on(platform)};
+  CollectiveResult result{remarks, platform.gpu.name, test.expected_on(platform)};
+  if (const int sites = GroupLayout(platform.fabric, test.gpus).shape.sites; sites > 1)
+    result.notes.push_back(fmt::format("These GPUs are at {} sites.", sites));
+  return result;
 }
 
 std::vector<PlacedTest> place_tests(const NcclLog& log, const Platform& platform, const BenchmarkSetup& setup,

@@ -27,7 +27,8 @@ Design run_design(const LoadedScenario& loaded, const StudyOptions& options) {
         redrawn.seed += draw + 1;
         return simulate_step(redrawn).time;
       });
-  design.draws.insert(design.draws.begin(), run.plan.step);
+  design.draws.insert(design.draws.begin(), run.main_plan().step);
+  design.faults_follow_wiring = run.scenario.failures.follow_wiring();
   design.pins_mtbf = run.scenario.failures.job_mtbf.has_value();
   return design;
 }
@@ -84,6 +85,15 @@ void warn_of_unfair_ground(CompareResult& result, const Grid& grid) {
     result.warn(Concern::unfair, "model.time_per_sample",
                 "model.time_per_sample is the same in every design, which hides what the GPU does to the "
                 "step. Give each design its own.");
+  const auto is_wired_otherwise = [&](const Design& each) {
+    return each.fabric.nic_ports != designs.front().fabric.nic_ports ||
+           each.fabric.tiers != designs.front().fabric.tiers;
+  };
+  if (any(is_wired_otherwise) && any([](const Design& each) { return each.run.faults.mean > 0; }) &&
+      !any(&Design::faults_follow_wiring))
+    result.notes.emplace_back(
+        "These faults do not depend on the wiring. Set failures to llama3-fabric to see what ports, planes "
+        "and tiers do to goodput.");
   if (differs("simulation.seed"))
     result.warn(Concern::unfair, "simulation.seed",
                 "the designs have different seeds, so they do not meet the same faults.");
@@ -136,8 +146,16 @@ CompareResult compare_study(int scenarios, const Grid& grid, const DesignLoader&
   CompareResult result;
   std::vector<Design>& designs = result.designs;
   designs.resize(count);
-  study_each(count, options, "simulating designs",
-             [&](int index, const StudyOptions& own) { designs[index] = run_design(load(index), own); });
+  study_each(count, options, "simulating designs", [&](int index, const StudyOptions& own) {
+    const LoadedScenario loaded = load(index);
+    try {
+      designs[index] = run_design(loaded, own);
+    } catch (const InputError& error) {
+      const std::string label = grid.label(index % grid.size());
+      throw InputError("{} (In the design {}{}{}.)", error.what(), loaded.scenario.name,
+                       label.empty() ? "" : ", ", label);
+    }
+  });
 
   std::set<std::string> names;
   for (int index = 0; index < count; ++index) {

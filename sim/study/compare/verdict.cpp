@@ -11,7 +11,11 @@ constexpr double least_difference = 0.005;
 /// How far off each default is supposed to be, when ranking their influence.
 constexpr double doubt = 0.25;
 
+/// With phases, what the whole run does in the time of one step of the main phase.
 double work_per_step(const Design& design, bool in_tokens) {
+  if (const Seconds trained = design.run.breakdown[RunPart::productive];
+      design.phases.size() > 1 && trained > Seconds())
+    return (in_tokens ? *design.run.tokens : design.run.steps) * (design.step.time / trained);
   return in_tokens ? *design.step.tokens_per_s * design.step.time.value() : 1;
 }
 
@@ -64,6 +68,14 @@ void find_busiest_tier(Duel& duel, const NetworkUse& slow, const NetworkUse& fas
       return part_of(role) == part && role != Role::embedding && slow.crosses(role, tier);
     });
   };
+  const auto growth = [&](Tier tier) { return slow.tiers[tier].cost - fast.tiers[tier].cost; };
+  const auto tiers = all_of<Tier>();
+  if (const Tier grown = std::ranges::max(tiers, {}, growth);
+      grown > Tier::nic && growth(grown) > Seconds()) {
+    duel.busiest_tier = grown;
+    duel.is_held_back = slow.tiers[grown].demand > 1.05;
+    return;
+  }
   const bool is_nvlink_alone = std::ranges::count_if(all_of<Tier>(), is_crossed) == 1;
   std::pair most{false, 0.0};
   for (const Tier tier : all_of<Tier>()) {
@@ -148,7 +160,7 @@ Verdict judge(std::vector<Design>& designs) {
   verdict.is_in_tokens =
       std::ranges::all_of(designs, [](const Design& each) { return each.run.tokens.has_value(); });
   for (const Design& design : designs) {
-    if (verdict.work == 0) verdict.work = design.run.steps * work_per_step(design, verdict.is_in_tokens);
+    if (verdict.work == 0) verdict.work = verdict.is_in_tokens ? *design.run.tokens : design.run.steps;
   }
   for (Design& design : designs)
     price_work(design, std::max(verdict.work, 1.0) / work_per_step(design, verdict.is_in_tokens));

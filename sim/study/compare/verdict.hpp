@@ -9,6 +9,7 @@ namespace trainsim {
 struct Design : RunOutcome {
   std::vector<Seconds> draws{};  ///< Of the step, over placement and hashing.
   bool pins_mtbf = false;
+  bool faults_follow_wiring = false;
   // For the work that the first design does.
   Seconds time{};
   Dollars price{};

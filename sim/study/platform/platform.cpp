@@ -16,11 +16,11 @@ PlatformResult platform_study(const Platform& platform, const Reading& reading) 
                         bill,
                         bill.power.sum() * platform.power.pue};
   for (const auto& [key, price] : bill.by_key()) {
-    if (reading.default_of(key) != nullptr) result.placeholder_prices.push_back(key);
+    if (reading.default_of(key) != nullptr || (platform.prices.gpu_hour && key == "platform.cost.node"))
+      result.placeholder_prices.push_back(key);
   }
   if (platform.prices.gpu_hour)
-    result.notes.emplace_back(
-        "The GPUs are rented by the hour, so the nodes have no price, and a run pays for none of this bill.");
+    result.notes.emplace_back("The GPUs are rented by the hour, so a run pays for none of this bill.");
   if (const auto& limit = platform.power.limit; limit && result.peak_facility > *limit)
     result.warn(
         Concern::past_a_limit, "platform.power.limit",

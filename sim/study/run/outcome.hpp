@@ -19,6 +19,7 @@ struct GpuCount {
   std::string type;
   int total = 0, working = 0, spare = 0;
   bool has_unlimited_spares = false;
+  int paid = 0;  ///< With as many of those as were needed.
   int idle() const { return std::max(0, total - working - spare); }
   bool operator==(const GpuCount&) const = default;
 };
@@ -54,6 +55,11 @@ struct LongRun {
   bool is_window = false;
   Spread<Seconds> wall_time;
   Spread<double> goodput, faults, planned_stops, restarts, spares_needed;
+  std::optional<Spread<double>> spare_domains_needed;  ///< Where it matters which domain a spare is in.
+  int spares_at_home = 0;
+  double passing_faults = 0, heals = 0, faults_on_lemons = 0;
+  std::string recovery;
+  Counts goodput_by_recovery;  ///< On the other bases.
   RunBreakdown breakdown;
   double steps = 0;
   std::optional<double> tokens;
@@ -66,6 +72,16 @@ struct LongRun {
   double deadline_probability = 0;
   double share_of(RunPart part) const { return breakdown[part] / wall_time.mean; }
   bool operator==(const LongRun&) const = default;
+};
+
+struct PhaseFigures {
+  std::string layout;
+  StepFigures step;
+  Spread<Seconds> wall_time;
+  double steps = 0;
+  std::optional<double> tokens;
+  std::optional<bool> fits;
+  bool operator==(const PhaseFigures&) const = default;
 };
 
 struct CostFigures : RunCost {
@@ -85,6 +101,7 @@ struct CostDriver {
 
 /// What is empty needs a model, or a batch.
 struct RunFigures {
+  /// With phases, what is of one step is the main phase's.
   GpuCount gpus;
   std::optional<ModelSummary> model;
   StepFigures step;
@@ -95,6 +112,7 @@ struct RunFigures {
   std::optional<Bytes> checkpoint_size;
   PerEnum<Store, std::optional<SaveCycle>> saves;
   LongRun run;
+  std::vector<PhaseFigures> phases;  ///< Empty unless the scenario lists them.
   SitePower power;
   CostFigures cost;
   bool operator==(const RunFigures&) const = default;

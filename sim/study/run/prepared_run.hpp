@@ -9,34 +9,54 @@
 
 namespace trainsim {
 
-/// A scenario after its detailed simulations: one step, each straggler, one save and one restore.
+struct PreparedPhase {
+  Scenario scenario;  ///< With its layout chosen.
+  std::optional<StepResult> step{};
+  std::optional<Bytes> checkpoint_size{};
+
+  Seconds step_time() const { return step ? step->time : *scenario.step_time; }
+};
+
+/// A scenario after its detailed simulations: one step, save and restore of each phase, and a step with each
+/// straggler and without each part of the fabric.
 class PreparedRun {
  public:
   PreparedRun(Scenario given, const StudyOptions& options);
   PreparedRun(const PreparedRun&) = delete;
   PreparedRun& operator=(const PreparedRun&) = delete;
 
-  SavePlanner save_planner() const {
-    return {scenario.checkpoint, scenario.recovery, faults.causes, plan.step};
-  }
-  Site site(const Spares& spares) const;
-  /// GPUs that are paid for: the platform's, and spares beyond it.
-  int paid_gpus(const Spares& spares) const;
+  const PhasePlan& main_plan() const { return plan.phases[main_]; }
+  SavePlanner save_planner(std::size_t phase) const;
+  /// With what is left to `auto` filled in for this job.
+  Recovery resolved(Recovery recovery) const;
+  SpareStock stock_of(const Spares& spares) const;
+  /// GPUs that are paid for: the platform's, and spare nodes beyond it.
+  int paid_gpus(int spare_nodes) const;
+  Site site(int spare_nodes) const;
   /// Refuses a run that would take hours to simulate.
   void check_effort(int variants) const;
 
-  Scenario scenario;  ///< With its layout chosen.
-  std::optional<StepResult> step;
-  std::optional<Bytes> checkpoint_size;
+ private:
+  std::size_t main_;
+
+ public:
+  std::vector<PreparedPhase> phases;
+  /// These two are the main phase's.
+  Scenario& scenario;
+  const std::optional<StepResult>& step;
   FaultPlan faults;
   JobPlan plan;
   Remarks remarks;
 
  private:
+  void plan_faults();
+  void plan_units();
   void simulate_steps(const StudyOptions& options);
-  void plan_saves();
-  void find_fewest_units();
+  void plan_phase(std::size_t index);
   void check_memory();
+  void check_time_limit() const;
+  void warn_of_loose_spares();
+  double share_of_time_up() const;
   void spare_hopeless_replicas();
 };
 

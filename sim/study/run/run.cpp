@@ -2,41 +2,15 @@
 
 #include "models/limits.hpp"
 #include "models/training/advice.hpp"
-#include "sim/run/replicas.hpp"
 #include "sim/study/layout/fitting.hpp"
 
 namespace trainsim {
 namespace {
 
-using Replicas = std::vector<Replica>;
-using ReplicaFigure = std::function<double(const Replica&)>;
-
-double mean_of(const Replicas& replicas, const ReplicaFigure& figure) {
-  double sum = 0;
-  for (const Replica& replica : replicas) sum += figure(replica);
-  return sum / std::ssize(replicas);
-}
-
-template <class Value = double>
-Spread<Value> spread_of(const Replicas& replicas, const ReplicaFigure& figure) {
-  std::vector<double> values;
-  std::ranges::transform(replicas, std::back_inserter(values), figure);
-  std::ranges::sort(values);
-  const auto count = static_cast<double>(values.size());
-  // Counted from the median, equal values give exactly their own mean and no error.
-  const double median = values[values.size() / 2];
-  const double mean = median + mean_of(replicas, [&](const Replica& each) { return figure(each) - median; });
-  const double variance =
-      mean_of(replicas, [&](const Replica& each) { return std::pow(figure(each) - mean, 2); });
-  const auto quantile = [&](double share) { return Value(values[std::lround(share * (count - 1))]); };
-  return {Value(mean), Value(count > 1 ? std::sqrt(variance / (count - 1)) : 0), quantile(0.05),
-          quantile(0.5), quantile(0.95)};
-}
-
-StepFigures step_figures(const PreparedRun& run) {
+StepFigures step_figures(const PreparedPhase& run) {
   const Job& job = run.scenario.job;
   StepFigures step;
-  step.time = run.plan.step;
+  step.time = run.step_time();
   step.is_measured = run.scenario.step_time.has_value();
   if (run.scenario.has_batch) {
     step.tokens_per_s = job.tokens_per_step() / step.time.value();
@@ -71,6 +45,27 @@ void add_model(RunOutcome& outcome, const PreparedRun& run) {
   outcome.network = run.step->network;
   outcome.passes = run.step->passes;
   outcome.traffic = run.step->traffic;
+}
+
+void list_phases(RunOutcome& outcome, const PreparedRun& run) {
+  for (const PreparedPhase& phase : run.phases) {
+    const Scenario& scenario = phase.scenario;
+    PhaseFigures& figures = outcome.phases.emplace_back();
+    figures.step = step_figures(phase);
+    if (!scenario.has_model) continue;
+    figures.layout = scenario.job.choice().in_words();
+    figures.fits = fullest_gpu(scenario, scenario.job).fits(scenario.platform->gpu);
+    outcome.memory.fits = *outcome.memory.fits && *figures.fits;
+  }
+}
+
+void judge_saves(RunOutcome& outcome, const Scenario& scenario) {
+  constexpr int large_job = 1024;
+  const TierPolicy& shared = scenario.checkpoint.tiers[Store::shared];
+  const bool is_measured = scenario.recovery.load && (shared.durable_after || shared.stall);
+  if (outcome.gpus.working >= large_job && !is_measured && outcome.run.restarts.mean > 0)
+    outcome.notes.emplace_back(
+        "Saves and loads run at the store's rating. Published large jobs took 9 to 23 times as long.");
 }
 
 void judge_memory(RunOutcome& outcome, const Scenario& scenario, const Reading& reading) {
@@ -146,50 +141,9 @@ void judge_step(RunOutcome& outcome, const PreparedRun& run) {
         fmt::join(reasons, ", or "));
 }
 
-void add_long_run(RunOutcome& outcome, const PreparedRun& prepared, const Replicas& replicas) {
-  const Scenario& scenario = prepared.scenario;
-  LongRun& run = outcome.run;
-  run.replicas = scenario.replicas;
-  run.is_window = prepared.plan.window != forever;
-  run.goodput = goodput_of(replicas);
-  run.wall_time = spread_of<Seconds>(replicas, [](const Replica& each) { return each.wall_time.value(); });
-  run.faults = spread_of(replicas, &Replica::faults);
-  run.planned_stops = spread_of(replicas, &Replica::planned_stops);
-  run.restarts = spread_of(replicas, &Replica::restarts);
-  run.spares_needed = spread_of(replicas, &Replica::most_nodes_down);
-  run.breakdown = mean_breakdown(replicas);
-  run.steps = mean_of(replicas, &Replica::steps);
-  if (scenario.has_batch) run.tokens = run.steps * scenario.job.tokens_per_step();
-  run.job_mtbf = mtbf_of(prepared.faults.causes, is_unplanned);
-  run.restart = prepared.plan.restart;
-  for (std::size_t index = 0; const Cause& cause : prepared.faults.causes) {
-    (is_unplanned(cause) ? run.faults_by_cause : run.planned_stops_by_cause)
-        .emplace_back(cause.name,
-                      mean_of(replicas, [&](const Replica& each) { return each.by_cause[index]; }));
-    ++index;
-  }
-  for (const Store store : all_of<Store>())
-    run.restores[store] = mean_of(replicas, [&](const Replica& each) { return each.restores[store]; });
-  run.restores_from_nothing = mean_of(replicas, &Replica::restores_from_nothing);
-  run.start = scenario.length.start;
-  run.deadline = scenario.length.deadline;
-  run.deadline_probability =
-      mean_of(replicas, [&](const Replica& each) { return each.wall_time <= run.deadline; });
-
-  const auto& trace = scenario.failures.trace;
-  if (trace && trace->mode == TraceMode::replay && run.wall_time.p95 > trace->span)
-    outcome.warn(Concern::doubtful_input, "failures.mode",
-                 "the run outlasts the trace, which ends after {}; no fault is replayed in the last {}. Set "
-                 "failures.mode to resample.",
-                 show(trace->span), show(run.wall_time.p95 - trace->span));
-  if (run.goodput.mean < 0.01)
-    outcome.warn(Concern::hopeless, "",
-                 "the job makes almost no progress and would never finish. See where the run's time goes.");
-}
-
 void add_power(RunOutcome& outcome, const PreparedRun& run, const Site& site) {
-  outcome.power_profile = site.profile(run.plan.step, run.plan.saves[Store::shared],
-                                       run.scenario.recovery.detect, run.plan.restart);
+  outcome.power_profile = site.profile(outcome.step.time, *outcome.saves[Store::shared],
+                                       run.scenario.recovery.detect, outcome.run.restart);
   outcome.power = site.power(outcome.power_profile, outcome.run.breakdown);
   if (const auto& limit = run.scenario.platform->power.limit; limit && outcome.power.peak_facility > *limit)
     outcome.warn(
@@ -205,8 +159,7 @@ void add_cost(RunOutcome& outcome, const PreparedRun& run, const Site& site, con
   const Dollars nodes = prices.node * site.nodes() * written_off;
   CostFigures& cost = outcome.cost;
   static_cast<RunCost&>(cost) = site.cost(time);
-  const double tokens = time[RunPart::productive] / run.plan.step * run.scenario.job.tokens_per_step();
-  if (run.scenario.has_batch && tokens > 0) cost.per_million_tokens = cost.total() / tokens * 1e6;
+  if (outcome.run.tokens > 0) cost.per_million_tokens = cost.total() / *outcome.run.tokens * 1e6;
   cost.is_rented = prices.gpu_hour.has_value();
   cost.unit_price = prices.gpu_hour.value_or(prices.node);
   cost.unit_share = (cost.is_rented ? cost.hardware : nodes) / std::max(cost.total(), Dollars(1e-12));
@@ -229,32 +182,18 @@ void add_cost(RunOutcome& outcome, const PreparedRun& run, const Site& site, con
 
 }  // namespace
 
-Spread<double> goodput_of(const Replicas& replicas) { return spread_of(replicas, &Replica::goodput); }
-
-RunBreakdown mean_breakdown(const Replicas& replicas) {
-  RunBreakdown mean;
-  for (const RunPart part : all_of<RunPart>())
-    mean[part] = Seconds(mean_of(replicas, [&](const Replica& each) { return each.parts[part].value(); }));
-  return mean;
-}
-
 RunOutcome run_study(const PreparedRun& run, const Reading& reading, const StudyOptions& options) {
   const Scenario& scenario = run.scenario;
   const Platform& platform = *scenario.platform;
-  run.check_effort(1);
-  const auto on_progress = [&](double share) { options.report("replaying faults", share); };
-  Replicas replicas = std::move(
-      simulate_replicas(run.faults, {&run.plan, 1}, scenario.replicas, options.jobs, on_progress).front());
-
   RunOutcome outcome;
   static_cast<Remarks&>(outcome) = reading;
   static_cast<Inputs&>(outcome) = {scenario.name, reading.settings, scenario.seed};
   outcome.take_warnings(run.remarks);
   outcome.choice = scenario.job.choice();
   const auto spare_nodes = scenario.recovery.spares.count(run.faults.fleet);
-  outcome.gpus = {platform.gpu.name, run.paid_gpus(scenario.recovery.spares), scenario.job.layout.gpus(),
+  outcome.gpus = {platform.gpu.name, run.paid_gpus(spare_nodes.value_or(0)), scenario.job.layout.gpus(),
                   spare_nodes.value_or(0) * platform.fabric.gpus_per_node(), !spare_nodes};
-  outcome.step = step_figures(run);
+  outcome.step = step_figures(run.phases[scenario.phase]);
   outcome.memory.capacity = platform.gpu.memory;
   if (scenario.has_model) {
     add_model(outcome, run);
@@ -262,12 +201,16 @@ RunOutcome run_study(const PreparedRun& run, const Reading& reading, const Study
     judge_sites(outcome, scenario.job.layout);
   }
   judge_step(outcome, run);
-  outcome.checkpoint_size = run.checkpoint_size;
+  if (scenario.has_phases) list_phases(outcome, run);
+  outcome.checkpoint_size = run.phases[scenario.phase].checkpoint_size;
   for (const Store store : all_of<Store>()) {
-    if (scenario.checkpoint.tiers[store].enabled) outcome.saves[store] = run.plan.saves[store];
+    if (scenario.checkpoint.tiers[store].enabled) outcome.saves[store] = run.main_plan().saves[store];
   }
-  add_long_run(outcome, run, replicas);
-  const Site site = run.site(scenario.recovery.spares);
+  Replicas replicas = add_long_run(outcome, run, options);
+  judge_saves(outcome, scenario);
+  const int paid_spares = spare_nodes.value_or(static_cast<int>(outcome.run.spares_needed.p95));
+  outcome.gpus.paid = run.paid_gpus(paid_spares);
+  const Site site = run.site(paid_spares);
   outcome.fabric = site.parts();
   add_power(outcome, run, site);
   add_cost(outcome, run, site, reading);

@@ -13,6 +13,9 @@ SearchResult search_study(const LoadedScenario& loaded, int top, const StudyOpti
   if (std::exchange(scenario.step_time, std::nullopt))
     remarks.warn(Concern::no_effect, "training.step_time",
                  "training.step_time was measured on one layout, so the search leaves it out.");
+  if (!scenario.other_phases.empty())
+    remarks.warn(Concern::assumed, "training.phases", "only phase {}, which does the most work, is searched.",
+                 scenario.phase + 1);
   const SearchOutcome found = search_layouts(scenario, top, options);
   if (found.fastest.empty())
     throw InputError("{}: no layout fits in memory with the keys that are given. {}", scenario.name,

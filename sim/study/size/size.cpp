@@ -80,6 +80,7 @@ SizeResult size_study(const SizeQuestion& question) {
 
   Fleet fleet;
   fleet.domain_of_node.resize(size.nodes);
+  fleet.gpus_per_node = gpu.node.gpus;
   size.job_mtbf = mtbf_of(causes_for_job(question.failures, fleet), is_unplanned);
   size.interval = young_daly_interval(size.job_mtbf, save_time);
   const auto goodput = [&](Seconds restart) {

@@ -24,10 +24,10 @@ constexpr double flat = 0.001;
 struct Point {
   Spread<double> goodput;
   RunBreakdown time;
+  int spares_needed;
 };
 
-/// Unlimited spares are not costed, so nothing that pays for its own could beat them. The most that are
-/// listed stand in for them.
+/// Listed spares are set against the most that are listed, and not against unlimited ones.
 Spares baseline_spares(const PreparedRun& run, const TuneChoices& choices) {
   const Spares& written = run.scenario.recovery.spares;
   if (choices.spares.empty() || written.kind != Spares::Kind::unlimited) return written;
@@ -41,18 +41,22 @@ class Tuner {
   Tuner(const PreparedRun& run, const Spares& spares, const StudyOptions& options)
       : run_(run), faults_(run.faults), options_(options) {
     faults_.recovery.spares = spares;
+    faults_.spares = run.stock_of(spares);
   }
 
   /// A fixed amount of work is tuned over a window as long as it would ideally take, so that a hopeless
   /// interval gives a low point on the curve and not an endless run.
   std::vector<Point> evaluate(std::vector<JobPlan> plans) const {
     for (JobPlan& plan : plans) {
-      plan.window = std::min(plan.window,
-                             plan.step * std::exchange(plan.steps, std::numeric_limits<double>::infinity()));
+      for (PhasePlan& phase : plan.phases) {
+        phase.window = phase.ideal_length();
+        phase.steps = std::numeric_limits<double>::infinity();
+      }
     }
     std::vector<Point> points;
     for (const auto& replicas : simulate_replicas(faults_, plans, run_.scenario.replicas, options_.jobs))
-      points.push_back({goodput_of(replicas), mean_breakdown(replicas)});
+      points.push_back({goodput_of(replicas), mean_breakdown(replicas),
+                        static_cast<int>(spares_needed(replicas, faults_.spares).p95)});
     return points;
   }
 
@@ -60,21 +64,23 @@ class Tuner {
                     Seconds work) const {
     const Spares& spares = faults_.recovery.spares;
     const double stretch = work / point.time[RunPart::productive];
+    const int paid = spares.count(faults_.fleet).value_or(point.spares_needed);
     return {name,
             restart,
             spares.count(faults_.fleet),
             interval,
             point.goodput,
-            run_.paid_gpus(spares) * (point.time.sum() / hour) * stretch,
-            run_.site(spares).cost(point.time).total() * stretch};
+            run_.paid_gpus(paid) * (point.time.sum() / hour) * stretch,
+            run_.site(paid).cost(point.time).total() * stretch};
   }
 
-  TunedOption tune(const std::string& name, Seconds restart, Seconds work) {
+  TunedOption tune(const std::string& name, const Delay& restart, Seconds work) {
     curve_.clear();
-    const SaveCycle& save = run_.plan.saves[Store::shared];
-    const Seconds mtbf = run_.save_planner().mtbf_for(Store::shared, save);
-    const Seconds length = std::min(run_.plan.window, run_.plan.step * run_.plan.steps);
-    Seconds centre = std::clamp(optimal_interval(mtbf, save.cost), run_.plan.step, length);
+    const PhasePlan& main = run_.main_plan();
+    const SaveCycle& save = main.saves[Store::shared];
+    const Seconds mtbf = run_.save_planner(run_.scenario.phase).mtbf_for(Store::shared, main.saves);
+    const Seconds length = run_.plan.ideal_length();
+    Seconds centre = std::clamp(optimal_interval(mtbf, save.cost), main.step, length);
     for (int round = 0; round < most_wide_rounds; ++round) {
       try_around(centre, wide_octaves, restart, length);
       centre = best()->first;
@@ -82,7 +88,7 @@ class Tuner {
     }
     try_around(centre, fine_octaves, restart, length);
 
-    TunedOption tuned{priced(name, restart, best()->first, best()->second, work),
+    TunedOption tuned{priced(name, restart.mean(), best()->first, best()->second, work),
                       young_daly_interval(mtbf, save.cost), edge_of_plateau(-1), edge_of_plateau(1)};
     for (const auto& [interval, point] : curve_) tuned.curve[interval] = point.goodput;
     return tuned;
@@ -95,14 +101,16 @@ class Tuner {
     return std::ranges::max_element(curve_, {}, [](const auto& entry) { return entry.second.goodput.mean; });
   }
 
-  void try_around(Seconds centre, std::span<const double> octaves, Seconds restart, Seconds longest) {
+  void try_around(Seconds centre, std::span<const double> octaves, const Delay& restart, Seconds longest) {
     std::map<Seconds, JobPlan> untried;
     for (const double octave : octaves) {
       JobPlan plan = run_.plan;
-      run_.save_planner().set_interval(plan.saves[Store::shared],
-                                       std::min(longest, centre * std::exp2(octave)));
-      plan.restart = restart;
-      const Seconds interval = plan.step * plan.saves[Store::shared].every_steps;
+      for (std::size_t phase = 0; phase < plan.phases.size(); ++phase)
+        run_.save_planner(phase).set_interval(plan.phases[phase].saves[Store::shared],
+                                              std::min(longest, centre * std::exp2(octave)));
+      plan.recovery.restart = restart;
+      const PhasePlan& main = plan.phases[run_.scenario.phase];
+      const Seconds interval = main.step * main.saves[Store::shared].every_steps;
       if (!curve_.contains(interval)) untried.emplace(interval, plan);
     }
     std::vector<JobPlan> plans;
@@ -156,22 +164,22 @@ TuneResult tune_study(const Grid& grid, const DesignLoader& load, const TuneChoi
     run.check_effort(static_cast<int>(wide_octaves.size()) * per_point);
     result.take_warnings(loaded.reading);
     result.take_warnings(run.remarks);
-    const SaveCycle& save = run.plan.saves[Store::shared];
+    const PhasePlan& main = run.main_plan();
+    const SaveCycle& save = main.saves[Store::shared];
     warn_of_pins(result, grid.keys(), run.scenario.step_time.has_value(),
                  run.scenario.failures.job_mtbf.has_value());
-    if (run.save_planner().mtbf_for(Store::shared, save) == forever)
+    if (run.save_planner(run.scenario.phase).mtbf_for(Store::shared, main.saves) == forever)
       result.warn(Concern::no_effect, "failures",
                   "no fault here loses work, so the longest interval is always best.");
-    const double tokens_per_second = run.scenario.job.tokens_per_step() / run.plan.step.value();
+    const double tokens_per_second = run.scenario.job.tokens_per_step() / main.step.value();
     if (point == 0) {
       // Savings are for the work that the scenario does as written.
       const Tuner tuner(run, baseline_spares(run, choices), options);
       const Point written = tuner.evaluate({run.plan}).front();
-      const Seconds work =
-          run.plan.window != forever ? written.time[RunPart::productive] : run.plan.step * run.plan.steps;
+      const Seconds work = run.plan.is_window() ? written.time[RunPart::productive] : run.plan.ideal_length();
       tokens = work.value() * tokens_per_second;
-      result.baseline =
-          tuner.priced(grid.label(0), run.plan.restart, run.plan.step * save.every_steps, written, work);
+      result.baseline = tuner.priced(grid.label(0), run.plan.recovery.restart->mean(),
+                                     main.step * save.every_steps, written, work);
       result.stall = save.stall;
       static_cast<Inputs&>(result) = {run.scenario.name, loaded.reading.settings, run.scenario.seed};
       result.notes = loaded.reading.notes;
@@ -182,8 +190,8 @@ TuneResult tune_study(const Grid& grid, const DesignLoader& load, const TuneChoi
          choices.spares.empty() ? std::vector{run.scenario.recovery.spares} : choices.spares) {
       Tuner tuner(run, spares, options);
       for (const auto& listed :
-           choices.restarts.empty() ? std::vector{std::optional(run.plan.restart)} : choices.restarts) {
-        const Seconds restart = listed.value_or(usual_restart_time(run.faults.fleet.gpus));
+           choices.restarts.empty() ? std::vector{run.plan.recovery.restart} : choices.restarts) {
+        const Delay restart = listed.value_or(Delay{usual_restart_time(run.faults.fleet.gpus)});
         options.report("tuning", static_cast<double>(result.options.size()) / (per_point * grid.size()));
         result.options.push_back(tuner.tune(grid.label(point), restart, Seconds(tokens / tokens_per_second)));
       }

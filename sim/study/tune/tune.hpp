@@ -9,7 +9,7 @@ namespace trainsim {
 
 /// An empty list stands for the scenario's own value.
 struct TuneChoices {
-  std::vector<std::optional<Seconds>> restarts;  ///< An empty one is `auto`.
+  std::vector<std::optional<Delay>> restarts;  ///< An empty one is `auto`.
   std::vector<Spares> spares;
 };
 

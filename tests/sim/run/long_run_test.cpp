@@ -32,7 +32,7 @@ TEST(LongRun, MatchesTheExactGoodput) {
 
 TEST(LongRun, WaitsForSparesAsThePoissonTailSays) {
   for (const auto& [spares, tail] : {std::pair{16, 0.386}, {20, 0.107}, {24, 0.016}}) {
-    const Json run = run_with({"failures.job_mtbf=11135s", "training.duration=1000d",
+    const Json run = run_with({"platform.nodes=2048", "failures.job_mtbf=11135s", "training.duration=1000d",
                                fmt::format("recovery={{restart: 0, repair: 2d, spares: {}}}", spares)});
     EXPECT_NEAR(at(run, "breakdown_s.waiting_for_nodes") / at(run, "wall_time_s.mean"), tail, 0.005);
   }

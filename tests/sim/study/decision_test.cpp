@@ -121,7 +121,7 @@ TEST(Tune, FindsTheExactOptimum) {
     const Tree tree =
         yaml(measured_job, {fmt::format("failures.job_mtbf={}s", mtbf),
                             fmt::format("checkpoint.stall={}s", save), "training.duration=20d"});
-    const Json options = tune_of(tree, {{10 * minute, 3 * minute}, {}})["results"];
+    const Json options = tune_of(tree, {{Delay{10 * minute}, Delay{3 * minute}}, {}})["results"];
     const auto exact = [mtbf = mtbf, save = save](Seconds interval) {
       return exact_goodput(Seconds(mtbf), interval, Seconds(save), 10 * minute);
     };

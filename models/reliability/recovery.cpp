@@ -1,0 +1,58 @@
+#include "models/reliability/recovery.hpp"
+
+namespace trainsim {
+namespace {
+
+/// A straggler is drained by the same people who would answer a crash, but while the job runs.
+bool waits_for_people(const Cause& cause) { return is_unplanned(cause) && !cause.effect->only_slows; }
+
+}  // namespace
+
+void Restart::cover(const Restart& other) {
+  response = std::max(response, other.response);
+  queue = std::max(queue, other.queue);
+  launch = std::max(launch, other.launch);
+  attempts = std::max(attempts, other.attempts);
+}
+
+Seconds Recovery::time_to_detect(const Cause& cause) const {
+  return cause.detect.value_or(cause.effect->usual_detection(*this));
+}
+
+RepairTime Recovery::repair_of(const Cause& cause) const {
+  return cause.repair.value_or(cause.per == Scope::job ? RepairTime{Seconds()} : repair);
+}
+
+bool Recovery::takes_nodes(const Cause& cause) const {
+  return !cause.lacking && !cause.effect->stalls && repair_of(cause).takes_nodes();
+}
+
+bool Recovery::heals(const Cause& cause) const {
+  return policy == ShortagePolicy::heal && cause.per != Scope::job && !cause.effect->corrupts &&
+         !cause.rollback;
+}
+
+Restart Recovery::draw_restart(const Cause* cause, bool queues, std::uint64_t luck) const {
+  const Delay& each = cause != nullptr && cause->restart ? *cause->restart : *restart;
+  Restart drawn;
+  RandomStream random(luck);
+  do {
+    drawn.launch += each.draw(random);
+    ++drawn.attempts;
+  } while (restart_success < 1 && random.uniform() >= restart_success);
+  if (queues) drawn.queue = queue_wait.draw(random);
+  if (cause != nullptr && waits_for_people(*cause)) drawn.response = response.draw(random);
+  return drawn;
+}
+
+Seconds Recovery::mean_downtime(const Cause& cause) const {
+  if (cause.effect->passes()) return cause.effect->stalls ? *cause.duration : Seconds();
+  if (heals(cause)) return regroup;
+  return cause.restart.value_or(*restart).mean() / restart_success +
+         (takes_nodes(cause) ? queue_wait.mean() : Seconds()) +
+         (waits_for_people(cause) ? response.mean() : Seconds());
+}
+
+Seconds usual_restart_time(int gpus) { return Seconds(454) * std::pow(gpus / 2048.0, 0.25); }
+
+}  // namespace trainsim

@@ -1,0 +1,77 @@
+#pragma once
+
+#include "models/reliability/failures.hpp"
+#include "models/reliability/spares.hpp"
+
+namespace trainsim {
+
+enum class ShortagePolicy { wait, shrink, heal };
+template <>
+inline constexpr auto names_of<ShortagePolicy> = spelled("wait", "shrink", "heal");
+
+/// One way back to training, in the order of its stages.
+struct Restart {
+  Seconds response;
+  Seconds queue;
+  Seconds launch;  ///< Of all the attempts.
+  int attempts = 0;
+
+  /// Faults that share a restart each need their own to be over.
+  void cover(const Restart& other);
+};
+
+inline constexpr Seconds week = 7 * day;
+
+struct Recovery {
+  std::string base;  ///< The built-in file that it starts from.
+  Seconds detect;
+  Seconds collective_timeout;
+  Delay response;
+  std::optional<Delay> restart;
+  double restart_success = 1;
+  std::optional<Seconds> load;
+  Seconds upkeep;  ///< Each week.
+  std::optional<Seconds> time_limit;
+  Delay queue_wait;
+  Spares spares;
+  RepairTime repair;
+  ShortagePolicy policy = ShortagePolicy::wait;
+  std::optional<int> replica_groups;
+  Seconds regroup;
+
+  Seconds time_to_detect(const Cause& cause) const;
+  RepairTime repair_of(const Cause& cause) const;
+  bool takes_nodes(const Cause& cause) const;
+  /// Whether only the replica groups that it hits have to restart.
+  bool heals(const Cause& cause) const;
+
+  /// Needs `restart`. Without a cause, the job stopped of its own accord.
+  Restart draw_restart(const Cause* cause, bool queues, std::uint64_t luck) const;
+  /// The same on average.
+  Seconds mean_downtime(const Cause& cause) const;
+};
+
+/// A power law through ByteRobust's requeue times: 454, 545, 635 and 768 s from 2,048 to 16,384 GPUs.
+Seconds usual_restart_time(int gpus);
+
+/// Where a run's time goes.
+enum class RunPart {
+  productive,
+  checkpoint,
+  lost_work,
+  detection,
+  restart,
+  waiting_for_nodes,
+  slowdown,
+  evaluation,
+  stalled,
+  queued,
+  upkeep
+};
+template <>
+inline constexpr auto names_of<RunPart> = spelled("productive", "checkpoint", "lost_work", "detection",
+                                                  "restart", "waiting_for_nodes", "slowdown", "evaluation",
+                                                  "stalled", "queued", "upkeep");
+using RunBreakdown = PerEnum<RunPart, Seconds>;
+
+}  // namespace trainsim
