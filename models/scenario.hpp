@@ -50,6 +50,7 @@ struct Scenario {
   RunLength length;
   EvaluationPolicy evaluation;
   bool has_phases = false;
+  bool has_own_interval = false;  ///< Given in its phase.
   std::vector<Scenario> other_phases;
   int phase = 0;  ///< Its place among them.
   CheckpointPolicy checkpoint;

@@ -45,13 +45,14 @@ Seconds optimal_interval(Seconds mtbf, Seconds save) {
 }
 
 Stretch::Stretch(Seconds step, const PerEnum<Store, SaveCycle>& cycles, const PerEnum<Store, double>& unsaved,
-                 const Evaluation& evaluation, double first_step)
+                 const Evaluation& evaluation, double first_step, double evaluated_up_to)
     : step_(step),
       cycles_(&cycles),
       evaluation_{evaluation.every_steps, evaluation.every_steps, evaluation.takes},
       mean_step_(step) {
   if (std::isfinite(evaluation.every_steps)) {
-    evaluation_.first -= std::fmod(first_step, evaluation.every_steps);
+    const double since = std::fmod(first_step, evaluation.every_steps);
+    evaluation_.first = since == 0 && first_step > evaluated_up_to ? 0 : evaluation.every_steps - since;
     mean_step_ += evaluation.takes / evaluation.every_steps;
   }
   for (const Store store : all_of<Store>()) {

@@ -68,15 +68,17 @@ Seconds young_daly_interval(Seconds mtbf, Seconds save);
 /// and times are at full speed.
 class Stretch {
  public:
-  /// `unsaved` is how many steps each tier's newest copy is behind at the start.
+  /// `unsaved` is how many steps each tier's newest copy is behind at the start. An evaluation that is due
+  /// there, and was cut short, is done again.
   Stretch(Seconds step, const PerEnum<Store, SaveCycle>& cycles, const PerEnum<Store, double>& unsaved,
-          const Evaluation& evaluation = {}, double first_step = 0);
+          const Evaluation& evaluation = {}, double first_step = 0, double evaluated_up_to = 0);
 
   /// When the given step ends, before any save that follows it.
   Seconds end_of(double steps) const;
   double steps_done_by(Seconds time) const;
   /// The time spent on saves and on evaluation, given the steps that are done by then.
   std::pair<Seconds, Seconds> pauses_by(Seconds time, double steps) const;
+  Seconds evaluating_up_to(double steps) const { return evaluation_.cost * evaluation_.count_up_to(steps); }
   double first_save(Store store) const { return saves_[store].first; }
   /// The step of the newest save that began by `started_by` and was durable by `durable_by`; 0 if none.
   double newest_copy(Store store, Seconds started_by, Seconds durable_by) const;
@@ -93,7 +95,6 @@ class Stretch {
   };
 
   Seconds saving_up_to(double steps) const;
-  Seconds evaluating_up_to(double steps) const { return evaluation_.cost * evaluation_.count_up_to(steps); }
 
   Seconds step_;
   const PerEnum<Store, SaveCycle>* cycles_;

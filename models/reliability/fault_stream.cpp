@@ -14,18 +14,31 @@ constexpr int resampled_block = 16;
 
 }  // namespace
 
-double ordinary_rate(const Lemons& lemons, const std::vector<Cause>& causes, const Recovery& recovery,
-                     int nodes) {
+LemonRates::LemonRates(const Lemons& lemons, const std::vector<Cause>& causes, const Recovery& recovery,
+                       int nodes) {
   double away = 0;
   for (const Cause& cause : causes) {
     if (befalls_lemons(cause) && recovery.takes_nodes(cause))
       away += recovery.repair_of(cause).expected() / cause.mtbf / nodes;
   }
   constexpr int rounds = 50;
-  double rate = 1;
   for (int round = 0; round < rounds; ++round)
-    rate = 1 / (1 + lemons.share * (lemons.weight - 1) / (1 + lemons.weight * rate * away));
-  return rate;
+    ordinary = 1 / (1 + lemons.share * (lemons.weight - 1) / (1 + lemons.weight * ordinary * away));
+  in_service = away > 0 && recovery.repair.takes_nodes()
+                   ? recovery.repair.expected() / (lemons.weight * ordinary * away)
+                   : forever;
+}
+
+Seconds LemonRates::first_return(const RepairTime& repair, std::uint64_t luck) const {
+  constexpr double repairs_before = 20;
+  RandomStream random(luck);
+  Seconds time = repair.expected() * -repairs_before;
+  while (in_service != forever && time < Seconds()) {
+    time += in_service * boost::random::exponential_distribution<double>()(random);
+    if (time >= Seconds()) return {};
+    time += repair.at(random.uniform());
+  }
+  return std::max(Seconds(), time);
 }
 
 FaultStream::FaultStream(const Failures& failures, const std::vector<Cause>& causes, const Fleet& fleet,

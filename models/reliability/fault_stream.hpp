@@ -20,14 +20,20 @@ struct Fault {
   bool needs_lemon = false;  ///< A spare in the lemon's place would not have had it.
 };
 
-/// An ordinary node's rate over the mean. Lemons are often away for repair, and the total stays as given.
-double ordinary_rate(const Lemons& lemons, const std::vector<Cause>& causes, const Recovery& recovery,
-                     int nodes);
+/// Lemons are often away for repair, and the total stays as given.
+struct LemonRates {
+  double ordinary = 1;  ///< Another node's rate, over the mean.
+  Seconds in_service;   ///< A lemon's mean time from its return to its next repair.
+
+  LemonRates(const Lemons& lemons, const std::vector<Cause>& causes, const Recovery& recovery, int nodes);
+  /// A run starts at an arbitrary moment, when this lemon may be away until some time later.
+  Seconds first_return(const RepairTime& repair, std::uint64_t luck) const;
+};
 
 /// One replica's faults in order of time. Each cause draws from its own random stream.
 class FaultStream {
  public:
-  /// `causes` comes from causes_for_job, and `ordinary` from ordinary_rate.
+  /// `causes` comes from causes_for_job, and `ordinary` from LemonRates.
   FaultStream(const Failures& failures, const std::vector<Cause>& causes, const Fleet& fleet,
               std::uint64_t key, double ordinary = 1);
 

@@ -47,7 +47,7 @@ Restart Recovery::draw_restart(const Cause* cause, bool queues, std::uint64_t lu
 
 Seconds Recovery::mean_downtime(const Cause& cause) const {
   if (cause.effect->passes()) return cause.effect->stalls ? *cause.duration : Seconds();
-  if (heals(cause)) return regroup;
+
   return cause.restart.value_or(*restart).mean() / restart_success +
          (takes_nodes(cause) ? queue_wait.mean() : Seconds()) +
          (waits_for_people(cause) ? response.mean() : Seconds());

@@ -47,7 +47,7 @@ struct Recovery {
 
   /// Needs `restart`. Without a cause, the job stopped of its own accord.
   Restart draw_restart(const Cause* cause, bool queues, std::uint64_t luck) const;
-  /// The same on average.
+  /// The same on average, for what has to restart.
   Seconds mean_downtime(const Cause& cause) const;
 };
 

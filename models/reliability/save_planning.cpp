@@ -5,10 +5,6 @@
 namespace trainsim {
 namespace {
 
-/// Faults close together can take every nearby copy, or every replica group. One in a hundred is an
-/// assumption.
-constexpr double unlucky_share = 0.01;
-
 double surviving_share(Store store, int copies, const Cause& cause, bool takes_nodes, const Fleet& fleet) {
   const int units = cause.per <= Scope::node ? 1 : fleet.count(cause.per);
   int survived = 0;
@@ -19,8 +15,26 @@ double surviving_share(Store store, int copies, const Cause& cause, bool takes_n
 
 }  // namespace
 
+/// Rough, and on the high side: too low a share would leave shared storage far behind.
+std::pair<double, double> SavePlanner::unlucky_shares() const {
+  constexpr double at_least = 0.01;
+  double under_way = 0;
+  double in_repair = 0;
+  for (const Cause& cause : causes) {
+    if (!cause.effect->passes()) under_way += recovery.mean_downtime(cause) / cause.mtbf;
+    if (recovery.takes_nodes(cause)) in_repair += recovery.repair_of(cause).expected() / cause.mtbf;
+  }
+  const bool runs_short =
+      recovery.policy != ShortagePolicy::shrink && spares.berths < in_repair + 2 * std::sqrt(in_repair);
+  const double in_one_outage = std::exp(std::min(30.0, under_way + (runs_short ? in_repair : 0)));
+  const double group_is_out = std::min(1.0, (under_way + (runs_short ? in_repair : 0)) / groups);
+  return {std::max(at_least, -std::expm1(-in_one_outage * (in_one_outage - 1) / fleet.nodes())),
+          std::max(at_least, std::pow(group_is_out, groups - 1))};
+}
+
 /// A fault goes to the nearest tier that outlives it.
 Seconds SavePlanner::mtbf_for(Store store, const PerEnum<Store, SaveCycle>& saves) const {
+  const auto [loses_copies, loses_groups] = unlucky_shares();
   double rate = 0;
   for (const Cause& cause : causes) {
     const bool saves_first =
@@ -28,13 +42,13 @@ Seconds SavePlanner::mtbf_for(Store store, const PerEnum<Store, SaveCycle>& save
     if (saves_first || cause.effect->only_slows || cause.effect->passes()) continue;
     double served = 0;
     if (recovery.heals(cause) && (cause.per <= Scope::node || fleet.count(cause.per) > 1))
-      served = 1 - unlucky_share;
+      served = 1 - loses_groups;
     for (const Store tier : all_of<Store>()) {
       if (tier != Store::shared && std::isinf(saves[tier].every_steps)) continue;
       const double survives = tier == Store::shared
                                   ? 1
-                                  : (1 - unlucky_share) * surviving_share(tier, saves[tier].copies, cause,
-                                                                          recovery.takes_nodes(cause), fleet);
+                                  : (1 - loses_copies) * surviving_share(tier, saves[tier].copies, cause,
+                                                                         recovery.takes_nodes(cause), fleet);
       if (tier == store) rate += std::max(0.0, survives - served) * (Seconds(1) / cause.mtbf);
       served = std::max(served, survives);
     }
@@ -82,9 +96,9 @@ void SavePlanner::choose_intervals(PerEnum<Store, SaveCycle>& saves) const {
       const TierPolicy& tier = policy.tiers[store];
       SaveCycle& cycle = tried[store];
       if (!tier.enabled) continue;
-      set_interval(cycle,
-                   tier.interval ? tier.interval->at(step) : optimal_interval(mtbf[store], cycle.cost));
-      const Seconds interval = step * cycle.every_steps;
+      set_interval(cycle, tier.interval ? tier.interval->at(step)
+                                        : optimal_interval(mtbf[store], cycle.cost) / time_per_work());
+      const Seconds interval = step * cycle.every_steps * time_per_work();
       waste += cycle.cost / interval;
       if (mtbf[store] != forever) waste += (interval / 2 + cycle.durable_after + cycle.load) / mtbf[store];
     }

@@ -18,7 +18,10 @@ struct SavePlanner {
   const Recovery& recovery;
   const std::vector<Cause>& causes;  ///< From causes_for_job.
   const Fleet& fleet;
+  const SpareStock& spares;
+  int groups;  ///< That heal.
   Seconds step;
+  Evaluation evaluation;
 
   /// Measured times come before the simulated ones, which without a model are those of an empty save.
   PerEnum<Store, SaveCycle> plan(const PerEnum<Store, TransferTimes>& simulated, bool has_model,
@@ -27,6 +30,10 @@ struct SavePlanner {
   Seconds mtbf_for(Store store, const PerEnum<Store, SaveCycle>& saves) const;
   void set_interval(SaveCycle& cycle, Seconds interval) const;
 
+  /// The shares of faults that come so close to others that no nearby copy, or no group, is left.
+  std::pair<double, double> unlucky_shares() const;
+  /// Work that is lost is done again with its evaluations.
+  double time_per_work() const { return 1 + evaluation.takes / (step * evaluation.every_steps); }
   SaveCycle times_of(Store store, const TransferTimes& times, bool has_model) const;
   void choose_intervals(PerEnum<Store, SaveCycle>& saves) const;
 };

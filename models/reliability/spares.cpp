@@ -32,11 +32,11 @@ SpareStock::SpareStock(const Spares& spares, const Fleet& fleet, int group_nodes
     idle_berths += idle / group;
   }
   const std::optional<int> asked = spares.count(fleet);
-  const int added =
+  added_nodes =
       std::max(0, spares.kind == Spares::Kind::placed ? (spares.domains - idle_domains) * nodes_in_domain
                                                       : asked.value_or(0) - idle_nodes);
-  berths = asked ? idle_berths + added / nodes_in_domain * (nodes_in_domain / group) +
-                       added % nodes_in_domain / group
+  berths = asked ? idle_berths + added_nodes / nodes_in_domain * (nodes_in_domain / group) +
+                       added_nodes % nodes_in_domain / group
                  : std::numeric_limits<int>::max();
 }
 

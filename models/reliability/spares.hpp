@@ -23,6 +23,7 @@ struct SpareStock {
   std::vector<int> at_home;  ///< For each of the job's domains: the spares that serve only it. Or empty.
   int berths = 0;
   int idle_nodes = 0;
+  int added_nodes = 0;  ///< Beyond the platform.
   int idle_berths = 0;
   int idle_domains = 0;
   int nodes_in_domain = 1;
@@ -30,6 +31,7 @@ struct SpareStock {
   SpareStock() = default;
   SpareStock(const Spares& spares, const Fleet& fleet, int group_nodes);
 
+  int nodes() const { return idle_nodes + added_nodes; }
   bool minds_places() const { return !at_home.empty(); }
   /// The number for `spares.domains` that would give this many berths; 0 if the idle nodes do.
   int domains_for(int wanted_berths) const;

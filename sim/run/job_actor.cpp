@@ -21,6 +21,8 @@ const char* cure_for(RunPart part) {
   switch (part) {
     case RunPart::waiting_for_nodes:
       return "It mostly waits for nodes: raise recovery.spares, or shorten recovery.repair.";
+    case RunPart::evaluation:
+      return "It mostly evaluates, and is interrupted there: shorten training.evaluation.takes.";
     case RunPart::queued:
       return "It mostly queues: shorten recovery.queue_wait, or lengthen recovery.time_limit.";
     case RunPart::stalled:
@@ -60,6 +62,7 @@ void JobActor::run_phase(const PhasePlan& phase) {
     copies_ = no_copies(faults_, phase);
     copies_.store(Store::shared, 0, 0);
   }
+  evaluated_up_to_ = 0;
   phase_start_ = now_;
   phase_end_ = now_ + phase.window;
   is_out_of_time_ = false;

@@ -90,6 +90,7 @@ class JobActor {
   bool finished_ = false;
   double steps_ = 0;  ///< Of this phase.
 
+  double evaluated_up_to_ = 0;
   double steps_in_stretch_ = 0;  ///< About as many more, in the stretch that is under way.
 
   int nodes_missing_ = 0;

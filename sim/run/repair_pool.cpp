@@ -4,8 +4,10 @@
 
 namespace trainsim {
 
-RepairPool::RepairPool(const FaultPlan& plan)
+RepairPool::RepairPool(const FaultPlan& plan, const LemonRates& lemons, std::uint64_t luck)
     : plan_(plan),
+      lemons_(lemons),
+      luck_(mix(luck, "lemons away")),
       real_(plan.spares, plan.fleet),
       wanted_(plan.spares, plan.fleet),
       emptied_(plan.fleet.nodes()) {}
@@ -26,6 +28,12 @@ void RepairPool::change_down(int node, int change, bool is_real) {
   }
 }
 
+Seconds& RepairPool::return_of_lemon(int node) {
+  const auto [entry, is_new] = lemon_back_.try_emplace(node);
+  if (is_new) entry->second = lemons_.first_return(plan_.recovery.repair, mix(luck_, node));
+  return entry->second;
+}
+
 Incident RepairPool::as_it_stands(Incident incident) const {
   incident.nodes_missing = static_cast<int>(empty_places_.size()) * plan_.spares.group;
   incident.spares_wanted = most_;
@@ -43,7 +51,8 @@ bool RepairPool::take_out(const Fault& fault, Seconds back) {
     repairs_.push({back, node, is_named, is_real});
     took_any = took_any || is_real;
   });
-  if (took_any && fault.is_on_lemon && lemon_back_[fault.unit] <= fault.time) lemon_back_[fault.unit] = back;
+  if (took_any && fault.is_on_lemon && return_of_lemon(fault.unit) <= fault.time)
+    return_of_lemon(fault.unit) = back;
   return took_any;
 }
 
@@ -55,7 +64,7 @@ void RepairPool::befall(const Fault& fault, Incident::Kind kind, std::vector<Inc
                                  : recovery.repair_of(cause).at(fault.repair_quantile);
   };
   Incident incident{.time = fault.time, .kind = kind, .cause = fault.cause, .unit = fault.unit};
-  incident.is_on_lemon = fault.is_on_lemon && lemon_back_[fault.unit] <= fault.time;
+  incident.is_on_lemon = fault.is_on_lemon && return_of_lemon(fault.unit) <= fault.time;
   const bool is_new = kind == Incident::Kind::fault;
   if (is_new && fault.needs_lemon && !incident.is_on_lemon) return;
   // A straggler stays in the job until it is noticed.

@@ -27,7 +27,7 @@ struct Incident {
 /// Takes failed nodes in, repairs them in parallel, and fills their places with spares while there are any.
 class RepairPool {
  public:
-  explicit RepairPool(const FaultPlan& plan);
+  RepairPool(const FaultPlan& plan, const LemonRates& lemons, std::uint64_t luck);
 
   /// The incidents up to the last of `faults`; at least one.
   std::vector<Incident> handle(std::span<const Fault> faults);
@@ -50,9 +50,12 @@ class RepairPool {
   void befall(const Fault& fault, Incident::Kind kind, std::vector<Incident>& incidents);
   bool take_out(const Fault& fault, Seconds back);
   void change_down(int node, int change, bool is_real);
+  Seconds& return_of_lemon(int node);
   Incident as_it_stands(Incident incident) const;
 
   const FaultPlan& plan_;
+  const LemonRates& lemons_;
+  std::uint64_t luck_;
   Shortfall real_;
   Shortfall wanted_;
   SparesWanted most_;

@@ -22,11 +22,8 @@ using Replicas = std::vector<std::vector<Replica>>;
 class ReplicaActors {
  public:
   ReplicaActors(engine::Simulation& simulation, const FaultPlan& faults, std::span<const JobPlan> plans,
-                int replica, double ordinary_rate)
-      : faults_(faults),
-        replica_(replica),
-        ordinary_rate_(ordinary_rate),
-        length_(plans.front().ideal_length()) {
+                int replica, const LemonRates& lemons)
+      : faults_(faults), replica_(replica), lemons_(lemons), length_(plans.front().ideal_length()) {
     for (const JobPlan& plan : plans) {
       if (replica % plan.every_nth_replica != 0) continue;
       plans_.push_back(&plan - plans.data());
@@ -45,7 +42,7 @@ class ReplicaActors {
  private:
   void report_faults() {
     FaultStream stream(*faults_.failures, faults_.causes, faults_.fleet, mix(faults_.seed, replica_),
-                       ordinary_rate_);
+                       lemons_.ordinary);
     const Seconds mtbf = mtbf_of(faults_.causes, [](const Cause&) { return true; });
     Seconds clock;
     while (clock != forever && !std::ranges::all_of(jobs_, &JobActor::finished)) {
@@ -65,7 +62,7 @@ class ReplicaActors {
   }
 
   void repair_nodes() {
-    RepairPool pool(faults_);
+    RepairPool pool(faults_, lemons_, mix(faults_.seed, replica_));
     for (auto report = reports_.get(); !report.empty(); report = reports_.get()) {
       const auto incidents = std::make_shared<const std::vector<Incident>>(pool.handle(report));
       for (JobActor& job : jobs_) {
@@ -76,7 +73,7 @@ class ReplicaActors {
 
   const FaultPlan& faults_;
   int replica_;
-  double ordinary_rate_;
+  const LemonRates& lemons_;
   Seconds length_;
   std::deque<JobActor> jobs_;
   std::vector<std::ptrdiff_t> plans_;  ///< Of each job.
@@ -86,10 +83,9 @@ class ReplicaActors {
 Replicas simulate_range(const FaultPlan& faults, std::span<const JobPlan> plans, int first, int end) {
   engine::Simulation simulation;
   Replicas replicas(plans.size());
-  const double ordinary =
-      ordinary_rate(faults.failures->lemons, faults.causes, faults.recovery, faults.fleet.nodes());
+  const LemonRates lemons(faults.failures->lemons, faults.causes, faults.recovery, faults.fleet.nodes());
   for (int replica = first; replica < end; ++replica) {
-    ReplicaActors actors(simulation, faults, plans, replica, ordinary);
+    ReplicaActors actors(simulation, faults, plans, replica, lemons);
     simulation.run();
     actors.collect(replicas);
   }

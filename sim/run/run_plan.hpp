@@ -83,6 +83,8 @@ struct Replica {
   int faults = 0;
   int faults_on_lemons = 0;
   int planned_stops = 0;
+  int upkeeps = 0;  ///< These two are among the planned stops.
+  int time_limits = 0;
   int restarts = 0;
   int heals = 0;
   SparesWanted spares_wanted;
@@ -96,8 +98,8 @@ struct Replica {
 
   template <class Archive>
   void serialize(Archive& archive) {
-    archive(wall_time, parts, steps, faults, faults_on_lemons, planned_stops, restarts, heals, spares_wanted,
-            restores, restores_from_nothing, by_cause, phases, progress);
+    archive(wall_time, parts, steps, faults, faults_on_lemons, planned_stops, upkeeps, time_limits, restarts,
+            heals, spares_wanted, restores, restores_from_nothing, by_cause, phases, progress);
   }
 };
 

@@ -89,6 +89,8 @@ JobActor::Interruption JobActor::stop_on_schedule() {
   const bool is_for_upkeep =
       upkeep_ends_ - recovery().upkeep <= allocated_ + recovery().time_limit.value_or(forever);
   if (is_for_upkeep) downtime_.upkeep = upkeep_ends_;
+  ++outcome_.planned_stops;
+  ++(is_for_upkeep ? outcome_.upkeeps : outcome_.time_limits);
   owed_.cover(restart_after(nullptr, !is_for_upkeep));
   return {std::nullopt, forever};
 }
@@ -103,7 +105,8 @@ void JobActor::keep_durable_copies(const Stretch& stretch, Seconds worked, Secon
 
 std::optional<JobActor::Interruption> JobActor::train_until_interrupted() {
   mark();
-  const Stretch stretch(phase_->step, phase_->saves, copies_.behind(steps_), phase_->evaluation, steps_);
+  const Stretch stretch(phase_->step, phase_->saves, copies_.behind(steps_), phase_->evaluation, steps_,
+                        evaluated_up_to_);
   const double steps_left = phase_->steps - steps_;
   const Seconds needed = std::isinf(steps_left) ? forever : stretch.end_of(steps_left);
   const Seconds own_stop = next_own_stop();
@@ -145,6 +148,8 @@ std::optional<JobActor::Interruption> JobActor::train_until_interrupted() {
         cause != nullptr && cause->effect->corrupts ? recovery().time_to_detect(*cause) : Seconds());
   }
   steps_ += done;
+  evaluated_up_to_ =
+      std::max(evaluated_up_to_, evaluating < stretch.evaluating_up_to(done) ? steps_ - 1 : steps_);
   steps_in_stretch_ = 0;
   return interruption;
 }

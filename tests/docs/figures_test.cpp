@@ -70,9 +70,9 @@ TEST(FailuresGuide, QuotesOperations) {
   const std::string wired = "failures=llama3-fabric";
   expect_says(failures_guide, "keeps {} with one port on each NIC, and {} with two",
               {goodput("llama3-405b", {wired}), goodput("llama3-405b", {wired, "platform.nic.ports=2"})});
-  expect_says(
-      failures_guide, "each fault, keep {} with the restart",
-      {goodput("failures/100k-gpus", {"recovery={policy: heal, replica_groups: 12, regroup: 3min}"})});
+  expect_says(failures_guide, "each fault, keep {} with the restart",
+              {goodput("failures/100k-gpus", {"recovery={policy: heal, replica_groups: 12, regroup: 3min}",
+                                              "parallelism.shard_group=46"})});
 }
 
 TEST(FailuresGuide, QuotesLlama3sSpares) {

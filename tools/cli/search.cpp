@@ -9,9 +9,13 @@ static Action declare_search(Flags& flags) {
   const auto& top = flags.value("--top", "N", "How many to show (default: 5)", whole(1, 1000));
   const auto& output = flags.output("-o,--output", "FILE.yaml", "Write a scenario with the fastest");
   return [&, input](const StudyOptions& options) {
-    SearchResult result = search_study(load_scenario(input.scenario()), top.value_or(5), options);
+    const LoadedScenario loaded = load_scenario(input.scenario());
+    SearchResult result = search_study(loaded, top.value_or(5), options);
     std::vector<std::string> assignments = input.set;
-    std::ranges::move(assignments_of(result.fastest.front().choice), std::back_inserter(assignments));
+    const std::string phase =
+        loaded.scenario.has_phases ? fmt::format("training.phases.{}.", loaded.scenario.phase) : "";
+    for (const std::string& assignment : assignments_of(result.fastest.front().choice))
+      assignments.push_back(phase + assignment);
     if (output)
       write_output(*output, as_overlay(*output, input.files[0], assignments,
                                        {"The fastest layout that `trainsim search` found."}));

@@ -87,6 +87,7 @@ Scenario read_phases(const Tree& scenario, Reading& reading, const PhaseReader& 
     } catch (const InputError& error) {
       throw InputError("{} (In phase {}.)", error.what(), index + 1);
     }
+    phases.back().has_own_interval = changes.at_path("checkpoint.interval") != nullptr;
     if (index == 0) first_settings = reading.settings.size();
     note_differences(reading, of_phase, index, first_settings);
   }

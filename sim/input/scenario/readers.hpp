@@ -11,7 +11,7 @@ Software read_software(Section& training);
 Model read_model(Section& scenario);
 Failures read_failures(Section& scenario);
 CheckpointPolicy read_checkpoint(Section& scenario);
-/// The one that is written, and then the same keys on each other base.
+/// The one that is written, and then the same keys with each other base's response and upkeep.
 std::vector<Recovery> read_recoveries(Section& scenario);
 
 /// Reads a scenario with no phases. `shared`, if there is one, has the parts that a phase cannot change.

@@ -176,6 +176,8 @@ std::vector<Recovery> read_recoveries(Section& scenario) {
   NamedSection written = open(scenario, "automated");
   Tree own = written.section.tree();
   std::erase_if(own.children, [](const Tree& child) { return child.place.source->origin != Origin::user; });
+  own.erase("response");
+  own.erase("upkeep");
   Tree holder = Tree::map(own.place);
   holder.set("recovery", own);
   std::vector<Recovery> recoveries{read_recovery(std::move(written))};

@@ -58,14 +58,15 @@ std::string spares_fact(const LongRun& run) {
 
 std::string fault_fact(const LongRun& run) {
   if (run.restarts.p95 == 0 && run.faults.mean == 0) return "none";
-  return fmt::format(
-      "{}{} and {} planned stops; a restart takes {}{}; {}", show(run.faults.mean),
-      run.faults_on_lemons > 0 ? fmt::format(", {} of them on lemons,", show(run.faults_on_lemons)) : "",
-      show(run.planned_stops.mean), show(run.restart),
-      run.heals > 0 ? fmt::format("; {} are healed, and the whole job restarts {} times", show(run.heals),
-                                  show(run.restarts.mean))
-                    : "",
-      spares_fact(run));
+  std::vector<std::string> kinds;
+  for (const auto& [count, kind] : {std::pair{run.passing_faults, "pass with no restart"},
+                                    {run.heals, "are healed"},
+                                    {run.faults_on_lemons, "are on lemons"}}) {
+    if (count > 0) kinds.push_back(fmt::format("{} {}", show(count), kind));
+  }
+  return fmt::format("{}{} and {} planned stops; a restart takes {}; {}", show(run.faults.mean),
+                     kinds.empty() ? "" : fmt::format(" ({})", fmt::join(kinds, "; ")),
+                     show(run.planned_stops.mean), show(run.restart), spares_fact(run));
 }
 
 std::string recovery_fact(const LongRun& run) {

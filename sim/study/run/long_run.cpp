@@ -102,6 +102,11 @@ void sum_up(RunOutcome& outcome, const PreparedRun& prepared, const Replicas& re
     if (cause.effect->passes()) run.passing_faults += run.faults_by_cause.back().second;
     ++index;
   }
+  for (const auto& [name, count] :
+       {std::pair{"upkeep", &Replica::upkeeps}, {"time_limit", &Replica::time_limits}}) {
+    if (const double mean = mean_of(replicas, count); mean > 0)
+      run.planned_stops_by_cause.emplace_back(name, mean);
+  }
   for (const Store store : all_of<Store>())
     run.restores[store] = mean_of(replicas, [&](const Replica& each) { return each.restores[store]; });
   run.restores_from_nothing = mean_of(replicas, &Replica::restores_from_nothing);
@@ -117,8 +122,8 @@ void sum_up(RunOutcome& outcome, const PreparedRun& prepared, const Replicas& re
                  "failures.mode to resample.",
                  show(trace->span), show(run.wall_time.p95 - trace->span));
   if (run.goodput.mean < 0.01)
-    outcome.warn(Concern::hopeless, "",
-                 "the job makes almost no progress and would never finish. See where the run's time goes.");
+    outcome.warn(Concern::hopeless, "", "the job makes almost no progress{}. See where the run's time goes.",
+                 run.is_window ? " and would never finish" : "");
 }
 
 }  // namespace

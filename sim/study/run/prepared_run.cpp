@@ -109,6 +109,9 @@ void PreparedRun::plan_faults() {
   faults.spares = stock_of(scenario.recovery.spares);
   faults.seed = scenario.seed;
   faults.recovery = plan.recovery = resolved(scenario.recovery);
+  if (plan.recovery.upkeep != scenario.recovery.upkeep)
+    remarks.warn(Concern::no_effect, "recovery.upkeep",
+                 "recovery.upkeep has no effect: with no failures, nothing stops the job.");
 }
 
 Recovery PreparedRun::resolved(Recovery recovery) const {
@@ -149,7 +152,11 @@ void PreparedRun::plan_units() {
 /// The share of the time that no restart or stall would be under way, if the faults were Poisson.
 double PreparedRun::share_of_time_up() const {
   double under_way = 0;
-  for (const Cause& cause : faults.causes) under_way += plan.recovery.mean_downtime(cause) / cause.mtbf;
+  const Recovery& recovery = plan.recovery;
+  for (const Cause& cause : faults.causes)
+    under_way += (recovery.heals(cause) && !cause.effect->passes() ? recovery.regroup
+                                                                   : recovery.mean_downtime(cause)) /
+                 cause.mtbf;
   return std::exp(-under_way);
 }
 
@@ -173,12 +180,13 @@ void PreparedRun::check_time_limit() const {
   const Recovery& recovery = plan.recovery;
   for (const PhasePlan& phase : plan.phases) {
     const SaveCycle& save = phase.saves[Store::shared];
-    const Seconds needed = recovery.restart->median + save.load + phase.step + save.durable_after;
+    const Seconds needed =
+        recovery.restart->median + save.load + phase.step + phase.evaluation.takes + save.durable_after;
     if (recovery.time_limit && *recovery.time_limit <= needed && *recovery.time_limit < plan.ideal_length())
       throw InputError(
-          "{}: recovery.time_limit: the job can never finish: a restart, a load, a step and a save take {}. "
-          "Lengthen it.",
-          scenario.name, show(needed));
+          "{}: recovery.time_limit: the job can never finish: a restart, a load, a step{} and a save take "
+          "{}. Lengthen it.",
+          scenario.name, phase.evaluation.takes > Seconds() ? ", an evaluation" : "", show(needed));
   }
 }
 
@@ -273,8 +281,14 @@ void PreparedRun::simulate_steps(const StudyOptions& options) {
 }
 
 SavePlanner PreparedRun::save_planner(std::size_t phase) const {
-  return {phases[phase].scenario.checkpoint, plan.recovery, faults.causes, faults.fleet,
-          phases[phase].step_time()};
+  return {phases[phase].scenario.checkpoint,
+          plan.recovery,
+          faults.causes,
+          faults.fleet,
+          faults.spares,
+          plan.units,
+          plan.phases[phase].step,
+          plan.phases[phase].evaluation};
 }
 
 void PreparedRun::plan_phase(std::size_t index) {

@@ -191,7 +191,7 @@ RunOutcome run_study(const PreparedRun& run, const Reading& reading, const Study
   outcome.take_warnings(run.remarks);
   outcome.choice = scenario.job.choice();
   const auto spare_nodes = scenario.recovery.spares.count(run.faults.fleet);
-  outcome.gpus = {platform.gpu.name, run.paid_gpus(spare_nodes.value_or(0)), scenario.job.layout.gpus(),
+  outcome.gpus = {platform.gpu.name, run.paid_gpus(run.faults.spares.nodes()), scenario.job.layout.gpus(),
                   spare_nodes.value_or(0) * platform.fabric.gpus_per_node(), !spare_nodes};
   outcome.step = step_figures(run.phases[scenario.phase]);
   outcome.memory.capacity = platform.gpu.memory;
@@ -208,7 +208,8 @@ RunOutcome run_study(const PreparedRun& run, const Reading& reading, const Study
   }
   Replicas replicas = add_long_run(outcome, run, options);
   judge_saves(outcome, scenario);
-  const int paid_spares = spare_nodes.value_or(static_cast<int>(outcome.run.spares_needed.p95));
+  const int paid_spares =
+      spare_nodes ? run.faults.spares.nodes() : static_cast<int>(outcome.run.spares_needed.p95);
   outcome.gpus.paid = run.paid_gpus(paid_spares);
   const Site site = run.site(paid_spares);
   outcome.fabric = site.parts();

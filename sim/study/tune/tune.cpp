@@ -64,7 +64,7 @@ class Tuner {
                     Seconds work) const {
     const Spares& spares = faults_.recovery.spares;
     const double stretch = work / point.time[RunPart::productive];
-    const int paid = spares.count(faults_.fleet).value_or(point.spares_needed);
+    const int paid = spares.count(faults_.fleet) ? faults_.spares.nodes() : point.spares_needed;
     return {name,
             restart,
             spares.count(faults_.fleet),
@@ -105,9 +105,11 @@ class Tuner {
     std::map<Seconds, JobPlan> untried;
     for (const double octave : octaves) {
       JobPlan plan = run_.plan;
-      for (std::size_t phase = 0; phase < plan.phases.size(); ++phase)
+      for (int phase = 0; phase < std::ssize(plan.phases); ++phase) {
+        if (phase != run_.scenario.phase && run_.phases[phase].scenario.has_own_interval) continue;
         run_.save_planner(phase).set_interval(plan.phases[phase].saves[Store::shared],
                                               std::min(longest, centre * std::exp2(octave)));
+      }
       plan.recovery.restart = restart;
       const PhasePlan& main = plan.phases[run_.scenario.phase];
       const Seconds interval = main.step * main.saves[Store::shared].every_steps;
@@ -171,6 +173,10 @@ TuneResult tune_study(const Grid& grid, const DesignLoader& load, const TuneChoi
     if (run.save_planner(run.scenario.phase).mtbf_for(Store::shared, main.saves) == forever)
       result.warn(Concern::no_effect, "failures",
                   "no fault here loses work, so the longest interval is always best.");
+    if (run.phases.size() > 1)
+      result.warn(Concern::assumed, "training.phases",
+                  "one interval is tried for the main phase and all that have none of their own. `auto` sets "
+                  "each apart, and may do better.");
     const double tokens_per_second = run.scenario.job.tokens_per_step() / main.step.value();
     if (point == 0) {
       // Savings are for the work that the scenario does as written.

@@ -88,10 +88,21 @@ TEST(AutoInterval, IsAsGoodAsTuningWhateverTheRecovery) {
   EXPECT_NEAR(tuned.baseline.goodput.mean, tuned.options[0].goodput.mean, 0.001);
 }
 
+TEST(AutoInterval, AllowsForLongEvaluationsAndGroupsThatAreAllOut) {
+  for (const char* change : {"training.evaluation={every: 1000 steps, takes: 1h}",
+                             "recovery={base: manual, policy: heal, replica_groups: 2}"}) {
+    const Tree tree = yaml(measured_job, {"checkpoint.interval=auto", "training.duration=60d", change});
+    const Grid none({}, 1);
+    const TuneResult tuned = tune_study(none, points_of(tree, none), {}, {.jobs = 2});
+    EXPECT_THAT(tuned.baseline.goodput.mean, within(0.015, tuned.options[0].goodput.mean)) << change;
+  }
+}
+
 TEST(AutoInterval, NeverLosesByAnotherTier) {
   for_all(25, [] {
     Changes changes{
-        "platform.nodes=" + any_word({"16", "128"}),
+        "platform.nodes=" + any_word({"2", "16", "128"}),
+        any_word({"recovery.base=automated", "recovery.base=manual", "recovery={spares: 0, repair: 6h}"}),
         "checkpoint={interval: auto, mode: sync, stall: " + any_word({"2s", "60s"}) + "}",
         "failures={job_mtbf: 6h, causes: {a: {mtbf: 1y, " +
             any_word({"per: leaf", "per: node", "per: job", "repair: 0", "effect: corrupt, detect: 1min"}) +
@@ -178,6 +189,12 @@ TEST(Lemons, TakeTheirShareOfAnUnchangedTotal) {
     EXPECT_THAT(at(run, "faults.mean"), within(0.03, 200 * 86400 / 44640.0));
 }
 
+TEST(Lemons, AreSometimesAwayAtTheStart) {
+  const Json run = long_run({"failures.lemons={share: 5%, weight: 20}", "platform.nodes=64",
+                             "training.duration=1d", "simulation.replicas=4000"});
+  EXPECT_THAT(at(run, "faults.mean"), within(0.05, 86400 / 44640.0));
+}
+
 TEST(Heal, ReproducesMetaAndTorchft) {
   const Json meta =
       long_run({"platform.nodes=12288", "training={step_time: 20s, duration: 10d}", "failures.job_mtbf=18min",
@@ -244,6 +261,7 @@ TEST(Spares, ThatAreUnlimitedCostWhatWasNeeded) {
   const Json unlimited = result_with({});
   const Json counted =
       result_with({fmt::format("recovery.spares={}", at(unlimited, "run.spares_needed.p95"))});
+  EXPECT_EQ(at(run_of(racks, {"recovery.spares.domains=1"}), "gpus.paid"), 9 * 72);
   EXPECT_GT(at(unlimited, "gpus.paid"), 4096);
   EXPECT_EQ(at(unlimited, "cost.capex_usd"), at(counted, "cost.capex_usd"));
 }
@@ -254,6 +272,14 @@ TEST(Pauses, EvaluationComesAfterEverySoManySteps) {
                 "checkpoint.interval=250 steps"});
   EXPECT_DOUBLE_EQ(at(run, "breakdown_s.evaluation"), 10 * 240);
   EXPECT_DOUBLE_EQ(at(run, "wall_time_s.mean"), 10500 + 10 * 240 + 41 * 30);
+}
+
+TEST(Pauses, AnEvaluationThatIsCutShortIsDoneAgain) {
+  const Json run =
+      long_run({"failures=none", "training={steps: 10500, evaluation: {every: 1000 steps, takes: 1h}}",
+                "recovery.time_limit=2h"});
+  EXPECT_GT(at(run, "breakdown_s.evaluation"), 10 * 3600);
+  EXPECT_GT(at(run, "planned_stops_by_cause.time_limit"), 5);
 }
 
 TEST(Phases, EachRunAsTheirOwnScenarioWould) {
