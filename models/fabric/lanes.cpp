@@ -92,10 +92,19 @@ void Lanes::add(Hop hop, int cable, double amount) {
 
 void Lanes::spread(Hop hop, double amount) {
   if (width(hop.link) == 1) return add(hop, 0, amount);
-  const int live = state_.working(fabric_, hop.link).cables;
-  for (int cable = 0; cable < width(hop.link); ++cable) {
-    if (is_alive({hop.link, cable})) add(hop, cable, amount / live);
+  double& total = to_spread_[{hop.link, hop.direction}];
+  total = fabric_.links[hop.link].sharing == Sharing::fat_pipe ? std::max(total, amount) : total + amount;
+}
+
+void Lanes::spread_totals() {
+  for (const auto& [key, total] : to_spread_) {
+    const Hop hop{key.first, key.second};
+    const int live = state_.working(fabric_, hop.link).cables;
+    for (int cable = 0; cable < width(hop.link); ++cable) {
+      if (is_alive({hop.link, cable})) add(hop, cable, total / live);
+    }
   }
+  to_spread_.clear();
 }
 
 void Lanes::scatter(Hop hop, double amount, double pairs, std::uint64_t seed) {
@@ -111,6 +120,7 @@ void Lanes::scatter(Hop hop, double amount, double pairs, std::uint64_t seed) {
 
 std::vector<LaneLoad> Lanes::take() {
   constexpr double rounding_residue = 1e-13;
+  spread_totals();
   std::vector<LaneLoad> loads;
   loads.reserve(touched_.size());
   for (const int lane : touched_) {

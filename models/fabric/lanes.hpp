@@ -1,6 +1,7 @@
 #pragma once
 
 #include <bitset>
+#include <boost/unordered_map.hpp>
 
 #include "models/fabric/switch_routes.hpp"
 
@@ -42,6 +43,7 @@ class Lanes {
   std::vector<LaneLoad> take();
 
  private:
+  void spread_totals();
   const Fabric& fabric_;
   const FabricState& state_;
   bool is_hashed_;
@@ -51,6 +53,8 @@ class Lanes {
   std::vector<int> link_of_lane_;
   std::vector<double> carried_;
   std::vector<int> touched_;
+  /// For each link and direction. A trunk has thousands of cables, so they are visited once, at the end.
+  boost::unordered_map<std::pair<int, Direction>, double> to_spread_;
 };
 
 }  // namespace trainsim

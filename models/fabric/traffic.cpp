@@ -104,7 +104,9 @@ Sides Traffic::planes_between(int source, int destination) const {
   return planes;
 }
 
-Seconds Traffic::between_nics(int source, int destination, std::uint64_t connection, double amount) {
+Seconds Traffic::between_nics(int source, int destination, std::uint64_t connection, double amount,
+                              Hashing hashing) {
+  const bool is_even = settings_.routing == Routing::adaptive || hashing == Hashing::averaged;
   const Seconds latency = trace(source, destination, amount);
   const Sides planes = planes_between(source, destination);
   for (const auto& [gpu, direction] : {std::pair{source, Direction::up}, {destination, Direction::down}}) {
@@ -114,11 +116,11 @@ Seconds Traffic::between_nics(int source, int destination, std::uint64_t connect
     // A port is of no use where its plane does not reach the peer.
     const double crowding =
         state_.is_healthy() ? 1 : 1.0 * lanes_.planes_of(hop.link).count() / planes.count();
-    if (lanes_.width(hop.link) == 1) lanes_.add(hop, 0, amount * crowding);
+    if (is_even || lanes_.width(hop.link) == 1) lanes_.spread(hop, amount * crowding);
   }
   const LeafWeight from{nic_of(source).leaf, 1};
   const LeafWeight to{nic_of(destination).leaf, 1};
-  if (settings_.routing == Routing::adaptive) {
+  if (is_even) {
     if (from.leaf != to.leaf)
       switch_routes_->spread({&from, 1}, {&to, 1}, [&](Hop hop, double share) { add(hop, share * amount); });
     return latency;
@@ -182,7 +184,7 @@ void Traffic::hash_queue_pair(int port, bool stays_on_leaf, std::uint64_t hash, 
   }
 }
 
-Seconds Traffic::send(int source, int destination, double amount) {
+Seconds Traffic::send(int source, int destination, double amount, Hashing hashing) {
   Seconds latency;
   if (source == destination) return latency;
   if (given_routes_) {
@@ -199,7 +201,7 @@ Seconds Traffic::send(int source, int destination, double amount) {
     const int relay = relay_for(source, nic_of(destination).rail);
     if (relay != source) over_nvlink(source, relay, amount);
     // A relay keeps a connection, and so a hash, for each sender that it serves.
-    latency = between_nics(relay, destination, mix(source, destination), amount);
+    latency = between_nics(relay, destination, mix(source, destination), amount, hashing);
   }
   return latency;
 }
@@ -218,7 +220,7 @@ void Traffic::reduce_in_switches(std::span<const int> gpus, double amount) {
   // One stream leaves each leaf and one enters it, as in a ring over the leaves.
   for (std::size_t index = 0; index < one_per_leaf.size(); ++index)
     between_nics(one_per_leaf[index], one_per_leaf[(index + 1) % one_per_leaf.size()], one_per_leaf[index],
-                 amount);
+                 amount, Hashing::drawn);
 }
 
 RoutedTraffic Traffic::take() {

@@ -17,6 +17,9 @@ struct RoutedTraffic {
   Seconds in_flight;
 };
 
+/// Under ECMP, whether a transfer's queue pairs are each given a cable, or all cables get their mean load.
+enum class Hashing { drawn, averaged };
+
 /// Routes transfers between GPUs and adds up what each lane carries. Amounts are in any one unit.
 class Traffic {
  public:
@@ -29,7 +32,7 @@ class Traffic {
   const Lanes& lanes() const { return lanes_; }
 
   /// Returns the latency of its cables.
-  Seconds send(int source, int destination, double amount);
+  Seconds send(int source, int destination, double amount, Hashing hashing = Hashing::drawn);
   /// The GPU sends `amount` to its NVSwitch and receives as much.
   void exchange_in_domain(int gpu, double amount);
   void all_to_all(std::span<const int> gpus, double amount_per_pair);
@@ -52,7 +55,7 @@ class Traffic {
   void check_is_connected(int gpu) const;
   Seconds trace(int source, int destination, double amount);
   Sides planes_between(int source, int destination) const;
-  Seconds between_nics(int source, int destination, std::uint64_t connection, double amount);
+  Seconds between_nics(int source, int destination, std::uint64_t connection, double amount, Hashing hashing);
   void pick_hashed_hops(int source, int destination, std::uint64_t hash, double amount);
   void hash_queue_pair(int port, bool stays_on_leaf, std::uint64_t hash, double amount);
 

@@ -38,8 +38,14 @@ int Network::flow_for(Communicator& communicator, Op op, const Algorithm& algori
   Plan& plan = plans_.at(&communicator);
   const auto [entry, is_new] = plan.flows.try_emplace({op, &algorithm}, static_cast<int>(flows_.size()));
   if (is_new) {
+    // An all-gather and a reduce-scatter make the same transfers, and routing is most of a large step's cost.
+    const auto twin = op == Op::all_gather       ? plan.flows.find({Op::reduce_scatter, &algorithm})
+                      : op == Op::reduce_scatter ? plan.flows.find({Op::all_gather, &algorithm})
+                                                 : plan.flows.end();
     RoutedCollective routed =
-        route_collective(op, algorithm, plan.shape, plan.groups, interconnect_, traffic_);
+        twin != plan.flows.end()
+            ? flows_[twin->second].routed
+            : route_collective(op, algorithm, plan.shape, plan.groups, interconnect_, traffic_);
     if (options_.free_from) {
       std::erase_if(routed.demand.busy, [&](const LaneLoad& load) {
         return traffic_.lanes().link_of(load.lane).tier >= options_.free_from;

@@ -64,6 +64,17 @@ TEST(Traffic, MoreQueuePairsCollideLess) {
   EXPECT_LT(busiest_cable(64), 1.5);
 }
 
+TEST(Traffic, AveragedHashingGivesEveryCableItsMean) {
+  const Platform platform =
+      platform_of("{gpu: h100-sxm, nodes: 8, fabric: {topology: top-of-rack, routing: ecmp}}");
+  Traffic traffic(platform.fabric, platform.network, platform.state, 1);
+  for (const int gpu : first_gpus(32)) traffic.send(gpu, gpu + 32, 1, Hashing::averaged);
+  const RoutedTraffic routed = traffic.take();
+  // 32 flows on 32 cables.
+  EXPECT_NEAR(routed.sent[Tier::spine], 32, 1e-9);
+  EXPECT_NEAR(std::ranges::max(routed.loads, {}, &LaneLoad::amount).amount, 1, 1e-9);
+}
+
 TEST(Traffic, TheSpineOnTheWayUpFixesTheCableDown) {
   const Platform platform =
       platform_of("{gpu: h100-sxm, nodes: 8, fabric: {topology: top-of-rack, routing: ecmp}}");
