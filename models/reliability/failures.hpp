@@ -84,6 +84,9 @@ Seconds mtbf_of(const std::vector<Cause>& causes, Test counts) {
   for (const Cause& cause : causes) per_second += counts(cause) ? Seconds(1) / cause.mtbf : 0;
   return Seconds(1 / per_second);
 }
+inline Seconds mtbf_of(const std::vector<Cause>& causes) {
+  return mtbf_of(causes, [](const Cause&) { return true; });
+}
 
 inline bool is_unplanned(const Cause& cause) { return !cause.effect->is_planned; }
 /// Whether it is unplanned, and ends in a restart.

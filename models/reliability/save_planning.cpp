@@ -26,8 +26,9 @@ std::pair<double, double> SavePlanner::unlucky_shares() const {
   }
   const bool runs_short =
       recovery.policy != ShortagePolicy::shrink && spares.berths < in_repair + 2 * std::sqrt(in_repair);
-  const double in_one_outage = std::exp(std::min(30.0, under_way + (runs_short ? in_repair : 0)));
-  const double group_is_out = std::min(1.0, (under_way + (runs_short ? in_repair : 0)) / groups);
+  const double outages = under_way + (runs_short ? in_repair : 0);
+  const double in_one_outage = std::exp(std::min(30.0, outages));
+  const double group_is_out = std::min(1.0, outages / groups);
   return {std::max(at_least, -std::expm1(-in_one_outage * (in_one_outage - 1) / fleet.nodes())),
           std::max(at_least, std::pow(group_is_out, groups - 1))};
 }

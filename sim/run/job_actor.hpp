@@ -55,6 +55,8 @@ class JobActor {
   Seconds notice_of(const Incident& incident) const;
   bool heal(const Incident& incident);
   std::optional<Interruption> react_to(const Incident& incident);
+  Seconds allocation_ends() const { return allocated_ + recovery().time_limit.value_or(forever); }
+  Seconds upkeep_begins() const { return upkeep_ends_ - recovery().upkeep; }
   Seconds next_own_stop();
   Interruption stop_on_schedule();
   std::optional<Interruption> train_until_interrupted();

@@ -43,7 +43,7 @@ class ReplicaActors {
   void report_faults() {
     FaultStream stream(*faults_.failures, faults_.causes, faults_.fleet, mix(faults_.seed, replica_),
                        lemons_.ordinary);
-    const Seconds mtbf = mtbf_of(faults_.causes, [](const Cause&) { return true; });
+    const Seconds mtbf = mtbf_of(faults_.causes);
     Seconds clock;
     while (clock != forever && !std::ranges::all_of(jobs_, &JobActor::finished)) {
       const auto size = static_cast<std::size_t>(

@@ -79,15 +79,13 @@ std::optional<JobActor::Interruption> JobActor::react_to(const Incident& inciden
 /// For its time limit or the week's upkeep, early enough to save first.
 Seconds JobActor::next_own_stop() {
   while (upkeep_ends_ <= now_) upkeep_ends_ += week;
-  const Seconds due =
-      std::min(allocated_ + recovery().time_limit.value_or(forever), upkeep_ends_ - recovery().upkeep);
+  const Seconds due = std::min(allocation_ends(), upkeep_begins());
   return std::max(now_, due - phase_->saves[Store::shared].durable_after);
 }
 
 JobActor::Interruption JobActor::stop_on_schedule() {
   count_event();
-  const bool is_for_upkeep =
-      upkeep_ends_ - recovery().upkeep <= allocated_ + recovery().time_limit.value_or(forever);
+  const bool is_for_upkeep = upkeep_begins() <= allocation_ends();
   if (is_for_upkeep) downtime_.upkeep = upkeep_ends_;
   ++outcome_.planned_stops;
   ++(is_for_upkeep ? outcome_.upkeeps : outcome_.time_limits);

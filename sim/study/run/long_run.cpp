@@ -37,8 +37,7 @@ std::vector<JobPlan> plans_of(const PreparedRun& run) {
   constexpr double enough_faults = 20'000;
   constexpr double fewest_replicas = 40;
   std::vector<JobPlan> plans{run.plan};
-  const double faults =
-      run.plan.ideal_length() / mtbf_of(run.faults.causes, [](const Cause&) { return true; });
+  const double faults = run.plan.ideal_length() / mtbf_of(run.faults.causes);
   if (faults == 0) return plans;
   for (const Recovery& recovery : run.scenario.other_recoveries) {
     JobPlan& plan = plans.emplace_back(run.plan);

@@ -116,7 +116,7 @@ void PreparedRun::plan_faults() {
 
 Recovery PreparedRun::resolved(Recovery recovery) const {
   if (!recovery.restart) recovery.restart = {usual_restart_time(faults.fleet.gpus)};
-  if (mtbf_of(faults.causes, [](const Cause&) { return true; }) == forever) recovery.upkeep = {};
+  if (mtbf_of(faults.causes) == forever) recovery.upkeep = {};
   return recovery;
 }
 
@@ -334,7 +334,7 @@ int PreparedRun::paid_gpus(int spare_nodes) const {
 
 void PreparedRun::check_effort(int variants) const {
   const Seconds length = plan.ideal_length();
-  const Seconds mtbf = mtbf_of(faults.causes, [](const Cause&) { return true; });
+  const Seconds mtbf = mtbf_of(faults.causes);
   const double expected =
       (length / mtbf + length / plan.recovery.time_limit.value_or(forever)) * scenario.replicas * variants;
   if (expected <= limits::simulated_faults) return;
