@@ -31,7 +31,8 @@ add_layer(basics models/input_error.hpp models/limits.hpp models/names.hpp model
 add_layer(hardware models/hardware models/fabric models/collectives USES trainsim_basics)
 add_layer(architecture models/architecture USES trainsim_hardware)
 add_layer(training models/training USES trainsim_architecture)
-add_layer(models models/reliability models/facility models/evidence models/scenario.hpp USES trainsim_training)
+add_layer(models models/reliability models/facility models/evidence models/scheduling models/scenario.hpp
+          models/cluster.hpp USES trainsim_training)
 
 add_layer(engine sim/engine USES trainsim_hardware cereal::cereal PRIVATELY PkgConfig::SimGrid Boost::context)
 add_layer(step sim/step USES trainsim_engine trainsim_models)
