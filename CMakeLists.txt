@@ -37,13 +37,14 @@ add_layer(models models/reliability models/facility models/evidence models/sched
 add_layer(engine sim/engine USES trainsim_hardware cereal::cereal PRIVATELY PkgConfig::SimGrid Boost::context)
 add_layer(step sim/step USES trainsim_engine trainsim_models)
 add_layer(run sim/run USES trainsim_engine trainsim_models)
+add_layer(cluster sim/cluster USES trainsim_step trainsim_run)
 
 add_layer(text sim/text USES trainsim_basics PkgConfig::RE2 PRIVATELY ICU::uc ICU::i18n date::date ${TRAINSIM_LIBCSV})
 # GCC sees uninitialised values inside the date library's parser.
 target_compile_options(trainsim_text PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized>)
 add_layer(keys sim/keys USES trainsim_text trainsim_models)
 add_layer(input sim/input USES trainsim_keys PRIVATELY yaml-cpp pugixml::pugixml nlohmann_json::nlohmann_json)
-add_layer(study sim/study USES trainsim_step trainsim_run trainsim_keys)
+add_layer(study sim/study USES trainsim_cluster trainsim_keys)
 add_layer(output sim/output USES trainsim_study trainsim_input
           PRIVATELY yaml-cpp pugixml::pugixml nlohmann_json::nlohmann_json)
 add_layer(library sim/library USES trainsim_output)

@@ -28,5 +28,10 @@ inline constexpr int incidents = 1'000'000;
 inline constexpr double simulated_faults = 2e9;
 inline constexpr int sweep_points = 100'000;
 inline constexpr int compared_designs = 256;
+inline constexpr int cluster_variants = 64;
+inline constexpr int queues = 1024;
+inline constexpr int job_entries = 1024;
+inline constexpr int jobs = 5'000'000;
+inline constexpr double simulated_jobs = 2e8;
 
 }  // namespace trainsim::limits

@@ -46,6 +46,7 @@ struct Scenario {
   bool has_model = true;
   bool has_batch = true;  ///< Whether the tokens in a step are known.
   SearchFreedom freedom;
+  int allotted_gpus = std::numeric_limits<int>::max();  ///< Where it shares the platform.
   std::optional<Seconds> step_time;
   RunLength length;
   EvaluationPolicy evaluation;
@@ -64,7 +65,9 @@ struct Scenario {
 
   /// GPUs of each NVLink domain that stand by.
   int reserved_per_domain() const { return recovery.spares.per_domain * platform->fabric.gpus_per_node(); }
-  int usable_gpus() const { return trainsim::usable_gpus(platform->fabric, reserved_per_domain()); }
+  int usable_gpus() const {
+    return std::min(allotted_gpus, trainsim::usable_gpus(platform->fabric, reserved_per_domain()));
+  }
   /// Runs of ranks that talk a lot.
   std::vector<int> tight_groups() const {
     const Layout& layout = job.layout;

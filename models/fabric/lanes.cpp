@@ -51,7 +51,9 @@ int Lanes::width(int link) const { return (first_lane_[link + 1] - first_lane_[l
 Bandwidth Lanes::line_rate(int lane) const {
   const int index = link_of_lane_[lane];
   const Link& link = fabric_.links[index];
-  const double share = link.tier > Tier::nic ? between_switches_ : 1;
+  double share = link.tier > Tier::nic ? between_switches_ : 1;
+  if (const auto left = state_.left_by_neighbours.find(index); left != state_.left_by_neighbours.end())
+    share *= left->second;
   const int lanes = width(index);
   const Bandwidth rating = link.bandwidth * share / (lanes > 1 ? link.cables : 1);
   if (!state_.is_degraded(index)) return rating;

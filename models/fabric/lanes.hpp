@@ -23,7 +23,8 @@ class Lanes {
   Lanes(const Fabric& fabric, const NetworkSettings& settings, const FabricState& state);
 
   int count() const { return static_cast<int>(link_of_lane_.size()); }
-  const Link& link_of(int lane) const { return fabric_.links[link_of_lane_[lane]]; }
+  int link_index(int lane) const { return link_of_lane_[lane]; }
+  const Link& link_of(int lane) const { return fabric_.links[link_index(lane)]; }
   /// What the job can have of it, before any protocol's overhead.
   Bandwidth line_rate(int lane) const;
   /// A link's lanes in each direction.

@@ -16,6 +16,8 @@ class FabricState {
  public:
   double background_load = 0;  ///< Other tenants' share of each link between switches.
 
+  std::map<int, double> left_by_neighbours{};  ///< Of single links between switches.
+
   bool is_healthy() const { return speeds_.empty(); }
   bool is_degraded(int link) const { return speeds_.contains(link); }
   /// Of the cable's rating; 0 if it is dead.

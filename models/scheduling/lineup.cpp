@@ -57,7 +57,7 @@ void Lineup::add(Head head) {
   const Policy& policy = cycle_.policy;
   const JobKind& kind = cycle_.kind(head.kind);
   auto& [tier, priority, factors, rank, number] = head.place;
-  std::tie(rank, number) = std::pair(head.job->rank, head.job->job);
+  std::tie(rank, number) = std::pair(head.job->rank, head.job->turn);
   if (policy.order == Order::priority || policy.order == Order::fair_share) priority = -kind.priority;
   if (policy.order == Order::priority) {
     const FloorPlan& plan = cycle_.floor.plan();

@@ -63,8 +63,9 @@ struct Waiting {
   Seconds rank{};  ///< Its duration where that sets the order, and otherwise nothing.
   Seconds since{};
   Seconds estimate{};  ///< Of how long it will run.
+  int turn = job;      ///< Later, if it went to the back.
   bool operator<(const Waiting& other) const {
-    return std::pair(rank, job) < std::pair(other.rank, other.job);
+    return std::pair(rank, turn) < std::pair(other.rank, other.turn);
   }
 };
 

@@ -6,6 +6,7 @@
 #include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
+#include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -15,6 +16,8 @@
 #include <csignal>
 #include <cstring>
 #include <list>
+#include <numeric>
+#include <optional>
 #include <set>
 #include <system_error>
 #include <utility>
@@ -44,6 +47,30 @@ std::string attempt(const std::function<std::string()>& task) {
   }
 }
 
+/// Undoes `attempt`.
+std::string result_of(std::string received) {
+  const char outcome = received.back();
+  received.pop_back();
+  if (outcome == bad_input) throw InputError(received);
+  if (outcome == failed) throw std::runtime_error(received);
+  return received;
+}
+
+void send_message(int socket, const std::string& message) {
+  const std::size_t size = message.size();
+  send(socket, &size, sizeof size, MSG_NOSIGNAL);
+  send(socket, message.data(), size, MSG_NOSIGNAL);
+}
+
+/// Empty once the other end has gone.
+std::optional<std::string> receive_message(int socket) {
+  std::size_t size = 0;
+  if (recv(socket, &size, sizeof size, MSG_WAITALL) != sizeof size) return std::nullopt;
+  std::string message(size, ' ');
+  if (std::cmp_not_equal(recv(socket, message.data(), size, MSG_WAITALL), size)) return std::nullopt;
+  return message;
+}
+
 using Strand = boost::coroutines2::coroutine<void>;
 
 /// What the tasks of side_by_side share.
@@ -52,6 +79,7 @@ struct Crew {
   int ended = 0;
   int most = std::numeric_limits<int>::max();
   Strand::pull_type* way_out = nullptr;  ///< Of the task that is running.
+  std::function<void()> tick{};
 } crew;
 
 void wait_for_any_worker() {
@@ -63,7 +91,9 @@ void wait_for_any_worker() {
   std::vector<pollfd> polled;
   polled.reserve(crew.pipes.size());
   for (const int pipe : crew.pipes) polled.push_back({pipe, POLLIN, 0});
-  poll(polled.data(), polled.size(), -1);
+  constexpr int tick_milliseconds = 100;
+  poll(polled.data(), polled.size(), crew.tick ? tick_milliseconds : -1);
+  if (crew.tick) crew.tick();
 }
 
 [[noreturn]] void live_as_worker(const std::function<std::string()>& task, pid_t parent, int results,
@@ -130,11 +160,7 @@ class Worker {
                                                   : "exit status " + std::to_string(WEXITSTATUS(status));
       throw std::runtime_error("a simulation worker died (" + how + ")" + first_words());
     }
-    const char outcome = received_.back();
-    received_.pop_back();
-    if (outcome == bad_input) throw InputError(received_);
-    if (outcome == failed) throw std::runtime_error(received_);
-    return std::move(received_);
+    return result_of(std::move(received_));
   }
 
  private:
@@ -190,6 +216,44 @@ void side_by_side(int count, int jobs, const std::function<void(int)>& task) {
     // A place that came free may be what an earlier strand is waiting for.
     if (!strands.empty() && crew.ended == ended_before) wait_for_any_worker();
   }
+}
+
+SharedProgress::SharedProgress(int tasks, std::function<void(double)> on_progress) {
+  void* memory =
+      mmap(nullptr, tasks * sizeof(double), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+  if (memory == MAP_FAILED) throw std::bad_alloc();  // NOLINT(performance-no-int-to-ptr): the system's macro.
+  shares_ = {static_cast<std::atomic<double>*>(memory), static_cast<std::size_t>(tasks)};
+  crew.tick = [this, tasks, hear = std::move(on_progress)] {
+    hear(std::accumulate(shares_.begin(), shares_.end(), 0.0) / tasks);
+  };
+}
+
+SharedProgress::~SharedProgress() {
+  crew.tick = {};
+  munmap(shares_.data(), shares_.size_bytes());
+}
+
+Assistant::Assistant(const std::function<std::string(const std::string&)>& answer) {
+  std::array<int, 2> ends{};
+  checked(socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()), "cannot start a worker");
+  pid_ = checked(fork(), "cannot start a worker");
+  socket_ = ends.at(pid_ == 0 ? 1 : 0);
+  close(ends.at(pid_ == 0 ? 0 : 1));
+  if (pid_ != 0) return;
+  prctl(PR_SET_PDEATHSIG, SIGKILL);
+  while (const auto question = receive_message(socket_))
+    send_message(socket_, attempt([&] { return answer(*question); }));
+  _exit(0);
+}
+
+Assistant::~Assistant() {
+  close(socket_);
+  waitpid(pid_, nullptr, 0);
+}
+
+std::string Assistant::ask(const std::string& question) const {
+  send_message(socket_, question);
+  return result_of(receive_message(socket_).value_or("a simulation worker died" + std::string{failed}));
 }
 
 int available_cores() {

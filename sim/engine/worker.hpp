@@ -1,11 +1,14 @@
 #pragma once
 
+#include <atomic>
 #include <cereal/archives/binary.hpp>
 #include <cereal/types/optional.hpp>
 #include <cereal/types/string.hpp>
 #include <cereal/types/tuple.hpp>
+#include <cereal/types/utility.hpp>
 #include <cereal/types/vector.hpp>
 #include <functional>
+#include <span>
 #include <sstream>
 
 namespace trainsim {
@@ -30,19 +33,59 @@ void side_by_side(int count, int jobs, const std::function<void(int)>& task);
 
 int available_cores();
 
+/// While it lasts, workers can say how far they are, and this process hears their mean.
+class SharedProgress {
+ public:
+  SharedProgress(int tasks, std::function<void(double)> on_progress);
+  SharedProgress(const SharedProgress&) = delete;
+  SharedProgress& operator=(const SharedProgress&) = delete;
+  ~SharedProgress();
+
+  void set(int task, double share) const { shares_[task] = share; }
+
+ private:
+  std::span<std::atomic<double>> shares_;
+};
+
+/// A process that is forked before this one starts its engine, and so can still start workers for it.
+class Assistant {
+ public:
+  explicit Assistant(const std::function<std::string(const std::string&)>& answer);
+  Assistant(const Assistant&) = delete;
+  Assistant& operator=(const Assistant&) = delete;
+  ~Assistant();
+
+  /// Throws what the answer threw.
+  std::string ask(const std::string& question) const;
+
+ private:
+  int socket_ = -1;
+  int pid_ = 0;
+};
+
+template <class Value>
+std::string packed(const Value& value) {
+  std::ostringstream bytes;
+  cereal::BinaryOutputArchive{bytes}(value);
+  return std::move(bytes).str();
+}
+
+template <class Value>
+Value unpacked(std::string sent) {
+  std::istringstream bytes(std::move(sent));
+  Value value{};
+  cereal::BinaryInputArchive{bytes}(value);
+  return value;
+}
+
 /// The results of `task`, in order. `on_progress` hears how many are done.
 template <class Task>
 auto map_in_workers(int count, int jobs, Task task, const std::function<void(int)>& on_progress = {}) {
   std::vector<decltype(task(0))> results(count);
   int done = 0;
-  const auto send = [&](int index) {
-    std::ostringstream bytes;
-    cereal::BinaryOutputArchive{bytes}(task(index));
-    return std::move(bytes).str();
-  };
+  const auto send = [&](int index) { return packed(task(index)); };
   run_workers(count, jobs, send, [&](int index, std::string sent) {
-    std::istringstream bytes(std::move(sent));
-    cereal::BinaryInputArchive{bytes}(results[index]);
+    results[index] = unpacked<decltype(task(0))>(std::move(sent));
     if (on_progress) on_progress(++done);
   });
   return results;

@@ -27,6 +27,8 @@ inline Parser<int> whole_up_to(int least, const int& most) {
   return [least, &most](std::string_view text) { return whole(least, most)(text); };
 }
 std::string any_text(std::string_view text);
+
+inline Seconds any_duration(std::string_view text) { return between(parse_duration, "0", "100y")(text); }
 /// For "`word`, or else a value".
 template <class Value>
 Parser<std::optional<Value>> word_or(std::string_view word, Parser<Value> parse) {

@@ -6,13 +6,26 @@
 namespace trainsim {
 namespace {
 
-Seconds any_duration(std::string_view text) { return between(parse_duration, "0", "100y")(text); }
 Seconds parse_mtbf(std::string_view text) { return between(parse_duration, "1s", "1e9y")(text); }
 RepairTime parse_repair(std::string_view text) { return {word_or<Seconds>("measured", any_duration)(text)}; }
 
 std::optional<Interval> parse_cadence(std::string_view text) {
   return canonical(text) == "never" ? Interval{forever} : word_or<Interval>("auto", parse_interval)(text);
 }
+
+Key measured_time(std::string_view name, std::optional<Seconds>& member, std::string_view help) {
+  return Key(name, member, any_duration, unset("simulated"), help).measured();
+}
+
+Keys tier_keys(TierPolicy& tier, const char* copies) {
+  tier.enabled = true;
+  return {{"interval", tier.interval, parse_cadence, "auto", "As above"},
+          {"copies", tier.copies, whole(1, 8), copies, "Nodes that hold each shard"},
+          measured_time("stall", tier.stall, "How long a save blocks"),
+          measured_time("load", tier.load, "How long a restore takes")};
+}
+
+}  // namespace
 
 Delay parse_delay(std::string_view text) {
   if (!text.starts_with('{')) return {any_duration(text)};
@@ -30,20 +43,6 @@ Delay parse_delay(std::string_view text) {
                    show_whole(longest_tail));
   return Delay::with_p95(median, given["p95"]);
 }
-
-Key measured_time(std::string_view name, std::optional<Seconds>& member, std::string_view help) {
-  return Key(name, member, any_duration, unset("simulated"), help).measured();
-}
-
-Keys tier_keys(TierPolicy& tier, const char* copies) {
-  tier.enabled = true;
-  return {{"interval", tier.interval, parse_cadence, "auto", "As above"},
-          {"copies", tier.copies, whole(1, 8), copies, "Nodes that hold each shard"},
-          measured_time("stall", tier.stall, "How long a save blocks"),
-          measured_time("load", tier.load, "How long a restore takes")};
-}
-
-}  // namespace
 
 Spares parse_spares(std::string_view text) {
   if (contains(text, "%")) return {Spares::Kind::share, between(parse_share, "0", "100%")(text)};

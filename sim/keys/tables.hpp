@@ -75,7 +75,9 @@ Keys spares_keys(Spares& spares);
 
 Dispatcher parse_merged_dispatch(std::string_view text);
 Spares parse_spares(std::string_view text);
-/// A duration, or {median: …, p95: …}; empty for `auto`.
+/// A duration, or {median: …, p95: …}.
+Delay parse_delay(std::string_view text);
+/// The same; empty for `auto`.
 std::optional<Delay> parse_restart(std::string_view text);
 /// A duration, or steps.
 Interval parse_interval(std::string_view text);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "sim/engine/simulation.hpp"
+#include "sim/input/cluster/cluster.hpp"
 #include "sim/input/scenario/scenario.hpp"
 // Readers joined to the engine, which alone can load a stock SimGrid platform.
 
@@ -10,6 +11,10 @@ inline LoadedScenario load_scenario(const Tree& tree) {
   LoadedScenario loaded;
   loaded.scenario = read_scenario(tree, loaded.reading, engine::load_stock_platform);
   return loaded;
+}
+
+inline LoadedCluster load_cluster(const Tree& tree) {
+  return read_cluster(tree, engine::load_stock_platform);
 }
 
 inline Platform load_platform(const Tree& tree, Reading& reading) {

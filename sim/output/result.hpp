@@ -2,6 +2,7 @@
 
 #include "sim/input/sweep/records.hpp"
 #include "sim/study/calibrate/calibrate.hpp"
+#include "sim/study/cluster/cluster.hpp"
 #include "sim/study/collective/collective.hpp"
 #include "sim/study/compare/compare.hpp"
 #include "sim/study/platform/platform.hpp"
@@ -40,7 +41,7 @@ struct Catalogue : Remarks {
 /// What a command can answer. Each needs its JSON and its report; charts are optional.
 using Result = std::variant<RunOutcome, CompareResult, TuneResult, SearchResult, SweepResult, SlurmSubmission,
                             SizeAnswer, PlatformResult, CollectiveResult, CheckResult, CalibrateResult,
-                            Reading, Catalogue>;
+                            Reading, Catalogue, ClusterResult>;
 
 inline const Remarks& remarks_of(const Result& result) {
   return std::visit([](const Remarks& remarks) -> const Remarks& { return remarks; }, result);

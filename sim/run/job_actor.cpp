@@ -35,25 +35,30 @@ const char* cure_for(RunPart part) {
 
 }  // namespace
 
-JobActor::JobActor(const FaultPlan& faults, const JobPlan& plan, int replica)
+JobActor::JobActor(const FaultPlan& faults, const JobPlan& plan, IncidentFeed& feed, std::uint64_t replica)
     : faults_(faults),
       plan_(plan),
       keeps_progress_(replica == 0),
       luck_(mix(mix(faults.seed, "recovery"), replica)),
       mtbf_(mtbf_of(faults.causes, [](const Cause& cause) { return !cause.effect->passes(); })),
+      feed_(feed),
+      now_(feed.start),
       phase_(plan.phases.data()),
       units_running_(plan.units),
       pace_(faults.failures->midday_slowdown),
       copies_(no_copies(faults, *phase_)),
+      allocated_(now_),
       upkeep_ends_(plan.recovery.upkeep > Seconds() ? week * RandomStream(luck_).uniform() : forever) {
   outcome_.by_cause.resize(faults.causes.size());
 }
 
 void JobActor::live() {
-  for (const PhasePlan& phase : plan_.phases) run_phase(phase);
+  for (const PhasePlan& phase : plan_.phases) {
+    if (!was_cut_short_) run_phase(phase);
+  }
   finished_ = true;
   mark();
-  outcome_.wall_time = now_;
+  outcome_.wall_time = now_ - feed_.start;
 }
 
 /// A later phase starts from a copy of its own.
@@ -64,7 +69,7 @@ void JobActor::run_phase(const PhasePlan& phase) {
   }
   evaluated_up_to_ = 0;
   phase_start_ = now_;
-  phase_end_ = now_ + phase.window;
+  phase_end_ = std::min(feed_.end, now_ + phase.window);
   is_out_of_time_ = false;
   while (!is_out_of_time_) {
     if (is_down_) {
@@ -75,6 +80,7 @@ void JobActor::run_phase(const PhasePlan& phase) {
       break;
     }
   }
+  was_cut_short_ = is_out_of_time_ && phase_start_ + phase.window > feed_.end;
   check_hope();
   outcome_.phases.push_back({now_ - phase_start_, steps_});
   outcome_.parts[RunPart::productive] += phase.step * steps_;
@@ -86,17 +92,8 @@ void JobActor::mark(int cause) {
     outcome_.progress.push_back({now_, outcome_.steps + steps_, cause});
 }
 
-const Incident& JobActor::upcoming() {
-  while (!reported_ || read_ == reported_->size()) {
-    reported_ = mailbox_.get();
-    read_ = 0;
-  }
-  return (*reported_)[read_];
-}
-
 Incident JobActor::take_incident() {
-  const Incident incident = upcoming();
-  ++read_;
+  const Incident incident = feed_.take();
   count_event();
   nodes_missing_ = incident.nodes_missing;
   outcome_.spares_wanted = incident.spares_wanted;
@@ -130,7 +127,7 @@ void JobActor::check_hope() const {
 }
 
 std::optional<Incident> JobActor::pass_time(RunPart part, Seconds deadline) {
-  const Seconds arrival = upcoming().time;
+  const Seconds arrival = feed_.next_by(std::min(deadline, phase_end_));
   const Seconds until = std::min({deadline, arrival, phase_end_});
   if (until == forever)
     throw InputError(
@@ -142,7 +139,7 @@ std::optional<Incident> JobActor::pass_time(RunPart part, Seconds deadline) {
 }
 
 bool JobActor::stops_job(const Incident& incident) const {
-  if (incident.kind != Incident::Kind::fault) return incident.kind == Incident::Kind::drain;
+  if (incident.kind != Incident::Kind::fault) return incident.kind != Incident::Kind::news;
   const Effect& effect = *cause_of(incident).effect;
   return !effect.only_slows && !effect.passes();
 }

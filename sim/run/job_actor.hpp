@@ -1,27 +1,25 @@
 #pragma once
 
-#include <memory>
 #include <optional>
 
-#include "sim/engine/simulation.hpp"
-#include "sim/run/pace.hpp"
+#include "sim/run/incident_feed.hpp"
 #include "sim/run/replica_groups.hpp"
 #include "sim/run/saved_copies.hpp"
 
 namespace trainsim {
 
-using Incidents = std::shared_ptr<const std::vector<Incident>>;
-
-/// The life of a training job in one replica. It keeps its own time, and waits for SimGrid's clock only when
-/// it has caught up with the incidents reported so far.
+/// The life of a training job in one replica. It keeps its own time, and waits only where its feed must.
 class JobActor {
  public:
-  JobActor(const FaultPlan& faults, const JobPlan& plan, int replica);
+  JobActor(const FaultPlan& faults, const JobPlan& plan, IncidentFeed& feed, std::uint64_t replica);
 
-  engine::Mailbox<Incidents>& mailbox() { return mailbox_; }
   void live();
   bool finished() const { return finished_; }
+  /// Whether the feed ended before the job did.
+  bool was_cut_short() const { return was_cut_short_; }
   Replica& outcome() { return outcome_; }
+  /// This is in none of the outcome's parts.
+  const PerEnum<Drag, Seconds>& dragged() const { return dragged_; }
 
  private:
   /// Why a stretch of training ended.
@@ -38,7 +36,6 @@ class JobActor {
   const Cause& cause_of(const Incident& incident) const { return faults_.causes[incident.cause]; }
   const Recovery& recovery() const { return plan_.recovery; }
   void run_phase(const PhasePlan& phase);
-  const Incident& upcoming();
   Incident take_incident();
   void count_event();
   void check_hope() const;
@@ -69,6 +66,7 @@ class JobActor {
   void await_detection(const Incident& first);
   void stop(const Interruption& interruption);
   void roll_back_to(double step);
+  void queue_again();
   void start_restart();
   std::optional<Incident> await_restart(Seconds load);
   void recover();
@@ -79,17 +77,16 @@ class JobActor {
   std::uint64_t luck_;
   Seconds mtbf_;
 
-  engine::Mailbox<Incidents> mailbox_;
-  Incidents reported_;
-  std::size_t read_ = 0;
+  IncidentFeed& feed_;
   std::int64_t events_ = 0;
 
   Seconds now_;
   const PhasePlan* phase_;
   Seconds phase_start_;
-  Seconds phase_end_;
+  Seconds phase_end_;            ///< Of its window, or of the feed.
   bool is_out_of_time_ = false;  ///< For this phase.
   bool finished_ = false;
+  bool was_cut_short_ = false;
   double steps_ = 0;  ///< Of this phase.
 
   double evaluated_up_to_ = 0;
@@ -106,8 +103,10 @@ class JobActor {
   Downtime downtime_;
   Seconds restart_began_{-1};
   Seconds allocated_;  ///< When the time limit started to count.
+  bool is_past_time_limit_ = false;
   Seconds upkeep_ends_;
   Replica outcome_;
+  PerEnum<Drag, Seconds> dragged_;
 };
 
 }  // namespace trainsim

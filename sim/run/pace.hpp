@@ -6,6 +6,12 @@
 
 namespace trainsim {
 
+enum class Drag { placement, neighbours, shared_storage };
+template <>
+inline constexpr auto names_of<Drag> = spelled("placement", "neighbours", "shared_storage");
+/// What sharing a cluster adds to each second of a job's work.
+using Drags = PerEnum<Drag, double>;
+
 /// How fast a running job goes against the healthy one: what slows it or pauses it, and until when.
 class Pace {
  public:

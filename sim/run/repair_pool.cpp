@@ -84,13 +84,14 @@ void RepairPool::befall(const Fault& fault, Incident::Kind kind, std::vector<Inc
   incidents.push_back(as_it_stands(incident));
 }
 
+Seconds RepairPool::next_due() const {
+  return std::min(repairs_.empty() ? forever : repairs_.top().time,
+                  drains_.empty() ? forever : drains_.top().fault.time);
+}
+
 void RepairPool::advance_to(Seconds time, std::vector<Incident>& incidents) {
-  while (true) {
-    const Seconds repaired = repairs_.empty() ? forever : repairs_.top().time;
-    const Seconds drained = drains_.empty() ? forever : drains_.top().fault.time;
-    const Seconds next = std::min(repaired, drained);
-    if (next == forever || next > time) return;
-    if (drained < repaired) {
+  for (Seconds next = next_due(); next != forever && next <= time; next = next_due()) {
+    if (repairs_.empty() || next < repairs_.top().time) {
       const Fault straggler = drains_.top().fault;
       drains_.pop();
       befall(straggler, Incident::Kind::drain, incidents);
@@ -101,7 +102,7 @@ void RepairPool::advance_to(Seconds time, std::vector<Incident>& incidents) {
     if (!due.is_named || --open_records_[due.node] == 0) change_down(due.node, -1, due.is_real);
     repairs_.pop();
     if (empty_places_.size() != empty_before)
-      incidents.push_back(as_it_stands({.time = repaired, .kind = Incident::Kind::news}));
+      incidents.push_back(as_it_stands({.time = next, .kind = Incident::Kind::news}));
   }
 }
 

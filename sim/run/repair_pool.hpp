@@ -12,7 +12,7 @@ namespace trainsim {
 
 /// Something that the job must react to.
 struct Incident {
-  enum class Kind : std::uint8_t { fault, drain, news };
+  enum class Kind : std::uint8_t { fault, drain, eviction, news };
   Seconds time = forever;
   Kind kind = Kind::fault;
   bool takes_nodes = false;
@@ -31,6 +31,13 @@ class RepairPool {
 
   /// The incidents up to the last of `faults`; at least one.
   std::vector<Incident> handle(std::span<const Fault> faults);
+  /// Adds those that come with no new fault.
+  void advance_to(Seconds time, std::vector<Incident>& incidents);
+  Seconds next_due() const;
+
+  int nodes_down() const { return real_.nodes_down(); }
+  /// The nodes that no spare stands in for.
+  const std::deque<int>& empty_places() const { return empty_places_; }
 
  private:
   struct Due {
@@ -46,7 +53,6 @@ class RepairPool {
     bool operator>(const Straggling& other) const { return fault.time > other.fault.time; }
   };
 
-  void advance_to(Seconds time, std::vector<Incident>& incidents);
   void befall(const Fault& fault, Incident::Kind kind, std::vector<Incident>& incidents);
   bool take_out(const Fault& fault, Seconds back);
   void change_down(int node, int change, bool is_real);

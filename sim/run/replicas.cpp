@@ -4,6 +4,7 @@
 #include <deque>
 #include <utility>
 
+#include "sim/engine/simulation.hpp"
 #include "sim/engine/worker.hpp"
 #include "sim/run/job_actor.hpp"
 
@@ -18,6 +19,34 @@ constexpr int replicas_per_worker = 250;
 
 using Replicas = std::vector<std::vector<Replica>>;
 
+using Incidents = std::shared_ptr<const std::vector<Incident>>;
+
+/// A job that has the cluster to itself waits only when it has caught up with the incidents reported so far.
+class LoneJob : public IncidentFeed {
+ public:
+  LoneJob(const FaultPlan& faults, const JobPlan& plan, int replica) : actor(faults, plan, *this, replica) {}
+
+  Seconds next_by(Seconds /*deadline*/) override {
+    while (!reported_ || read_ == reported_->size()) {
+      reported_ = mailbox.get();
+      read_ = 0;
+    }
+    return (*reported_)[read_].time;
+  }
+  Incident take() override { return (*reported_)[read_++]; }
+  Seconds queue_again(bool /*is_past_time_limit*/) override {
+    throw std::logic_error("a lone job has no queue");
+  }
+  bool finished() const { return actor.finished(); }
+
+  engine::Mailbox<Incidents> mailbox;
+  JobActor actor;
+
+ private:
+  Incidents reported_;
+  std::size_t read_ = 0;
+};
+
 /// One replica's actors: the fault source feeds the repair pool, which tells every job.
 class ReplicaActors {
  public:
@@ -27,7 +56,7 @@ class ReplicaActors {
     for (const JobPlan& plan : plans) {
       if (replica % plan.every_nth_replica != 0) continue;
       plans_.push_back(&plan - plans.data());
-      JobActor& job = jobs_.emplace_back(faults, plan, replica);
+      JobActor& job = jobs_.emplace_back(faults, plan, replica).actor;
       simulation.spawn("job", [&job] { job.live(); });
     }
     simulation.spawn("fault source", [this] { report_faults(); });
@@ -36,7 +65,7 @@ class ReplicaActors {
 
   void collect(Replicas& replicas) {
     for (std::size_t job = 0; job < jobs_.size(); ++job)
-      replicas[plans_[job]].push_back(std::move(jobs_[job].outcome()));
+      replicas[plans_[job]].push_back(std::move(jobs_[job].actor.outcome()));
   }
 
  private:
@@ -45,7 +74,7 @@ class ReplicaActors {
                        lemons_.ordinary);
     const Seconds mtbf = mtbf_of(faults_.causes);
     Seconds clock;
-    while (clock != forever && !std::ranges::all_of(jobs_, &JobActor::finished)) {
+    while (clock != forever && !std::ranges::all_of(jobs_, &LoneJob::finished)) {
       const auto size = static_cast<std::size_t>(
           std::clamp((length_ - clock) / mtbf, fewest_in_a_report, most_in_a_report));
       std::vector<Fault> report;
@@ -65,8 +94,8 @@ class ReplicaActors {
     RepairPool pool(faults_, lemons_, mix(faults_.seed, replica_));
     for (auto report = reports_.get(); !report.empty(); report = reports_.get()) {
       const auto incidents = std::make_shared<const std::vector<Incident>>(pool.handle(report));
-      for (JobActor& job : jobs_) {
-        if (!job.finished()) job.mailbox().put(incidents);
+      for (LoneJob& job : jobs_) {
+        if (!job.finished()) job.mailbox.put(incidents);
       }
     }
   }
@@ -75,7 +104,7 @@ class ReplicaActors {
   int replica_;
   const LemonRates& lemons_;
   Seconds length_;
-  std::deque<JobActor> jobs_;
+  std::deque<LoneJob> jobs_;
   std::vector<std::ptrdiff_t> plans_;  ///< Of each job.
   engine::Mailbox<std::vector<Fault>> reports_;
 };

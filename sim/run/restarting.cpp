@@ -49,6 +49,7 @@ void JobActor::await_detection(const Incident& first) {
   const auto meet = [&](const Incident& incident) {
     const Cause& cause = cause_of(incident);
     suffer(incident);
+    if (incident.kind == Incident::Kind::eviction) noticed = now_;
     if (cause.effect->corrupts != corrupt) return;
     noticed = std::min(
         noticed, incident.kind == Incident::Kind::drain ? now_ : now_ + recovery().time_to_detect(cause));
@@ -77,6 +78,16 @@ void JobActor::roll_back_to(double step) {
   outcome_.parts[RunPart::lost_work] += phase_->step * (steps_ - step);
   steps_ = step;
   mark();
+}
+
+/// The time without nodes is in no part and no window, and a restart that was under way is void.
+void JobActor::queue_again() {
+  const Seconds placed = feed_.queue_again(std::exchange(is_past_time_limit_, false));
+  phase_start_ += placed - std::exchange(now_, placed);
+  phase_end_ = std::min(feed_.end, phase_start_ + phase_->window);
+  is_out_of_time_ = now_ >= phase_end_;
+  nodes_missing_ = 0;
+  downtime_.launch = now_;
 }
 
 /// A fault during a restart starts its own, and the job runs once both are over. Those at one instant share
@@ -109,6 +120,10 @@ void JobActor::recover() {
     roll_back_to(copy.step);
     // People are called at once, and work while the job waits for nodes.
     downtime_.response = std::max(downtime_.response, now_ + std::exchange(owed_.response, Seconds()));
+    if (feed_.is_shared && (units_available() == 0 || is_past_time_limit_)) {
+      queue_again();
+      continue;
+    }
     const bool waits = units_available() == 0;
     if (!waits) start_restart();
     const std::optional<Incident> incident =

@@ -87,6 +87,7 @@ JobActor::Interruption JobActor::stop_on_schedule() {
   count_event();
   const bool is_for_upkeep = upkeep_begins() <= allocation_ends();
   if (is_for_upkeep) downtime_.upkeep = upkeep_ends_;
+  is_past_time_limit_ = !is_for_upkeep;
   ++outcome_.planned_stops;
   ++(is_for_upkeep ? outcome_.upkeeps : outcome_.time_limits);
   owed_.cover(restart_after(nullptr, !is_for_upkeep));
@@ -112,22 +113,29 @@ std::optional<JobActor::Interruption> JobActor::train_until_interrupted() {
   std::optional<Interruption> interruption;
   bool complete = false;
   while (!interruption) {
-    pace_.settle(now_, running_share());
+    const Drags drags = feed_.drags;
+    const double drag = drags.sum();
+    pace_.settle(now_, running_share() / (1 + drag));
     const Seconds start = now_;
-    const Seconds reach =
-        std::min({upcoming().time, phase_end_, own_stop, pace_.next_change(), restarting_.next_back()});
+    const Seconds own_reach = std::min({phase_end_, own_stop, pace_.next_change(), restarting_.next_back()});
+    const Seconds arrival = feed_.next_by(
+        feed_.is_shared ? std::min(own_reach, now_ + pace_.time_to_do(needed - worked, now_)) : own_reach);
+    const Seconds reach = std::min(arrival, own_reach);
     const Seconds possible = reach == forever ? forever : pace_.work_between(now_, reach);
     complete = worked + possible >= needed;
     const Seconds work = complete ? needed - worked : possible;
     now_ = complete ? std::min(reach, now_ + pace_.time_to_do(work, now_)) : reach;
     worked += work;
     steps_in_stretch_ = worked / phase_->step;
-    if (!pace_.is_full()) outcome_.parts[pace_.loses_to()] += std::max(Seconds(), now_ - start - work);
+    if (!pace_.is_full()) {
+      for (const Drag each : all_of<Drag>()) dragged_[each] += work * drags[each];
+      outcome_.parts[pace_.loses_to()] += std::max(Seconds(), now_ - start - work * (1 + drag));
+    }
     is_out_of_time_ = now_ == phase_end_;
     if (complete || is_out_of_time_) break;
     if (now_ == own_stop) {
       interruption = stop_on_schedule();
-    } else if (now_ == upcoming().time) {
+    } else if (now_ == arrival) {
       interruption = react_to(take_incident());
     }
   }

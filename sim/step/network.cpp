@@ -189,6 +189,24 @@ void Network::account(const Call& call, double share) {
   flows_[call.flow].on_cables += call.on_cables * share;
 }
 
+std::vector<LinkLoad> Network::link_loads(Seconds time) const {
+  const Lanes& lanes = traffic_.lanes();
+  std::vector<LinkLoad> links(traffic_.fabric().links.size());
+  std::vector<double> asked(lanes.count());
+  for (const Flow& flow : flows_) {
+    for (const LaneLoad& load : flow.routed.demand.busy) {
+      if (lanes.link_of(load.lane).tier <= Tier::nic) continue;
+      const int index = lanes.link_index(load.lane);
+      LinkLoad& link = links[index];
+      link.link = index;
+      link.mean_load += load.amount * (flow.work / time) / (2 * lanes.width(index));
+      link.demand = std::max(link.demand, asked[load.lane] += load.amount);
+    }
+  }
+  std::erase_if(links, [](const LinkLoad& link) { return link.mean_load == 0; });
+  return links;
+}
+
 NetworkUse Network::use_over(Seconds time) const {
   NetworkUse use;
   std::vector<double> lane_load(traffic_.lanes().count());

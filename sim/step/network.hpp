@@ -21,6 +21,13 @@ struct TierLoad {
   bool operator==(const TierLoad&) const = default;
 };
 
+/// As TierLoad, of one link between switches. Its demand is that of all its collectives at once.
+struct LinkLoad {
+  int link = 0;
+  double mean_load = 0;
+  double demand = 0;
+};
+
 struct NetworkUse {
   PerEnum<Tier, TierLoad> tiers;
   PerEnum<Role, PerEnum<Tier, Bytes>> bytes_by_role;
@@ -69,6 +76,7 @@ class Network {
   /// Counts a call's bytes, whether or not it runs as a flow.
   void account(const Call& call, double share);
   NetworkUse use_over(Seconds time) const;
+  std::vector<LinkLoad> link_loads(Seconds time) const;
 
   std::deque<Communicator>& communicators() { return communicators_; }
 

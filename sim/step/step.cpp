@@ -41,6 +41,15 @@ FabricState with_straggler(const Platform& platform, int gpu, const Straggler& s
   return state;
 }
 
+FabricState state_for(const Scenario& scenario, const StepOptions& options, const std::vector<int>& gpus) {
+  const Platform& platform = *scenario.platform;
+  FabricState state = options.lacking ? without_part(platform, *options.lacking, typical_gpu(gpus))
+                                      : with_straggler(platform, gpus[straggling_rank(scenario.job.layout)],
+                                                       options.straggler);
+  state.left_by_neighbours = options.left_by_neighbours;
+  return state;
+}
+
 /// Shares each part of the step that waits for traffic among the tiers, as they held its calls back.
 void charge_tiers(NetworkUse& use, const StepBreakdown& breakdown) {
   PerEnum<StepPart, PerEnum<Tier, Seconds>> held;
@@ -62,13 +71,10 @@ class StepActors {
       : scenario_(scenario),
         layout_(scenario.job.layout),
         fabric_(scenario.platform->fabric),
-        gpus_(scenario.place()),
+        gpus_(options.gpus.empty() ? scenario.place() : options.gpus),
 
         program_(write_program(scenario.job, *scenario.platform)),
-        network_(simulation, *scenario.platform,
-                 options.lacking
-                     ? without_part(*scenario.platform, *options.lacking, typical_gpu(gpus_))
-                     : with_straggler(*scenario.platform, gpus_[straggling_rank(layout_)], options.straggler),
+        network_(simulation, *scenario.platform, state_for(scenario, options, gpus_),
                  {scenario.seed, scenario.fold, scenario.job.training.software.collective_efficiency, nullptr,
                   options.free_from}) {
     add_ranks(options.straggler);
@@ -95,7 +101,7 @@ class StepActors {
     }
   }
 
-  StepResult result(bool keep_timeline) const {
+  StepResult result(const StepOptions& options) const {
     StepResult result;
     Seconds flushed;
     Seconds reduced;
@@ -117,7 +123,8 @@ class StepActors {
     result.network = network_.use_over(result.time);
     charge_tiers(result.network, result.breakdown);
     result.power_load = power_load(result.time);
-    if (keep_timeline) copy_timeline(result);
+    if (options.keep_timeline) copy_timeline(result);
+    if (!options.gpus.empty()) result.links = network_.link_loads(result.time);
     return result;
   }
 
@@ -252,7 +259,7 @@ StepResult simulate_step(const Scenario& scenario, const StepOptions& options) {
   engine::Simulation simulation(scenario.platform->stock_xml);
   StepActors actors(scenario, options, simulation);
   simulation.run();
-  return actors.result(options.keep_timeline);
+  return actors.result(options);
 }
 
 void measure_tier_costs(const Scenario& scenario, StepResult& step, int jobs) {

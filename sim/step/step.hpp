@@ -17,7 +17,9 @@ struct StepOptions {
   Straggler straggler{};
   std::optional<FabricPart> lacking{};  ///< Near the typical GPU.
   bool keep_timeline = false;
-  std::optional<Tier> free_from{};  ///< As in Network::Options.
+  std::optional<Tier> free_from{};             ///< As in Network::Options.
+  std::vector<int> gpus{};                     ///< Of each rank, where a scheduler has placed them.
+  std::map<int, double> left_by_neighbours{};  ///< As in FabricState.
   bool operator==(const StepOptions&) const = default;
 };
 

@@ -64,6 +64,7 @@ struct StepResult {
   std::vector<double> power_load;  ///< The GPUs' mean load, in equal slices of the step.
   std::vector<PassSpan> passes;    ///< These two only on request.
   std::vector<TrafficSpan> traffic;
+  std::vector<LinkLoad> links;  ///< Only on given GPUs.
 
   /// All that the actors play, and not what follows them.
   Seconds played() const {
@@ -72,7 +73,7 @@ struct StepResult {
 
   template <class Archive>
   void serialize(Archive& archive) {
-    archive(time, breakdown, optimizer_starts, network, power_load, passes, traffic);
+    archive(time, breakdown, optimizer_starts, network, power_load, passes, traffic, links);
   }
 };
 

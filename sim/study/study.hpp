@@ -16,6 +16,9 @@ struct StudyOptions {
   /// Hears what is being done, and the share of it that is finished.
   std::function<void(std::string_view, double)> on_progress{};
 
+  /// Hears what the user should know before the work is done. The result has these too.
+  std::function<void(const Warning&)> on_warning{};
+
   void report(std::string_view task, double share) const {
     if (on_progress) on_progress(task, share);
   }

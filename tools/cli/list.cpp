@@ -5,8 +5,8 @@ namespace trainsim {
 
 static Result list_names(const StudyOptions& /*options*/) {
   Catalogue catalogue;
-  for (const Presets presets :
-       {Presets::gpus, Presets::models, Presets::software, Presets::failures, Presets::recovery}) {
+  for (const Presets presets : {Presets::gpus, Presets::models, Presets::software, Presets::failures,
+                                Presets::recovery, Presets::schedulers}) {
     Catalogue::Kind& kind =
         catalogue.kinds.emplace_back(Catalogue::Kind{name_of(presets), preset_names(presets)});
     for (const std::string& name : kind.names) kind.descriptions.push_back(preset_summary(presets, name));

@@ -74,14 +74,22 @@ void check_outputs(const Flags& flags) {
 int execute(const Flags& flags, const Action& action, const std::vector<std::string>& words,
             spdlog::logger& log) {
   check_outputs(flags);
+  std::set<std::string> told;
+  const auto tell = [&](const Warning& warning) {
+    if (told.insert(warning.text).second) log.warn("{}", printable(warning.text));
+  };
   std::optional<ProgressBar> bar(std::in_place);
   Result result = action({flags.jobs.value_or(engine::available_cores()), flags.html.has_value(),
-                          [&](std::string_view task, double share) { bar->update(task, share); }});
+                          [&](std::string_view task, double share) { bar->update(task, share); },
+                          [&](const Warning& warning) {
+                            bar.emplace();
+                            tell(warning);
+                          }});
   bar.reset();
   std::visit(
       [](Remarks& remarks) { std::ranges::move(take_encoding_notes(), std::back_inserter(remarks.notes)); },
       result);
-  for (const Warning& warning : remarks_of(result).warnings) log.warn("{}", printable(warning.text));
+  std::ranges::for_each(remarks_of(result).warnings, tell);
   std::string typed = "trainsim";
   for (const std::string& word : words) typed += " " + shell_quoted(word);
   if (flags.html) write_output(*flags.html, as_page(result, typed));

@@ -83,11 +83,13 @@ void read_layout(Section& keys, const Section& training, Scenario& scenario) {
   const int room = scenario.usable_gpus();
   keys.read(parallelism_keys(layout, room)).finish();
   if (const double gpus = 1.0 * layout.tensor * layout.context * layout.pipeline * layout.data; gpus > room) {
-    keys.fail(keys.has("data") ? "data" : "",
-              "tensor x context x pipeline x data is {} GPUs, but the platform has {}{}. Lower one of them, "
-              "or add nodes.",
-              show_whole(gpus), show_whole(room),
-              scenario.reserved_per_domain() > 0 ? " besides its spares" : "");
+    const bool is_allotted = room == scenario.allotted_gpus;
+    keys.fail(
+        keys.has("data") ? "data" : "",
+        "tensor x context x pipeline x data is {} GPUs, but the {} has {}{}. Lower one of them, or add {}.",
+        show_whole(gpus), is_allotted ? "job" : "platform", show_whole(room),
+        scenario.reserved_per_domain() > 0 && !is_allotted ? " besides its spares" : "",
+        is_allotted ? "gpus" : "nodes");
   }
   if (layout.shard_group > 0 && layout.sharding == Sharding::none)
     keys.fail("shard_group", "nothing is sharded. Remove it, or set sharding.");
@@ -170,13 +172,15 @@ static Scenario read_phase(const Tree& tree, Reading& reading, const Scenario* s
     root.fail("gpu",
               "this is a blueprint, not a scenario. Give it to `trainsim platform`, or name it under a "
               "scenario's platform key.");
+  if (root.has("jobs")) root.fail("jobs", "this file has many jobs. Give it to `trainsim cluster`.");
   Scenario scenario;
   scenario.name = "scenario";
   scenario.evidence = measured_series();
   int format = format_version;
   root.read(scenario_keys(scenario, format)).finish();
   if (format > format_version) root.fail("format", "is newer than this trainsim reads. Upgrade trainsim.");
-  if (!root.has("platform")) root.fail_missing("platform", "{gpu: h100-sxm, nodes: 64}");
+  if (shared != nullptr) scenario.allotted_gpus = shared->allotted_gpus;
+  if (shared == nullptr && !root.has("platform")) root.fail_missing("platform", "{gpu: h100-sxm, nodes: 64}");
   scenario.platform =
       shared != nullptr
           ? shared->platform
@@ -203,6 +207,12 @@ static Scenario read_phase(const Tree& tree, Reading& reading, const Scenario* s
   }
   if (scenario.has_model) warn_of_idle_keys(scenario, reading);
   return scenario;
+}
+
+Scenario read_tenant(const Tree& tree, Reading& reading, const Scenario& host) {
+  return read_phases(tree, reading, [&](const Tree& phase, Reading& own, const Scenario* /*first*/) {
+    return read_phase(phase, own, &host, {});
+  });
 }
 
 Scenario read_scenario(const Tree& tree, Reading& reading, const StockLoader& load_stock) {

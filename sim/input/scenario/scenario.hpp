@@ -9,6 +9,8 @@ namespace trainsim {
 Tree load_scenario_tree(const std::filesystem::path& path, const std::vector<std::string>& assignments = {});
 
 Scenario read_scenario(const Tree& tree, Reading& reading, const StockLoader& load_stock);
+/// A scenario that takes its platform, its failures and its allotted GPUs from `host`.
+Scenario read_tenant(const Tree& tree, Reading& reading, const Scenario& host);
 
 /// `assignments` are KEY=VALUE, as given to `flag`.
 Tree with_assignments(Tree tree, const std::vector<std::string>& assignments,

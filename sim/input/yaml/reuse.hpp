@@ -8,10 +8,10 @@
 namespace trainsim {
 
 /// The kinds of built-in file, by their folder. Scenarios and platforms have none.
-enum class Presets { gpus, models, software, failures, recovery, none };
+enum class Presets { gpus, models, software, failures, recovery, schedulers, none };
 template <>
 inline constexpr auto names_of<Presets> = spelled("gpus", "models", "software", "failures", "recovery",
-                                                  "none");
+                                                  "schedulers", "none");
 
 std::vector<std::string> preset_names(Presets kind);
 /// Whether a scenario's key, such as platform.gpu, would take this value as a path.

@@ -10,6 +10,7 @@ Json new_object(const Remarks& remarks);
 Json json_of(const BillOfMaterials& parts);
 Json json_of(const RunOutcome& outcome);
 Json json_of(const SweepResult& sweep);
+Json json_of(const ClusterResult& result);
 
 template <class Value>
 void to_json(Json& json, const Spread<Value>& spread) {

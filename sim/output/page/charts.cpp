@@ -1,4 +1,5 @@
 #include "sim/output/json/values.hpp"
+#include "sim/output/page/chart_parts.hpp"
 #include "sim/output/page/page.hpp"
 #include "sim/output/text/report.hpp"
 #include "sim/text/dates.hpp"
@@ -6,61 +7,9 @@
 namespace trainsim {
 namespace {
 
-// Okabe and Ito's colour-blind-safe set, and two greys.
-constexpr std::array palette{"#0072b2", "#56b4e9", "#e69f00", "#f0e442", "#cc79a7", "#009e73",
-                             "#d55e00", "#b8bcc4", "#555b66", "#7a4fb5", "#8c5a2b", "#9ccc65"};
 constexpr std::size_t most_spans = 6000;
 
 using Runs = std::vector<const RunOutcome*>;
-
-const char* colour(std::size_t index) { return palette.at(index % palette.size()); }
-Json axis(const std::string& title, Json more = Json::object()) {
-  more["title"] = {{"display", true}, {"text", title}};
-  return more;
-}
-
-std::string chart(const char* type, const Json& labels, const Json& datasets, Json x, Json y,
-                  const char* index_axis = "x") {
-  const Json legend{{"display", datasets.size() > 1}, {"position", "bottom"}};
-  return to_text({{"type", type},
-                  {"data", {{"labels", labels}, {"datasets", datasets}}},
-                  {"options",
-                   {{"indexAxis", index_axis},
-                    {"scales", {{"x", std::move(x)}, {"y", std::move(y)}}},
-                    {"plugins", {{"legend", legend}}}}}});
-}
-
-std::string scatter(const Json& datasets, Json x, Json y) {
-  return chart("scatter", Json::array(), datasets, std::move(x), std::move(y));
-}
-
-Json bars(std::string_view label, const Json& values, std::size_t index, const Json& more = Json::object()) {
-  Json dataset{{"label", label}, {"data", values}, {"backgroundColor", colour(index)}};
-  dataset.update(more);
-  return dataset;
-}
-
-/// Long names break at their commas, to leave room for the bars on a narrow screen.
-Json label_of(const std::string& text) {
-  Json lines = Json::array();
-
-  for (const std::string_view part : split(text, ',')) lines.push_back(trim(part));
-  return lines;
-}
-
-/// Chart.js leaves labels out if their bars are too close for the tallest.
-int height_of(const Json& labels) {
-  std::size_t lines = 2;
-  for (const Json& label : labels) lines = std::max(lines, label.size());
-  return static_cast<int>((10 + 16 * lines) * labels.size());
-}
-
-Json line(std::string_view label, const Json& points, std::size_t index) {
-  return bars(label, points, index,
-              {{"showLine", true}, {"borderColor", colour(index)}, {"borderWidth", 1.5}, {"pointRadius", 0}});
-}
-
-Json point(double x, double y) { return {{"x", x}, {"y", y}}; }
 
 Json stage_labels(const RunOutcome& run) {
   Json labels;
@@ -334,6 +283,8 @@ std::vector<Chart> charts_for(const SweepResult& sweep) {
                    axis("% goodput")),
            320, true}};
 }
+
+std::vector<Chart> charts_for(const ClusterResult& result) { return cluster_charts(result); }
 
 std::vector<Chart> charts_for(const Remarks& /*any_other*/) { return {}; }
 

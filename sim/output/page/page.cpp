@@ -46,6 +46,9 @@ std::vector<const Inputs*> inputs_of(const Result& result) {
   if (const auto* compared = std::get_if<CompareResult>(&result)) {
     for (const Design& design : compared->designs) found.push_back(&design);
   }
+  if (const auto* shared = std::get_if<ClusterResult>(&result)) {
+    for (const ClusterOutcome& variant : shared->variants) found.push_back(&variant);
+  }
   return found;
 }
 

@@ -17,6 +17,8 @@ inline constexpr PerEnum<Tier, const char*> tier_in_words{
     {"NVLink", "PCIe", "NIC to leaf", "leaf to spine", "spine to core", "between sites"}};
 
 Chart fabric_drawing(const RunOutcome& run);
+Chart occupancy_drawing(const ClusterOutcome& outcome);
+std::vector<Chart> cluster_charts(const ClusterResult& result);
 
 /// Runs need their timelines for this and for the page.
 std::vector<Chart> charts_of(const Result& result);

@@ -35,10 +35,14 @@ Report report_of(const CheckResult& result);
 Report report_of(const CalibrateResult& result);
 Report report_of(const Reading& reading);
 Report report_of(const Catalogue& catalogue);
+Report report_of(const ClusterResult& result);
 
 /// With the result's notes.
 Report whole_report(const Result& result);
 std::string as_text(const Report& report);
+/// For --attempts.
+std::string attempts_as_csv(const ClusterResult& result);
+std::string sizes_of(const WaitsBySize& waits);
 
 // The verdict of a comparison, which its JSON has too.
 std::string summary_of(const CompareResult& result);

@@ -15,22 +15,6 @@ double mean_of(const Replicas& replicas, const ReplicaFigure& figure) {
   return sum / std::ssize(replicas);
 }
 
-template <class Value = double>
-Spread<Value> spread_of(const Replicas& replicas, const ReplicaFigure& figure) {
-  std::vector<double> values;
-  std::ranges::transform(replicas, std::back_inserter(values), figure);
-  std::ranges::sort(values);
-  const auto count = static_cast<double>(values.size());
-  // Counted from the median, equal values give exactly their own mean and no error.
-  const double median = values[values.size() / 2];
-  const double mean = median + mean_of(replicas, [&](const Replica& each) { return figure(each) - median; });
-  const double variance =
-      mean_of(replicas, [&](const Replica& each) { return std::pow(figure(each) - mean, 2); });
-  const auto quantile = [&](double share) { return Value(values[std::lround(share * (count - 1))]); };
-  return {Value(mean), Value(count > 1 ? std::sqrt(variance / (count - 1)) : 0), quantile(0.05),
-          quantile(0.5), quantile(0.95)};
-}
-
 /// The job as it is, and then on each other base of recovery. Those need only enough replicas to say a
 /// figure, and no more time than it takes to see it.
 std::vector<JobPlan> plans_of(const PreparedRun& run) {

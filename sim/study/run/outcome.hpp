@@ -5,15 +5,9 @@
 #include "models/training/memory.hpp"
 #include "sim/run/run_plan.hpp"
 #include "sim/step/step_result.hpp"
+#include "sim/study/spread.hpp"
 
 namespace trainsim {
-
-/// Of a figure over the replicas.
-template <class Value>
-struct Spread {
-  Value mean{}, standard_error{}, p05{}, p50{}, p95{};
-  bool operator==(const Spread&) const = default;
-};
 
 struct GpuCount {
   std::string type;

@@ -275,6 +275,7 @@ void PreparedRun::simulate_steps(const StudyOptions& options) {
   for (std::size_t index = 0; index < phases.size(); ++index) {
     PreparedPhase& phase = phases[index];
     phase.step = results[index];
+    phase.simulated_time = phase.step->time;
     if (index == main_) measure_tier_costs(scenario, *phase.step, options.jobs);
     if (phase.scenario.step_time) stretch_to(*phase.step, *phase.scenario.step_time);
   }

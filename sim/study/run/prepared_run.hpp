@@ -12,6 +12,7 @@ namespace trainsim {
 struct PreparedPhase {
   Scenario scenario;  ///< With its layout chosen.
   std::optional<StepResult> step{};
+  std::optional<Seconds> simulated_time{};  ///< Of the step, even where a measured one replaces it.
   std::optional<Bytes> checkpoint_size{};
 
   Seconds step_time() const { return step ? step->time : *scenario.step_time; }

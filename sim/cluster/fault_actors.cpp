@@ -1,0 +1,84 @@
+#include "sim/cluster/fault_actors.hpp"
+
+#include <bit>
+
+namespace trainsim {
+
+FaultActors::FaultActors(const ClusterPlan& plan, engine::Clock& clock, SchedulerActor& scheduler,
+                         int& faults, int replica)
+    : plan_(plan.faults),
+      floor_(plan.floor),
+      clock_(clock),
+      scheduler_(scheduler),
+      faults_(faults),
+      luck_(mix(plan_.seed, replica)),
+      lemons_(plan_.failures->lemons, plan_.causes, plan_.recovery, plan_.fleet.nodes()),
+      pool_(plan_, lemons_, luck_) {
+  clock.spawn("fault source", source_alarm_, [this] { report_faults(); });
+  clock.spawn("repair pool", pool_alarm_, [this] { repair_nodes(); });
+}
+
+void FaultActors::report_faults() {
+  FaultStream stream(*plan_.failures, plan_.causes, plan_.fleet, luck_, lemons_.ordinary);
+  while (!clock_.is_over()) {
+    const Fault fault = stream.next();
+    clock_.sleep_until(source_alarm_, fault.time);
+    reported_.push_back(fault);
+    clock_.wake(pool_alarm_);
+  }
+}
+
+void FaultActors::repair_nodes() {
+  for (; !clock_.is_over(); clock_.sleep_until(pool_alarm_, pool_.next_due())) {
+    std::vector<Incident> incidents =
+        reported_.empty() ? std::vector<Incident>() : pool_.handle(std::exchange(reported_, {}));
+    pool_.advance_to(clock_.now(), incidents);
+    tell_jobs({.kind = Incident::Kind::news}, close_empty_places());
+    for (const Incident& incident : incidents) {
+      if (incident.kind == Incident::Kind::news) continue;
+      const Cause& cause = plan_.causes[incident.cause];
+      faults_ += incident.kind == Incident::Kind::fault && is_unplanned(cause) ? 1 : 0;
+      std::vector<int> nodes;
+      plan_.fleet.for_each_node(cause.per, incident.unit, [&](int node) { nodes.push_back(node); });
+      tell_jobs(incident, nodes);
+    }
+  }
+}
+
+std::vector<int> FaultActors::close_empty_places() {
+  const std::set<int> before =
+      std::exchange(closed_, {pool_.empty_places().begin(), pool_.empty_places().end()});
+  std::vector<int> back;
+  std::ranges::set_difference(before, closed_, std::back_inserter(back));
+  for (const int node : back) scheduler_.set_open(node, true);
+  for (const int node : closed_) {
+    if (!before.contains(node)) scheduler_.set_open(node, false);
+  }
+  scheduler_.set_spares_in_use(std::min(pool_.nodes_down(), plan_.spares.nodes()));
+  return back;
+}
+
+/// A fault that leaves its node in service befalls only the job on one of its GPUs.
+void FaultActors::tell_jobs(const Incident& incident, const std::vector<int>& nodes) {
+  if (nodes.empty()) return;
+  const bool is_of_one_gpu = incident.kind != Incident::Kind::news && !incident.takes_nodes &&
+                             plan_.causes[incident.cause].per <= Scope::node;
+  double skipped = floor_.gpus[nodes.front()] *
+                   RandomStream(luck_ ^ std::bit_cast<std::uint64_t>(incident.time.value())).uniform();
+  std::vector<bool> is_hit(floor_.nodes());
+  for (const int node : nodes) is_hit[node] = true;
+  std::map<int, int> hit;
+  for (const scheduling::Running& job : scheduler_.board().running) {
+    for (const scheduling::Seat& seat : job.seats) {
+      if (!is_hit[seat.node]) continue;
+      if (!is_of_one_gpu || (skipped >= 0 && skipped < seat.gpus)) hit.emplace(job.job, seat.node);
+      skipped -= seat.gpus;
+    }
+  }
+  for (const auto& [number, node] : hit) {
+    ClusterJob& job = scheduler_.job(number);
+    job.runner->suffer(job, incident, node);
+  }
+}
+
+}  // namespace trainsim

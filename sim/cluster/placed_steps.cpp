@@ -1,0 +1,64 @@
+#include "sim/cluster/placed_steps.hpp"
+
+namespace trainsim {
+
+PlacedSteps::PlacedSteps(const ClusterPlan& plan)
+    : plan_(plan),
+      footprints_(plan.cluster->platform->fabric, plan.cluster->platform->state),
+      assistant_([&plan](const std::string& sent) {
+        return engine::packed(engine::in_worker([&] {
+          const auto [entry, gpus, left] = engine::unpacked<Question>(sent);
+          StepResult step = simulate_step(plan.entries[entry].training->scenario,
+                                          {.gpus = gpus, .left_by_neighbours = {left.begin(), left.end()}});
+          return Answer(step.time, std::move(step.links));
+        }));
+      }) {}
+
+PlacedSteps::Answer PlacedSteps::simulate(const Question& question) const {
+  return engine::unpacked<Answer>(assistant_.ask(engine::packed(question)));
+}
+
+PlacedSteps::Placed PlacedSteps::place(int entry, const scheduling::Seats& seats) {
+  const TrainingPlan& training = *plan_.entries[entry].training;
+  std::vector<int> gpus;
+  std::unordered_map<int, int> taken;
+  for (const scheduling::Seat& seat : seats) {
+    for (int gpu = 0; gpu < seat.gpus; ++gpu)
+      gpus.push_back(plan_.first_gpus[seat.node] + taken[seat.node]++);
+  }
+  gpus.resize(training.scenario.job.layout.gpus());
+  Footprint footprint = footprints_.of(gpus);
+  footprint.shape = mix(footprint.shape, entry);
+  const auto [found, is_new] = alone_.try_emplace(footprint.shape, Alone{training.simulated_step, {}});
+  Alone& alone = found->second;
+  if (is_new && training.scenario.has_model) {
+    std::tie(alone.time, alone.links) = simulate({entry, gpus, {}});
+    std::unordered_map<int, int> places;
+    for (const int link : footprint.links) places.emplace(link, places.size());
+    std::erase_if(alone.links, [&](const LinkLoad& load) { return !places.contains(load.link); });
+    for (LinkLoad& load : alone.links) load.link = places[load.link];
+  }
+  return {entry, std::move(gpus), std::move(footprint), &alone};
+}
+
+/// Flows share a link equally while they run, so a job gets 1 / (1 + its neighbours' mean load) of it.
+Seconds PlacedSteps::beside(const Placed& job, const std::vector<double>& loads) {
+  // Shares are rounded to powers of this, so that few have to be simulated.
+  constexpr double notch = 1.04;
+  std::vector<std::pair<int, double>> left;
+  std::uint64_t key = job.footprint.shape;
+  for (const LinkLoad& own : job.alone->links) {
+    const int link = job.footprint.links[own.link];
+    const auto notches = std::lround(std::log1p(loads[link] - own.mean_load) / std::log(notch));
+    const double share = std::pow(notch, -notches);
+    if (notches <= 0 || share >= own.demand) continue;
+    left.emplace_back(link, share);
+    key = mix(mix(key, own.link), notches);
+  }
+  if (left.empty()) return job.alone->time;
+  const auto [found, is_new] = beside_.try_emplace(key);
+  if (is_new) found->second = std::max(job.alone->time, simulate({job.entry, job.gpus, left}).first);
+  return found->second;
+}
+
+}  // namespace trainsim

@@ -1,0 +1,106 @@
+#include "sim/cluster/training_jobs.hpp"
+
+#include <numeric>
+
+namespace trainsim {
+
+TrainingJobs::TrainingJobs(const ClusterPlan& plan, engine::Clock& clock, SchedulerActor& scheduler,
+                           ClusterReplica& tally, PlacedSteps& steps, int replica)
+    : plan_(plan),
+      clock_(clock),
+      scheduler_(scheduler),
+      tally_(tally),
+      steps_(steps),
+      luck_(mix(mix(plan.cluster->seed, "jobs"), replica)),
+      link_loads_(plan.cluster->platform->fabric.links.size()) {}
+
+void TrainingJobs::load_links(const TrainingJob& job, double sign) {
+  for (const LinkLoad& load : job.placed->alone->links)
+    link_loads_[job.placed->footprint.links[load.link]] += sign * load.mean_load;
+  has_changed_ = true;
+}
+
+void TrainingJobs::start(ClusterJob& job) {
+  const auto on_leaving = [this](TrainingJob& leaving) {
+    load_links(leaving, -1);
+    leaving.placed.reset();
+  };
+  const std::uint64_t luck = mix(mix(luck_, job.arrival.entry), job.arrival.index);
+  TrainingJob& started =
+      jobs_.try_emplace(job.number(), plan_, clock_, scheduler_, tally_, job, luck, on_leaving).first->second;
+  started.resume();
+  started.placed = steps_.place(job.arrival.entry, scheduler_.seats_of(job));
+  load_links(started, 1);
+}
+
+/// Each job counts its own causes, which the cluster's are matched to by name.
+void TrainingJobs::suffer(ClusterJob& job, const Incident& incident, int node) {
+  TrainingJob& hit = jobs_.at(job.number());
+  Incident own = incident;
+  if (incident.kind != Incident::Kind::news) {
+    const Cause& cause = plan_.faults.causes[incident.cause];
+    const std::vector<Cause>& causes = hit.plan().faults.causes;
+    const auto same = std::ranges::find_if(
+        causes, [&](const Cause& each) { return each.name == cause.name && each.stream == cause.stream; });
+    own.cause = static_cast<int>(same - causes.begin());
+    // It uses no such part of the fabric.
+    if (same->mtbf == forever && !incident.takes_nodes) return;
+  }
+  hit.suffer(own, node);
+  has_changed_ = true;
+}
+
+/// The store is shared equally among the saves that are under way. Jobs that have kept step since they
+/// started save together, and any other is met for the share of its time that it writes.
+std::vector<double> TrainingJobs::storage_drags(std::span<TrainingJob* const> jobs) const {
+  constexpr int rounds = 8;
+  const auto cycle_of = [](const TrainingPlan& plan) {
+    return plan.step * plan.save.every_steps + plan.save.cost;
+  };
+  std::map<std::pair<Seconds, Seconds>, int> numbers;
+  std::vector<int> cohort_of;
+  std::vector<int> sizes(jobs.size());
+  for (const TrainingJob* job : jobs) {
+    cohort_of.push_back(
+        numbers.try_emplace({job->training_since, cycle_of(job->plan())}, numbers.size()).first->second);
+    sizes[cohort_of.back()] += job->plan().at_store > Seconds() ? 1 : 0;
+  }
+  std::vector<double> drags(jobs.size());
+  std::vector<double> writing(numbers.size());
+  for (int round = 0; round < rounds; ++round) {
+    const std::vector<double> before = std::exchange(writing, std::vector<double>(numbers.size()));
+    const double all = std::accumulate(before.begin(), before.end(), 0.0);
+    for (std::size_t index = 0; index < jobs.size(); ++index) {
+      const TrainingPlan& plan = jobs[index]->plan();
+      const CheckpointPolicy& policy = plan.scenario.checkpoint;
+      const int cohort = cohort_of[index];
+      const Seconds shared = plan.at_store * (sizes[cohort] + all - before[cohort]);
+      // A write that its own nodes hold back loses nothing until the store is the slower.
+      const Seconds own = std::max(plan.at_store, plan.at_nodes);
+      const Seconds cost = std::max(Seconds(), shared - own) *
+                           (policy.mode == SaveMode::sync ? 1 : policy.background_slowdown);
+      drags[index] = cost / cycle_of(plan);
+      writing[cohort] += std::min(1.0, shared / (cycle_of(plan) + cost));
+    }
+  }
+  return drags;
+}
+
+void TrainingJobs::settle() {
+  if (!std::exchange(has_changed_, false)) return;
+  std::erase_if(jobs_, [](const auto& entry) { return entry.second.has_left(); });
+  std::vector<TrainingJob*> placed;
+  for (auto& [number, job] : jobs_) {
+    if (job.placed) placed.push_back(&job);
+  }
+  const std::vector<double> at_store = storage_drags(placed);
+  for (std::size_t index = 0; index < placed.size(); ++index) {
+    TrainingJob& job = *placed[index];
+    const Seconds packed = job.plan().simulated_step;
+    const Seconds alone = std::max(packed, job.placed->alone->time);
+    const Seconds beside = std::max(alone, steps_.beside(*job.placed, link_loads_));
+    job.set_drags({{alone / packed - 1, (beside - alone) / packed, at_store[index]}});
+  }
+}
+
+}  // namespace trainsim

@@ -1,0 +1,33 @@
+#pragma once
+
+#include "sim/cluster/training_job.hpp"
+
+namespace trainsim {
+
+/// The scenario jobs, each an actor, and how they slow each other on the fabric and at the store.
+class TrainingJobs : public Runner {
+ public:
+  TrainingJobs(const ClusterPlan& plan, engine::Clock& clock, SchedulerActor& scheduler,
+               ClusterReplica& tally, PlacedSteps& steps, int replica);
+
+  void start(ClusterJob& job) override;
+  void evict(ClusterJob& job) override { jobs_.at(job.number()).evict(); }
+  void suffer(ClusterJob& job, const Incident& incident, int node) override;
+  void settle() override;
+
+ private:
+  void load_links(const TrainingJob& job, double sign);
+  std::vector<double> storage_drags(std::span<TrainingJob* const> jobs) const;
+
+  const ClusterPlan& plan_;
+  engine::Clock& clock_;
+  SchedulerActor& scheduler_;
+  ClusterReplica& tally_;
+  PlacedSteps& steps_;
+  std::uint64_t luck_;
+  std::map<int, TrainingJob> jobs_;
+  std::vector<double> link_loads_;
+  bool has_changed_ = false;
+};
+
+}  // namespace trainsim

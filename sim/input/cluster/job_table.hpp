@@ -1,0 +1,74 @@
+#pragma once
+
+#include <functional>
+
+#include "models/input_error.hpp"
+#include "models/names.hpp"
+#include "sim/text/csv.hpp"
+
+namespace trainsim {
+
+enum class JobField {
+  id,
+  submit,
+  start,
+  end,
+  wait,
+  duration,
+  limit,
+  gpus,
+  allocated,
+  requested,
+  nodes,
+  gpus_per_node,
+  priority,
+  state
+};
+/// The headings that each goes by, the surest first.
+template <>
+inline constexpr auto names_of<JobField> =
+    spelled("job job_id jobid jobidraw id name", "submit_s submit submit_time submitted timestamp",
+            "start_s start start_time", "end_s end end_time", "wait_s",
+            "duration_s run_s elapsedraw elapsed duration run_time runtime",
+            "time_limit_s limit_s timelimit time_limit timelimitraw", "gpus gpu_num num_gpus ngpus gpu_count",
+            "alloctres allocgres", "reqtres reqgres", "nodes nnodes allocnodes", "gpus_per_node", "priority",
+            "state");
+
+/// A history as rows under headings, whether it is CSV, the output of `sacct -P`, or SWF.
+class JobTable {
+ public:
+  enum class Format { csv, sacct, swf };
+
+  /// `file` is for messages.
+  JobTable(std::string_view text, std::string file);
+
+  Format format() const { return format_; }
+  char separator() const { return separator_; }
+  /// Absent if there is none.
+  int column(std::string_view heading) const;
+  int column(JobField field) const { return columns_[field]; }
+  bool has(JobField field) const { return columns_[field] >= 0; }
+  const std::string& heading(int column) const { return headings_[column]; }
+  /// Each has a cell for every heading. A BadValue from `visit` is placed at its row.
+  void for_each_row(const std::function<void(const CsvRow&)>& visit) const;
+
+  [[noreturn]] void fail(int line, const std::string& message) const {
+    throw InputError("{}:{}: {}", file_, line, message);
+  }
+
+ private:
+  void take_headings(const std::vector<std::string>& cells);
+  CsvRow take_row(std::string_view& text, int& line) const;
+  void join_split_cells(std::vector<std::string>& cells) const;
+
+  std::string file_;
+  Format format_ = Format::csv;
+  char separator_ = ',';
+  std::vector<std::string> written_;
+  std::vector<std::string> headings_;  ///< Canonical.
+  PerEnum<JobField, int> columns_;
+  std::string_view body_;
+  int heading_line_ = 0;
+};
+
+}  // namespace trainsim

@@ -1,0 +1,174 @@
+#include "sim/study/cluster/cluster.hpp"
+
+#include "models/limits.hpp"
+#include "models/show.hpp"
+#include "sim/cluster/cluster_replicas.hpp"
+#include "sim/study/cluster/planning.hpp"
+#include "sim/study/cluster/summary.hpp"
+
+namespace trainsim {
+namespace {
+
+/// About how many plain jobs' worth of work one replica is.
+double effort_of(const ClusterPlan& plan) {
+  // A scenario job may have its step simulated several times.
+  constexpr double for_a_step = 1000;
+  const Cluster& cluster = *plan.cluster;
+  double jobs = 0;
+  double effort = 0;
+  Seconds last;
+  Seconds work;
+  for (std::size_t index = 0; index < cluster.entries.size(); ++index) {
+    const JobEntry& entry = cluster.entries[index];
+    const std::optional<TrainingPlan>& training = plan.entries[index].training;
+    const double in_time =
+        entry.every && cluster.duration ? *cluster.duration / *entry.every : scheduling::unlimited;
+    const double count = std::min(in_time, entry.count   ? *entry.count
+                                           : entry.every ? in_time
+                                                         : 1.0 * std::ssize(entry.requests()));
+    if ((jobs += count) > limits::jobs)
+      throw InputError(
+          "{}: jobs.{}: about {} jobs is past the limit of {}. Shorten simulation.duration, or let fewer "
+          "arrive.",
+          cluster.name, entry.name, show_count(jobs), show_count(limits::jobs));
+    effort +=
+        count * (training && training->scenario.has_model && entry.request.gpus > plan.floor.gpus_per_node
+                     ? for_a_step
+                     : 1);
+    for (const JobRequest& job : entry.requests()) {
+      const Seconds duration = training                ? training->job.ideal_length()
+                               : entry.history.empty() ? entry.duration.mean()
+                                                       : job.duration;
+      last = std::max(last, job.submit + entry.every.value_or(Seconds()) * count + duration);
+      work += duration * std::min(1.0, job.gpus / plan.gpus) * count / std::ssize(entry.requests());
+    }
+  }
+  return effort +
+         cluster.duration.value_or(std::min(longest_run, std::max(last, work))) / mtbf_of(plan.faults.causes);
+}
+
+bool has_chance(const ClusterPlan& plan) {
+  return mtbf_of(causes_for_job(plan.cluster->failures, plan.faults.fleet)) != forever ||
+         std::ranges::any_of(plan.cluster->entries,
+                             [](const JobEntry& entry) { return entry.every || entry.duration.sigma > 0; });
+}
+
+/// The same for every variant that does not say, so that they can be paired.
+std::vector<int> replicas_for(const std::vector<ClusterPlan>& plans) {
+  constexpr double affordable_effort = 200'000;
+  constexpr double most_by_default = 20;
+  std::vector<double> efforts(plans.size());
+  std::ranges::transform(plans, efforts.begin(), effort_of);
+  const double usual = std::ranges::any_of(plans, has_chance)
+                           ? std::clamp(affordable_effort / std::ranges::max(efforts), 1.0, most_by_default)
+                           : 1;
+  std::vector<int> replicas;
+  double total = 0;
+  for (std::size_t index = 0; index < plans.size(); ++index)
+    total += efforts[index] *
+             replicas.emplace_back(plans[index].cluster->replicas.value_or(static_cast<int>(usual)));
+  if (total > limits::simulated_jobs)
+    throw InputError(
+        "{}: simulation: the work of about {} plain jobs and faults is past the limit of {}. Use fewer "
+        "replicas or variants, or a shorter duration.",
+        plans.front().cluster->name, show_count(total), show_count(limits::simulated_jobs));
+  return replicas;
+}
+
+std::vector<ClusterReplicas> simulate_variants(const std::vector<ClusterPlan>& plans,
+                                               const StudyOptions& options) {
+  struct Task {
+    std::size_t plan;
+    int first, end;
+  };
+  std::vector<Task> tasks;
+  for (std::size_t plan = 0; const int replicas : replicas_for(plans)) {
+    const int parts = std::min(replicas, options.jobs);
+    for (int part = 0; part < parts; ++part)
+      tasks.push_back({plan, replicas * part / parts, replicas * (part + 1) / parts});
+    ++plan;
+  }
+  const engine::SharedProgress progress(std::ssize(tasks),
+                                        [&](double share) { options.report("running the cluster", share); });
+  auto results = engine::map_in_workers(std::ssize(tasks), options.jobs, [&](int index) {
+    const Task& task = tasks[index];
+    return simulate_cluster(plans[task.plan], task.first, task.end, options.keep_timeline,
+                            [&](double share) { progress.set(index, share); });
+  });
+  std::vector<ClusterReplicas> replicas(plans.size());
+  for (std::size_t index = 0; index < tasks.size(); ++index)
+    std::ranges::move(results[index], std::back_inserter(replicas[tasks[index].plan]));
+  return replicas;
+}
+
+void pair_with(ClusterOutcome& outcome, const ClusterReplicas& own, const ClusterReplicas& first) {
+  std::vector<double> goodputs;
+  std::vector<double> waits;
+  for (std::size_t replica = 0; replica < std::min(own.size(), first.size()); ++replica) {
+    goodputs.push_back(goodput_of(own[replica]) - goodput_of(first[replica]));
+    waits.push_back(
+        (all_jobs_of(own[replica]).mean_wait() - all_jobs_of(first[replica]).mean_wait()).value());
+  }
+  outcome.goodput_gain = spread_of(goodputs);
+  outcome.wait_added = spread_of<Seconds>(waits);
+}
+
+/// A warning that not every variant has says whose it is.
+std::vector<Warning> gathered(const std::vector<const Remarks*>& variants, const Grid& grid) {
+  Remarks all;
+  for (int point = 0; point < grid.size(); ++point) {
+    for (Warning warning : variants[point]->warnings) {
+      if (!std::ranges::all_of(variants, [&](const Remarks* other) { return other->has(warning); }))
+        warning.text.insert(0, grid.label(point) + ": ");
+      all.warn(warning);
+    }
+  }
+  return all.warnings;
+}
+
+}  // namespace
+
+std::string ClusterOutcome::job_of(const Attempt& attempt) const {
+  const JobEntry& entry = cluster->entries[attempt.entry];
+  if (!entry.history.empty()) return entry.history[attempt.index].id;
+  return entry.every || entry.count > 1 ? fmt::format("{}-{}", entry.name, attempt.index + 1) : entry.name;
+}
+
+ClusterResult cluster_study(const Grid& grid, const std::function<LoadedCluster(int)>& load,
+                            const StudyOptions& options) {
+  std::vector<std::shared_ptr<LoadedCluster>> loaded(grid.size());
+  for (int point = 0; point < grid.size(); ++point)
+    loaded[point] = std::make_shared<LoadedCluster>(load(point));
+  std::vector<ClusterPlan> plans;
+  std::vector<const Remarks*> remarks;
+  for (const auto& each : loaded) {
+    plans.push_back(plan_cluster(*each, options));
+    remarks.push_back(&each->reading);
+  }
+  if (options.on_warning) std::ranges::for_each(gathered(remarks, grid), options.on_warning);
+  std::vector<ClusterReplicas> replicas = simulate_variants(plans, options);
+
+  ClusterResult result;
+  result.variants.resize(grid.size());
+  for (int point = 0; point < grid.size(); ++point) {
+    const Cluster& cluster = loaded[point]->cluster;
+    ClusterOutcome& outcome = result.variants[point];
+    static_cast<Remarks&>(outcome) = loaded[point]->reading;
+    static_cast<Inputs&>(outcome) = {grid.keys().empty() ? cluster.name : grid.label(point),
+                                     loaded[point]->reading.settings, cluster.seed};
+    outcome.cluster = {loaded[point], &cluster};
+    sum_up(outcome, plans[point], replicas[point]);
+    pair_with(outcome, replicas[point], replicas.front());
+    if (outcome.replicas == 1 && has_chance(plans[point]))
+      outcome.notes.emplace_back(
+          "This is one draw of the arrivals and faults. Raise simulation.replicas to see their spread.");
+    remarks[point] = &outcome;
+    std::ranges::copy_if(outcome.notes, std::back_inserter(result.notes), [&](const std::string& note) {
+      return std::ranges::count(result.notes, note) == 0;
+    });
+  }
+  result.warnings = gathered(remarks, grid);
+  return result;
+}
+
+}  // namespace trainsim

@@ -1,0 +1,70 @@
+#pragma once
+
+#include "models/cluster.hpp"
+#include "sim/cluster/tally.hpp"
+#include "sim/keys/grid.hpp"
+#include "sim/study/run/outcome.hpp"
+#include "sim/study/study.hpp"
+
+namespace trainsim {
+
+/// Of the first replica's jobs, to their first start.
+struct WaitsBySize {
+  double fewest_gpus = 0, most_gpus = 0;
+  int jobs = 0;
+  Spread<Seconds> simulated;
+  std::optional<Spread<Seconds>> recorded;
+};
+
+/// Tallies are means over the replicas.
+struct EntryFigures : JobTally {
+  int never_placed = 0;
+  std::optional<Seconds> packed_step{};
+  std::optional<Seconds> recorded_wait{};
+
+  std::optional<Seconds> step() const { return weighted(placed_beside); }
+  std::optional<Seconds> step_alone() const { return weighted(placed_alone); }
+  std::optional<double> goodput() const {
+    return lived > Seconds() ? std::optional(productive / lived) : std::nullopt;
+  }
+
+ private:
+  std::optional<Seconds> weighted(Seconds time) const {
+    return placed > Seconds() ? std::optional(*packed_step * (time / placed)) : std::nullopt;
+  }
+};
+
+struct ClusterOutcome : Remarks, Inputs {
+  std::shared_ptr<const Cluster> cluster;
+  int gpus = 0;
+  int replicas = 0;
+  Seconds span;
+  Spread<double> allocation, goodput;
+  Spread<Seconds> wait;
+  std::optional<Spread<Seconds>> completion;
+  double faults = 0;
+  GpuTime gpu_time;
+  JobTally all;
+  std::vector<JobTally> queues;  ///< With those below them.
+  std::vector<EntryFigures> entries;
+  std::vector<WaitsBySize> by_size;
+  /// Against the first variant, replica by replica.
+  Spread<double> goodput_gain;
+  Spread<Seconds> wait_added;
+  // Of the first replica, on request.
+  Seconds first_span;
+  std::vector<Attempt> attempts;
+  std::vector<QueueSample> samples;
+
+  std::string job_of(const Attempt& attempt) const;
+};
+
+struct ClusterResult : Remarks {
+  std::vector<ClusterOutcome> variants;
+};
+
+/// `trainsim cluster`. Attempts are kept with `options.keep_timeline`.
+ClusterResult cluster_study(const Grid& grid, const std::function<LoadedCluster(int)>& load,
+                            const StudyOptions& options);
+
+}  // namespace trainsim
