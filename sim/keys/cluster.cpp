@@ -11,7 +11,8 @@ constexpr int highest_priority = 1'000'000'000;
 /// KAI writes no limit as -1.
 double parse_gpu_share(std::string_view text) {
   if (trim(text) == "-1") return scheduling::unlimited;
-  return word_or<double>("unlimited", between(parse_count, "0", "1e9"))(text).value_or(scheduling::unlimited);
+  return word_or<double>("unlimited", between(parse_number, "0", "1e9"))(text).value_or(
+      scheduling::unlimited);
 }
 
 }  // namespace
@@ -47,7 +48,7 @@ Keys cluster_simulation_keys(Cluster& cluster) {
 
 Keys scheduler_keys(scheduling::Policy& policy, bool has_racks) {
   const auto weights = [&] {
-    const auto weight = between(parse_count, "0", "1e10");
+    const auto weight = between(parse_number, "0", "1e10");
     return Keys{{"age", policy.weights.age, weight, "0", "Of the time in line, up to 7 days"},
                 {"size", policy.weights.size, weight, "0", "Of the job's share of the GPUs"},
                 {"fair_share", policy.weights.fair_share, weight, "0",
@@ -85,7 +86,7 @@ Keys scheduler_keys(scheduling::Policy& policy, bool has_racks) {
 Keys queue_keys(scheduling::Queue& queue, std::string& parent) {
   return {
       {"quota", queue.quota, parse_gpu_share, "0", "GPUs that it is sure of under `kai`, or `unlimited`"},
-      {"weight", queue.weight, between(parse_count, "0", "1e9"), "1",
+      {"weight", queue.weight, between(parse_number, "0", "1e9"), "1",
        "Its share of the rest; under `slurm`, its fair share"},
       {"limit", queue.limit, parse_gpu_share, "unlimited", "GPUs that it never exceeds"},
       {"priority", queue.priority, whole(-highest_priority, highest_priority), "0",
@@ -101,7 +102,7 @@ Keys entry_keys(JobEntry& entry, std::string& queue, std::string& trace) {
           "Of a plain job. `{median: 10min, p95: 6h}` is a lognormal spread")
           .listed(),
       {"trace", trace, any_text, unset(), "A [history of jobs](#histories)"},
-      {"gpus", request.gpus, between(parse_count, "0.001", "1e9"), unset("all, for a scenario"),
+      {"gpus", request.gpus, between(parse_number, "0.001", "1e9"), unset("all, for a scenario"),
        "Below 1, a fraction of one"},
       {"gpus_per_node", request.gpus_per_node, whole(1, 1024), unset("all"), "The most on one node"},
       {"queue", queue, any_text, unset("`default`"), "For a history, that of the rows that name none"},
