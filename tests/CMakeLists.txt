@@ -1,5 +1,5 @@
 if(TRAINSIM_FUZZ)
-  foreach(parser scenario platform_xml incidents survey logs)
+  foreach(parser scenario platform_xml incidents survey logs history)
     add_executable(fuzz_${parser} fuzz/${parser}.cpp)
     use_project_options(fuzz_${parser})
     target_include_directories(fuzz_${parser} PRIVATE ${PROJECT_SOURCE_DIR})

@@ -19,7 +19,12 @@ try() {
   count=$((count + 1))
 }
 
-while read -r scenario; do try "trainsim run $scenario"; done < <(find scenarios -name '*.yaml' | sort)
+while read -r file; do
+  case $file in
+    scenarios/cluster/*) try "trainsim cluster $file" ;;
+    *) try "trainsim run $file" ;;
+  esac
+done < <(find scenarios -name '*.yaml' | sort)
 for platform in platforms/*; do try "trainsim platform $platform"; done
 # A command is a line of a ```sh block. Those that submit to Slurm are run by slurm.sh.
 # shellcheck disable=SC2016  # The backticks are Markdown.

@@ -15,12 +15,19 @@ training: {sequence_length: 4096, global_batch: 64, tokens: 100B}
 parallelism: {tensor: 2, pipeline: 2}
 simulation: {replicas: 50}
 YAML
+cat >cluster.yaml <<'YAML'
+platform: {gpu: h100-sxm, nodes: 4}
+jobs:
+  '<img id=injected src=x>': {gpus: 8, duration: 1h, count: 9, queue: '</script><img id=injected src=x>'}
+  training: {base: job.yaml, gpus: 16}
+YAML
 flags=(--headless --disable-gpu --disable-quic --no-first-run --disable-background-networking
   --disable-component-update --disable-sync "--user-data-dir=$work/profile")
 ((EUID != 0)) || flags+=(--no-sandbox)
 
 for arguments in "run job.yaml" "compare job.yaml job.yaml --vary platform.nodes=2,4" "tune job.yaml --restart 1min,9min" \
-  "search job.yaml --top 2" "sweep job.yaml --vary failures.scale=1,2 -o sweep"; do
+  "search job.yaml --top 2" "sweep job.yaml --vary failures.scale=1,2 -o sweep" \
+  "cluster cluster.yaml --vary scheduler=slurm,kai"; do
   read -ra words <<<"$arguments"
   "$program" "${words[@]}" --html page.html >/dev/null
   "$browser" "${flags[@]}" --dump-dom "file://$work/page.html" >dom.html 2>/dev/null

@@ -1,17 +1,12 @@
 # Three teams on 2,048 H100s: one long run, fine-tunes and notebooks.
 platform: {gpu: h100-sxm, nodes: 256, fabric: {oversubscription: 4}}
+scheduler: kai
 queues:
-  research: {quota: 1024, weight: 2}
-  product: {quota: 896}
+  research: {quota: 1024}
+  product: {quota: 768}
   interactive: {quota: 128}
 jobs:
-  pretrain:
-    base: ../llama3-70b.yaml
-    training: {tokens: 1T}
-    gpus: 1024
-    queue: research
-    submit: 12h
-  tuning: {gpus: 16, duration: {median: 2h, p95: 10h}, every: 6min, save_every: 30min, queue: product}
-  ablations: {gpus: 128, duration: 8h, every: 5h, save_every: 30min, queue: research, priority: 40}
-  notebooks: {gpus: 0.25, duration: 3h, every: 1min, queue: interactive}
+  pretrain: {base: ../llama3-70b.yaml, training: {tokens: 1T}, gpus: 1024, queue: research, submit: 12h}
+  tuning: {gpus: 16, duration: {median: 2h, p95: 10h}, every: 3.5min, save_every: 30min, queue: product}
+  notebooks: {gpus: 0.25, duration: 3h, every: 2min, queue: interactive}
 simulation: {duration: 30d}

@@ -104,6 +104,45 @@ TEST(FailuresGuide, Quotes100kGpusAndSpotInstances) {
               {show(interval_of(warned)), show(interval_of(sudden)), percent(sudden.run.goodput.mean)});
 }
 
+const std::string sharing_guide = "docs/guides/sharing.md";
+
+ClusterOutcome cluster_with(const std::string& name, const Settings& changes) {
+  return cluster_study(Grid({}, 1), [&](int) { return load_cluster(shipped("cluster/" + name, changes)); },
+                       {.jobs = 2})
+      .variants.front();
+}
+
+TEST(SharingGuide, QuotesPlacement) {
+  for (const std::string placement : {"binpack", "tree"}) {
+    const ClusterOutcome outcome = cluster_with("placement", {"scheduler.placement=" + placement});
+    const EntryFigures& jobs = outcome.entries[0];
+    const GpuTime& time = outcome.gpu_time;
+    expect_says(sharing_guide, "| `" + placement + "` | {} | {} | {} |",
+                {shown(jobs.step()), shown(jobs.step_alone()),
+                 percent((time[GpuUse::placement] + time[GpuUse::neighbours]) / time.sum())});
+    if (placement != "tree") continue;
+    const EntryFigures tight = cluster_with("placement", {"jobs.sharded.within=leaf"}).entries[0];
+    expect_says(sharing_guide,
+                "the step takes {}. `within: leaf` guarantees that, and the mean wait of these jobs goes "
+                "from {} to {}. ##",
+                {shown(tight.step()), show(jobs.mean_wait()), show(tight.mean_wait())});
+  }
+}
+
+TEST(SharingGuide, QuotesFractionsAndQuotas) {
+  for (const std::string fractions : {"false", "true"}) {
+    const ClusterOutcome outcome = cluster_with("notebooks", {"scheduler.fractions=" + fractions});
+    expect_says(sharing_guide, "| `" + fractions + "` | {} | {} |",
+                {percent(outcome.allocation.mean), show(outcome.entries[1].mean_wait())});
+  }
+  for (const std::string quota : {"1024", "768"}) {
+    const auto jobs = cluster_with("shared", {"queues.research.quota=" + quota}).entries;
+    expect_says(
+        sharing_guide, "| " + quota + " | {} | {} | {} |",
+        {fmt::format("{:.1f}", jobs[0].preemptions), percent(jobs[0].goodput()), show(jobs[1].mean_wait())});
+  }
+}
+
 /// As `compare` draws them.
 std::vector<Seconds> steps_of(const std::string& job, const Settings& changes) {
   Scenario scenario = load_scenario(shipped("topology/" + job, changes)).scenario;

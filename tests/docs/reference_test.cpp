@@ -1,3 +1,4 @@
+#include "sim/keys/cluster.hpp"
 #include "sim/keys/tables.hpp"
 #include "tests/docs/pages.hpp"
 
@@ -51,6 +52,20 @@ TEST(Manual, HasEveryKeyOfAScenario) {
   expect_table(page, "recovery",
                {{"", recovery_keys(scenario.recovery)}, {"spares.", spares_keys(scenario.recovery.spares)}});
   expect_table(page, "simulation", {{"", simulation_keys(scenario)}});
+}
+
+TEST(Manual, HasEveryKeyOfAClusterFile) {
+  Cluster cluster;
+  int format = 1;
+  scheduling::Queue queue;
+  JobEntry entry;
+  std::string name;
+  const std::string page = "cluster.md";
+  expect_table(page, "top", {{"", cluster_keys(cluster, format)}});
+  expect_table(page, "job", {{"", entry_keys(entry, name, name)}});
+  expect_table(page, "queue", {{"", queue_keys(queue, name)}});
+  expect_table(page, "scheduler", {{"", scheduler_keys(cluster.policy, false)}});
+  expect_table(page, "simulation", {{"", cluster_simulation_keys(cluster)}});
 }
 
 TEST(Manual, HasEveryKeyOfABlueprint) {

@@ -59,6 +59,10 @@ measure 3 $trainsim tune $llama --restart 1min,3min,10min
 row "\`tune\` with three restart times"
 measure 1 $trainsim search $llama --json
 row "\`search\`, 405B on 16,384 GPUs ($(jq -r '"\(.simulated) simulated"' "$work/output"))"
+for scheduler in slurm kai; do
+  measure 3 $trainsim cluster tools/bench/many-jobs.yaml --set scheduler=$scheduler
+  row "\`cluster\`: six months of 2,048 GPUs and 100,000 jobs, under \`$scheduler\`"
+done
 compile build screen_layouts
 measure 3 build/bin/screen_layouts $llama
 row "Screening alone: $(cat "$work/output") layouts a second"
@@ -94,5 +98,6 @@ versus "A step on 131,072 GPUs with ECMP, from one plane in three tiers to eight
 versus "10 times the micro-batches" "run $llama ${step_only[*]}" "" "--set training.global_batch=20480"
 versus "10 times the days, faults only" "$replay" "" "--set training.duration=540d"
 versus "10 times the replicas, faults only" "$replay" "" "--set simulation.replicas=10000"
+versus "10 times the jobs of \`cluster\`" "cluster tools/bench/many-jobs.yaml" "" "--set simulation.duration=1830d"
 versus "One job in place of two, 20,000 replicas" "$replay --set simulation.replicas=20000" "--jobs 2" "--jobs 1"
 versus "One job in place of two, a sweep of 8" "sweep $llama --vary failures.scale=1,2 --vary simulation.seed=1,2,3,4 -o $work/sweep" "--jobs 2" "--jobs 1"

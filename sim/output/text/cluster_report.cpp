@@ -111,10 +111,11 @@ std::string against_first(const ClusterOutcome& outcome, const ClusterOutcome& f
   };
   const Spread<double>& gain = outcome.goodput_gain;
   const Spread<Seconds>& added = outcome.wait_added;
-  return fmt::format(
-      "Against {}, {} has {:+.1f} points of goodput{}, and a mean wait {} {}{}.", first.name, outcome.name,
-      100 * gain.mean, doubt(gain.mean, gain.standard_error), show(Seconds(std::abs(added.mean.value()))),
-      added.mean > Seconds() ? "longer" : "shorter", doubt(added.mean.value(), added.standard_error.value()));
+  return fmt::format("Against {}, {} has {:+.1f} points of goodput{}, and a mean wait {} {}{}.", first.name,
+                     outcome.name, std::round(1000 * gain.mean) / 10 + 0.0,
+                     doubt(gain.mean, gain.standard_error), show(Seconds(std::abs(added.mean.value()))),
+                     added.mean > Seconds() ? "longer" : "shorter",
+                     doubt(added.mean.value(), added.standard_error.value()));
 }
 
 }  // namespace
