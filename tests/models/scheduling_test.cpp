@@ -120,11 +120,12 @@ void check_action(const Example& example) {
     const int job = number_in_list(example["jobs"], name);
     const auto running = std::ranges::find(board.running, job, &Running::job);
     const bool ran = running != board.running.end();
-    const std::vector<int> nodes = nodes_of(ran ? cycle.seats_of(*running) : cycle.decisions.started[job]);
-    EXPECT_EQ(nodes.empty()                       ? (ran ? "evicted" : "waits")
-              : !ran                              ? "starts"
-              : nodes == nodes_of(running->seats) ? "keeps_running"
-                                                  : "moved",
+    const Seats& seats = ran ? cycle.seats_of(*running) : cycle.decisions.started[job];
+    const std::vector<int> nodes = nodes_of(seats);
+    EXPECT_EQ(nodes.empty()             ? (ran ? "evicted" : "waits")
+              : !ran                    ? "starts"
+              : seats == running->seats ? "keeps_running"
+                                        : "moved",
               expected["state"])
         << name;
     std::set<int> wanted;

@@ -63,7 +63,7 @@ class ClusterPlanner {
                                       .per = Scope::job,
                                       .effect = &*std::ranges::find_if(effects(), &Effect::is_planned),
                                       .detect = Seconds(),
-                                      .notice = Seconds()});
+                                      .notice = forever * -1});
     const TierPolicy& shared = run.scenario.checkpoint.tiers[Store::shared];
     if (main.checkpoint_size && !shared.stall && !shared.durable_after) {
       training.at_store = *main.checkpoint_size / cluster_.platform->storage.write_bandwidth;

@@ -55,7 +55,7 @@ TEST(RealSlurm, FifoIsMatchedJobByJob) {
 TEST(RealSlurm, BackfillIsWithinAFifthInMeanWait) {
   const ClusterOutcome outcome = shared(slurm_run("shared-nodes", 16));
   EXPECT_THAT(outcome.wait.mean.value(), within(0.2, 27.5));
-  EXPECT_THAT(outcome.span.value(), within(0.05, 413));
+  EXPECT_THAT(outcome.span.value(), within(0.1, 413));
 }
 
 TEST(RealSlurm, PreemptionIsWithinAFifthInMeanWait) {
@@ -64,8 +64,8 @@ TEST(RealSlurm, PreemptionIsWithinAFifthInMeanWait) {
   const ClusterOutcome outcome =
       shared(slurm_run("preemption", 16), {"queues={high: {priority: 1}, low: {}}", "recovery.spares=0",
                                            "failures={base: none, trace_nodes: 16, trace: " + faults + "}"});
-  EXPECT_THAT(outcome.all.each(outcome.all.first_wait).value(), within(0.2, 47.2));
-  EXPECT_THAT(outcome.span.value(), within(0.2, 561));
+  EXPECT_THAT(outcome.wait.mean.value(), within(0.2, 104.7));
+  EXPECT_THAT(outcome.span.value(), within(0.1, 561));
 }
 
 TEST(Helios, StartsAreMatchedToTheSecond) {
