@@ -1,5 +1,7 @@
 #include "models/scheduling/victims.hpp"
 
+#include <cmath>
+
 namespace trainsim::scheduling {
 namespace {
 
@@ -54,7 +56,7 @@ class VictimSearch {
       for (const Seat& seat : seats) {
         Victims& here = on_node_[seat.node];
         if (here.empty() || here.back() != candidate) here.push_back(candidate);
-        freed[seat.node] += seat.gpus;
+        freed[seat.node] += std::ceil(seat.gpus);  // A fraction may be the last on its GPU.
       }
       const Victims* tried = nullptr;
       for (const Seat& seat : seats) {

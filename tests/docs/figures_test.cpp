@@ -121,7 +121,7 @@ TEST(SharingGuide, QuotesPlacement) {
                 {shown(jobs.step()), shown(jobs.step_alone()),
                  percent((time[GpuUse::placement] + time[GpuUse::neighbours]) / time.sum())});
     if (placement != "tree") continue;
-    const EntryFigures tight = cluster_with("placement", {"jobs.sharded.within=leaf"}).entries[0];
+    const EntryFigures tight = cluster_with("placement", {"jobs.experts.within=leaf"}).entries[0];
     expect_says(sharing_guide,
                 "the step takes {}. `within: leaf` guarantees that, and the mean wait of these jobs goes "
                 "from {} to {}. ##",
