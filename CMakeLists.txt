@@ -32,7 +32,7 @@ add_layer(hardware models/hardware models/fabric models/collectives USES trainsi
 add_layer(architecture models/architecture USES trainsim_hardware)
 add_layer(training models/training USES trainsim_architecture)
 add_layer(models models/reliability models/facility models/evidence models/scheduling models/scenario.hpp
-          models/cluster.hpp USES trainsim_training)
+          models/cluster.hpp models/plan.hpp USES trainsim_training)
 
 add_layer(engine sim/engine USES trainsim_hardware cereal::cereal PRIVATELY PkgConfig::SimGrid Boost::context)
 add_layer(step sim/step USES trainsim_engine trainsim_models)
@@ -54,7 +54,8 @@ file(GLOB_RECURSE presets CONFIGURE_DEPENDS models/*.yaml models/*.json)
 embed_files(trainsim_input preset_files ${presets})
 file(GLOB families CONFIGURE_DEPENDS sim/input/hugging_face/*.yaml)
 embed_files(trainsim_input hugging_face_files ${families})
-embed_files(trainsim_output page_files ${PROJECT_SOURCE_DIR}/sim/output/page/page.html ${TRAINSIM_CHART_JS})
+file(GLOB page CONFIGURE_DEPENDS sim/output/page/*.html sim/output/page/*.css sim/output/page/*.js)
+embed_files(trainsim_output page_files ${page} ${TRAINSIM_CHART_JS})
 
 add_program(trainsim_cli tools/cli USES trainsim_library CLI11::CLI11 spdlog::spdlog)
 set_target_properties(trainsim_cli PROPERTIES OUTPUT_NAME trainsim UNITY_BUILD_BATCH_SIZE 0)

@@ -31,6 +31,7 @@ struct SearchFreedom {
   bool virtual_stages = true;
   bool expert = true;
   bool sharding = true;
+  double batch_slack = 0;  ///< The share by which the batch may move, to use more GPUs.
 };
 
 struct EvaluationPolicy {

@@ -1,5 +1,8 @@
 #include "models/evidence/known_error.hpp"
 
+#include <numbers>
+#include <numeric>
+
 #include "models/hardware/kernels.hpp"
 #include "models/show.hpp"
 
@@ -142,7 +145,90 @@ double mean_error_of(const MeasuredSeries& series) {
   return sum / std::ssize(series.runs);
 }
 
+/// How the measured errors' variance divides, from how far apart the errors of two runs are when they differ
+/// only in the layout, or in the model too, and so on. A series weighs as one run.
+PerEnum<Doubt, double> measured_shares(std::span<const MeasuredSeries> evidence) {
+  PerEnum<Doubt, double> sums;
+  PerEnum<Doubt, double> counts;
+  std::vector<double> means;
+  for (const MeasuredSeries& series : evidence) {
+    const auto runs = static_cast<double>(series.runs.size());
+    double& mean = means.emplace_back();
+    for (const MeasuredRun& run : series.runs) mean += run.error / runs;
+    if (runs < 2) continue;
+    for (const MeasuredRun& run : series.runs)
+      sums[Doubt::layout] += std::pow(run.error - mean, 2) / (runs - 1);
+    ++counts[Doubt::layout];
+  }
+  for (std::size_t first = 0; first < evidence.size(); ++first) {
+    for (std::size_t second = 0; second < first; ++second) {
+      const Doubt apart = evidence[first].hardware != evidence[second].hardware ? Doubt::gpu
+                          : evidence[first].stack != evidence[second].stack     ? Doubt::software
+                                                                                : Doubt::model;
+      sums[apart] += std::pow(means[first] - means[second], 2) / 2;
+      ++counts[apart];
+    }
+  }
+  PerEnum<Doubt, double> shares;
+  double nearer = 0;
+  for (const Doubt doubt : {Doubt::layout, Doubt::model, Doubt::software, Doubt::gpu}) {
+    shares[doubt] = std::max(0.0, sums[doubt] / std::max(counts[doubt], 1.0) - nearer);
+    nearer += doubt == Doubt::layout ? 0 : shares[doubt];
+  }
+  const double total = std::max(shares.sum(), 1e-12);
+  for (double& share : shares.values) share /= total;
+  return shares;
+}
+
+/// One step of any degree, or any other change of layout, leaves little of that error shared.
+Coordinates place_of_layout(const Job& job, const Regime& regime) {
+  const Layout& layout = job.layout;
+  Coordinates place{steps_of(4, layout.data),
+                    regime.traffic / 0.25,
+                    regime.congested / 0.1,
+                    regime.launching / 0.2,
+                    2.0 * static_cast<int>(layout.sharding),
+                    2.0 * static_cast<double>(layout.schedule - schedules().data()),
+                    job.training.recompute == Recompute() ? 0.0 : 2.0};
+  for (const int degree : {layout.tensor, layout.context, layout.pipeline, layout.expert,
+                           layout.virtual_stages, job.training.micro_batch})
+    place.push_back(2 * steps_of(2, degree));
+  return place;
+}
+
+Coordinates place_of_model(const Job& job) {
+  return {steps_of(1.5, total_parameters(job.model)), steps_of(1.5, active_parameters(job.model)),
+          steps_of(2, job.training.sequence_length), 2.0 * static_cast<int>(job.training.precision)};
+}
+
 }  // namespace
+
+double StepError::odds_within(double most) const {
+  const double deviation = most > 1 ? slower : faster;
+  if (deviation == 0) return most >= 1 ? 1 : 0;
+  return std::erfc(-std::log(most) / deviation / std::numbers::sqrt2) / 2;
+}
+
+double StepError::correlation(const StepError& other) const {
+  if (share.sum() == 0 || other.share.sum() == 0) return 0;
+  double sum = 0;
+  double apart = 0;
+  for (const Doubt doubt : all_of<Doubt>()) {
+    apart += squared_distance(place[doubt], other.place[doubt]);
+    sum += std::sqrt(share[doubt] * other.share[doubt]) * std::exp(-apart / 2);
+  }
+  return std::min(sum, 1.0);
+}
+
+double StepError::gap_above(const StepError& other) const {
+  if (*this == other) return 0;
+  // What is shared moves both to the same side. What is not must make this one slow, or the other fast.
+  const double own = std::midpoint(slower, faster);
+  const double others = std::midpoint(other.slower, other.faster);
+  const double shared = correlation(other);
+  return std::sqrt(shared * std::pow(own - others, 2) +
+                   (1 - shared) * (slower * slower + other.faster * other.faster));
+}
 
 MeasuredSeries describe_run(const Scenario& scenario, const Regime& regime) {
   const Job& job = scenario.job;
@@ -186,14 +272,26 @@ KnownError known_error(const Scenario& scenario, const Regime& regime,
 
   std::ranges::stable_sort(neighbours, {}, &Neighbour::error);
   // Far from any measurement, doubt grows more slowly than the distance.
-  const double unmeasured =
-      std::hypot(doubt_of_gpu * std::asinh(gpu), doubt_of_software * std::asinh(software), traits);
-  const double limited = std::hypot(doubt_of_launching * regime.launching,
-                                    doubt_of_congestion * regime.congested, doubt_of_cluster);
+  StepError& error = known.error;
+  error.share = {{std::pow(doubt_of_gpu * std::asinh(gpu), 2) + std::pow(doubt_of_cluster, 2),
+                  std::pow(doubt_of_software * std::asinh(software), 2), std::pow(traits, 2),
+                  std::pow(doubt_of_launching * regime.launching, 2) +
+                      std::pow(doubt_of_congestion * regime.congested, 2)}};
   // Real runs miss more often on the slow side, so each side has its own reach.
-  const auto reach = [&](double error) { return std::hypot(std::max(error, 0.0), unmeasured, limited); };
-  known.shortest = regime.step * std::exp(-reach(leading(neighbours, 1 - tail).back().error()));
-  known.longest = regime.step * std::exp(reach(-leading(neighbours, tail).back().error()));
+  const double fast_miss = std::max(0.0, leading(neighbours, 1 - tail).back().error());
+  const double slow_miss = std::max(0.0, -leading(neighbours, tail).back().error());
+  error.faster = std::hypot(fast_miss, std::sqrt(error.share.sum())) / p95_deviations;
+  error.slower = std::hypot(slow_miss, std::sqrt(error.share.sum())) / p95_deviations;
+  known.shortest = regime.step * error.factor(-p95_deviations);
+  known.longest = regime.step * error.factor(p95_deviations);
+
+  const PerEnum<Doubt, double> measured = measured_shares(evidence);
+  for (const Doubt doubt : all_of<Doubt>())
+    error.share[doubt] += measured[doubt] * std::midpoint(fast_miss * fast_miss, slow_miss * slow_miss);
+  const double variance = error.share.sum();
+  for (double& share : error.share.values) share /= variance;
+  error.place = {
+      {job.hardware, job.stack, place_of_model(scenario.job), place_of_layout(scenario.job, regime)}};
   return known;
 }
 

@@ -1,8 +1,41 @@
 #pragma once
 
+#include <cmath>
+
 #include "models/scenario.hpp"
 
 namespace trainsim {
+
+/// What the step model can be wrong about. Two jobs share an error as far as they are alike in that thing and
+/// in those before it.
+enum class Doubt { gpu, software, model, layout };
+template <>
+inline constexpr auto names_of<Doubt> = spelled("gpu", "software", "model", "layout");
+
+/// The logarithm of a real step over the predicted one. It is normal on each side of 0.
+struct StepError {
+  double slower = 0;  ///< The standard deviation on that side.
+  double faster = 0;
+  PerEnum<Doubt, double> share;  ///< Of the variance.
+  PerEnum<Doubt, Coordinates> place;
+
+  /// A real step over the predicted one, at this many standard deviations.
+  double factor(double deviations) const { return std::exp(deviations * (deviations > 0 ? slower : faster)); }
+  /// The odds that it is no more than this.
+  double odds_within(double most) const;
+  double correlation(const StepError& other) const;
+  /// The standard deviation of how far this error is above the other, on the side where it is.
+  double gap_above(const StepError& other) const;
+  bool operator==(const StepError&) const = default;
+
+  template <class Archive>
+  void serialize(Archive& archive) {
+    archive(slower, faster, share, place.values);
+  }
+};
+
+/// A normal value is below this nineteen times in twenty.
+inline constexpr double p95_deviations = 1.6448536269514722;
 
 /// How far off the step model was on the measured runs most like a job.
 struct KnownError {
@@ -13,6 +46,7 @@ struct KnownError {
   Seconds longest;
   std::string basis;
   std::vector<std::string> extrapolating;  ///< What no measured run has.
+  StepError error;
   bool operator==(const KnownError&) const = default;
 };
 

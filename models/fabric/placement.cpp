@@ -61,9 +61,10 @@ std::vector<int> deal_to_sites(const Fabric& fabric, const std::vector<int>& gpu
 
 }  // namespace
 
-int usable_gpus(const Fabric& fabric, int reserved_per_domain) {
-  return reserved_per_domain == 0 ? fabric.gpu_count()
-                                  : room_in(fabric.gpus_by_domain(), reserved_per_domain, 1);
+int usable_gpus(const Fabric& fabric, int reserved_per_domain, int group) {
+  return reserved_per_domain == 0 && group == 1
+             ? fabric.gpu_count()
+             : room_in(fabric.gpus_by_domain(), reserved_per_domain, group);
 }
 
 std::vector<int> place_ranks(const Fabric& fabric, const PlacementRequest& request) {

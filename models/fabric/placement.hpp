@@ -24,7 +24,8 @@ struct PlacementRequest {
   int site_degree = 1;
 };
 
-int usable_gpus(const Fabric& fabric, int reserved_per_domain);
+/// In whole groups of this size, each inside an NVLink domain.
+int usable_gpus(const Fabric& fabric, int reserved_per_domain, int group = 1);
 
 /// The GPU of each rank, on as few sites as hold them. The cluster must have room.
 std::vector<int> place_ranks(const Fabric& fabric, const PlacementRequest& request);

@@ -77,16 +77,23 @@ struct Round {
   Seconds host;
 };
 
-std::vector<Round> time_chunks(const Blocks& blocks, const IdealNetwork& network) {
-  const Job& job = network.job;
-  const double pace = slowest_gpu_factor(*network.interconnect.gpu, job.layout.gpus());
+/// Of each kind of block, forward and back.
+std::vector<std::pair<Span, Span>> spans_of(const Blocks& blocks, const IdealNetwork& network, double pace) {
+  const bool is_paired = network.job.pairs_passes();
   std::vector<Seconds> durations;
   for (const Transfer& transfer : blocks.transfers) durations.push_back(network.time(transfer));
   std::vector<std::pair<Span, Span>> spans;
   for (const Block& block : blocks.kinds)
-    spans.emplace_back(span_of(block.stream(Pass::forward, job.pairs_passes()), durations, pace),
-                       span_of(block.stream(Pass::backward, job.pairs_passes()), durations, pace));
-  const Span start = job.host_waits_for_sends() ? span_of({HostWait{}}, durations, pace) : Span();
+    spans.emplace_back(span_of(block.stream(Pass::forward, is_paired), durations, pace),
+                       span_of(block.stream(Pass::backward, is_paired), durations, pace));
+  return spans;
+}
+
+std::vector<Round> time_chunks(const Blocks& blocks, const IdealNetwork& network) {
+  const Job& job = network.job;
+  const double pace = slowest_gpu_factor(*network.interconnect.gpu, job.layout.gpus());
+  const std::vector<std::pair<Span, Span>> spans = spans_of(blocks, network, pace);
+  const Span start = job.host_waits_for_sends() ? span_of({HostWait{}}, {}, pace) : Span();
   std::vector<Round> rounds;
   for (const Chunk chunk : blocks.cut(job.pipeline_shape().chunks())) {
     Span forward;
@@ -121,6 +128,15 @@ Seconds exposed_ends(const Block& first, const IdealNetwork& network) {
 }
 
 }  // namespace
+
+std::vector<Seconds> least_block_times(const Job& job, const Blocks& blocks, const Interconnect& interconnect,
+                                       int gpus_per_domain, int gpus) {
+  std::vector<Seconds> times;
+  for (const auto& [forward, backward] :
+       spans_of(blocks, {job, interconnect, gpus_per_domain}, slowest_gpu_factor(*interconnect.gpu, gpus)))
+    times.push_back(forward.after_gpu.gpu + backward.after_gpu.gpu);
+  return times;
+}
 
 StepBound bound_step(const Job& job, const Blocks& blocks, const Interconnect& interconnect,
                      int gpus_per_domain) {

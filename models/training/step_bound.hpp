@@ -14,4 +14,9 @@ struct StepBound {
 StepBound bound_step(const Job& job, const Blocks& blocks, const Interconnect& interconnect,
                      int gpus_per_domain);
 
+/// The least that each kind of block takes, forward and back, with `gpus` or more at work. It is far cheaper
+/// than a bound, and holds for any pipeline and any sharding.
+std::vector<Seconds> least_block_times(const Job& job, const Blocks& blocks, const Interconnect& interconnect,
+                                       int gpus_per_domain, int gpus);
+
 }  // namespace trainsim

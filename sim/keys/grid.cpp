@@ -1,13 +1,41 @@
 #include "sim/keys/grid.hpp"
 
 #include <fmt/format.h>
+#include <re2/re2.h>
 
 #include <algorithm>
 
 #include "models/input_error.hpp"
+#include "models/limits.hpp"
 #include "sim/text/quantities.hpp"
 
 namespace trainsim {
+
+/// 1..8 or 0%..4%:1%. Anything else, such as a path, is one value.
+static std::vector<std::string> expand_range(const std::string& item) {
+  static const RE2 range(
+      R"((\d+(?:\.\d+)?)\s*([a-zA-Z%/]*)\s*\.\.\s*(\d+(?:\.\d+)?)\s*([a-zA-Z%/]*)\s*(?::\s*(\d*\.?\d+)\s*([a-zA-Z%/]*))?)");
+  double from = 0;
+  double to = 0;
+  std::string step_text;
+  std::array<std::string, 3> units;
+  if (!RE2::FullMatch(item, range, &from, units.data(), &to, &units[1], &step_text, &units[2])) return {item};
+  const double step = plain_number(step_text).value_or(1);
+  const std::string unit = std::ranges::max(units);
+  if (std::ranges::any_of(units, [&](const std::string& other) { return !other.empty() && other != unit; }))
+    throw InputError("{}: a range has one unit. Write it as 10min..60min:10min is.", in_quotes(item));
+  if (to < from || step <= 0)
+    throw InputError("{}: a range goes up, in steps above 0. Write it as 1..8 or 0%..4%:1% is.",
+                     in_quotes(item));
+  const double count = std::floor((to - from) / step + 1e-9) + 1;
+  if (count > limits::sweep_points)
+    throw InputError("{}: this range has {} values, past the limit of {}. Give it a step, as in 0..1000:100.",
+                     in_quotes(item), show_whole(count), show_whole(limits::sweep_points));
+  std::vector<std::string> values;
+  for (int index = 0; index < count; ++index)
+    values.push_back(fmt::format("{:.12g}{}", from + index * step, unit));
+  return values;
+}
 
 std::vector<std::string> split_list(std::string_view text) {
   std::vector<std::string> items{""};
@@ -28,7 +56,9 @@ std::vector<std::string> split_list(std::string_view text) {
   };
   if (std::any_of(items.begin() + 1, items.end(), is_thousands))
     throw InputError("{}: a comma separates values here. Write thousands as 1_024.", in_quotes(text));
-  return items;
+  std::vector<std::string> values;
+  for (const std::string& item : items) std::ranges::move(expand_range(item), std::back_inserter(values));
+  return values;
 }
 
 Grid::Grid(const std::vector<std::string>& varied, int most_points) {
@@ -64,10 +94,11 @@ std::vector<std::string> Grid::assignments(int point) const {
   return chosen;
 }
 
-std::string Grid::label(int point) const {
+std::string Grid::label(int point, std::optional<std::size_t> without_key) const {
   std::vector<std::string> parts = values(point);
   for (std::size_t axis = 0; axis < keys_.size(); ++axis)
     parts[axis] = fmt::format("{}={}", split(keys_[axis], '.').back(), parts[axis]);
+  if (without_key) parts.erase(parts.begin() + static_cast<std::ptrdiff_t>(*without_key));
   return printable(fmt::format("{}", fmt::join(parts, ", ")));
 }
 

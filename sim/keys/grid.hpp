@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -16,7 +17,8 @@ class Grid {
   /// KEY=VALUE for each key.
   std::vector<std::string> assignments(int point) const;
   /// "oversubscription=2, placement=random"
-  std::string label(int point) const;
+  std::string label(int point, std::optional<std::size_t> without_key = {}) const;
+  const std::vector<std::string>& values_of(std::size_t key) const { return values_[key]; }
 
  private:
   std::vector<std::string> keys_;
@@ -24,7 +26,7 @@ class Grid {
   int size_ = 1;
 };
 
-/// Splits at commas that are outside braces, brackets and quotes.
+/// Splits at commas that are outside braces, brackets and quotes, and writes ranges out.
 std::vector<std::string> split_list(std::string_view text);
 
 }  // namespace trainsim

@@ -2,6 +2,7 @@
 
 #include "sim/engine/simulation.hpp"
 #include "sim/input/cluster/cluster.hpp"
+#include "sim/input/plan/plan_file.hpp"
 #include "sim/input/scenario/scenario.hpp"
 // Readers joined to the engine, which alone can load a stock SimGrid platform.
 
@@ -15,6 +16,13 @@ inline LoadedScenario load_scenario(const Tree& tree) {
 
 inline LoadedCluster load_cluster(const Tree& tree) {
   return read_cluster(tree, engine::load_stock_platform);
+}
+
+/// `file` must outlive it.
+inline Plan load_plan(const PlanFile& file) {
+  Plan plan = file.plan();
+  plan.load = [&file](const Trial& trial) { return load_scenario(file.scenario_of(trial)); };
+  return plan;
 }
 
 inline Platform load_platform(const Tree& tree, Reading& reading) {

@@ -5,6 +5,7 @@
 #include "sim/study/cluster/cluster.hpp"
 #include "sim/study/collective/collective.hpp"
 #include "sim/study/compare/compare.hpp"
+#include "sim/study/plan/plan.hpp"
 #include "sim/study/platform/platform.hpp"
 #include "sim/study/search/search.hpp"
 #include "sim/study/size/size.hpp"
@@ -41,7 +42,7 @@ struct Catalogue : Remarks {
 /// What a command can answer. Each needs its JSON and its report; charts are optional.
 using Result = std::variant<RunOutcome, CompareResult, TuneResult, SearchResult, SweepResult, SlurmSubmission,
                             SizeAnswer, PlatformResult, CollectiveResult, CheckResult, CalibrateResult,
-                            Reading, Catalogue, ClusterResult>;
+                            Reading, Catalogue, ClusterResult, PlanResult>;
 
 inline const Remarks& remarks_of(const Result& result) {
   return std::visit([](const Remarks& remarks) -> const Remarks& { return remarks; }, result);

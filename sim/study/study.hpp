@@ -24,6 +24,12 @@ struct StudyOptions {
   }
 };
 
+/// Items I, I + N, I + 2N and so on, from 1.
+struct Shard {
+  int index = 1;
+  int count = 1;
+};
+
 /// Loads a design when its turn comes: a large one takes too much memory to hold beside many others.
 using DesignLoader = std::function<LoadedScenario(int design)>;
 

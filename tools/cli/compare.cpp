@@ -1,4 +1,5 @@
 #include "models/limits.hpp"
+#include "sim/input/scenario/tenant.hpp"
 #include "tools/cli/command.hpp"
 
 namespace trainsim {
@@ -6,11 +7,15 @@ namespace trainsim {
 static Action declare_compare(Flags& flags) {
   const auto input = flags.input("SCENARIO", "Scenarios' YAML files", 1000);
   const auto& vary = flags.vary();
+  const auto& searches =
+      flags.toggle("--best-layouts", "Give each design its own best layout, in place of the written one");
   flags.study();
   return [&, input](const StudyOptions& options) {
     std::vector<Tree> scenarios;
     for (std::size_t index = 0; index < input.files.size(); ++index)
-      scenarios.push_back(input.scenario(index));
+      scenarios.push_back(
+          searches ? with_assignments(with_free_layout(load_scenario_tree(input.files[index])), input.set)
+                   : input.scenario(index));
     const Grid grid(vary, limits::compared_designs);
     const auto load = [&](int design) {
       return load_point(scenarios[design / grid.size()], grid, design % grid.size());

@@ -1,3 +1,4 @@
+#include "sim/keys/plan.hpp"
 #include "sim/output/yaml/scenarios.hpp"
 #include "tools/cli/command.hpp"
 

@@ -5,12 +5,25 @@
 
 namespace trainsim {
 
-/// A map with the one key that a flag gives.
-static Section given_by_flag(const std::string& key, const std::string& value, Reading& reading) {
-  const Place place = Place::of_flag("--" + key);
-  Tree tree = Tree::map(place);
-  tree.set(key, value.starts_with('{') ? parse_yaml(value, place.source) : Tree::scalar(value, place));
-  return {tree, "", reading};
+static Tree given_by(const char* flag, const std::string& value) {
+  const Place place = Place::of_flag(flag);
+  return value.starts_with('{') ? parse_yaml(value, place.source) : Tree::scalar(value, place);
+}
+
+/// `given` has the keys that flags gave.
+static Tree starter_of(const SizeResult& size, const Tree& given) {
+  const Model& guess = size.starter.model;
+  const std::string model =
+      fmt::format("{{layers: {}, hidden: {}, heads: {}, kv_heads: {}, ffn: {}, vocab: {}}}", guess.layers,
+                  guess.hidden, guess.heads, guess.kv_heads, guess.ffn, guess.vocab);
+  const Training& training = size.starter.training;
+  return merge(
+      parse_yaml(fmt::format("{{platform: {{gpu: null, nodes: {}}}, model: {}, training: {{sequence_length: "
+                             "{}, global_batch: {}, tokens: {:g}}}, parallelism: auto}}",
+                             size.nodes, size.question.model ? "null" : model, training.sequence_length,
+                             training.global_batch, size.question.tokens),
+                 Place::in({"the starter scenario"}).source),
+      given);
 }
 
 static Action declare_size(Flags& flags) {
@@ -23,35 +36,58 @@ static Action declare_size(Flags& flags) {
   const auto& deadline = flags.value("--deadline", "TIME", "Or the time allowed, such as 47d",
                                      between(parse_duration, "1s", "100y"));
   const auto& gpu = flags.text("--gpu", "GPU", "Default: h100-sxm");
-  const auto& mfu = flags.value("--mfu", "SHARE", "Default: 40%", between(parse_share, "1%", "100%"));
-  const auto& goodput = flags.value("--goodput", "SHARE", "Default: 95%", between(parse_share, "1%", "100%"));
+  const auto& mfu = flags.value("--mfu", "SHARE", "Default: what the starter scenario reaches",
+                                between(parse_share, "1%", "100%"));
+  const auto& goodput = flags.value("--goodput", "SHARE", "Default: likewise; with --mfu, 95%",
+                                    between(parse_share, "1%", "100%"));
+  const auto& set =
+      flags.list("--set", "KEY=VALUE", "A key of the starter scenario, such as training.precision=fp8");
   const auto& output = flags.output("-o,--output", "FILE.yaml", "Write the starter scenario");
-  return [&](const StudyOptions& /*options*/) {
+  return [&](const StudyOptions& options) {
     require_one_of(parameters.has_value(), model.has_value(), "--params and --model");
     require_one_of(gpus.has_value(), deadline.has_value(), "--gpus and --deadline");
     Reading reading;
     SizeQuestion question{parameters, {}, *tokens, gpus, deadline};
     question.mfu = mfu.value_or(question.mfu);
     question.goodput = goodput.value_or(question.goodput);
-    if (Section given = given_by_flag("model", model.value_or(""), reading); model)
-      question.model = read_model(given);
-    Section given = given_by_flag("gpu", gpu.value_or("h100-sxm"), reading);
-    question.gpu = read_gpu(given);
-    question.failures = read_failures(given);
+    Tree given = Tree::map(Place::of_flag("--set"));
+    given.set("platform.gpu", given_by("--gpu", gpu.value_or("h100-sxm")));
+    if (model) given.set("model", given_by("--model", *model));
+    given = with_assignments(given, set);
+    for (const char* key :
+         {"platform.nodes", "training.tokens", "training.steps", "training.duration", "training.phases"}) {
+      if (given.at_path(key) != nullptr)
+        throw InputError("--set {}: size has flags for the size and the work. Use --gpus and --tokens.", key);
+    }
+    Section root(given, "", reading);
+    Section platform = root.section("platform");
+    if (model) question.model = read_model(root);
+    question.gpu = read_gpu(platform);
+    question.failures = read_failures(root);
+    if (const Tree* length = given.at_path("training.sequence_length"))
+      question.sequence_length = static_cast<int>(
+          std::clamp(plain_number(length->text).value_or(question.sequence_length), 1.0, 1e9));
     question.platform_of = [&](int nodes) {
-      return load_platform(with_assignments(given.tree(), {fmt::format("nodes={}", nodes)}), reading);
+      return load_platform(with_assignments(platform.tree(), {fmt::format("nodes={}", nodes)}), reading);
     };
+    const auto load_starter = [&](const SizeResult& size) { return load_scenario(starter_of(size, given)); };
 
-    SizeAnswer answer{size_study(question), ""};
+    SizeAnswer answer{mfu ? size_study(question)
+                          : simulated_size_study(question, goodput.has_value(), load_starter, options),
+                      ""};
+    if (!set.empty()) load_starter(answer);
     answer.warnings.insert(answer.warnings.begin(), reading.warnings.begin(), reading.warnings.end());
     answer.notes.insert(answer.notes.begin(), reading.notes.begin(), reading.notes.end());
-    answer.starter_yaml = as_starter(answer, gpu.value_or("h100-sxm"), model);
+    answer.starter_yaml =
+        as_scenario(starter_of(answer, given), output.value_or("starter.yaml"),
+                    model ? std::vector<std::string>()
+                          : std::vector<std::string>{"The model is a guess, in Llama's proportions."});
     if (output) write_output(*output, answer.starter_yaml);
     return answer;
   };
 }
 
-const Command size_command("size", "Make a first estimate from 6ND", "--params 70B --tokens 15T --gpus 4096",
-                           declare_size);
+const Command size_command("size", "Make a first estimate, and a scenario to start from",
+                           "--params 70B --tokens 15T --gpus 4096", declare_size);
 
 }  // namespace trainsim

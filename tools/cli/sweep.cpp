@@ -1,22 +1,10 @@
 #include "models/limits.hpp"
 #include "tools/cli/command.hpp"
-#include "tools/cli/sweep/slurm_array.hpp"
+#include "tools/cli/shards.hpp"
+#include "tools/cli/sweep/sweep_folder.hpp"
 
 namespace trainsim {
 namespace {
-
-/// Points I, I + N, I + 2N and so on, from 1.
-struct Shard {
-  int index = 1;
-  int count = 1;
-};
-
-Shard parse_shard(std::string_view text) {
-  const auto parts = split(text, '/');
-  if (parts.size() != 2) throw BadValue("{} is not a shard. Write I/N, such as 1/4.", in_quotes(text));
-  const int count = whole(1, limits::sweep_points)(parts[1]);
-  return {whole(1, count)(parts[0]), count};
-}
 
 std::variant<RunOutcome, PointFailure> try_point(const Tree& scenario, const Grid& grid, int point,
                                                  int jobs) try {
@@ -63,34 +51,18 @@ Action declare_sweep(Flags& flags) {
   const auto input = flags.input();
   const auto& vary = flags.vary(true);
   flags.study();
-  // The page may go into the folder that the sweep is about to make, so it is checked later.
-  flags.outputs.clear();
   const auto& output = flags.text("-o,--output", "DIR", "The sweep's folder", true);
-  const auto& shard =
-      flags.value("--shard", "I/N", "Run only this share of the points, from 1/N", parse_shard);
-  const auto& slurm = flags.toggle("--slurm", "Submit the shards as a Slurm job array");
-  const auto& shards =
-      flags.value("--shards", "N", "With --slurm: how many (default: one a point, up to 16)", whole(1, 1000));
-  return [&, input](const StudyOptions& options) -> Result {
-    if (slurm && (shard || flags.html))
-      throw InputError(
-          "--slurm: cannot go with --shard or --html. Use --shards N, and ask for the page once the job has "
-          "ended.");
-    if (shards && !slurm)
-      throw InputError("--shards: applies only with --slurm. To run one share here, use --shard I/N.");
+  const ShardFlags shards(flags, "sweep");
+  return [&, input, shards](const StudyOptions& options) -> Result {
+    shards.check();
     const Tree scenario = input.scenario();
     const Grid grid(vary, limits::sweep_points);
-    if (flags.html) SweepFolder::check_beside(*output, *flags.html);
+    if (flags.html) check_beside(*output, *flags.html, SweepFolder::own_names);
     const SweepFolder folder(*output, scenario, grid);
-    if (!slurm) return run_sweep(scenario, grid, folder, shard.value_or(Shard()), options);
-
-    std::vector<std::string> command{std::filesystem::read_symlink("/proc/self/exe"), "sweep",
-                                     std::filesystem::absolute(input.files[0]), "--output=" + *output};
-    for (const std::string& assignment : input.set) command.push_back("--set=" + assignment);
-    for (const std::string& axis : vary) command.push_back("--vary=" + axis);
-    if (flags.jobs) command.push_back(fmt::format("--jobs={}", *flags.jobs));
-    const int count = std::min(shards.value_or(16), grid.size());
-    return SlurmSubmission{{}, submit_to_slurm(folder, command, count), count, folder.table()};
+    if (!shards.is_for_slurm()) return run_sweep(scenario, grid, folder, shards.shard(), options);
+    std::vector<std::string> axes;
+    for (const std::string& axis : vary) axes.push_back("--vary=" + axis);
+    return shards.submit(input, *output, axes, grid.size(), folder.table());
   };
 }
 

@@ -71,7 +71,11 @@ class EntryReader {
     std::string queue;
     std::string trace;
     keys.read(entry_keys(entry, queue, trace));
-    std::optional<Tree> scenario = tenant_in(keys, "cluster");
+    const std::initializer_list<std::string_view> shared{"platform", "failures", "simulation"};
+    for (const std::string_view key : shared) {
+      if (keys.has(key)) keys.fail(key, "is the whole cluster's. Move it to the top of the file.");
+    }
+    std::optional<Tree> scenario = tenant_in(keys, shared);
     keys.finish();
     check(keys, entry, scenario.has_value());
     try {

@@ -173,6 +173,7 @@ static Scenario read_phase(const Tree& tree, Reading& reading, const Scenario* s
               "this is a blueprint, not a scenario. Give it to `trainsim platform`, or name it under a "
               "scenario's platform key.");
   if (root.has("jobs")) root.fail("jobs", "this file has many jobs. Give it to `trainsim cluster`.");
+  if (root.has("candidates")) root.fail("candidates", "this file is a plan. Give it to `trainsim plan`.");
   Scenario scenario;
   scenario.name = "scenario";
   scenario.evidence = measured_series();

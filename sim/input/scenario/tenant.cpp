@@ -4,18 +4,16 @@
 
 namespace trainsim {
 
-std::optional<Tree> tenant_in(Section& entry, std::string_view whose) {
-  constexpr std::array shared{"platform", "failures", "simulation"};
-  for (const char* key : shared) {
-    if (entry.has(key)) entry.fail(key, "is the whole {}'s. Move it to the top of the file.", whose);
-  }
+std::optional<Tree> tenant_in(Section& entry, std::initializer_list<std::string_view> dropped) {
   Tree tree = Tree::map(entry.tree().place);
-  for (const char* key : {"base", "model", "training", "parallelism", "checkpoint", "recovery"}) {
-    if (const Tree* value = entry.raw(key)) tree.children.push_back(*value);
+  for (const char* key :
+       {"base", "model", "training", "parallelism", "checkpoint", "recovery", "failures", "simulation"}) {
+    const Tree* value = std::ranges::count(dropped, key) > 0 ? nullptr : entry.raw(key);
+    if (value != nullptr) tree.children.push_back(*value);
   }
   if (tree.children.empty()) return std::nullopt;
   tree = resolve(std::move(tree), Presets::none, entry.path_of("base")).tree;
-  for (const char* key : shared) tree.erase(key);
+  for (const std::string_view key : dropped) tree.erase(key);
   tree.set("name", Tree::scalar(entry.tree().key, tree.place));
   return tree;
 }
@@ -31,6 +29,33 @@ Tree settled(Tree tenant, const Tree& entry, const Tree* recovery, bool is_resiz
       entry.at_path("parallelism.data") == nullptr)
     tenant.set("parallelism.data", Tree());
   return tenant;
+}
+
+Tree with_free_layout(Tree scenario) {
+  const auto is_written = [](const Tree& tree) {
+    const Tree* layout = tree.find("parallelism");
+    return layout != nullptr && layout->is_map() && layout->find("base") == nullptr;
+  };
+  const bool was_written = is_written(scenario);
+  const Tree* phases = scenario.at_path("training.phases");
+  const std::vector<Tree> changes = phases != nullptr ? phases->children : std::vector<Tree>();
+  for (std::size_t index = 0; index <= changes.size(); ++index) {
+    const Tree tree = index == 0 ? scenario : changes[index - 1];
+    const std::string prefix = index == 0 ? "" : fmt::format("training.phases.{}.", index - 1);
+    const auto drop = [&](const std::string& key) {
+      if (tree.at_path(key) != nullptr) scenario.set(prefix + key, Tree());
+    };
+    drop("training.step_time");
+    if (!was_written) continue;
+    for (const char* key :
+         {"tensor", "context", "pipeline", "data", "virtual_stages", "expert", "sharding", "shard_group"})
+      drop(fmt::format("parallelism.{}", key));
+    drop("training.micro_batch");
+    drop("training.recompute");
+  }
+  if (was_written)
+    scenario.set("parallelism.base", Tree::scalar("auto", scenario.find("parallelism")->place));
+  return scenario;
 }
 
 void add_reading(Reading& reading, const Reading& of_entry, const std::string& key) {

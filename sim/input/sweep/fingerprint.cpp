@@ -29,7 +29,8 @@ void Fingerprint::check_files() const {
     std::error_code ignored;
     if (std::filesystem::last_write_time(path, ignored) == file.written) continue;
     throw InputError(
-        "{}: changed while the sweep ran. Put it back and run the sweep again, or choose another folder with "
+        "{}: changed while the work ran. Put it back and run the command again, or choose another folder "
+        "with "
         "-o.",
         path.string());
   }

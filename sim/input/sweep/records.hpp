@@ -36,15 +36,18 @@ enum class Figure {
   power,
   energy,
   cost,
-  token_cost
+  token_cost,
+  capex,
+  peak_power,
+  deadline_odds
 };
 template <>
-inline constexpr auto names_of<Figure> =
-    spelled("gpus.working", "layout", "step.time_s", "step.mfu", "step.tflops_per_gpu", "step.tokens_per_s",
-            "memory.peak_bytes", "memory.fits", "checkpoint.stall_s", "checkpoint.interval_s",
-            "run.goodput.mean", "run.goodput.stderr", "run.wall_time_s.mean", "run.wall_time_s.p95",
-            "run.faults.mean", "run.spares_needed.p95", "power.facility_w", "power.energy_kwh",
-            "cost.run_usd", "cost.per_million_tokens_usd");
+inline constexpr auto names_of<Figure> = spelled(
+    "gpus.working", "layout", "step.time_s", "step.mfu", "step.tflops_per_gpu", "step.tokens_per_s",
+    "memory.peak_bytes", "memory.fits", "checkpoint.stall_s", "checkpoint.interval_s", "run.goodput.mean",
+    "run.goodput.stderr", "run.wall_time_s.mean", "run.wall_time_s.p95", "run.faults.mean",
+    "run.spares_needed.p95", "power.facility_w", "power.energy_kwh", "cost.run_usd",
+    "cost.per_million_tokens_usd", "cost.capex_usd", "power.peak_facility_w", "run.deadline_probability");
 
 /// Who made a point, and for which sweep.
 struct PointStamp {

@@ -39,6 +39,8 @@ Json json_of(const CompareResult& result) {
     Json& each = json["results"].emplace_back(trainsim::json_of(design));
     each["step"]["draws_s"] = design.draws;
     each["equal_work"] = {{"time_s", design.time}, {"usd", design.price}, {"spread", design.spread}};
+    each.update(feasibility_of(design.broken_limits));
+    each.update({{"win_probability", design.cheapest_odds}, {"fastest_probability", design.fastest_odds}});
   }
   return json;
 }
@@ -214,6 +216,12 @@ Json json_of(const Catalogue& catalogue) {
 }
 
 }  // namespace
+
+Json feasibility_of(const std::vector<Limit>& broken) {
+  Json names = Json::array();
+  for (const Limit limit : broken) names.push_back(name_of(limit));
+  return {{"feasible", broken.empty()}, {"broken_limits", names}};
+}
 
 Json new_object(const Remarks& remarks) {
   Json json{{"schema", 1}, {"warnings", Json::array()}};

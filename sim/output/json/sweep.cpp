@@ -44,7 +44,9 @@ std::string as_json(const PointStamp& stamp, const std::variant<RunOutcome, Poin
 std::string as_csv(const SweepResult& sweep) {
   std::vector<std::string> cells = sweep.grid.keys();
   cells.insert(cells.end(), names_of<Figure>.begin(), names_of<Figure>.end());
-  cells.insert(cells.end(), {"warnings", "error"});
+  // Columns keep their places, so the newer ones follow these two.
+  const auto remarks_at = std::ssize(cells) - std::ssize(names_of<Figure>) + static_cast<int>(Figure::capex);
+  cells.insert(cells.begin() + remarks_at, {"warnings", "error"});
   std::string table = csv_line(cells);
   for (const SweepPoint& point : sweep.points) {
     cells = sweep.grid.values(point.index);
@@ -52,8 +54,8 @@ std::string as_csv(const SweepResult& sweep) {
       const Json cell = cell_of(point, figure);
       cells.push_back(cell.is_null() ? "" : cell.is_string() ? cell.get<std::string>() : cell.dump());
     }
-    cells.insert(cells.end(), {fmt::format("{}", fmt::join(point.warnings, " ")),
-                               point.failure ? point.failure->message : ""});
+    cells.insert(cells.begin() + remarks_at, {fmt::format("{}", fmt::join(point.warnings, " ")),
+                                              point.failure ? point.failure->message : ""});
     table += csv_line(cells);
   }
   return table;

@@ -11,6 +11,9 @@ Json json_of(const BillOfMaterials& parts);
 Json json_of(const RunOutcome& outcome);
 Json json_of(const SweepResult& sweep);
 Json json_of(const ClusterResult& result);
+Json json_of(const PlanResult& result);
+/// `feasible` and `broken_limits`.
+Json feasibility_of(const std::vector<Limit>& broken);
 
 template <class Value>
 void to_json(Json& json, const Spread<Value>& spread) {

@@ -11,20 +11,27 @@ inline constexpr std::array palette{"#0072b2", "#56b4e9", "#e69f00", "#f0e442", 
                                     "#d55e00", "#b8bcc4", "#555b66", "#7a4fb5", "#8c5a2b", "#9ccc65"};
 
 inline const char* colour(std::size_t index) { return palette.at(index % palette.size()); }
+/// Numbers for lines that should be told apart: every other colour first, and then the rest.
+inline std::size_t apart(std::size_t index) { return 2 * index + 2 * index / palette.size() % 2; }
+
 inline Json axis(const std::string& title, Json more = Json::object()) {
   more["title"] = {{"display", true}, {"text", title}};
   return more;
 }
 
 inline std::string chart(const char* type, const Json& labels, const Json& datasets, Json x, Json y,
-                         const char* index_axis = "x") {
-  const Json legend{{"display", datasets.size() > 1}, {"position", "bottom"}};
+                         const char* index_axis = "x", const Json& limits = Json::array()) {
+  const Json legend{
+      {"display",
+       std::ranges::any_of(
+           datasets, [](const Json& each) { return !each["label"].template get<std::string>().empty(); })},
+      {"position", "bottom"}};
   return to_text({{"type", type},
                   {"data", {{"labels", labels}, {"datasets", datasets}}},
                   {"options",
                    {{"indexAxis", index_axis},
                     {"scales", {{"x", std::move(x)}, {"y", std::move(y)}}},
-                    {"plugins", {{"legend", legend}}}}}});
+                    {"plugins", {{"legend", legend}, {"annotations", {{"limits", limits}}}}}}}});
 }
 
 inline std::string scatter(const Json& datasets, Json x, Json y) {
@@ -51,6 +58,11 @@ inline int height_of(const Json& labels) {
   std::size_t lines = 2;
   for (const Json& label : labels) lines = std::max(lines, label.size());
   return static_cast<int>((10 + 16 * lines) * labels.size());
+}
+
+/// Chart.js drops the entries that do not fit in half the chart.
+inline int height_of_legend(std::size_t entries) {
+  return entries > 2 ? 36 * static_cast<int>(entries - 2) : 0;
 }
 
 inline Json line(std::string_view label, const Json& points, std::size_t index) {

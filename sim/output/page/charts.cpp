@@ -18,19 +18,25 @@ Json stage_labels(const RunOutcome& run) {
   return labels;
 }
 
+template <class Part>
+std::string name_in_chart(Part part) {
+  return in_words(part);
+}
+std::string name_in_chart(Tier tier) { return tier_in_words[tier]; }
+
 /// One stacked bar for each run. Parts that are nothing in every run are left out.
 template <class Part>
 Chart breakdown(const Runs& runs, const char* title, const char* caption, const Json& x,
                 double (*size)(const RunOutcome&, Part)) {
   Json labels;
   for (const RunOutcome* run : runs) labels.push_back(runs.size() > 1 ? label_of(run->name) : Json(""));
-  Json datasets;
+  Json datasets = Json::array();
   for (const Part part : all_of<Part>()) {
     std::vector<double> values;
     for (const RunOutcome* run : runs) values.push_back(size(*run, part));
     if (std::ranges::max(values) > 1e-6)
       datasets.push_back(
-          bars(in_words(part), values, static_cast<std::size_t>(part), {{"maxBarThickness", 46}}));
+          bars(name_in_chart(part), values, static_cast<std::size_t>(part), {{"maxBarThickness", 46}}));
   }
   return {title, caption, chart("bar", labels, datasets, x, {{"stacked", true}}, "y"),
           150 + height_of(labels)};
@@ -94,25 +100,13 @@ Chart timeline_chart(const RunOutcome& run) {
           std::min(130 + 16 * run.choice.layout.pipeline, 600), true};
 }
 
-Chart fabric_chart(const Runs& runs) {
-  std::vector<Tier> tiers;
-  Json labels = Json::array();
-  for (const Tier tier : {Tier::site, Tier::core, Tier::spine, Tier::nic, Tier::pcie, Tier::nvlink}) {
-    const auto is_used = [&](const RunOutcome* run) {
-      return run->network && run->network->tells_of(tier) && run->network->tiers[tier].bytes > Bytes();
-    };
-    if (std::ranges::none_of(runs, is_used)) continue;
-    tiers.push_back(tier);
-    labels.push_back(tier_in_words[tier]);
-  }
-  Json datasets;
-  for (const RunOutcome* run : runs) {
-    Json costs = Json::array();
-    for (const Tier tier : tiers) costs.push_back(run->network ? run->network->tiers[tier].cost : Seconds());
-    datasets.push_back(bars(run->name, costs, 2 * datasets.size(), {{"maxBarThickness", 40}}));
-  }
-  return {"What each tier costs the step", "The wait for traffic, by the links that held it back.",
-          chart("bar", labels, datasets, axis("seconds"), Json::object(), "y"), 280};
+Chart tier_chart(const Runs& runs) {
+  const auto cost = [](const RunOutcome& run, Tier tier) {
+    return run.network && run.network->tells_of(tier) ? run.network->tiers[tier].cost.value() : 0;
+  };
+  return breakdown<Tier>(runs, "What each tier costs the step",
+                         "The wait for traffic, by the links that held it back.",
+                         axis("seconds", {{"stacked", true}}), cost);
 }
 
 /// The line is cut at the window's edges, so that the vertical axis fits what is shown.
@@ -193,7 +187,8 @@ Chart power_chart(const Runs& runs) {
       drawn += std::min(run->step.time, sample.time - std::exchange(previous, sample.time));
       points.push_back(point(drawn.value(), sample.facility.value() / 1e6));
     }
-    datasets.emplace_back(line(run->name, points, 2 * datasets.size()))["stepped"] = "before";
+    datasets.emplace_back(line(runs.size() > 1 ? run->name : "", points, apart(datasets.size())))["stepped"] =
+        "before";
   }
   return {"Power at the site",
           "Two steps, a checkpoint, two steps, a crash, the restart, and two more. Each wait is drawn no "
@@ -206,31 +201,28 @@ std::vector<Chart> charts_for(const RunOutcome& run) {
   std::vector<Chart> charts = time_charts({&run});
   if (run.network)
     charts.insert(charts.end(),
-                  {fabric_drawing(run), fabric_chart({&run}), memory_chart(run), timeline_chart(run)});
+                  {fabric_drawing(run), tier_chart({&run}), memory_chart(run), timeline_chart(run)});
   add_progress_charts(charts, run);
   charts.insert(charts.end(), {outcome_chart(run), power_chart({&run})});
   return charts;
 }
 
 std::vector<Chart> charts_for(const CompareResult& result) {
+  // More lines than this would only hide each other.
+  constexpr std::size_t most_profiles = 4;
   Runs runs;
-  Json datasets;
-  for (const Design& design : result.designs) {
-    runs.push_back(&design);
-    const std::size_t index = 2 * datasets.size();
-    datasets.push_back(bars(design.name + (design.can_win() ? "" : " (does not fit)"),
-                            Json::array({point(design.time / day, design.price.value() / 1e6)}), index,
-                            {{"pointRadius", 8},
-                             {"pointStyle", design.can_win() ? "circle" : "crossRot"},
-                             {"borderColor", colour(index)}}));
-  }
-  const Json from_zero{{"min", 0}, {"grace", "10%"}};
-  const Chart costs{"Cost against days", "For the same work. Lower and further left is better.",
-                    scatter(datasets, axis("days", from_zero), axis("million US dollars", from_zero)), 280};
+  for (const Design& design : result.designs) runs.push_back(&design);
   std::vector<Chart> charts = time_charts(runs);
-  charts.insert(charts.begin(), {costs, fabric_chart(runs)});
-  charts.push_back(power_chart(runs));
+  charts.insert(charts.begin(), choice_chart(result));
+  if (std::ranges::any_of(result.designs, [](const Design& each) { return each.network.has_value(); }))
+    charts.push_back(tier_chart(runs));
+  if (runs.size() <= most_profiles) charts.push_back(power_chart(runs));
   return charts;
+}
+
+std::vector<Chart> charts_for(const PlanResult& result) {
+  return !result.designs.empty() && result.designs.front().fits() ? std::vector{choice_chart(result)}
+                                                                  : std::vector<Chart>();
 }
 
 std::vector<Chart> charts_for(const SearchResult& result) {
@@ -256,7 +248,7 @@ std::vector<Chart> charts_for(const TuneResult& result) {
       points.push_back(point(interval / minute, 100 * goodput.mean));
       radii.push_back(interval == option.interval ? 5 : 1.5);
     }
-    curves.emplace_back(line(label, points, 2 * curves.size()))["pointRadius"] = radii;
+    curves.emplace_back(line(label, points, apart(curves.size())))["pointRadius"] = radii;
     labels.push_back(label_of(label));
     saved.push_back(result.baseline.gpu_hours - option.gpu_hours);
   }
@@ -271,19 +263,7 @@ std::vector<Chart> charts_for(const TuneResult& result) {
        110 + height_of(labels), true}};
 }
 
-std::vector<Chart> charts_for(const SweepResult& sweep) {
-  Json points = Json::array();
-  for (const SweepPoint& each : sweep.points) {
-    if (!each.failure)
-      points.push_back(
-          point(each.get(Figure::step).value_or(0), 100 * each.get(Figure::goodput).value_or(0)));
-  }
-  return {{"Every point", "Higher and further left is better.",
-           scatter(Json::array({bars("", points, 0, {{"pointRadius", 4}})}), axis("seconds a step"),
-                   axis("% goodput")),
-           320, true}};
-}
-
+std::vector<Chart> charts_for(const SweepResult& sweep) { return sweep_charts(sweep); }
 std::vector<Chart> charts_for(const ClusterResult& result) { return cluster_charts(result); }
 
 std::vector<Chart> charts_for(const Remarks& /*any_other*/) { return {}; }

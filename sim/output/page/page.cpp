@@ -16,13 +16,23 @@ std::string element(std::string_view tag, std::string_view text, std::string_vie
 }
 
 std::string table_markup(const Table& table) {
-  std::string markup = table.header.empty() ? R"(<div class="scroll"><table class="facts">)"
-                                            : R"(<div class="scroll"><table><tr>)";
+  // On a phone, a row of more cells than this wraps, and each cell gets its heading.
+  constexpr std::size_t few_columns = 4;
+  constexpr std::size_t short_cell = 20;
+  std::string markup = R"(<div class="scroll">)" + (table.title.empty() ? "" : element("h2", table.title));
+  markup += table.header.empty()                ? R"(<table class="facts">)"
+            : table.header.size() > few_columns ? R"(<table class="many"><tr>)"
+                                                : "<table><tr>";
   for (const std::string& heading : table.header) markup += element("th", heading);
   for (const Row& row : table.rows) {
     markup += "<tr>";
-    for (const std::string& cell : row)
-      markup += element(table.header.empty() && &cell == row.data() ? "th" : "td", cell);
+    for (std::size_t column = 0; column < row.size(); ++column) {
+      markup += table.header.empty()
+                    ? element(column == 0 ? "th" : "td", row[column])
+                    : fmt::format(R"(<td data-label="{}"{}>{}</td>)", escape_markup(table.header[column]),
+                                  row[column].size() > short_cell ? R"( class="words")" : "",
+                                  escape_markup(row[column]));
+    }
   }
   return markup + "</table></div>\n";
 }
@@ -41,6 +51,7 @@ std::string chart_markup(const Chart& chart) {
 std::vector<const Inputs*> inputs_of(const Result& result) {
   if (const auto* outcome = std::get_if<RunOutcome>(&result)) return {outcome};
   if (const auto* tuned = std::get_if<TuneResult>(&result)) return {tuned};
+  if (const auto* planned = std::get_if<PlanResult>(&result)) return {planned};
   if (const auto* searched = std::get_if<SearchResult>(&result)) return {searched->fastest.data()};
   std::vector<const Inputs*> found;
   if (const auto* compared = std::get_if<CompareResult>(&result)) {
@@ -85,6 +96,11 @@ std::string body_markup(const Report& report, const Result& result, const std::s
   std::string body = "<header>" + element("h1", report.headline);
   for (const std::string& line : report.verdict) body += element("p", line);
   body += "</header>\n";
+  std::vector<Chart> charts = charts_of(result);
+  if (report.leads_with_a_chart && !charts.empty()) {
+    body += "<section>" + chart_markup(charts.front()) + "</section>\n";
+    charts.erase(charts.begin());
+  }
   if (const auto& warnings = remarks_of(result).warnings; !warnings.empty()) {
     body += R"(<ul class="warnings">)";
     for (const Warning& warning : warnings) body += element("li", "Warning: " + warning.text);
@@ -93,7 +109,7 @@ std::string body_markup(const Report& report, const Result& result, const std::s
   for (const Table& table : report.tables) body += table.is_text_chart ? "" : table_markup(table);
   for (const std::string& note : report.notes) body += element("p", note, "note");
   body += R"(<section class="charts">)";
-  for (const Chart& chart : charts_of(result)) body += chart_markup(chart);
+  for (const Chart& chart : charts) body += chart_markup(chart);
   body += "</section>\n";
   const std::vector<const Inputs*> designs = inputs_of(result);
   const std::string seed = designs.empty() ? "" : fmt::format(", seed {}", designs.front()->seed);
@@ -104,14 +120,21 @@ std::string body_markup(const Report& report, const Result& result, const std::s
 
 }  // namespace
 
+std::string_view page_style() { return embedded(page_files(), "report.css"); }
+
+std::string page_script() {
+  const std::string_view library = embedded(page_files(), "chart.min.js");
+  return fmt::format("{}\n{}", library.substr(0, library.find("//# sourceMappingURL")),
+                     embedded(page_files(), "charts.js"));
+}
+
 std::string as_page(const Result& result, const std::string& command) {
   const Report report = whole_report(result);
-  const std::string_view library = embedded(page_files(), "chart.min.js");
   std::string_view rest = embedded(page_files(), "page.html");
   std::string page;
   // Filled in one pass, so that a user's text is never searched for a placeholder.
-  for (const std::string& filling : {escape_markup(report.headline), body_markup(report, result, command),
-                                     std::string(library.substr(0, library.find("//# sourceMappingURL")))}) {
+  for (const std::string& filling : {escape_markup(report.headline), std::string(page_style()),
+                                     body_markup(report, result, command), page_script()}) {
     page.append(rest.substr(0, rest.find("{{"))).append(filling);
     rest.remove_prefix(rest.find("}}", rest.find("{{")) + 2);
   }

@@ -38,18 +38,48 @@ std::string why_slower(const Duel& duel, const Design& slow, const Design& fast)
   return text;
 }
 
-Row row_of(const Design& design) {
-  const auto [least, most] = std::ranges::minmax(design.draws);
-  const Seconds step = design.mean_step();
-  return {design.name,
-          show(step) + (design.draws.size() > 1 ? " ±" + percent((most - least) / 2 / step) : ""),
-          design.step.mfu ? percent(*design.step.mfu * design.step.time / step) : "-",
-          percent(design.run.goodput.mean),
-          show(design.time),
-          show(design.price),
-          show(design.cost.network),
-          show(design.power.facility),
-          memory_cell(design)};
+std::string breaches_of(const Design& design) {
+  std::vector<std::string> breaches;
+  for (const Limit limit : design.broken_limits) {
+    breaches.push_back(limit == Limit::memory ? "does not fit in memory"
+                       : limit == Limit::power
+                           ? fmt::format("draws {} against a limit of {}", show(design.power.peak_facility),
+                                         show(*design.power_limit))
+                           : fmt::format("has odds of {} to meet the deadline of {}",
+                                         show_odds(design.run.deadline_probability),
+                                         show(*design.run.deadline)));
+  }
+  return fmt::format("{}", fmt::join(breaches, " and "));
+}
+
+Table choice_table(const std::vector<Design>& designs) {
+  Table table{{"Design", "time", "cost", "to buy", "peak power", "in time", "cheapest", "fastest", "breaks"}};
+  for (const Design& design : designs)
+    table.rows.push_back(
+        {design.name, show(design.time), show(design.price),
+         design.cost.is_rented ? "-" : show(design.cost.capex), show(design.power.peak_facility),
+         design.run.deadline ? show_odds(design.run.deadline_probability) : "-",
+         show_odds(design.cheapest_odds), show_odds(design.fastest_odds), limits_cell(design.broken_limits)});
+  return without_blank_columns(table);
+}
+
+Table step_table(const std::vector<Design>& designs) {
+  Table table{{"Design", "step", "MFU", "goodput", "network", "memory", "GPUs at work", "layout"}};
+  const bool layouts_differ = std::ranges::any_of(
+      designs, [&](const Design& each) { return each.model && !each.choice.is_like(designs[0].choice); });
+  for (const Design& design : designs) {
+    const auto [least, most] = std::ranges::minmax(design.draws);
+    const Seconds step = design.mean_step();
+    table.rows.push_back(
+        {design.name, show(step) + (design.draws.size() > 1 ? " ±" + percent((most - least) / 2 / step) : ""),
+         design.step.mfu ? percent(*design.step.mfu * design.step.time / step) : "-",
+         percent(design.run.goodput.mean), show(design.cost.network), memory_cell(design),
+         layouts_differ
+             ? fmt::format("{} of {}", show_whole(design.gpus.working), show_whole(design.gpus.total))
+             : "",
+         layouts_differ && design.model ? design.choice.in_words() : ""});
+  }
+  return without_blank_columns(table);
 }
 
 }  // namespace
@@ -57,7 +87,13 @@ Row row_of(const Design& design) {
 std::string summary_of(const CompareResult& result) {
   const Verdict& verdict = result.verdict;
   const auto name = [&](int design) { return result.designs[design].name; };
-  if (!result.designs[verdict.by_time[0]].can_win()) return "No design fits in memory, so none wins.";
+  const auto in_the_running = std::ranges::count_if(result.designs, &Design::can_win);
+  if (in_the_running == 0)
+    return std::ranges::all_of(result.designs, [](const Design& each) { return each.memory.fits == false; })
+               ? "No design fits in memory, so none wins."
+               : "No design meets the limits, so none wins.";
+  if (in_the_running == 1)
+    return name(verdict.by_time[0]) + " wins: it is the only design that meets the limits.";
   if (verdict.has_fastest && verdict.has_cheapest) {
     return verdict.by_time[0] == verdict.by_cost[0]
                ? name(verdict.by_time[0]) + " wins: it is the fastest and the cheapest."
@@ -70,25 +106,26 @@ std::string summary_of(const CompareResult& result) {
                        name((on_speed ? verdict.by_time : verdict.by_cost)[0]), on_speed ? "speed" : "cost",
                        on_speed ? "cost" : "speed", name(tied[0]), name(tied[1]));
   }
-  if (result.designs.size() == 2) return "The two designs are too close to call, on speed and on cost.";
+  if (in_the_running == 2) return "The two designs are too close to call, on speed and on cost.";
   return fmt::format(
       "No design wins alone: on speed and on cost, the best two of the {} are too close to call.",
-      result.designs.size());
+      in_the_running);
 }
 
 std::string sentence_of(const Duel& duel, const Design& other, const Design& fastest) {
-  if (!other.can_win()) return other.name + " does not fit in memory, so it cannot win.";
+  if (!other.can_win()) return fmt::format("{} {}, so it cannot win.", other.name, breaches_of(other));
   const bool is_cheaper = other.price < fastest.price;
   const std::string money = is_cheaper ? show(fastest.price - other.price) + " cheaper"
                                        : show(other.price - fastest.price) + " dearer";
   const Seconds behind = other.time - fastest.time;
   const std::string lag = behind >= day / 10 ? fmt::format("{:.1f} days", behind / day) : show(behind);
   const std::string slower = percent(behind / fastest.time);
-  constexpr std::array sources{"what the simulation resolves", "the spread between draws",
-                               "the model's error"};
+  constexpr std::array sources{"the spread between draws", "the model's error"};
   const std::string within =
-      fmt::format("the difference of {} is within {} ({}).", slower,
-                  sources.at(static_cast<int>(duel.margin.source)), percent(duel.margin.size));
+      behind < microsecond
+          ? "they take the same time."
+          : fmt::format("the difference of {} is within {} ({}).", slower,
+                        sources.at(static_cast<int>(duel.margin.source)), percent(duel.margin.size));
 
   std::string text =
       fmt::format("{} {} slower ({}) than {}, because {}.", other.name,
@@ -113,27 +150,27 @@ std::string values_of(const Influence& influence) {
 Report report_of(const CompareResult& result) {
   const Verdict& verdict = result.verdict;
   const std::vector<Design>& designs = result.designs;
-  Report report{summary_of(result),
-                {},
-                {{{"Design", "step", "MFU", "goodput", "time", "cost", "network", "site power", "memory"}}}};
-  for (const Duel& duel : verdict.duels)
-    report.verdict.push_back(sentence_of(duel, designs[duel.design], designs[verdict.by_time[0]]));
-  Table layouts;
-  for (const Design& design : designs) {
-    report.tables[0].rows.push_back(row_of(design));
-    layouts.rows.push_back(
-        {design.name, fmt::format("{}, on {} of {} GPUs", design.model ? design.choice.in_words() : "-",
-                                  show_whole(design.gpus.working), show_whole(design.gpus.total))});
+  Report report{summary_of(result), {}, {choice_table(designs)}};
+  report.leads_with_a_chart = true;
+  const Design& fastest = designs[verdict.by_time[0]];
+  if (!fastest.can_win()) report.verdict.push_back(sentence_of({verdict.by_time[0], {}}, fastest, fastest));
+  // The nearest rival is the story. The others are there to look up.
+  const int rival = verdict.by_cost[0] != verdict.by_time[0] ? verdict.by_cost[0] : verdict.by_time[1];
+  Table others{.title = "The other designs"};
+  for (const Duel& duel : verdict.duels) {
+    const std::string sentence = sentence_of(duel, designs[duel.design], fastest);
+    if (duel.design == rival) report.verdict.push_back(sentence);
+    if (duel.design != rival) others.rows.push_back({"", sentence});
   }
-  if (std::ranges::any_of(
-          designs, [&](const Design& each) { return each.model && !each.choice.is_like(designs[0].choice); }))
-    report.tables.push_back(layouts);
+  report.tables.push_back(step_table(designs));
+  if (!others.rows.empty()) report.tables.push_back(others);
 
   const bool has_draws =
       std::ranges::any_of(designs, [](const Design& each) { return each.draws.size() > 1; });
   report.notes.push_back(
-      fmt::format("Time and cost are for the same {} {}.{}", show_count(verdict.work),
-                  verdict.is_in_tokens ? unit_of_work(designs[0]) : "steps",
+      fmt::format("Time and cost are for the same {} {}. The odds of being cheapest or fastest count the "
+                  "faults and the step model's error.{}",
+                  show_count(verdict.work), verdict.is_in_tokens ? unit_of_work(designs[0]) : "steps",
                   has_draws ? " ± is half the range over five draws of placement and hashing." : ""));
   std::vector<std::string> defaults;
   for (const Influence& each : verdict.influential_defaults)

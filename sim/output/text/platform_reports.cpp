@@ -80,7 +80,9 @@ Report report_of(const SizeAnswer& size) {
   return {fmt::format("{} parameters on {} tokens: {} {} GPUs for {} days", show_count(size.parameters),
                       show_count(question.tokens), show_whole(size.gpus), question.gpu.name,
                       show(size.wall_time / day)),
-          {fmt::format("Rules of thumb at {} MFU and {} goodput; nothing is simulated.",
+          {fmt::format(fmt::runtime(size.is_simulated ? "At {} MFU by 6ND and {} goodput, from a simulation "
+                                                        "of the starter scenario. The rest is rules of thumb."
+                                                      : "Rules of thumb at {} MFU and {} goodput."),
                        show_percent(question.mfu, 0), show_percent(question.goodput, 0))},
           {{.rows = facts}},
           {"A starter scenario for `trainsim run` (-o writes it):\n\n" + size.starter_yaml}};

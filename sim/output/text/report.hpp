@@ -8,11 +8,12 @@ namespace trainsim {
 
 using Row = std::vector<std::string>;
 
-/// Without a header, it is a list of labelled facts.
+/// Without a header, it is a list of facts, each with a label or an empty one.
 struct Table {
   Row header{};
   std::vector<Row> rows{};
   bool is_text_chart = false;  ///< A page draws it properly instead.
+  std::string title{};
 };
 
 struct Report {
@@ -20,6 +21,7 @@ struct Report {
   std::vector<std::string> verdict{};
   std::vector<Table> tables{};
   std::vector<std::string> notes{};
+  bool leads_with_a_chart = false;  ///< On a page, its first chart comes before its tables.
 };
 
 Report report_of(const RunOutcome& outcome);
@@ -36,10 +38,13 @@ Report report_of(const CalibrateResult& result);
 Report report_of(const Reading& reading);
 Report report_of(const Catalogue& catalogue);
 Report report_of(const ClusterResult& result);
+Report report_of(const PlanResult& result);
 
 /// With the result's notes.
 Report whole_report(const Result& result);
 std::string as_text(const Report& report);
+/// Leaves out the columns that have only dashes, or nothing.
+Table without_blank_columns(const Table& table);
 /// For --attempts.
 std::string attempts_as_csv(const ClusterResult& result);
 std::string sizes_of(const WaitsBySize& waits);
@@ -48,6 +53,9 @@ std::string sizes_of(const WaitsBySize& waits);
 std::string summary_of(const CompareResult& result);
 std::string sentence_of(const Duel& duel, const Design& other, const Design& fastest);
 std::string values_of(const Influence& influence);
+// And of a plan.
+std::string summary_of(const PlanResult& result);
+std::string sentence_of(const Sensitivity& sensitivity, const PlanResult& result);
 inline const char* priced_unit(const Design& design) {
   return design.cost.is_rented ? "a GPU-hour" : "a node";
 }
@@ -58,6 +66,17 @@ std::string shown(const std::optional<Value>& value) {
   return value ? show(*value) : "-";
 }
 inline std::string percent(std::optional<double> share) { return share ? show_percent(*share) : "-"; }
+/// Never rounded to a certainty.
+inline std::string show_odds(double odds) {
+  return odds > 0.995 && odds < 1 ? ">99%" : odds > 0 && odds < 0.005 ? "<1%" : show_percent(odds, 0);
+}
+
+inline std::string limits_cell(const std::vector<Limit>& limits) {
+  std::string cell;
+  for (const Limit limit : limits) cell.append(cell.empty() ? "" : ", ").append(name_of(limit));
+  return cell;
+}
+
 inline const char* unit_of_work(const RunOutcome& run) {
   return run.model && run.model->is_measured ? "samples" : "tokens";
 }

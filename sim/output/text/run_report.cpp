@@ -13,8 +13,9 @@ std::string run_answer(const RunOutcome& outcome) {
   if (!run.is_window) text += fmt::format(" ({} to {})", show(run.wall_time.p05), show(run.wall_time.p95));
   if (run.start) text += ", ending on " + show_date(*run.start, run.wall_time.p50);
   if (run.deadline)
-    text += fmt::format(". The odds of meeting the deadline, {} from the start, are {}", show(*run.deadline),
-                        show_percent(run.deadline_probability, 0));
+    text += fmt::format(". The odds of meeting the deadline, {} from the start, are {}{}",
+                        show(*run.deadline), show_odds(run.deadline_probability),
+                        outcome.accuracy ? ", with the step's error counted" : "");
   return text + ".";
 }
 

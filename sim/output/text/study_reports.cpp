@@ -74,8 +74,8 @@ Report report_of(const SearchResult& result) {
 }
 
 Report report_of(const SlurmSubmission& submitted) {
-  return {fmt::format("Submitted Slurm job {} as {} shards. Each adds its points to {} as it ends.",
-                      submitted.job, submitted.shards, submitted.table)};
+  return {fmt::format("Submitted Slurm job {} as {} shards. The results will be in {}.", submitted.job,
+                      submitted.shards, submitted.table)};
 }
 
 Report report_of(const SweepResult& sweep) {

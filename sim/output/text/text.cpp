@@ -30,7 +30,7 @@ std::string wrapped(const std::string& text, std::size_t indent = 0) {
 bool is_figure(const std::string& cell) {
   // A name may start with a digit too.
   constexpr std::size_t longest = 24;
-  return cell.empty() || (contains("0123456789$-+", cell.substr(0, 1)) && cell.size() <= longest &&
+  return cell.empty() || (contains("0123456789$-+<>", cell.substr(0, 1)) && cell.size() <= longest &&
                           cell.find('-', 1) == std::string::npos);
 }
 
@@ -65,6 +65,19 @@ std::string table_as_text(const Table& table) {
 
 }  // namespace
 
+Table without_blank_columns(const Table& table) {
+  Table kept{{}, std::vector<Row>(table.rows.size()), table.is_text_chart, table.title};
+  for (std::size_t column = 0; column < table.header.size(); ++column) {
+    if (std::ranges::all_of(table.rows,
+                            [&](const Row& row) { return row[column].empty() || row[column] == "-"; }))
+      continue;
+    kept.header.push_back(table.header[column]);
+    for (std::size_t row = 0; row < table.rows.size(); ++row)
+      kept.rows[row].push_back(table.rows[row][column]);
+  }
+  return kept;
+}
+
 Report whole_report(const Result& result) {
   Report report = std::visit([](const auto& each) { return report_of(each); }, result);
   const std::vector<std::string>& notes = remarks_of(result).notes;
@@ -76,7 +89,8 @@ std::string as_text(const Report& report) {
   std::string text = wrapped(report.headline);
   for (const std::string& line : report.verdict) text += wrapped(line);
   for (const Table& table : report.tables)
-    text += "\n" + (table.header.empty() ? facts_as_text(table) : table_as_text(table));
+    text += "\n" + (table.title.empty() ? "" : wrapped(table.title)) +
+            (table.header.empty() ? facts_as_text(table) : table_as_text(table));
   if (!report.notes.empty()) text += "\n";
   for (const std::string& note : report.notes) text += wrapped(note);
   return text;

@@ -15,6 +15,10 @@ void emit(YAML::Emitter& out, const Tree& tree) {
   } else if (tree.is_scalar()) {
     out << tree.text;
   } else {
+    constexpr std::size_t most_on_a_line = 6;
+    if (!tree.key.empty() && tree.children.size() <= most_on_a_line &&
+        std::ranges::all_of(tree.children, &Tree::is_scalar))
+      out << YAML::Flow;
     out << (tree.is_map() ? YAML::BeginMap : YAML::BeginSeq);
     for (const Tree& child : tree.children) {
       if (tree.is_map()) out << YAML::Key << child.key << YAML::Value;
@@ -34,7 +38,10 @@ std::string to_yaml(const Tree& tree) {
 void move_paths(Tree& tree, const std::string& key, const std::filesystem::path& folder) {
   for (Tree& child : tree.children) {
     const std::string name = canonical(child.key);
-    move_paths(child, name == "base" ? key : fmt::format("{}{}{}", key, key.empty() ? "" : ".", name),
+    move_paths(child,
+               key == "training.phases" ? ""
+               : name == "base"         ? key
+                                        : fmt::format("{}{}{}", key, key.empty() ? "" : ".", name),
                folder);
   }
   if (!tree.is_scalar() || !names_a_file(key, tree.text)) return;
@@ -42,11 +49,10 @@ void move_paths(Tree& tree, const std::string& key, const std::filesystem::path&
   if (!names_a_file(key, tree.text)) tree.text.insert(0, "./");
 }
 
-std::string as_value(const std::string& key, const std::string& name) {
-  return name.starts_with('{')
-             ? printable(name)
-             : to_yaml(Tree::scalar(names_a_file(key, name) ? std::filesystem::absolute(name).string() : name,
-                                    {}));
+std::string with_comments(const Tree& tree, const std::vector<std::string>& comments) {
+  std::string text;
+  for (const std::string& comment : comments) text += "# " + printable(comment) + "\n";
+  return text + to_yaml(tree) + "\n";
 }
 
 /// Whether `change` has a map where `tree` has a name, a path or a null.
@@ -80,41 +86,18 @@ std::string as_overlay(const std::filesystem::path& output, const std::filesyste
     if (reaches_into_a_name(scenario, change)) scenario = on_top_of(std::move(scenario));
     scenario = merge(std::move(scenario), std::move(change));
   }
-  std::string text;
-  for (const std::string& comment : comments) text += "# " + printable(comment) + "\n";
-  return text + to_yaml(scenario) + "\n";
+  return with_comments(scenario, comments);
 }
 
-std::vector<std::string> assignments_of(const LayoutChoice& choice) {
-  const Layout& layout = choice.layout;
-  const std::string lines = fmt::format(
-      "tensor={} context={} pipeline={} data={} virtual_stages={} context_method={} expert={} "
-      "expert_tensor={} sharding={} shard_group={} schedule={} order={} placement={}",
-      layout.tensor, layout.context, layout.pipeline, layout.data, layout.virtual_stages,
-      name_of(layout.context_method), layout.expert, layout.expert_tensor, name_of(layout.sharding),
-      layout.shard_group > 0 ? std::to_string(layout.shard_group) : "null", layout.schedule->name,
-      layout.order_in_words(), name_of(layout.placement));
-  std::vector<std::string> assignments;
-  for (const std::string_view line : words_of(lines))
-    assignments.push_back(fmt::format("parallelism.{}", line));
-  assignments.insert(assignments.end(), {fmt::format("training.micro_batch={}", choice.micro_batch),
-                                         fmt::format("training.recompute={}", choice.recompute.in_words()),
-                                         "training.step_time=null"});
-  return assignments;
-}
-
-std::string as_starter(const SizeResult& size, const std::string& gpu,
-                       const std::optional<std::string>& model) {
-  const Model& guess = size.starter.model;
-  return fmt::format(
-      "platform: {{gpu: {}, nodes: {}}}\nmodel: {}\ntraining: {{sequence_length: {}, global_batch: {}, "
-      "tokens: {:g}}}\nparallelism: auto\n",
-      as_value("platform.gpu", gpu), size.nodes,
-      model ? as_value("model", *model)
-            : fmt::format("{{layers: {}, hidden: {}, heads: {}, kv_heads: {}, ffn: {}, vocab: {}}}  # a "
-                          "guess in Llama's proportions",
-                          guess.layers, guess.hidden, guess.heads, guess.kv_heads, guess.ffn, guess.vocab),
-      size.starter.training.sequence_length, size.starter.training.global_batch, size.question.tokens);
+std::string as_scenario(Tree scenario, const std::filesystem::path& output,
+                        const std::vector<std::string>& comments) {
+  move_paths(scenario, "", std::filesystem::absolute(output).parent_path());
+  // With no base under them, these nulls take nothing back.
+  for (Tree& section : scenario.children) {
+    if (is_listed(canonical(section.key), "training parallelism checkpoint"))
+      std::erase_if(section.children, [](const Tree& child) { return child.kind == Tree::Kind::null; });
+  }
+  return with_comments(scenario, comments);
 }
 
 }  // namespace trainsim

@@ -2,7 +2,7 @@
 
 #include <filesystem>
 
-#include "sim/study/size/size.hpp"
+#include "sim/input/yaml/tree.hpp"
 
 namespace trainsim {
 
@@ -10,11 +10,8 @@ namespace trainsim {
 std::string as_overlay(const std::filesystem::path& output, const std::filesystem::path& base,
                        std::vector<std::string> assignments, const std::vector<std::string>& comments);
 
-/// KEY=VALUE for all that a search chose.
-std::vector<std::string> assignments_of(const LayoutChoice& choice);
-
-/// `gpu` and `model` are as the user named them. Without a model, the guessed one is written out.
-std::string as_starter(const SizeResult& size, const std::string& gpu,
-                       const std::optional<std::string>& model);
+/// A whole scenario with no base, to be stored at `output`.
+std::string as_scenario(Tree scenario, const std::filesystem::path& output,
+                        const std::vector<std::string>& comments);
 
 }  // namespace trainsim

@@ -4,12 +4,13 @@
 #include <set>
 
 #include "models/limits.hpp"
+#include "sim/study/layout/finalists.hpp"
 #include "sim/text/text.hpp"
 
 namespace trainsim {
 namespace {
 
-constexpr int draws = 5;
+constexpr int placement_draws = 5;
 
 bool depends_on_luck(const Scenario& scenario) {
   const bool is_random = scenario.job.layout.placement != Placement::packed ||
@@ -21,12 +22,12 @@ bool depends_on_luck(const Scenario& scenario) {
 Design run_design(const LoadedScenario& loaded, const StudyOptions& options) {
   const PreparedRun run(loaded.scenario, options);
   Design design{run_study(run, loaded.reading, options)};
-  design.draws =
-      engine::map_in_workers(depends_on_luck(run.scenario) ? draws - 1 : 0, options.jobs, [&](int draw) {
-        Scenario redrawn = run.scenario;
-        redrawn.seed += draw + 1;
-        return simulate_step(redrawn).time;
-      });
+  design.draws = engine::map_in_workers(depends_on_luck(run.scenario) ? placement_draws - 1 : 0, options.jobs,
+                                        [&](int draw) {
+                                          Scenario redrawn = run.scenario;
+                                          redrawn.seed += draw + 1;
+                                          return simulate_step(redrawn).time;
+                                        });
   design.draws.insert(design.draws.begin(), run.main_plan().step);
   design.faults_follow_wiring = run.scenario.failures.follow_wiring();
   design.pins_mtbf = run.scenario.failures.job_mtbf.has_value();
@@ -103,6 +104,50 @@ void warn_of_unfair_ground(CompareResult& result, const Grid& grid) {
                 "the designs train different models, so a token is not the same work in each.");
 }
 
+/// A layout that was written for one design may cost another more.
+void warn_of_pinned_layouts(CompareResult& result, const Grid& grid, const DesignLoader& load,
+                            const StudyOptions& options) {
+  constexpr std::size_t most_searches = 16;
+  constexpr double telling_tilt = 0.03;
+  const auto varies_layout = [](const std::string& key) {
+    return std::ranges::any_of(std::array{"parallelism", "training.micro_batch", "training.recompute"},
+                               [&](const char* prefix) { return canonical(key).starts_with(prefix); });
+  };
+  const std::vector<Design>& designs = result.designs;
+  std::vector<int> distinct;
+  for (int index = 0; index < std::ssize(designs); ++index) {
+    const auto is_same = [&](int other) {
+      return designs[other].step.time == designs[index].step.time &&
+             designs[other].gpus.total == designs[index].gpus.total;
+    };
+    if (designs[index].accuracy && designs[index].memory.fits == true &&
+        std::ranges::none_of(distinct, is_same))
+      distinct.push_back(index);
+  }
+  if (distinct.size() < 2 || std::ranges::any_of(grid.keys(), varies_layout)) return;
+  if (distinct.size() > most_searches)
+    return result.notes.push_back(
+        "With so many designs, no search checks that their layouts suit them. --best-layouts does.");
+
+  std::vector<Candidate> best(distinct.size());
+  std::vector<double> losses(distinct.size());
+  study_each(std::ssize(distinct), options, "checking layouts", [&](int index, const StudyOptions& own) {
+    const Scenario scenario = load(distinct[index]).scenario;
+    if (scenario.freedom.layout) return;
+    best[index] = quick_layout(scenario, {own.jobs});
+    losses[index] = designs[distinct[index]].step.time / best[index].simulated - 1;
+  });
+  const double least = std::ranges::min(losses);
+  for (std::size_t index = 0; index < distinct.size(); ++index) {
+    if (losses[index] > least + telling_tilt)
+      result.warn(Concern::unfair, "parallelism",
+                  "{}: its pinned layout makes its step {} longer than {} would, and costs another design "
+                  "only {}. Add --best-layouts.",
+                  designs[distinct[index]].name, show_percent(losses[index], 0), best[index].in_words(),
+                  show_percent(std::max(least, 0.0), 0));
+  }
+}
+
 }  // namespace
 
 void warn_of_pins(Remarks& remarks, const std::vector<std::string>& varied_keys, bool pins_step,
@@ -171,6 +216,7 @@ CompareResult compare_study(int scenarios, const Grid& grid, const DesignLoader&
   }
   result.verdict = judge(designs);
   warn_of_unfair_ground(result, grid);
+  warn_of_pinned_layouts(result, grid, load, options);
   return result;
 }
 

@@ -3,11 +3,13 @@
 #include <map>
 #include <numeric>
 
+#include "models/random.hpp"
+
 namespace trainsim {
 namespace {
 
-/// Below this, a difference is within what folding and rounding can cause.
-constexpr double least_difference = 0.005;
+/// A design is in time if that is more likely than not.
+constexpr double even_odds = 0.5;
 /// How far off each default is supposed to be, when ranking their influence.
 constexpr double doubt = 0.25;
 
@@ -35,30 +37,74 @@ void price_work(Design& design, double steps) {
   design.step_scale = steps * step / design.draws.front();
 }
 
-/// The model's error cancels between designs that share their GPU, software and model, and otherwise does
-/// not.
-Margin margin_between(const Design& first, const Design& second) {
-  Margin margin{least_difference, Margin::Source::resolution};
-  if (const double spread = 2 * std::hypot(first.spread, second.spread); spread > margin.size)
-    margin = {spread, Margin::Source::draws};
-  const bool shares_error = first.gpus.type == second.gpus.type && first.model == second.model;
-  const auto error = [](const Design& design) { return design.accuracy ? design.accuracy->mean : 0; };
-  if (const double model = std::hypot(error(first), error(second)); !shares_error && model > margin.size)
-    margin = {model, Margin::Source::model};
-  return margin;
+std::vector<Limit> limits_broken_by(const Design& design) {
+  std::vector<Limit> broken;
+  if (design.memory.fits == false) broken.push_back(Limit::memory);
+  if (design.power_limit && design.power.peak_facility > *design.power_limit) broken.push_back(Limit::power);
+  if (design.run.deadline && design.run.deadline_probability < even_odds) broken.push_back(Limit::deadline);
+  return broken;
 }
 
-bool differ_in_time(const Design& slower, const Design& faster) {
-  return std::abs(slower.time / faster.time - 1) > margin_between(slower, faster).size;
+/// How much longer than the mean a replica takes for the same work, to first order.
+double delay_of(const Design& design, std::size_t replica) {
+  const Luck& luck = design.lucks[replica];
+  return luck.wall_time / design.run.wall_time.mean -
+         luck.productive / std::max(design.run.breakdown[RunPart::productive], microsecond);
 }
 
-/// With the same pace, a difference in price is certain, down to what is not worth a mention.
-bool differ_in_cost(const Design& first, const Design& second) {
-  constexpr double negligible = 1e-3;
-  const Margin margin = margin_between(first, second);
-  const bool is_certain = margin.source == Margin::Source::resolution && !differ_in_time(first, second);
-  return std::max(first.price, second.price) / std::min(first.price, second.price) - 1 >
-         (is_certain ? negligible : margin.size);
+double step_of(const Design& design, std::size_t draw) {
+  return design.draws[draw % design.draws.size()] / design.mean_step();
+}
+
+/// The standard error of the ratio of two times. Replicas meet the same faults, and draws the same placement.
+double noise_between(const Design& first, const Design& second) {
+  std::vector<double> delays(std::min(first.lucks.size(), second.lucks.size()));
+  for (std::size_t replica = 0; replica < delays.size(); ++replica)
+    delays[replica] = delay_of(first, replica) - delay_of(second, replica);
+  std::vector<double> steps(std::max(first.draws.size(), second.draws.size()));
+  for (std::size_t draw = 0; draw < steps.size(); ++draw)
+    steps[draw] = step_of(first, draw) - step_of(second, draw);
+  // A real cluster gets one draw, not their mean.
+  return std::hypot(spread_of(delays).standard_error,
+                    spread_of(steps).standard_error * std::sqrt(steps.size()));
+}
+
+Margin margin_between(const Design& ahead, const Design& behind) {
+  const double model = p95_deviations * ahead.step_error().gap_above(behind.step_error());
+  const double noise = 2 * noise_between(ahead, behind);
+  return {std::expm1(std::hypot(model, noise)),
+          model > noise ? Margin::Source::model : Margin::Source::draws};
+}
+
+template <class Figure>
+bool differ_in(Figure Design::*figure, const Design& first, const Design& second) {
+  const auto& [ahead, behind] =
+      first.*figure < second.*figure ? std::tie(first, second) : std::tie(second, first);
+  return Standing{1, (ahead.*figure).value() * (1 + margin_between(ahead, behind).size)}.beats(
+      {1, (behind.*figure).value()});
+}
+
+void add_odds(std::vector<Design>& designs) {
+  std::vector<StepError> errors;
+  for (const Design& design : designs) errors.push_back(design.step_error());
+  const std::vector<Draws> factors = draw_step_factors(errors, designs.front().seed);
+  const auto odds_by = [&](auto Design::*figure) {
+    return odds_of_winning(designs.size(), [&](std::size_t index, int draw) -> std::optional<Standing> {
+      const Design& design = designs[index];
+      if (!design.can_win()) return std::nullopt;
+      const Luck& luck = design.lucks[draw % design.lucks.size()];
+      const double step = factors[index][draw] * step_of(design, mix(0, draw));
+      const double faults = design.run.share_of(RunPart::productive) *
+                            (luck.wall_time / std::max(luck.productive, microsecond));
+      return Standing{std::max(1.0, luck.wall_time * step / design.run.deadline.value_or(forever)),
+                      (design.*figure).value() * step * faults};
+    });
+  };
+  const std::vector<double> cheapest = odds_by(&Design::price);
+  const std::vector<double> fastest = odds_by(&Design::time);
+  for (std::size_t index = 0; index < designs.size(); ++index)
+    std::tie(designs[index].cheapest_odds, designs[index].fastest_odds) =
+        std::pair(cheapest[index], fastest[index]);
 }
 
 /// NVLink counts only if the groups behind the part cross nothing else.
@@ -117,8 +163,8 @@ void find_reason(Duel& duel, const Design& slow, const Design& fast) {
 }
 
 Duel duel_between(int index, const Design& other, const Design& fastest) {
-  Duel duel{index, margin_between(other, fastest), !differ_in_time(other, fastest),
-            !differ_in_cost(other, fastest)};
+  Duel duel{index, margin_between(fastest, other), !differ_in(&Design::time, other, fastest),
+            !differ_in(&Design::price, other, fastest)};
   find_reason(duel, other, fastest);
   const Design& dearer = other.price < fastest.price ? fastest : other;
   const Dollars even =
@@ -159,11 +205,13 @@ Verdict judge(std::vector<Design>& designs) {
   Verdict verdict;
   verdict.is_in_tokens =
       std::ranges::all_of(designs, [](const Design& each) { return each.run.tokens.has_value(); });
-  for (const Design& design : designs) {
-    if (verdict.work == 0) verdict.work = verdict.is_in_tokens ? *design.run.tokens : design.run.steps;
-  }
-  for (Design& design : designs)
+  for (const Design& design : designs)
+    verdict.work = std::max(verdict.work, verdict.is_in_tokens ? *design.run.tokens : design.run.steps);
+  for (Design& design : designs) {
     price_work(design, std::max(verdict.work, 1.0) / work_per_step(design, verdict.is_in_tokens));
+    design.broken_limits = limits_broken_by(design);
+  }
+  add_odds(designs);
 
   const auto ranked_by = [&](auto Design::*figure) {
     std::vector<int> order(designs.size());
@@ -172,14 +220,14 @@ Verdict judge(std::vector<Design>& designs) {
         order, {}, [&](int index) { return std::pair(!designs[index].can_win(), designs[index].*figure); });
     return order;
   };
-  const auto has_winner = [&](const std::vector<int>& order, auto differ) {
+  const auto has_winner = [&](const std::vector<int>& order, auto figure) {
     return designs[order[0]].can_win() &&
-           (!designs[order[1]].can_win() || differ(designs[order[1]], designs[order[0]]));
+           (!designs[order[1]].can_win() || differ_in(figure, designs[order[1]], designs[order[0]]));
   };
   verdict.by_time = ranked_by(&Design::time);
   verdict.by_cost = ranked_by(&Design::price);
-  verdict.has_fastest = has_winner(verdict.by_time, differ_in_time);
-  verdict.has_cheapest = has_winner(verdict.by_cost, differ_in_cost);
+  verdict.has_fastest = has_winner(verdict.by_time, &Design::time);
+  verdict.has_cheapest = has_winner(verdict.by_cost, &Design::price);
   for (int index = 0; index < std::ssize(designs); ++index) {
     if (index != verdict.by_time[0])
       verdict.duels.push_back(duel_between(index, designs[index], designs[verdict.by_time[0]]));

@@ -2,6 +2,7 @@
 
 #include <variant>
 
+#include "sim/study/odds/odds.hpp"
 #include "sim/study/run/run.hpp"
 
 namespace trainsim {
@@ -10,18 +11,23 @@ struct Design : RunOutcome {
   std::vector<Seconds> draws{};  ///< Of the step, over placement and hashing.
   bool pins_mtbf = false;
   bool faults_follow_wiring = false;
-  // For the work that the first design does.
+  // For the most work that any design does.
   Seconds time{};
   Dollars price{};
   double spread = 0;      ///< Relative: the draws, and the mean's own error.
   double step_scale = 0;  ///< How many of its first draw's steps that work is worth.
 
-  bool can_win() const { return memory.fits != false; }
+  std::vector<Limit> broken_limits{};
+  double cheapest_odds = 0;  ///< Of being that, among the designs that turn out to meet the limits.
+  double fastest_odds = 0;
+
+  bool can_win() const { return broken_limits.empty(); }
   Seconds mean_step() const;
 };
 
+/// The relative difference past which nineteen real pairs in twenty would come out in the same order.
 struct Margin {
-  enum class Source { resolution, draws, model };
+  enum class Source { draws, model };
   double size;
   Source source;
 };
@@ -55,7 +61,7 @@ struct Verdict {
   std::vector<Influence> influential_defaults;
 };
 
-/// Also fills in each design's time and price.
+/// Also fills in each design's time, price, broken limits and odds.
 Verdict judge(std::vector<Design>& designs);
 
 }  // namespace trainsim

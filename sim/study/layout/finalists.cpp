@@ -8,10 +8,12 @@
 namespace trainsim {
 namespace {
 
+constexpr std::size_t first_shortlist = 200;
 constexpr std::size_t shortlist = 5000;
 // Finalists run in waves of a fixed size, and the budget is counted in estimated work rather than read off a
 // clock, so that the answer does not depend on --jobs or on the machine.
-constexpr int wave = 4;
+constexpr int wave = 2;
+constexpr int quick_waves = 3;
 constexpr double simulation_budget = 16;
 // The bound assumes the tightest packing and fewest calls, but NCCL's choices are not strictly monotonic.
 constexpr double bound_margin = 0.995;
@@ -42,11 +44,8 @@ class Finalists {
     return taken;
   }
 
-  void forget(const Candidate& candidate) {
-    std::erase_if(waiting_, [&](const Waiting& each) { return each.candidate.is_like(candidate); });
-  }
-
   void learn_from(const Candidate& simulated) {
+    std::erase_if(waiting_, [&](const Waiting& each) { return each.candidate.is_like(simulated); });
     if (simulated.bound.time == Seconds()) return;
     for (Waiting& each : waiting_) {
       const double weight = likeness(each.candidate, simulated);
@@ -97,50 +96,98 @@ std::optional<Candidate> written_layout(const Scenario& scenario) {
   const Job& job = scenario.job;
   if (scenario.freedom.layout || !fullest_gpu(scenario, job).fits(scenario.platform->gpu))
     return std::nullopt;
-  return Candidate{job.choice()};
+  return Candidate{job.choice(), job.training.global_batch};
 }
+
+class Search {
+ public:
+  Search(const Scenario& scenario, int top, const StudyOptions& options)
+      : scenario_(scenario), top_(top), options_(options) {
+    scenario_.fold = true;
+    options.report("screening layouts", 0);
+    outcome_.screening = screen_layouts(scenario, first_shortlist);
+    if (!outcome_.screening.leanest)
+      throw InputError(
+          "{}: parallelism: no layout suits this model, batch and platform with the keys that are given. "
+          "Leave "
+          "more of them out.",
+          scenario.name);
+    if (const auto written = written_layout(scenario)) simulate({*written});
+  }
+
+  /// A few waves, which soon give a time that rules out most layouts.
+  Search& begin() {
+    int waves = 0;
+    is_spent_ = !play(first_shortlist, [&] { return waves++ < quick_waves; });
+    return *this;
+  }
+
+  Search& finish() {
+    if (!is_spent_) return *this;
+    const Screening wider = screen_layouts(scenario_, shortlist, to_beat() / bound_margin);
+    outcome_.screening.fitting = wider.fitting;
+    outcome_.screening.screened = std::max(outcome_.screening.screened, wider.screened);
+    is_spent_ = !play(shortlist, [&] { return effort_ < simulation_budget; });
+    return *this;
+  }
+
+  SearchOutcome outcome() {
+    outcome_.simulated = static_cast<int>(simulated_.size());
+    outcome_.is_proven = !is_spent_;
+    return outcome_;
+  }
+
+ private:
+  Seconds to_beat() const {
+    return std::ssize(outcome_.fastest) < top_ ? forever : outcome_.fastest.back().simulated;
+  }
+
+  /// Whether the bounds come to rule out all that is left.
+  bool play(std::size_t listed, const std::function<bool()>& may_go_on) {
+    const std::vector<Candidate>& fitting = outcome_.screening.fitting;
+    Finalists finalists(fitting);
+    for (const Candidate& known : simulated_) finalists.learn_from(known);
+    for (auto next = finalists.take(to_beat()); !next.empty(); next = finalists.take(to_beat())) {
+      if (!may_go_on() && to_beat() != forever) return false;
+      options_.report("simulating finalists", effort_ / simulation_budget);
+      for (const Candidate& each : simulate(std::move(next))) finalists.learn_from(each);
+    }
+    return fitting.size() < listed || fitting.back().bound.time * bound_margin >= to_beat();
+  }
+
+  std::vector<Candidate> simulate(std::vector<Candidate> next) {
+    const std::vector<Seconds> times = engine::map_in_workers(
+        static_cast<int>(next.size()), options_.jobs,
+        [&](int index) { return simulate_step(next[index].applied_to(scenario_)).time; });
+    std::vector<Candidate>& fastest = outcome_.fastest;
+    for (std::size_t index = 0; index < next.size(); ++index) {
+      Candidate& each = next[index];
+      each.simulated = times[index] * (1.0 * scenario_.job.training.global_batch / each.global_batch);
+      fastest.push_back(simulated_.emplace_back(each));
+      effort_ += simulation_effort(each.applied_to(scenario_));
+    }
+    std::ranges::stable_sort(fastest, {}, &Candidate::simulated);
+    fastest.resize(std::min<std::size_t>(fastest.size(), top_));
+    return next;
+  }
+
+  Scenario scenario_;
+  int top_;
+  const StudyOptions& options_;
+  SearchOutcome outcome_;
+  std::vector<Candidate> simulated_;
+  double effort_ = 0;
+  bool is_spent_ = false;  ///< Whether it stopped with layouts left that might be faster.
+};
 
 }  // namespace
 
 SearchOutcome search_layouts(const Scenario& scenario, int top, const StudyOptions& options) {
-  options.report("screening layouts", 0);
-  SearchOutcome outcome{.screening = screen_layouts(scenario, shortlist), .fastest = {}};
-  if (!outcome.screening.leanest)
-    throw InputError(
-        "{}: parallelism: no layout suits this model, batch and platform with the keys that are given. Leave "
-        "more of them out.",
-        scenario.name);
-  Scenario folded = scenario;
-  folded.fold = true;
-  Finalists finalists(outcome.screening.fitting);
-  std::vector<Candidate>& fastest = outcome.fastest;
-  const auto to_beat = [&] { return std::ssize(fastest) < top ? forever : fastest.back().simulated; };
-  std::vector<Candidate> next = finalists.take(forever);
-  if (const auto written = written_layout(scenario)) {
-    if (std::ranges::none_of(next, [&](const Candidate& other) { return other.is_like(*written); }))
-      next.push_back(*written);
-    finalists.forget(*written);
-  }
-  for (double effort = 0; !next.empty() && (effort < simulation_budget || to_beat() == forever);
-       next = finalists.take(to_beat())) {
-    options.report("simulating finalists", effort / simulation_budget);
-    const std::vector<Seconds> times =
-        engine::map_in_workers(static_cast<int>(next.size()), options.jobs,
-                               [&](int index) { return simulate_step(next[index].applied_to(folded)).time; });
-    for (std::size_t index = 0; index < next.size(); ++index) {
-      next[index].simulated = times[index];
-      finalists.learn_from(next[index]);
-      fastest.push_back(next[index]);
-      effort += simulation_effort(next[index].applied_to(folded));
-      ++outcome.simulated;
-    }
-    std::ranges::stable_sort(fastest, {}, &Candidate::simulated);
-    fastest.resize(std::min<std::size_t>(fastest.size(), top));
-  }
-  const std::vector<Candidate>& fitting = outcome.screening.fitting;
-  outcome.is_proven =
-      next.empty() && (fitting.size() < shortlist || fitting.back().bound.time * bound_margin >= to_beat());
-  return outcome;
+  return Search(scenario, top, options).begin().finish().outcome();
+}
+
+Candidate quick_layout(const Scenario& scenario, const StudyOptions& options) {
+  return Search(scenario, 1, options).begin().outcome().best();
 }
 
 }  // namespace trainsim

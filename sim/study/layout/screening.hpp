@@ -7,7 +7,9 @@
 
 namespace trainsim {
 
+/// Where the batch has moved, its times are for as many samples as the scenario's own batch has.
 struct Candidate : LayoutChoice {
+  int global_batch = 1;
   StepBound bound{};
   Seconds simulated = forever;
 
@@ -25,7 +27,8 @@ struct Screening {
   }
 };
 
-/// Bounds every layout that the scenario leaves open, without simulating any.
-Screening screen_layouts(const Scenario& scenario, std::size_t keep);
+/// Bounds every layout that the scenario leaves open, without simulating any, and keeps those under
+/// `ceiling`.
+Screening screen_layouts(const Scenario& scenario, std::size_t keep, Seconds ceiling = forever);
 
 }  // namespace trainsim

@@ -95,8 +95,12 @@ void sum_up(RunOutcome& outcome, const PreparedRun& prepared, const Replicas& re
   run.restores_from_nothing = mean_of(replicas, &Replica::restores_from_nothing);
   run.start = scenario.length.start;
   run.deadline = scenario.length.deadline;
-  run.deadline_probability =
-      mean_of(replicas, [&](const Replica& each) { return each.wall_time <= run.deadline; });
+  const StepError error = outcome.step_error();
+  if (run.deadline)
+    run.deadline_probability = mean_of(
+        replicas, [&](const Replica& each) { return error.odds_within(*run.deadline / each.wall_time); });
+  for (const Replica& each : replicas)
+    outcome.lucks.push_back({each.wall_time, each.parts[RunPart::productive]});
 
   const auto& trace = scenario.failures.trace;
   if (trace && trace->mode == TraceMode::replay && run.wall_time.p95 > trace->span)

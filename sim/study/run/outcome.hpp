@@ -119,14 +119,25 @@ struct Inputs {
   std::uint64_t seed = 0;
 };
 
+/// What the faults did to one replica.
+struct Luck {
+  Seconds wall_time;
+  Seconds productive;
+};
+
 struct RunOutcome : Remarks, Inputs, RunFigures {
   LayoutChoice choice;
   std::vector<CostDriver> drivers;
   std::vector<PowerSample> power_profile;
+  std::vector<Luck> lucks;
+  std::optional<Watts> power_limit;
   /// These only with a timeline.
   std::vector<Replica> replicas;
   std::vector<PassSpan> passes;
   std::vector<TrafficSpan> traffic;
+
+  /// None where the step was measured.
+  StepError step_error() const { return accuracy ? accuracy->error : StepError(); }
 };
 
 }  // namespace trainsim

@@ -48,11 +48,7 @@ std::vector<PreparedPhase> with_layouts(Scenario main, const StudyOptions& optio
   scenarios.insert(scenarios.begin() + main.phase, main);
   std::vector<PreparedPhase> phases;
   for (Scenario& scenario : scenarios) {
-    if (scenario.freedom.layout) {
-      const SearchOutcome found = search_layouts(scenario, 1, options);
-      scenario =
-          (found.fastest.empty() ? *found.screening.leanest : found.fastest.front()).applied_to(scenario);
-    }
+    if (scenario.freedom.layout) scenario = search_layouts(scenario, 1, options).best().applied_to(scenario);
     phases.push_back({std::move(scenario)});
   }
   return phases;

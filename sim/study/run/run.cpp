@@ -145,7 +145,8 @@ void add_power(RunOutcome& outcome, const PreparedRun& run, const Site& site) {
   outcome.power_profile = site.profile(outcome.step.time, *outcome.saves[Store::shared],
                                        run.scenario.recovery.detect, outcome.run.restart);
   outcome.power = site.power(outcome.power_profile, outcome.run.breakdown);
-  if (const auto& limit = run.scenario.platform->power.limit; limit && outcome.power.peak_facility > *limit)
+  if (const auto& limit = outcome.power_limit = run.scenario.platform->power.limit;
+      limit && outcome.power.peak_facility > *limit)
     outcome.warn(
         Concern::past_a_limit, "platform.power.limit",
         "peak power of {} is past the site's limit of {}. Use fewer nodes, or raise platform.power.limit.",

@@ -13,7 +13,6 @@ constexpr Bytes state_per_parameter{16};
 constexpr Seconds save_time{30};
 constexpr double tokens_per_step = 16e6;
 constexpr double achieved_nic_share = 0.8;
-constexpr int starter_sequence = 8192;
 
 /// A dense decoder in Llama's proportions, with about this many parameters.
 Model model_of_size(double parameters) {
@@ -46,9 +45,10 @@ void add_layout(SizeResult& size) {
   size.gradient_time = size.gradients_sent / (gpu.node.nic_bandwidth * achieved_nic_share);
 
   // Each replica gets a power of two of sequences, so that all the GPUs can work.
-  const double sequences = std::min(tokens_per_step, question.tokens / 1000) / starter_sequence / replicas;
+  const double sequences =
+      std::min(tokens_per_step, question.tokens / 1000) / question.sequence_length / replicas;
   size.starter.training.global_batch = replicas * std::exp2(std::max(0.0, std::round(std::log2(sequences))));
-  size.starter.training.sequence_length = starter_sequence;
+  size.starter.training.sequence_length = question.sequence_length;
   size.starter.model = question.model.value_or(model_of_size(size.parameters));
 }
 

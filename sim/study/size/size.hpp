@@ -13,6 +13,7 @@ struct SizeQuestion {
   std::optional<Seconds> deadline{};
   double mfu = 0.40;
   double goodput = 0.95;
+  int sequence_length = 8192;
   Gpu gpu{};
   Failures failures{};
   std::function<Platform(int nodes)> platform_of{};
@@ -32,10 +33,17 @@ struct SizeResult : Remarks {
   Seconds gradient_time;
   BillOfMaterials fabric;
   Watts it_power, facility_power, swing;
-  Job starter;  ///< Its batch, and its model or a guess at one.
+  bool is_simulated = false;  ///< Whether the MFU and the goodput are.
+  Job starter;                ///< Its batch, and its model or a guess at one.
 };
 
-/// `trainsim size`: rules of thumb, with no simulation.
+/// Rules of thumb, at the question's MFU and goodput.
 SizeResult size_study(const SizeQuestion& question);
+
+/// The same, at the MFU that a simulation of the starter scenario reaches, and unless it is given, the
+/// goodput.
+SizeResult simulated_size_study(SizeQuestion question, bool has_goodput,
+                                const std::function<LoadedScenario(const SizeResult&)>& starter_of,
+                                const StudyOptions& options);
 
 }  // namespace trainsim

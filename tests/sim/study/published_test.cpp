@@ -53,7 +53,7 @@ TEST(WorkedExample, SizeReproducesIt) {
     return platform_of(fmt::format("{{gpu: h100-sxm, nodes: {}}}", nodes));
   };
   const SizeResult result = size_study(question);
-  const Json size = printed(SizeAnswer{result, as_starter(result, "h100-sxm", {})});
+  const Json size = printed(SizeAnswer{result, ""});
   for (const auto& [key, value] : {std::pair{"flops", 6.3e24},
                                    {"gpu_hours", 4.42e6},
                                    {"days", 47.0},
@@ -71,7 +71,7 @@ TEST(WorkedExample, SizeReproducesIt) {
                                    {"power.it_w", 5.12e6}}) {
     EXPECT_THAT(at(size, key), within(0.015, value)) << key;
   }
-  EXPECT_THAT(total_parameters(scenario_of(size["scenario"]).job.model), within(0.01, 70e9));
+  EXPECT_THAT(total_parameters(result.starter.model), within(0.01, 70e9));
   question.gpus.reset();
   question.deadline = 47 * day;
   EXPECT_THAT(1.0 * size_study(question).gpus, within(0.01, 4096));

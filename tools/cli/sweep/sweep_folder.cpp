@@ -46,14 +46,6 @@ SweepFolder::SweepFolder(std::filesystem::path folder, const Tree& scenario, con
   running_->lock(LOCK_SH);
 }
 
-void SweepFolder::check_beside(const std::filesystem::path& folder, const std::filesystem::path& output) {
-  const std::filesystem::path inside = in_full(output).lexically_relative(in_full(folder));
-  if (!inside.empty() &&
-      is_listed(inside.begin()->string(), ". points results.csv sweep.json sweep.sbatch .lock .running"))
-    throw InputError(output.string() + ": is the sweep's own, and would be lost. Choose another name.");
-  if (inside.has_parent_path() || std::filesystem::exists(folder)) check_output(output);
-}
-
 std::optional<SweepPoint> SweepFolder::read_point(int index) const {
   auto point = read_sweep_point(point_path(index));
   if (!point || point->stamp.fingerprint != stamp_.fingerprint) return std::nullopt;

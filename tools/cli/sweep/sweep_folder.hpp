@@ -25,8 +25,7 @@ class SweepFolder {
  public:
   /// Creates it, or checks that it holds this very sweep.
   SweepFolder(std::filesystem::path folder, const Tree& scenario, const Grid& grid);
-  /// Fails unless `output` can be written, and is none of the files of a sweep in `folder`.
-  static void check_beside(const std::filesystem::path& folder, const std::filesystem::path& output);
+  static constexpr std::string_view own_names = "points results.csv sweep.json sweep.sbatch .lock .running";
 
   std::optional<SweepPoint> read_point(int index) const;
   void write_point(int index, const std::variant<RunOutcome, PointFailure>& point) const;
@@ -35,7 +34,6 @@ class SweepFolder {
 
   const PointStamp& stamp() const { return stamp_; }
   std::filesystem::path table() const { return folder_ / "results.csv"; }
-  std::filesystem::path script() const { return folder_ / "sweep.sbatch"; }
 
  private:
   std::filesystem::path point_path(int index) const {

@@ -1,0 +1,68 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "models/scenario.hpp"
+
+namespace trainsim {
+
+// What a buyer asks: which cluster does this work within these limits.
+
+enum class Goal { cheapest, fastest };
+template <>
+inline constexpr auto names_of<Goal> = spelled("cheapest", "fastest");
+
+struct PlanLimits {
+  std::optional<Dollars> budget;
+  std::optional<Watts> power;
+  std::optional<Seconds> deadline;
+  double confidence = 0;  ///< The least odds of meeting the deadline.
+};
+
+struct Work {
+  std::string name;
+  std::optional<int> gpus{};  ///< Empty if it takes the whole cluster.
+  int count = 1;
+};
+
+/// One candidate with one choice of the options.
+struct Offer {
+  std::string name;  ///< Fit for a folder.
+  std::string candidate;
+  bool has_nodes = false;
+  int sites = 1;
+};
+
+/// Nine times in ten, the input is within a factor of 1 + `share` of what is written.
+struct UncertainInput {
+  std::string name;       ///< As the user wrote it.
+  std::string key;        ///< Of a scenario.
+  std::string candidate;  ///< Empty if it is every candidate's.
+  double share = 0;
+};
+
+/// One piece of work on one offer.
+struct Trial {
+  int offer = 0;
+  int work = 0;
+  std::optional<int> nodes{};  ///< Empty for the offer's own.
+  bool is_alone = false;       ///< On a part of the cluster, as a platform of its own.
+  std::vector<std::string> assignments{};
+};
+
+struct Plan {
+  std::string name;
+  Goal goal = Goal::cheapest;
+  PlanLimits limits;
+  std::vector<Work> work;
+  std::vector<Offer> offers;
+  std::vector<UncertainInput> uncertain;
+  std::vector<std::string> software;  ///< The built-in stacks.
+  Reading reading;
+  std::function<LoadedScenario(const Trial&)> load;
+};
+
+}  // namespace trainsim

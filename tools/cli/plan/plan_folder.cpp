@@ -1,0 +1,71 @@
+#include "tools/cli/plan/plan_folder.hpp"
+
+#include <cereal/types/array.hpp>
+#include <cereal/types/string.hpp>
+#include <fstream>
+
+#include "models/random.hpp"
+#include "sim/input/yaml/reuse.hpp"
+#include "sim/output/files.hpp"
+#include "sim/output/json/json.hpp"
+#include "sim/output/yaml/scenarios.hpp"
+#include "sim/study/plan/work.hpp"
+
+namespace trainsim {
+
+static void make_folder(const std::filesystem::path& folder) {
+  std::error_code error;
+  std::filesystem::create_directories(folder, error);
+  if (error)
+    throw InputError("{}: cannot be made a folder: {}. Choose another with -o.", folder.string(),
+                     error.message());
+}
+
+/// A file from another plan or another version is as good as none, and so is a damaged one.
+static std::string seal_of(const Fingerprint& fingerprint, std::string_view bytes) {
+  return fmt::format("{} {} {} {:016x}", fingerprint.text(), TRAINSIM_VERSION, digest_of_presets(),
+                     mix(sizeof(PlannedDesign), bytes));
+}
+
+PlanFolder::PlanFolder(std::filesystem::path folder, const PlanFile& file)
+    : folder_(std::move(folder)), file_(file), fingerprint_(file.contents(), Grid({}, 1)) {
+  make_folder(folder_ / ".designs");
+}
+
+std::filesystem::path PlanFolder::cached(int offer) const {
+  return folder_ / ".designs" / file_.plan().offers[offer].name;
+}
+
+DesignStore PlanFolder::store(Shard shard) const {
+  const auto find = [this](int offer) -> std::optional<PlannedDesign> {
+    std::ifstream file(cached(offer), std::ios::binary);
+    std::string seal;
+    std::getline(file, seal);
+    const std::string bytes(std::istreambuf_iterator<char>(file), {});
+    return seal == seal_of(fingerprint_, bytes) ? std::optional(engine::unpacked<PlannedDesign>(bytes))
+                                                : std::nullopt;
+  };
+  const auto keep = [this](const PlannedDesign& design) {
+    fingerprint_.check_files();
+    const std::string bytes = engine::packed(design);
+    write_atomically(cached(design.is.offer), seal_of(fingerprint_, bytes) + "\n" + bytes);
+  };
+  return {find, keep, shard};
+}
+
+void PlanFolder::write(PlanResult& result) const {
+  if (result.pending > 0) return;
+  for (RankedDesign& design : result.designs) {
+    for (int work = 0; work < std::ssize(design.work); ++work) {
+      const std::filesystem::path path = folder_ / design.name / (result.work[work].name + ".yaml");
+      make_folder(path.parent_path());
+      write_output(path, as_scenario(file_.scenario_of(trial_of(file_.plan(), design, work)), path,
+                                     {fmt::format("{} on {}, as `trainsim plan` judged it.",
+                                                  result.work[work].name, design.name)}));
+      design.scenarios.push_back(path);
+    }
+  }
+  write_output(verdict(), as_json(result) + "\n");
+}
+
+}  // namespace trainsim

@@ -1,0 +1,92 @@
+#include "tools/cli/shards.hpp"
+
+#include <sys/wait.h>
+
+#include <algorithm>
+#include <cstdio>
+
+#include "models/limits.hpp"
+#include "sim/output/files.hpp"
+#include "sim/text/text.hpp"
+
+namespace trainsim {
+
+static Shard parse_shard(std::string_view text) {
+  const auto parts = split(text, '/');
+  if (parts.size() != 2) throw BadValue("{} is not a shard. Write I/N, such as 1/4.", in_quotes(text));
+  const int count = whole(1, limits::sweep_points)(parts[1]);
+  return {whole(1, count)(parts[0]), count};
+}
+
+/// Returns the job's id.
+static std::string submit_to_slurm(const std::filesystem::path& place,
+                                   const std::vector<std::string>& command, int shards) {
+  const std::string script = command[1] + ".sbatch";
+  std::string line;
+  for (const std::string& word : command) line += shell_quoted(word) + " ";
+  write_atomically(
+      place / script,
+      fmt::format(
+          "#!/bin/sh\n#SBATCH --job-name=trainsim-{3}\n#SBATCH --array=1-{0}\n#SBATCH "
+          "--output=slurm-%A_%a.log\ncd {1} || exit 1\nexec {2}--shard \"$SLURM_ARRAY_TASK_ID/{0}\"\n",
+          shards, shell_quoted(std::filesystem::current_path().string()), line, command[1]));
+
+  const std::string submit =
+      fmt::format("cd {} && sbatch --parsable {} 2>&1", shell_quoted(place.string()), script);
+  FILE* pipe = popen(submit.c_str(), "r");
+  if (pipe == nullptr) throw std::runtime_error("cannot start sbatch");
+  std::string reply(4096, '\0');
+  reply.resize(std::fread(reply.data(), 1, reply.size(), pipe));
+  if (const int status = pclose(pipe); status != 0) {
+    constexpr int not_found = 127;
+    throw std::runtime_error(
+        WEXITSTATUS(status) == not_found
+            ? "sbatch is not on the PATH. Run this on a Slurm login node, or leave --slurm out."
+            : "sbatch refused the job: " + printable(trim(reply)));
+  }
+  const std::string_view last_line = split(trim(reply), '\n').back();
+  return std::string(split(last_line, ';').front());
+}
+
+ShardFlags::ShardFlags(Flags& flags, const char* command)
+    : flags_(flags),
+      command_(command),
+      shard_(flags.value("--shard", "I/N", "Run only this share of the work, from 1/N", parse_shard)),
+      slurm_(flags.toggle("--slurm", "Submit the shards as a Slurm job array")),
+      count_(flags.value("--shards", "N", "With --slurm: how many (default: up to 16)", whole(1, 1000))) {
+  // The page may go into the folder that is about to be made, so it is checked later.
+  flags.outputs.clear();
+}
+
+void ShardFlags::check() const {
+  if (slurm_ && (shard_ || flags_.html))
+    throw InputError(
+        "--slurm: cannot go with --shard or --html. Use --shards N, and ask for the page once the job has "
+        "ended.");
+  if (count_ && !slurm_)
+    throw InputError("--shards: applies only with --slurm. To run one share here, use --shard I/N.");
+}
+
+SlurmSubmission ShardFlags::submit(const Flags::Input& input, const std::string& folder,
+                                   std::vector<std::string> more, int items,
+                                   const std::string& results) const {
+  std::vector<std::string> command{std::filesystem::read_symlink("/proc/self/exe"), command_,
+                                   std::filesystem::absolute(input.files[0]), "--output=" + folder};
+  for (const std::string& assignment : input.set) command.push_back("--set=" + assignment);
+  std::ranges::move(more, std::back_inserter(command));
+  if (flags_.jobs) command.push_back(fmt::format("--jobs={}", *flags_.jobs));
+  return {{},
+          submit_to_slurm(std::filesystem::absolute(folder), command, count_for(items)),
+          count_for(items),
+          results};
+}
+
+void check_beside(const std::filesystem::path& folder, const std::filesystem::path& output,
+                  std::string_view own) {
+  const std::filesystem::path inside = in_full(output).lexically_relative(in_full(folder));
+  if (!inside.empty() && (inside == "." || is_listed(inside.begin()->string(), own)))
+    throw InputError(output.string() + ": is the folder's own, and would be lost. Choose another name.");
+  if (inside.has_parent_path() || std::filesystem::exists(folder)) check_output(output);
+}
+
+}  // namespace trainsim
