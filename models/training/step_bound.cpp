@@ -121,6 +121,10 @@ Seconds sync_time(const Stage& stage, const IdealNetwork& network) {
                   network.longest(sync.across_replicas));
 }
 
+Seconds beside(Seconds traffic, Seconds work, const Software& software) {
+  return work + (software.data_overlap ? std::min(traffic, work) * software.overlap_slowdown : traffic);
+}
+
 /// Nothing can hide the first block's gather, nor the reduction of its gradients, which come last.
 Seconds exposed_ends(const Block& first, const IdealNetwork& network) {
   const WeightSync sync = weight_sync(network.job, first.held, first.trained);
@@ -136,6 +140,22 @@ std::vector<Seconds> least_block_times(const Job& job, const Blocks& blocks, con
        spans_of(blocks, {job, interconnect, gpus_per_domain}, slowest_gpu_factor(*interconnect.gpu, gpus)))
     times.push_back(forward.after_gpu.gpu + backward.after_gpu.gpu);
   return times;
+}
+
+Seconds least_step_time(const Job& job, const Blocks& blocks, const Interconnect& interconnect,
+                        int gpus_per_domain, Seconds mean_work, Seconds most_work) {
+  const IdealNetwork network{job, interconnect, gpus_per_domain};
+  Stage mean;
+  for (const int kind : blocks.order) {
+    if (!blocks.kinds[kind].is_layer()) continue;
+    mean.held.add(blocks.kinds[kind].held, 1.0 / job.layout.pipeline);
+    mean.trained.add(blocks.kinds[kind].trained, 1.0 / job.layout.pipeline);
+  }
+  const Seconds traffic = sync_time(mean, network);
+  const Seconds ends =
+      job.layout.schedule->fills_and_drains ? exposed_ends(blocks.kinds.front(), network) : Seconds();
+  return std::max({ends + most_work, traffic, beside(traffic, mean_work, job.training.software)}) +
+         input_time(job);
 }
 
 StepBound bound_step(const Job& job, const Blocks& blocks, const Interconnect& interconnect,
@@ -169,8 +189,7 @@ StepBound bound_step(const Job& job, const Blocks& blocks, const Interconnect& i
       traffic = sync_time(stage, network);
       optimizer = std::max(optimizer, optimizer_time(job, *interconnect.gpu, blocks, stage));
     }
-    const Seconds beside_traffic =
-        work + (software.data_overlap ? std::min(traffic, work) * software.overlap_slowdown : traffic);
+    const Seconds beside_traffic = beside(traffic, work, software);
     // Weights that travel once a step can hide only behind the first forward pass and the last backward pass.
     const bool travels_once = layout.pipeline == 1 && layout.sharding != Sharding::zero3;
     const Seconds after_traffic = traffic + (travels_once ? work - rounds.front().gpu : Seconds());

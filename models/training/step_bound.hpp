@@ -19,4 +19,8 @@ StepBound bound_step(const Job& job, const Blocks& blocks, const Interconnect& i
 std::vector<Seconds> least_block_times(const Job& job, const Blocks& blocks, const Interconnect& interconnect,
                                        int gpus_per_domain, int gpus);
 
+/// A looser bound that holds for any interleaving, given the work of the mean stage and of the busiest.
+Seconds least_step_time(const Job& job, const Blocks& blocks, const Interconnect& interconnect,
+                        int gpus_per_domain, Seconds mean_work, Seconds most_work);
+
 }  // namespace trainsim

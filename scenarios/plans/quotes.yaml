@@ -2,10 +2,10 @@
 work:
   moe:
     model: {base: qwen3-235b-a22b, moe: {experts: 224}}
-    training: {sequence_length: 4096, global_batch: 8192, tokens: 4T}
+    training: {sequence_length: 4096, global_batch: 8192, tokens: 12T}
   dense:
     model: llama3-70b
-    training: {sequence_length: 8192, global_batch: 2048, tokens: 3T}
+    training: {sequence_length: 8192, global_batch: 2048, tokens: 9T}
   tuning:
     model: llama3-8b
     training: {sequence_length: 4096, global_batch: 64, tokens: 1B}

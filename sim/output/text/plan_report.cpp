@@ -60,14 +60,13 @@ std::vector<std::string> refusal_of(const PlanResult& result) {
                   binding.size() == 1 ? "s" : ""),
       fmt::format("The nearest is {}, with {}, which needs {}.", nearest.name, hardware_of(nearest),
                   needs_of(nearest, result.limits))};
-  const auto wait_of = [&](const RankedDesign& each) {
-    return each.share_of_caps(result.limits) <= 1 ? each.is.sure_time : each.is.sure_time_within_caps;
-  };
-  const RankedDesign& patient = *std::ranges::min_element(result.designs, {}, wait_of);
-  if (result.limits.deadline && wait_of(patient) < forever && nearest.broken != std::vector{Limit::deadline})
-    sentences.push_back(fmt::format(
-        "Or keep the other limits, and move the deadline to {} for {}{}.", show_deadline(wait_of(patient)),
-        patient.share_of_caps(result.limits) > 1 ? "a smaller " : "", patient.name));
+  if (result.later_deadline && nearest.broken != std::vector{Limit::deadline}) {
+    const RankedDesign& patient = result.designs[result.later_deadline->first];
+    sentences.push_back(fmt::format("Or keep the other limits, and move the deadline to {} for {}{}.",
+                                    show_deadline(result.later_deadline->second),
+                                    patient.share_of_caps(result.limits) > 1 ? "a smaller " : "",
+                                    patient.name));
+  }
   return sentences;
 }
 
@@ -117,16 +116,19 @@ std::vector<std::string> recommendation_of(const PlanResult& result) {
     odds += fmt::format("; the best of another candidate is {}, at {} and {}", rival->name,
                         show(rival->price()), show(rival->is.time.mean));
   const Sensitivity& nearest = result.sensitivity.front();
+  const StepError& widest = std::ranges::max_element(best.work, {}, [](const WorkFigures& each) {
+                              return each.is.wall_time.mean * each.is.share * each.error.slower;
+                            })->error;
   return {fmt::format("{} {}: {} for {} and {}, which do the work in {}.", best.is.is_rented ? "Rent" : "Buy",
                       best.name, hardware_of(best), show(best.price()), show(best.is.peak),
                       show(best.is.time.mean)),
           odds + ".",
-          fmt::format("This rests on a predicted step, against which a real one is {}{}, and {}.",
-                      range_of(best.longest_work().error),
+          fmt::format("This rests on {}a predicted step (a real one may be {}), and {}.",
                       result.platform->placeholder_prices.empty()
                           ? ""
-                          : fmt::format(", on {}", counted(std::ssize(result.platform->placeholder_prices),
-                                                           "placeholder price")),
+                          : counted(std::ssize(result.platform->placeholder_prices), "placeholder price") +
+                                " and on ",
+                      range_of(widest),
                       nearest.flips() ? "it changes if " + change_of(nearest, result)
                                       : "it holds under every change that was tried")};
 }

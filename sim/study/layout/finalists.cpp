@@ -8,7 +8,7 @@
 namespace trainsim {
 namespace {
 
-constexpr std::size_t first_shortlist = 200;
+constexpr std::size_t first_shortlist = 60;
 constexpr std::size_t shortlist = 5000;
 // Finalists run in waves of a fixed size, and the budget is counted in estimated work rather than read off a
 // clock, so that the answer does not depend on --jobs or on the machine.

@@ -5,7 +5,6 @@
 #include <bit>
 #include <map>
 #include <numeric>
-#include <set>
 #include <tuple>
 
 #include "models/hardware/kernels.hpp"
@@ -63,11 +62,15 @@ class Screener {
   }
 
   Screening run() {
-    for (const Layout& degrees : all_degrees()) {
-      job_.layout = degrees;
-      job_.training.global_batch = batch_for(degrees.data);
-      if (fastest_possible() >= cutoff()) break;
-      screen_variants();
+    const std::vector<Layout> layouts = all_degrees();
+    // Layouts of the usual kind go first, to set a cutoff for the rest.
+    for (const bool wants_usual : {true, false}) {
+      for (const Layout& degrees : layouts) {
+        job_.layout = degrees;
+        job_.training.global_batch = batch_for(degrees.data);
+        if (fastest_possible() >= cutoff()) break;
+        if (is_usual(degrees) == wants_usual) screen_variants();
+      }
     }
     std::ranges::sort_heap(result_.fitting, {}, bound_of);
     return std::move(result_);
@@ -83,6 +86,14 @@ class Screener {
   static Seconds bound_of(const Candidate& candidate) { return candidate.bound.time; }
   Seconds cutoff() const {
     return result_.fitting.size() < keep_ ? ceiling_ : bound_of(result_.fitting.front());
+  }
+
+  bool is_usual(const Layout& layout) const {
+    constexpr double little_waste = 1.04;
+    const int depth = given_.model.depth();
+    return layout.tensor * layout.context <= scenario_.platform->fabric.gpus_per_node() &&
+           layout.pipeline * layout.pipeline <= 4 * depth &&
+           ceil_div(depth, layout.pipeline) * layout.pipeline <= little_waste * depth;
   }
 
   /// If it may move, the nearest to the given one that divides among the replicas.
@@ -103,17 +114,17 @@ class Screener {
     return room->second;
   }
 
-  /// With a batch that may move: the most replicas that there is room for, alone and in each power of two,
-  /// which is what experts need.
-  void add_fullest(std::vector<int>& replicas, int replica_gpus) {
+  /// With a batch that may move: the most replicas that there is room for in each size of tight group. A
+  /// stage that ends inside a node would slow every ring, and experts need a power of two.
+  void add_fullest(std::vector<int>& replicas, int in_a_stage, int pipeline) {
     const double batch = given_.training.global_batch;
-    std::set<int> rooms;
-    for (int group = 1; group <= domain_; group *= 2) rooms.insert(room_for(group));
-    for (const int room : rooms) {
-      const int most = std::min<int>(room / replica_gpus, batch * (1 + freedom_.batch_slack));
-      for (int multiple = 1; multiple <= (has_experts_ ? std::min(most, given_.model.moe->experts) : 1);
-           multiple *= 2) {
-        int data = most / multiple * multiple;
+    const int node = scenario_.platform->fabric.gpus_per_node();
+    const int widest = has_experts_ ? std::max(node, given_.model.moe->experts) : node;
+    for (int group = node; group <= widest; group *= 2) {
+      const int multiple = group / std::gcd(group, in_a_stage);
+      for (const int room : {room_for(group), room_for(in_a_stage)}) {
+        int data = std::min<int>(room / (in_a_stage * pipeline), batch * (1 + freedom_.batch_slack)) /
+                   multiple * multiple;
         while (data > 0 && std::abs(batch_for(data) / batch - 1) > freedom_.batch_slack) data -= multiple;
         if (data > 0 && std::ranges::count(replicas, data) == 0) replicas.push_back(data);
       }
@@ -139,7 +150,7 @@ class Screener {
              along(Axis::pipeline, up_to(std::min(model.depth() + 2, room_ / (tensor * context))))) {
           std::vector<int> replicas = dividing;
           if (freedom_.batch_slack > 0 && freedom_.degree[Axis::data])
-            add_fullest(replicas, tensor * context * pipeline);
+            add_fullest(replicas, tensor * context, pipeline);
           for (const int data : replicas) {
             std::tie(layout.tensor, layout.context, layout.pipeline, layout.data) =
                 std::tie(tensor, context, pipeline, data);
@@ -171,27 +182,6 @@ class Screener {
                    given_.layout.expert);
   }
 
-  /// Whether these degrees fit with everything else chosen for memory, if that makes a valid layout.
-  bool can_fit() {
-    Layout& layout = job_.layout;
-    job_.training.micro_batch = freedom_.micro_batch ? 1 : given_.training.micro_batch;
-    job_.training.recompute = recomputes_.back();
-    layout.virtual_stages = freedom_.virtual_stages ? 1 : given_.layout.virtual_stages;
-    layout.expert = freedom_.expert && has_experts_
-                        ? std::gcd(job_.model.moe->experts,
-                                   layout.stage_gpus() / std::gcd(layout.stage_gpus(), layout.expert_tensor))
-                        : given_.layout.expert;
-    for (const Sharding sharding :
-         choices(freedom_.sharding, {Sharding::zero3, Sharding::zero2}, given_.layout.sharding)) {
-      layout.sharding = sharding;
-      if (find_layout_problem(job_)) return true;
-      const MemoryUse memory = fullest_gpu(job_, blocks());
-      if (memory.fits(gpu_)) return true;
-      consider({forever, memory});
-    }
-    return false;
-  }
-
   void screen_variants() {
     Layout& layout = job_.layout;
     Training& training = job_.training;
@@ -200,87 +190,123 @@ class Screener {
         !has_copies ? std::vector{Sharding::zero1}
                     : std::vector{Sharding::zero1, Sharding::zero2, Sharding::zero3, Sharding::none};
     const int per_replica = training.global_batch / layout.data;
-    bool is_known_to_fit = false;
-    for (const int micro_batch :
-         choices(freedom_.micro_batch,
-                 divisors_of(per_replica, job_.model.measured ? per_replica : largest_micro_batch),
-                 given_.training.micro_batch)) {
-      for (const int expert : expert_degrees()) {
-        std::tie(training.micro_batch, layout.expert) = std::tie(micro_batch, expert);
-        if (!is_promising()) continue;
-        if (!std::exchange(is_known_to_fit, true) && !can_fit()) return;
-        std::tie(training.micro_batch, layout.expert) = std::tie(micro_batch, expert);
+    const std::vector<int> micro_batches =
+        choices(freedom_.micro_batch,
+                divisors_of(per_replica, job_.model.measured ? per_replica : largest_micro_batch),
+                given_.training.micro_batch);
+    for (const int expert : expert_degrees()) {
+      layout.expert = expert;
+      if (freedom_.batch_slack > 0 && cuts_a_tight_group()) continue;
+      // A larger micro-batch needs no less recomputation to fit.
+      PerEnum<Sharding, std::size_t> least_recompute;
+      for (const int micro_batch : micro_batches) {
+        training.micro_batch = micro_batch;
+        layout.virtual_stages = freedom_.virtual_stages ? 1 : given_.layout.virtual_stages;
+        training.recompute = recomputes_.front();
+        if (find_layout_problem(job_)) continue;
+        if (least_work().second * per_given_batch() >= cutoff()) continue;
         for (const Sharding sharding : choices(freedom_.sharding, shardings, given_.layout.sharding)) {
           layout.sharding = sharding;
-          screen_interleavings();
+          if (sharding == Sharding::none)
+            least_recompute[sharding] = std::max(least_recompute[sharding], least_recompute[Sharding::zero1]);
+          screen_sharding(least_recompute[sharding]);
         }
       }
     }
   }
 
+  /// A plan sizes the cluster to the job, so it has no need to.
+  bool cuts_a_tight_group() {
+    const Layout& layout = job_.layout;
+    const auto is_cut = [&](int group) {
+      return group > domain_ ? group % scenario_.platform->fabric.gpus_per_node() != 0
+                             : layout.gpus() > room_for(group);
+    };
+    return is_cut(layout.tensor) || is_cut(layout.expert * layout.expert_tensor);
+  }
+
   const Blocks& blocks() {
     const Layout& layout = job_.layout;
-    const auto recompute =
-        static_cast<int>(std::ranges::find(recomputes_, job_.training.recompute) - recomputes_.begin());
+
     const bool is_sharded = layout.sharding == Sharding::zero3;
     const auto [entry, is_new] =
         blocks_.try_emplace({layout.tensor, layout.context, layout.expert, job_.training.micro_batch,
-                             recompute, is_sharded ? layout.data : 0});
+                             recompute_level(), is_sharded ? layout.data : 0});
     if (is_new) entry->second = describe_blocks(job_, gpu_, domain_);
     return entry->second;
   }
 
-  /// Whether the busiest stage's work alone leaves hope, before the sharding and the interleaving are chosen.
-  bool is_promising() {
+  /// Of the mean stage and of the busiest, whatever the sharding and the interleaving.
+  std::pair<Seconds, Seconds> least_work() {
     Layout& layout = job_.layout;
-    if (freedom_.batch_slack > 0) {
-      // A plan sizes the cluster to the job, so it need not cut a tight group in two.
-      for (const int group : {layout.tensor, layout.expert * layout.expert_tensor}) {
-        if (layout.gpus() > room_for(group)) return false;
-      }
-    }
-    if (cutoff() == forever) return true;
-    layout.sharding = Sharding::zero1;
-    layout.virtual_stages = freedom_.virtual_stages ? 1 : given_.layout.virtual_stages;
-    job_.training.recompute = recomputes_.front();
-    if (find_layout_problem(job_)) return true;
     const auto gpus = static_cast<int>(std::bit_floor(static_cast<unsigned>(layout.gpus())));
     const auto [entry, is_new] = least_works_.try_emplace(
-        {layout.tensor, layout.context, layout.expert, job_.training.micro_batch, gpus,
+        {layout.tensor, layout.context, layout.expert, job_.training.micro_batch, recompute_level(), gpus,
          job_.pairs_passes() ? 1 : 0, std::min(domain_, layout.stride(Axis::tensor)),
          std::min(domain_, layout.stride(Axis::context))});
     LeastWork& least = entry->second;
     if (is_new) {
+      const Sharding sharding = std::exchange(layout.sharding, Sharding::zero1);
       const Blocks& all = blocks();
       const std::vector<Seconds> times = least_block_times(job_, all, interconnect_, domain_, gpus);
       for (const int kind : all.order) {
         least.whole_model += times[kind];
         if (all.kinds[kind].is_layer()) least.lightest_layer = std::min(least.lightest_layer, times[kind]);
       }
+      layout.sharding = sharding;
     }
     // A schedule that fills from both ends gives a stage half of each of two stages' work.
     const int layers = layout.schedule->fills_and_drains ? ceil_div(job_.model.depth(), layout.pipeline) : 0;
-    const Seconds busiest = std::max(least.whole_model / layout.pipeline, least.lightest_layer * layers);
-    return busiest * job_.micro_batches() * per_given_batch() < cutoff();
+    const Seconds mean = least.whole_model / layout.pipeline;
+    return {mean * job_.micro_batches(),
+            std::max(mean, least.lightest_layer * layers) * job_.micro_batches()};
   }
 
-  void screen_interleavings() {
+  /// Moves `least_recompute` past the levels that are far from fitting.
+  void screen_sharding(std::size_t& least_recompute) {
     Layout& layout = job_.layout;
-    const int most = layout.pipeline == 1 ? 1 : (job_.model.depth() + 2) / layout.pipeline;
-    for (const int virtual_stages :
-         choices(freedom_.virtual_stages, up_to(most), given_.layout.virtual_stages)) {
-      layout.virtual_stages = virtual_stages;
-      job_.training.recompute = recomputes_.front();
-      if (find_layout_problem(job_)) return;
-      // Recomputation only ever costs time, so a layout takes the least that makes it fit.
-      for (const Recompute& recompute : recomputes_) {
-        job_.training.recompute = recompute;
+    const int deepest = layout.pipeline == 1 ? 1 : (job_.model.depth() + 2) / layout.pipeline;
+    std::vector<int> interleavings =
+        choices(freedom_.virtual_stages, up_to(deepest), given_.layout.virtual_stages);
+    if (freedom_.batch_slack > 0 && freedom_.virtual_stages) keep_even_cuts(interleavings);
+    // Recomputation only ever costs time, so a layout takes the least that makes it fit.
+    for (std::size_t level = least_recompute; level < recomputes_.size() && !interleavings.empty(); ++level) {
+      job_.training.recompute = recomputes_[level];
+      layout.virtual_stages = interleavings.front();
+      const auto [mean, most] = least_work();
+      if (most * per_given_batch() >= cutoff() || find_layout_problem(job_)) return;
+      if (least_step_time(job_, blocks(), interconnect_, domain_, mean, most) * per_given_batch() >= cutoff())
+        return;
+      // Interleaving keeps more activations, but for a percent or so where it cuts the layers more evenly.
+      constexpr double unevenness = 1.05;
+      if (const MemoryUse memory = fullest_gpu(job_, blocks());
+          memory.reserved() > gpu_.memory * unevenness) {
+        consider({forever, memory});
+        least_recompute = level + 1;
+        continue;
+      }
+      std::erase_if(interleavings, [&](int virtual_stages) {
+        layout.virtual_stages = virtual_stages;
+        if (find_layout_problem(job_)) return true;
         StepBound bound = bound_step(job_, blocks(), interconnect_, domain_);
         bound.time *= per_given_batch();
         consider(bound);
-        if (bound.memory.fits(gpu_) || bound.time >= cutoff()) break;
-      }
+        return bound.memory.fits(gpu_) || bound.time >= cutoff();
+      });
     }
+  }
+
+  /// For each size of the largest chunk, only the interleaving with the fewest smaller ones.
+  void keep_even_cuts(std::vector<int>& interleavings) const {
+    const auto largest_chunk = [&](int virtual_stages) {
+      return ceil_div(job_.model.depth(), job_.layout.pipeline * virtual_stages);
+    };
+    std::erase_if(interleavings,
+                  [&](int each) { return each > 1 && largest_chunk(each) == largest_chunk(each - 1); });
+  }
+
+  int recompute_level() const {
+    return static_cast<int>(std::ranges::find(recomputes_, job_.training.recompute) - recomputes_.begin());
   }
 
   void consider(const StepBound& bound) {
@@ -313,7 +339,7 @@ class Screener {
   std::vector<Recompute> recomputes_ =
       choices(freedom_.recompute, recomputes_to_try(given_), given_.training.recompute);
   std::map<std::array<int, 6>, Blocks> blocks_;
-  std::map<std::array<int, 8>, LeastWork> least_works_;
+  std::map<std::array<int, 9>, LeastWork> least_works_;
   std::map<int, int> rooms_;
   Screening result_;
 };

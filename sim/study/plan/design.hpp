@@ -60,8 +60,6 @@ struct PlannedDesign {
     Spread<Seconds> time;
     Seconds sure_time = forever;  ///< Which it keeps to with the plan's confidence.
     double deadline_probability = 0;
-    /// If it breaks the budget or the power limit: the same at the largest size that does not.
-    Seconds sure_time_within_caps = forever;
   } is;
   std::string gpu;
   std::vector<WorkFigures> work;  ///< Empty if some of it cannot run.

@@ -97,6 +97,20 @@ void describe_first(PlanResult& result, const Plan& plan) {
   }
 }
 
+void find_later_deadline(PlanResult& result, const Plan& plan, const PlanDraws& draws,
+                         const StudyOptions& options) {
+  const auto likely = [&](const RankedDesign& each) {
+    const double share = std::max(1.0, each.share_of_caps(plan.limits));
+    return share == 1 || each.is.is_sized ? each.is.sure_time * share : forever;
+  };
+  const auto patient = std::ranges::min_element(result.designs, {}, likely);
+  if (!plan.limits.deadline || likely(*patient) == forever) return;
+  const Seconds deadline = patient->share_of_caps(plan.limits) <= 1
+                               ? patient->is.sure_time
+                               : Sizing(plan, draws, patient->is.offer).sure_time_within_caps(options);
+  if (deadline < forever) result.later_deadline = {patient - result.designs.begin(), deadline};
+}
+
 }  // namespace
 
 CheckedPlan check_plan(const Plan& plan, int shards) {
@@ -167,6 +181,7 @@ PlanResult plan_study(const CheckedPlan& checked, const StudyOptions& options, c
   rank_designs(result, draws);
   describe_first(result, plan);
   if (result.has_best()) result.sensitivity = test_choice(result, plan, draws, options);
+  if (!result.has_best() && result.pending == 0) find_later_deadline(result, plan, draws, options);
   return result;
 }
 

@@ -38,6 +38,8 @@ struct PlanResult : Remarks, Inputs {
   std::vector<RankedDesign> designs;  ///< The best first, and then those that come nearest to the limits.
   int pending = 0;                    ///< Designs that other shards have yet to finish.
   std::vector<Sensitivity> sensitivity;
+  /// If nothing is feasible: a design, and the deadline that it could meet within the other limits.
+  std::optional<std::pair<int, Seconds>> later_deadline;
   std::optional<PlatformResult> platform;  ///< The first design's.
 
   bool has_best() const { return pending == 0 && !designs.empty() && designs.front().is_feasible(); }

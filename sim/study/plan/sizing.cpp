@@ -272,12 +272,13 @@ PlannedDesign Sizing::best(const StudyOptions& options) {
     for (const auto& [size, tried] : tried_) at(size);
     units = choose_size();
   }
-  PlannedDesign design = at(units);
-  if (design.is.is_sized && design.fits() && design.share_of_caps(plan_.limits) > 1) {
-    if (const auto smaller = largest_within_caps())
-      design.is.sure_time_within_caps = at(*smaller).is.sure_time;
-  }
-  return design;
+  return at(units);
+}
+
+Seconds Sizing::sure_time_within_caps(const StudyOptions& options) {
+  options_ = {options.jobs};
+  const std::optional<int> units = largest_within_caps();
+  return units ? at(*units).is.sure_time : forever;
 }
 
 Shift Sizing::with_software(const PlannedDesign& design, const std::string& software,

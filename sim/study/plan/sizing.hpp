@@ -23,6 +23,8 @@ class Sizing {
   /// From rules of thumb.
   double likely_gpus() const { return first_guess() * unit_ * gpus_per_node_; }
   PlannedDesign best(const StudyOptions& options);
+  /// At the largest size that the budget and the power limit allow.
+  Seconds sure_time_within_caps(const StudyOptions& options);
   /// What another software stack would do to a design of this offer, with layouts to suit it.
   Shift with_software(const PlannedDesign& design, const std::string& software, const StudyOptions& options);
 
