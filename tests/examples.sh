@@ -22,6 +22,7 @@ try() {
 while read -r file; do
   case $file in
     scenarios/cluster/*) try "trainsim cluster $file" ;;
+    scenarios/plans/*) try "trainsim plan $file" ;;
     *) try "trainsim run $file" ;;
   esac
 done < <(find scenarios -name '*.yaml' | sort)

@@ -21,13 +21,18 @@ jobs:
   '<img id=injected src=x>': {gpus: 8, duration: 1h, count: 9, queue: '</script><img id=injected src=x>'}
   training: {base: job.yaml, gpus: 16}
 YAML
+cat >plan.yaml <<'YAML'
+work: {'<img id=injected src=x>': job.yaml}
+candidates: {'</script><img id=injected src=x>': {gpu: h100-sxm}, other: {gpu: h200-sxm}}
+limits: {deadline: 9d, budget: 9M}
+YAML
 flags=(--headless --disable-gpu --disable-quic --no-first-run --disable-background-networking
   --disable-component-update --disable-sync "--user-data-dir=$work/profile")
 ((EUID != 0)) || flags+=(--no-sandbox)
 
 for arguments in "run job.yaml" "compare job.yaml job.yaml --vary platform.nodes=2,4" "tune job.yaml --restart 1min,9min" \
   "search job.yaml --top 2" "sweep job.yaml --vary failures.scale=1,2 -o sweep" \
-  "cluster cluster.yaml --vary scheduler=slurm,kai"; do
+  "cluster cluster.yaml --vary scheduler=slurm,kai" "plan plan.yaml"; do
   read -ra words <<<"$arguments"
   "$program" "${words[@]}" --html page.html >/dev/null
   "$browser" "${flags[@]}" --dump-dom "file://$work/page.html" >dom.html 2>/dev/null

@@ -120,12 +120,8 @@ TEST(SharingGuide, QuotesPlacement) {
     expect_says(sharing_guide, "| `" + placement + "` | {} | {} | {} |",
                 {shown(jobs.step()), shown(jobs.step_alone()),
                  percent((time[GpuUse::placement] + time[GpuUse::neighbours]) / time.sum())});
-    if (placement != "tree") continue;
-    const EntryFigures tight = cluster_with("placement", {"jobs.experts.within=leaf"}).entries[0];
-    expect_says(sharing_guide,
-                "the step takes {}. `within: leaf` guarantees that, and the mean wait of these jobs goes "
-                "from {} to {}. ##",
-                {shown(tight.step()), show(jobs.mean_wait()), show(tight.mean_wait())});
+    if (placement == "tree")
+      expect_says(sharing_guide, "Under one leaf the step takes {}. `within", {shown(jobs.step())});
   }
 }
 
@@ -221,17 +217,12 @@ TEST(TopologyGuide, QuotesPlanesAndSites) {
 }
 
 TEST(QuotesGuide, QuotesTheVerdict) {
-  const auto load = [](int quote) {
-    return load_scenario(shipped(std::array{"quotes/h100", "quotes/h200", "quotes/gb200"}.at(quote)));
-  };
-  const CompareResult result = compare_study(3, Grid({}, 1), load, {.jobs = 2});
-  const std::vector<Design>& quotes = result.designs;
-  expect_says(
-      "docs/guides/quotes.md", "GB200 takes {} of H100's time, at {} of its cost",
-      {show_percent(quotes[2].time / quotes[0].time, 0), show_percent(quotes[2].price / quotes[0].price, 0)});
-  expect_says(
-      "docs/guides/quotes.md", "H200 takes {} of H100's time, at {} of its cost",
-      {show_percent(quotes[1].time / quotes[0].time, 0), show_percent(quotes[1].price / quotes[0].price, 0)});
+  const PlanFile file(shipped("plans/quotes"));
+  const Plan plan = load_plan(file);
+  const Report report = report_of(plan_study(check_plan(plan), {.jobs = 2}));
+  const std::string said = as_text({report.headline, report.verdict});
+  expect_says("docs/guides/quotes.md", "and answers:{}![",
+              {"\n\n" + replaced(said, RE2("(?m)^(.)"), "> \\1") + "\n"}, "((?s:.*?))");
 }
 
 }  // namespace

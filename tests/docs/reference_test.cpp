@@ -1,4 +1,5 @@
 #include "sim/keys/cluster.hpp"
+#include "sim/keys/plan.hpp"
 #include "sim/keys/tables.hpp"
 #include "tests/docs/pages.hpp"
 
@@ -66,6 +67,14 @@ TEST(Manual, HasEveryKeyOfAClusterFile) {
   expect_table(page, "queue", {{"", queue_keys(queue, name)}});
   expect_table(page, "scheduler", {{"", scheduler_keys(cluster.policy, false)}});
   expect_table(page, "simulation", {{"", cluster_simulation_keys(cluster)}});
+}
+
+TEST(Manual, HasEveryKeyOfAPlan) {
+  Plan plan;
+  int format = 1;
+  Work work;
+  expect_table("plan.md", "top", {{"", plan_keys(plan, format)}});
+  expect_table("plan.md", "work", {{"", work_keys(work)}});
 }
 
 TEST(Manual, HasEveryKeyOfABlueprint) {

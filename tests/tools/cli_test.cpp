@@ -45,6 +45,48 @@ TEST_F(Cli, PutsTheAnswerFirstOnOneScreen) {
   EXPECT_EQ(run.err, "");
 }
 
+TEST_F(Cli, APlanInShardsEndsAsItDoesWhole) {
+  scratch.write("models/small.yaml", "{base: llama3-8b, layers: 4}");
+  scratch.write("plan.yaml",
+                "work: {job: {base: job.yaml, model: models/small.yaml, training: {tokens: 100B}}}\n"
+                "candidates: {a: {gpu: h100-sxm}, b: {gpu: b200}}\nlimits: {deadline: 2d}\n");
+  const Json first = trainsim("plan plan.yaml -o out --shard 1/2 --json").json();
+  EXPECT_TRUE(first["best"].is_null());
+  EXPECT_EQ(first["pending"], 1);
+  trainsim("plan plan.yaml -o out --shard 2/2");
+  const std::string shared = file("out/plan.json");
+  scratch.write("out/.designs/a", "damaged");
+  std::filesystem::remove(scratch / "out/.designs/b");
+  const Outcome whole = trainsim("plan plan.yaml -o out --json -j1");
+  EXPECT_EQ(whole.out, shared);
+  const Json work = whole.json()["results"][0]["work"][0];
+  EXPECT_EQ(trainsim("run --json " + work["scenario"].get<std::string>()).json()["step"]["time_s"],
+            work["step_time_s"]);
+  scratch.write("models/small.yaml", "{base: llama3-8b, layers: 8}");
+  EXPECT_NE(trainsim("plan plan.yaml -o out --json").out, shared);
+}
+
+TEST_F(Cli, TheStarterScenarioBearsTheSizeOut) {
+  const Json size = trainsim(
+                        "size --model qwen3-30b-a3b --tokens 1T --deadline 9d --gpu gb200 --set "
+                        "training.sequence_length=4096 -o starter.yaml --json")
+                        .json();
+  const Json run = trainsim("run starter.yaml --json").json();
+  EXPECT_THAT(at(run, "run.wall_time_s.mean") / 86400, within(0.05, at(size, "days")));
+  EXPECT_LE(at(size, "days"), 9);
+  EXPECT_THAT(at(trainsim("size --params 70B --tokens 15T --gpus 4096 --json").json(), "days"),
+              within(0.01, 47));
+}
+
+TEST_F(Cli, BestLayoutsReplaceTheWrittenOne) {
+  const Json result = trainsim(
+                          "compare job.yaml --best-layouts --vary platform.gpu=h100-sxm,b200 --set "
+                          "parallelism.pipeline=2 --json")
+                          .json();
+  EXPECT_EQ(result["results"][1]["parallelism"]["pipeline"], 2);
+  EXPECT_EQ(result["results"][1]["parallelism"]["tensor"], 1);
+}
+
 TEST_F(Cli, WrongInputExitsWithTwoAndPrintsNoResult) {
   for (const char* arguments :
        {"", "rnu job.yaml", "run", "run missing.yaml", "run job.yaml --jsno", "run job.yaml --jobs 0",
@@ -101,7 +143,7 @@ TEST_F(Cli, ASweepRecordsNoPointOnceAFileHasChanged) {
   const Fingerprint fingerprint(yaml(small_job, {"platform=" + platform}), grid);
   std::filesystem::last_write_time(platform,
                                    std::filesystem::last_write_time(platform) + std::chrono::seconds(1));
-  EXPECT_THAT(refusal([&] { fingerprint.check_files(); }), HasSubstr("changed while the sweep ran"));
+  EXPECT_THAT(refusal([&] { fingerprint.check_files(); }), HasSubstr("changed while the work ran"));
 }
 
 TEST_F(Cli, AStockPlatformIsWrittenWithItsOverrides) {

@@ -63,6 +63,8 @@ for scheduler in slurm kai; do
   measure 3 $trainsim cluster tools/bench/many-jobs.yaml --set scheduler=$scheduler
   row "\`cluster\`: six months of 2,048 GPUs and 100,000 jobs, under \`$scheduler\`"
 done
+measure 1 $trainsim plan tools/bench/twelve-designs.yaml
+row "\`plan\`: twelve designs of up to 3,800 GPUs, for a 400B MoE, a 70B model and fine-tunes"
 compile build screen_layouts
 measure 3 build/bin/screen_layouts $llama
 row "Screening alone: $(cat "$work/output") layouts a second"

@@ -62,10 +62,14 @@ const annotations = {
     /** @type {{x: number, y: number, name: string}[]} */
     const points = chart.getSortedVisibleDatasetMetas().flatMap((/** @type {any} */ {index, data}) =>
       data.map((/** @type {any} */ {x, y}, /** @type {number} */ at) => ({x, y, name: chart.data.datasets[index].data[at]?.name})));
-    const named = points.filter(({name}) => name);
-    taken.push(...named.map(({x, y}) => ({left: x - 8, top: y - 8, right: x + 8, bottom: y + 8})));
+    const named = points.filter(({name}) => name).sort((a, b) => a.y - b.y);
+    for (const {x, y} of named) {
+      // In a crowd, labels stand back, so that the lines to them can be followed.
+      const room = named.filter((other) => Math.hypot(other.x - x, other.y - y) < lineHeight).length > 1 ? 44 : 8;
+      taken.push({left: x - room, top: y - Math.min(room, 30), right: x + room, bottom: y + Math.min(room, 30)});
+    }
     ctx.setLineDash([]);
-    Object.assign(ctx, {strokeStyle: "#9aa0aa", fillStyle: ink});
+    Object.assign(ctx, {strokeStyle: "#6b7280", fillStyle: ink});
     const labels = named.flatMap(({x, y, name}) => {
       const width = ctx.measureText(name).width + 4;
       const box = placeLabel(x, y, width, chart.chartArea, taken) ?? placeLabel(x, y, width, chart.chartArea, taken.slice(2 * limits.length));

@@ -27,16 +27,12 @@ Chart cost_against_time(std::vector<Choice> choices, const std::string& caption,
 
   Json within = Json::array();
   Json past = Json::array();
-  Json reaches = Json::array();
+  const Choice first = choices.front();
   for (std::size_t index = 0; index < choices.size(); ++index) {
     const Choice& choice = choices[index];
     Json& dot = (choice.broken.empty() ? within : past).emplace_back(at(choice.time, choice.price));
     if (index < most_named)
       dot["name"] = choice.name + (choice.broken.empty() ? "" : " (" + limits_cell(choice.broken) + ")");
-    if (choice.sure_time)
-      reaches.insert(reaches.end(), {at(choice.time, choice.price),
-                                     at(*choice.sure_time, choice.price),
-                                     {{"x", nullptr}, {"y", nullptr}}});
   }
   std::ranges::stable_sort(choices, {}, [](const Choice& each) { return std::pair(each.time, each.price); });
   Json frontier = Json::array();
@@ -55,7 +51,9 @@ Chart cost_against_time(std::vector<Choice> choices, const std::string& caption,
         {{"pointRadius", 6}, {"pointStyle", "crossRot"}, {"borderWidth", 2}, {"borderColor", colour(6)}}));
   datasets.emplace_back(line("frontier", frontier, 5))
       .update({{"pointRadius", 8}, {"backgroundColor", "transparent"}});
-  if (!reaches.empty()) datasets.push_back(line("", reaches, 7));
+  if (first.sure_time)
+    datasets.emplace_back(
+        line("", {at(first.time, first.price), at(*first.sure_time, first.price)}, 1))["borderWidth"] = 4;
 
   Json x = axis(in_days ? "days" : "hours", {{"grace", "15%"}});
   Json y =
@@ -93,8 +91,9 @@ Chart choice_chart(const PlanResult& result) {
   }
   return cost_against_time(
       choices,
-      fmt::format("A dot is the mean time, and its tail the time that holds with odds of {:g}%.",
-                  100 * result.limits.confidence),
+      fmt::format(
+          "Dots are mean times. The first design's bar ends at the time that holds with odds of {:g}%.",
+          100 * result.limits.confidence),
       "price", result.limits.deadline, result.limits.budget);
 }
 

@@ -45,15 +45,20 @@ std::string breaches_of(const Design& design) {
                        : limit == Limit::power
                            ? fmt::format("draws {} against a limit of {}", show(design.power.peak_facility),
                                          show(*design.power_limit))
-                           : fmt::format("has odds of {} to meet the deadline of {}",
-                                         show_odds(design.run.deadline_probability),
-                                         show(*design.run.deadline)));
+                           : fmt::format("meets the deadline of {} with odds of only {}",
+                                         show(*design.run.deadline),
+                                         show_odds(design.run.deadline_probability)));
   }
   return fmt::format("{}", fmt::join(breaches, " and "));
 }
 
+std::string gap_of(double ratio, bool is_close) {
+  return is_close ? "too close to call" : (ratio > 1 ? "+" : "") + percent(ratio - 1);
+}
+
 Table choice_table(const std::vector<Design>& designs) {
-  Table table{{"Design", "time", "cost", "to buy", "peak power", "in time", "cheapest", "fastest", "breaks"}};
+  Table table{
+      {"Design", "time", "cost", "to buy", "peak power", "deadline odds", "cheapest", "fastest", "breaks"}};
   for (const Design& design : designs)
     table.rows.push_back(
         {design.name, show(design.time), show(design.price),
@@ -156,14 +161,19 @@ Report report_of(const CompareResult& result) {
   if (!fastest.can_win()) report.verdict.push_back(sentence_of({verdict.by_time[0], {}}, fastest, fastest));
   // The nearest rival is the story. The others are there to look up.
   const int rival = verdict.by_cost[0] != verdict.by_time[0] ? verdict.by_cost[0] : verdict.by_time[1];
-  Table others{.title = "The other designs"};
+  Table others{{"Design", "time", "cost", "because"}, {}, false, "The others against " + fastest.name};
   for (const Duel& duel : verdict.duels) {
-    const std::string sentence = sentence_of(duel, designs[duel.design], fastest);
-    if (duel.design == rival) report.verdict.push_back(sentence);
-    if (duel.design != rival) others.rows.push_back({"", sentence});
+    const Design& other = designs[duel.design];
+    if (duel.design == rival) {
+      report.verdict.push_back(sentence_of(duel, other, fastest));
+    } else if (other.can_win()) {
+      others.rows.push_back({other.name, gap_of(other.time / fastest.time, duel.time_is_close),
+                             gap_of(other.price / fastest.price, duel.cost_is_close),
+                             duel.time_is_close ? "" : why_slower(duel, other, fastest)});
+    }
   }
   report.tables.push_back(step_table(designs));
-  if (!others.rows.empty()) report.tables.push_back(others);
+  if (!others.rows.empty()) report.tables.push_back(without_blank_columns(others));
 
   const bool has_draws =
       std::ranges::any_of(designs, [](const Design& each) { return each.draws.size() > 1; });

@@ -75,7 +75,8 @@ std::string change_of(const Sensitivity& sensitivity, const PlanResult& result) 
   const std::string by = show_percent(std::abs(sensitivity.factor - 1), 0);
   switch (sensitivity.kind) {
     case Sensitivity::Kind::software: return "the software is " + sensitivity.value;
-    case Sensitivity::Kind::step_error: return fmt::format("its step takes {} longer than predicted", by);
+    case Sensitivity::Kind::step_error:
+      return fmt::format("a step on {} takes {} longer than predicted", best.candidate, by);
     case Sensitivity::Kind::price:
       return fmt::format("{} of {} costs {} more, at {}", best.is.is_rented ? "a GPU-hour" : "a node",
                          best.candidate, by, show(best.is.unit_price * sensitivity.factor));
@@ -139,7 +140,7 @@ std::vector<std::string> verdict_of(const PlanResult& result) {
 
 Table designs_table(const PlanResult& result) {
   constexpr std::size_t most_rows = 40;
-  Table table{{"Design", "racks", "GPUs", "price", "peak power", "time", "in time",
+  Table table{{"Design", "racks", "GPUs", "price", "peak power", "time", "deadline odds",
                name_of(result.goal).data(), "breaks"}};
   for (const RankedDesign& design :
        std::span(result.designs).first(std::min(most_rows, result.designs.size())))
@@ -163,7 +164,7 @@ Table work_table(const PlanResult& result) {
   for (std::size_t index = 0; index < first.work.size(); ++index) {
     const WorkFigures::Figures& is = first.work[index].is;
     const Work& work = result.work[index];
-    table.rows.push_back({work.name + (work.count > 1 ? " x " + show_whole(work.count) : ""),
+    table.rows.push_back({work.name + (work.count > 1 ? " ×" + show_whole(work.count) : ""),
                           show_whole(is.gpus), show_whole(is.global_batch), show(is.step), percent(is.mfu),
                           show(is.interval), percent(is.goodput), show(is.wall_time.mean * is.share),
                           first.work[index].layout});

@@ -22,7 +22,8 @@ Turnout turn_out(const PlannedDesign& design, const PlanResult& plan, const Shif
   const double of_deadline = at_stake / limits.deadline.value_or(forever);
   double growth = 1;
   if (design.is.is_sized && plan.goal == Goal::cheapest)
-    growth = std::max(of_deadline * shift.time, of_deadline > sized_by_time ? std::min(shift.time, 1.0) : 1);
+    growth = of_deadline > sized_by_time ? shift.time * std::max(of_deadline, 1.0)
+                                         : std::max(of_deadline * shift.time, 1.0);
   if (design.is.is_sized && plan.goal == Goal::fastest && !design.is.is_rented)
     growth =
         std::min(design.share_of_caps(limits), 1.0) / design.share_of_caps(limits, shift.price, shift.power);
@@ -163,7 +164,10 @@ std::vector<Sensitivity> test_choice(const PlanResult& result, const Plan& plan,
   std::ranges::move(test_software(result, plan, draws, options), std::back_inserter(found));
   found.push_back(
       tipping_point({Kind::step_error, "step.time_s"}, result, [&](const RankedDesign& each, double factor) {
-        return Shift{std::pow(factor, each.longest_work().error.correlation(best.longest_work().error))};
+        return Shift{
+            std::pow(factor, each.candidate == best.candidate
+                                 ? 1
+                                 : each.longest_work().error.correlation(best.longest_work().error))};
       }));
   found.push_back(tipping_point({Kind::price, fmt::format("candidates.{}.cost.{}", best.candidate,
                                                           best.is.is_rented ? "gpu_hour" : "node")},

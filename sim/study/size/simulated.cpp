@@ -9,6 +9,8 @@ namespace {
 
 /// A first estimate should not take minutes.
 constexpr int most_simulated_gpus = 1 << 16;
+/// An assumption: how much slower a model of the same size, but not of the guessed shape, may well be.
+constexpr double doubt_of_a_guess = 1.25;
 constexpr int most_rounds = 6;
 /// A size that ends this near the deadline is the answer.
 constexpr double near_enough = 0.95;
@@ -49,9 +51,9 @@ SizeResult simulated_size_study(SizeQuestion question, bool has_goodput,
     if (run.memory.fits == false) break;
 
     const Seconds productive = run.run.breakdown[RunPart::productive];
-    // A guessed shape says no more than the rule does, where its error reaches that far.
+    // A guessed shape is no reason to promise more than the rule does.
     const double slack = by_rule.wall_time / run.run.wall_time.mean;
-    if (round == 0 && !question.model && slack >= 1 && slack <= run.step_error().factor(p95_deviations)) {
+    if (round == 0 && !question.model && slack >= 1 && slack <= doubt_of_a_guess) {
       size.starter.training.global_batch = batch;
       return size;
     }

@@ -100,6 +100,57 @@ TEST(Compare, ALayoutThatDoesNotFitNeverWins) {
   EXPECT_THAT(result["warnings"].dump(), HasSubstr("It would fit with"));
 }
 
+const std::string purchase =
+    "platform: {gpu: h100-sxm, nodes: 64}\n"
+    "model: llama3-70b\n"
+    "training: {sequence_length: 8192, global_batch: 512, tokens: 1T}\n"
+    "parallelism: {tensor: 8, pipeline: 4, virtual_stages: 5}\n"
+    "recovery: {spares: 2}\n"
+    "simulation: {replicas: 100}\n";
+
+TEST(Compare, ADesignThatBreaksALimitNeverWins) {
+  const Json result = compare_of({"recovery.spares=5%", "training.deadline=25d", "platform.power.limit=1MW"},
+                                 "platform.nodes=32,64,128", purchase);
+  EXPECT_EQ(result["verdict"]["fastest"], "nodes=64");
+  EXPECT_EQ(result["verdict"]["cheapest"], "nodes=64");
+  EXPECT_EQ(result["results"][0]["broken_limits"], Json::array({"deadline"}));
+  EXPECT_EQ(result["results"][2]["broken_limits"], Json::array({"power"}));
+  EXPECT_EQ(result["results"][1]["win_probability"], 1);
+}
+
+TEST(Compare, CallsACertainDifferenceHoweverSmall) {
+  EXPECT_EQ(compare_of({}, "platform.cost.node=250000,249999", purchase)["verdict"]["cheapest"],
+            "node=249999");
+  EXPECT_EQ(compare_of({}, "recovery.restart=60min,1min", purchase)["verdict"]["fastest"], "restart=1min");
+}
+
+TEST(Compare, TheErrorDoesNotCancelBetweenLayouts) {
+  const Json verdict = compare_of({}, "parallelism.virtual_stages=5,10", purchase)["verdict"];
+  EXPECT_GT(at(verdict, "pairs.0.slower_s"), 0);
+  EXPECT_TRUE(verdict["fastest"].is_null());
+}
+
+TEST(Compare, PricesTheSameWorkInAnyOrder) {
+  const auto tokens = [](const char* vary) {
+    return compare_of({"training.duration=54d"}, vary, purchase)["verdict"]["tokens"];
+  };
+  EXPECT_EQ(tokens("recovery.spares=0,2%"), tokens("recovery.spares=2%,0"));
+}
+
+TEST(Compare, PointsOutAPinnedLayoutThatHurtsOneDesign) {
+  const Json result =
+      compare_of({"parallelism={tensor: 1, sharding: zero3}"}, "platform.nic.bandwidth=10Gbps,400Gbps");
+  EXPECT_THAT(result["warnings"].dump(), HasSubstr("bandwidth=10Gbps: its pinned layout"));
+}
+
+TEST(Vary, TakesRanges) {
+  EXPECT_THAT(split_list("1..3,8"), testing::ElementsAre("1", "2", "3", "8"));
+  EXPECT_THAT(split_list("0%..1%:0.5%"), testing::ElementsAre("0%", "0.5%", "1%"));
+  EXPECT_THAT(split_list("0.1..0.3:0.1,../a.yaml"), testing::ElementsAre("0.1", "0.2", "0.3", "../a.yaml"));
+  for (const char* wrong : {"8..1", "1min..1h", "1..2:0", "1..999999999"})
+    EXPECT_THAT(refusal([&] { split_list(wrong); }), HasSubstr("range")) << wrong;
+}
+
 TEST(Compare, WarnsOfAKeyThatChangesNothing) {
   EXPECT_THAT(compare_of({}, "platform.fabric.paths_per_flow=1,4")["warnings"].dump(),
               HasSubstr("changes nothing"));
