@@ -53,7 +53,7 @@ Chart cost_against_time(std::vector<Choice> choices, const std::string& caption,
       .update({{"pointRadius", 8}, {"backgroundColor", "transparent"}});
   if (first.sure_time)
     datasets.emplace_back(
-        line("", {at(first.time, first.price), at(*first.sure_time, first.price)}, 1))["borderWidth"] = 4;
+        line("", {at(first.time, first.price), at(*first.sure_time, first.price)}, 1))["borderWidth"] = 2;
 
   Json x = axis(in_days ? "days" : "hours", {{"grace", "15%"}});
   Json y =

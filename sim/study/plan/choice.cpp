@@ -125,7 +125,7 @@ void rank_designs(PlanResult& result, const PlanDraws& draws) {
     const double overshoot =
         std::max({1.0, each.share_of_caps(result.limits),
                   each.fits() ? each.is.sure_time / result.limits.deadline.value_or(forever) : 0});
-    return std::tuple(!each.fits(), overshoot,
+    return std::tuple(!each.fits(), each.broken.size(), overshoot,
                       result.goal == Goal::cheapest ? each.price().value() : each.is.time.mean.value(),
                       each.is.time.mean);
   });

@@ -178,6 +178,11 @@ PlanResult plan_study(const CheckedPlan& checked, const StudyOptions& options, c
         {done[offer], given.name, given.candidate, done[offer].broken_limits(plan.limits)});
   }
   if (result.designs.empty()) return result;
+  const auto is_rented = [](const RankedDesign& each) { return each.is.is_rented; };
+  if (std::ranges::any_of(result.designs, is_rented) && !std::ranges::all_of(result.designs, is_rented))
+    result.warn(Concern::unfair, "candidates",
+                "rent is for this work alone, and a cluster that is bought lasts for years. `trainsim "
+                "compare` charges each only the work's share.");
   rank_designs(result, draws);
   describe_first(result, plan);
   if (result.has_best()) result.sensitivity = test_choice(result, plan, draws, options);

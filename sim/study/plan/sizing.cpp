@@ -15,6 +15,7 @@ constexpr double no_telling = std::numeric_limits<double>::infinity();
 
 // These only say where the search starts.
 constexpr double usual_share_of_peak = 0.3;
+constexpr double most_gpus_at_first = 16384;
 constexpr Bytes usual_memory_per_parameter{24};
 
 Seconds usual_gpu_time(const Scenario& scenario) {
@@ -41,10 +42,12 @@ double ratio_of(Figure changed, Figure before) {
 
 }  // namespace
 
-std::optional<int> smallest_that_does(double guess, int most, const std::function<double(int)>& excess) {
+std::optional<int> smallest_that_does(double guess, int most, const std::function<double(int)>& excess,
+                                      bool may_stall) {
   // After this many tries, the excess is too uneven to aim by.
   constexpr int aimed_tries = 4;
   constexpr double least_elasticity = 0.25;
+  constexpr double most_growth = 4;
   int too_few = 0;
   int enough = most + 1;
   double last_excess = no_telling;
@@ -54,10 +57,10 @@ std::optional<int> smallest_that_does(double guess, int most, const std::functio
     const bool has_stalled = enough > most && found > 1 && count > 1.3 * too_few &&
                              std::isfinite(last_excess) &&
                              found > last_excess * std::pow(1.0 * too_few / count, least_elasticity);
-    if (has_stalled) return std::nullopt;
+    if (has_stalled && may_stall) return std::nullopt;
     (found <= 1 ? enough : too_few) = count;
     last_excess = found;
-    guess = count * (std::isfinite(found) ? found : 2);
+    guess = count * (std::isfinite(found) ? std::min(found, most_growth) : 2);
     if (tries < aimed_tries && std::isfinite(found)) continue;
     step *= 2;
     guess = too_few > 0 && enough <= most ? std::midpoint(too_few, enough)
@@ -97,8 +100,9 @@ double Sizing::guess_within_caps() const {
 }
 
 double Sizing::first_guess() const {
-  const double in_time =
-      std::max(fewest_gpus_, gpu_time_ / plan_.limits.deadline.value_or(forever)) / (unit_ * gpus_per_node_);
+  const double in_time = std::max(fewest_gpus_, std::min(gpu_time_ / plan_.limits.deadline.value_or(forever),
+                                                         most_gpus_at_first)) /
+                         (unit_ * gpus_per_node_);
   return std::clamp<double>(plan_.goal == Goal::fastest ? guess_within_caps() : in_time, 1, most_units_);
 }
 
@@ -221,9 +225,9 @@ const PlannedDesign& Sizing::at(int units) {
 }
 
 std::optional<int> Sizing::largest_within_caps() {
-  const std::optional<int> too_large =
-      smallest_that_does(std::floor(guess_within_caps()), most_units_,
-                         [&](int units) { return (1 + 1e-12) / at(units).share_of_caps(plan_.limits); });
+  const std::optional<int> too_large = smallest_that_does(
+      std::floor(guess_within_caps()), most_units_,
+      [&](int units) { return (1 + 1e-12) / at(units).share_of_caps(plan_.limits); }, false);
   std::optional<int> fastest;
   for (const auto& [units, design] : tried_) {
     if (design.fits() && units < too_large.value_or(most_units_ + 1) &&
@@ -256,9 +260,14 @@ int Sizing::choose_size() {
       (has_caps || std::ranges::none_of(tried_, [](const auto& each) { return each.second.fits(); })))
     units = smallest_in_time(std::nullopt, fewest_gpus_ / (unit_ * gpus_per_node_));
   if (units) return *units;
-  return (std::ranges::min_element(tried_, {}, [](const auto& each) {
-            return std::pair(each.second.is.sure_time, -each.first);
-          })->first);
+  // No size will do, so it is the smallest that is nearly as fast as any.
+  constexpr double nearly = 1.2;
+  Seconds least = forever;
+  for (const auto& [size, design] : tried_) least = std::min(least, design.is.sure_time);
+  if (least == forever) return tried_.rbegin()->first;
+  return std::ranges::find_if(tried_,
+                              [&](const auto& each) { return each.second.is.sure_time <= nearly * least; })
+      ->first;
 }
 
 PlannedDesign Sizing::best(const StudyOptions& options) {

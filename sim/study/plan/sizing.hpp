@@ -8,8 +8,10 @@
 namespace trainsim {
 
 /// The smallest whole number up to `most` whose `excess` is at most 1, for an excess that falls about as one
-/// over the number, and is infinite where it tells nothing. Empty if growing stops helping.
-std::optional<int> smallest_that_does(double guess, int most, const std::function<double(int)>& excess);
+/// over the number, and is infinite where it tells nothing. Empty if there is none, or with `may_stall` if
+/// growing stops helping.
+std::optional<int> smallest_that_does(double guess, int most, const std::function<double(int)>& excess,
+                                      bool may_stall = true);
 
 /// A size at which to read an offer before its own is known.
 std::optional<int> probed_nodes(const Offer& offer);
