@@ -43,10 +43,11 @@ add_layer(text sim/text USES trainsim_basics PkgConfig::RE2 PRIVATELY ICU::uc IC
 # GCC sees uninitialised values inside the date library's parser.
 target_compile_options(trainsim_text PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized>)
 add_layer(keys sim/keys USES trainsim_text trainsim_models)
-add_layer(input sim/input USES trainsim_keys PRIVATELY yaml-cpp pugixml::pugixml nlohmann_json::nlohmann_json)
+add_layer(input sim/input USES trainsim_keys
+          PRIVATELY yaml-cpp pugixml::pugixml nlohmann_json::nlohmann_json PkgConfig::Toml Boost::iostreams)
 add_layer(study sim/study USES trainsim_cluster trainsim_keys)
 add_layer(output sim/output USES trainsim_study trainsim_input
-          PRIVATELY yaml-cpp pugixml::pugixml nlohmann_json::nlohmann_json)
+          PRIVATELY yaml-cpp pugixml::pugixml nlohmann_json::nlohmann_json PkgConfig::Toml)
 add_layer(library sim/library USES trainsim_output)
 target_include_directories(trainsim_library PRIVATE sim/library/include)
 

@@ -9,7 +9,9 @@
 #include "models/reliability/checkpoints.hpp"
 #include "models/reliability/recovery.hpp"
 #include "models/remarks.hpp"
+#include "models/training/framework.hpp"
 #include "models/training/job.hpp"
+#include "models/training/step_graph.hpp"
 
 namespace trainsim {
 
@@ -31,7 +33,8 @@ struct SearchFreedom {
   bool virtual_stages = true;
   bool expert = true;
   bool sharding = true;
-  double batch_slack = 0;  ///< The share by which the batch may move, to use more GPUs.
+  std::optional<Framework> framework;  ///< That must be able to run it.
+  double batch_slack = 0;              ///< The share by which the batch may move, to use more GPUs.
 };
 
 struct EvaluationPolicy {
@@ -45,7 +48,8 @@ struct Scenario {
   std::shared_ptr<const Platform> platform;
   Job job;
   bool has_model = true;
-  bool has_batch = true;  ///< Whether the tokens in a step are known.
+  std::shared_ptr<const StepGraph> graph;  ///< Traces, in place of a model.
+  bool has_batch = true;                   ///< Whether the tokens in a step are known.
   SearchFreedom freedom;
   int allotted_gpus = std::numeric_limits<int>::max();  ///< Where it shares the platform.
   std::optional<Seconds> step_time;
@@ -64,6 +68,7 @@ struct Scenario {
   bool fold = true;
   std::span<const MeasuredSeries> evidence;  ///< That its error is judged from.
 
+  bool has_operations() const { return has_model || graph; }
   /// GPUs of each NVLink domain that stand by.
   int reserved_per_domain() const { return recovery.spares.per_domain * platform->fabric.gpus_per_node(); }
   int usable_gpus() const {
@@ -72,6 +77,7 @@ struct Scenario {
   /// Runs of ranks that talk a lot.
   std::vector<int> tight_groups() const {
     const Layout& layout = job.layout;
+    if (graph) return graph->tight_groups;
     return {layout.tensor, layout.tensor * layout.context, layout.expert * layout.expert_tensor};
   }
   /// The GPU of each rank.

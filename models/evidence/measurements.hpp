@@ -1,6 +1,5 @@
 #pragma once
 
-#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -41,13 +40,14 @@ struct NcclTest {
   };
 
   int line = 0;
-  std::optional<Op> op;
-  bool op_is_guessed = false;
+  std::vector<Op> ops;  ///< That it may be of. One, if the log tells.
+  bool is_named = false;
   int ranks = 0;
   int nodes = 0;
   int groups = 1;       ///< Communicators that ran side by side. The ranks and nodes are those of one.
   std::string gpu;      ///< Its model, such as h100.
-  std::string failure;  ///< If nccl-tests itself reported one.
+  std::string failure;  ///< Why it proves nothing, whatever its speed.
+  bool has_footer = false;
   std::vector<Row> rows;
 };
 
@@ -56,14 +56,13 @@ struct NcclLog {
   std::vector<NcclTest> tests;
 };
 
-struct TrainingLog {
+/// The steps of one run in a log.
+struct LoggedSteps {
   std::string file;
-  Seconds step_time;  ///< The mean of the steady iterations.
+  Seconds step_time;  ///< The mean of the steady reports. With `is_per_token`, of one token on one GPU.
+  bool is_per_token = false;
   int steady = 0;
   int ignored = 0;  ///< Warm-up, checkpoint spikes and ramp-up.
-  /// The arguments that Megatron prints at the start.
-  std::map<std::string, double, std::less<>> numbers;
-  std::map<std::string, std::string, std::less<>> words;
 };
 
 }  // namespace trainsim

@@ -18,8 +18,12 @@ Recompute Recompute::cheap() {
   return cheap;
 }
 
+int Recompute::whole_layers(int depth) const {
+  return layers > 0 ? layers : static_cast<int>(std::lround(share * depth));
+}
+
 bool Recompute::covers_layer(int index, int depth) const {
-  const int count = layers > 0 ? layers : static_cast<int>(std::lround(share * depth));
+  const int count = whole_layers(depth);
   return ceil_div((index + 1) * count, depth) > ceil_div(index * count, depth);
 }
 

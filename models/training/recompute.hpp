@@ -18,6 +18,7 @@ struct Recompute {
   static Recompute cheap();
   static Recompute full() { return {.share = 1}; }
 
+  int whole_layers(int depth) const;
   /// Whole layers are spread evenly, so that each stage has its part.
   bool covers_layer(int index, int depth) const;
   bool covers(const Operation& operation) const;

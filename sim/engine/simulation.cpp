@@ -259,6 +259,13 @@ void Signal::wait() {
   semaphore_->handle->acquire();
 }
 
+void Signal::wait_at_most(Seconds duration) {
+  if (duration == forever) return wait();
+  if (!semaphore_) semaphore_ = std::make_shared<Semaphore>();
+  ++waiting_;
+  if (semaphore_->handle->acquire_timeout(std::max(duration.value(), 1e-9))) waiting_ = 0;
+}
+
 void Signal::notify_all() {
   for (int woken = std::exchange(waiting_, 0); woken > 0; --woken) semaphore_->handle->release();
 }

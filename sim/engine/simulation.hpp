@@ -53,6 +53,8 @@ class Signal {
   void wait_until(Condition holds) {
     while (!holds()) wait();
   }
+  /// For an actor that is the only one to wait for this signal.
+  void wait_at_most(Seconds duration);
   void notify_all();
 
  private:

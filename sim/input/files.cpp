@@ -1,6 +1,7 @@
 #include "sim/input/files.hpp"
 
 #include <fmt/format.h>
+#include <sys/mman.h>
 
 #include <algorithm>
 #include <cstring>
@@ -9,6 +10,7 @@
 #include <utility>
 
 #include "models/input_error.hpp"
+#include "models/limits.hpp"
 #include "sim/text/text.hpp"
 
 namespace trainsim {
@@ -27,28 +29,63 @@ std::string without_fence(std::string text) {
 /// them all.
 std::map<std::filesystem::path, std::string> files_read;
 
+/// A copy, because an input may be read more than once.
+std::filesystem::path standard_input() {
+  static const std::filesystem::path copy = [] {
+    std::filesystem::path path = "/proc/self/fd/" + std::to_string(memfd_create("stdin", MFD_CLOEXEC));
+    std::ofstream file(path, std::ios::binary);
+    read_blocks("/dev/stdin", limits::log_bytes, [&](std::string_view block) { file << block; });
+    return path;
+  }();
+  return copy;
+}
+
 }  // namespace
 
-std::string read_text(const std::filesystem::path& path, std::size_t most_bytes) {
+void read_blocks(const std::filesystem::path& path, std::size_t most_bytes,
+                 const std::function<void(std::string_view)>& take) {
+  constexpr std::size_t block_size = 4U << 20U;
+  const auto check_size = [&](std::uintmax_t size) {
+    if (size > most_bytes)
+      throw InputError(
+          "{}: is past the limit of {} MiB for this kind of file. Check that it is the right one, or cut it "
+          "down.",
+          path.string(), most_bytes >> 20U);
+  };
   std::error_code ignored;
   if (std::filesystem::is_directory(path, ignored))
     throw InputError("{}: is a folder. Name a file in it.", path.string());
-  std::ifstream file(path, std::ios::binary);
+  std::ifstream file(path == "-" ? standard_input() : path, std::ios::binary);
   if (!file) throw InputError("{}: cannot be read: {}. Check the path.", path.string(), std::strerror(errno));
-
   const std::uintmax_t size =
       std::filesystem::is_regular_file(path, ignored) ? std::filesystem::file_size(path, ignored) : 0;
+  check_size(size);
+  files_read.try_emplace(path);
+  std::vector<char> block(size > 0 ? std::min<std::uintmax_t>(size, block_size) : block_size);
+  for (std::size_t total = 0; file.read(block.data(), std::ssize(block)).gcount() > 0;) {
+    check_size(total += file.gcount());
+    take({block.data(), static_cast<std::size_t>(file.gcount())});
+  }
+}
+
+void read_lines(const std::filesystem::path& path, std::size_t most_bytes,
+                const std::function<void(std::string_view)>& take) {
+  constexpr std::size_t longest_line = 1U << 16U;
+  std::string unfinished;
+  read_blocks(path, most_bytes, [&](std::string_view bytes) {
+    const std::string text = std::exchange(unfinished, "") + decode_text(bytes, path.string()).text;
+    for (std::string_view rest = text; !rest.empty();) {
+      const std::string_view line = take_line(rest);
+      if (line.ends_with('\n')) take(line.substr(0, std::min(line.size() - 1, longest_line)));
+      if (!line.ends_with('\n')) unfinished = line.substr(0, longest_line);
+    }
+  });
+  if (!unfinished.empty()) take(unfinished);
+}
+
+std::string read_text(const std::filesystem::path& path, std::size_t most_bytes) {
   std::string bytes;
-  if (size <= most_bytes) bytes.reserve(size);
-  std::vector<char> block(1U << 16U);
-  while (std::max(size, bytes.size()) <= most_bytes &&
-         file.read(block.data(), std::ssize(block)).gcount() > 0)
-    bytes.append(block.data(), file.gcount());
-  if (std::max(size, bytes.size()) > most_bytes)
-    throw InputError(
-        "{}: is past the limit of {} MiB for this kind of file. Check that it is the right one, or cut it "
-        "down.",
-        path.string(), most_bytes >> 20U);
+  read_blocks(path, most_bytes, [&](std::string_view block) { bytes += block; });
   DecodedText decoded = decode_text(std::exchange(bytes, {}), path.string());
   files_read[path] = decoded.code_page;
   return without_fence(std::move(decoded.text));

@@ -1,12 +1,23 @@
 #pragma once
 
 #include <filesystem>
+#include <functional>
 #include <string>
 #include <vector>
 
 namespace trainsim {
 
-/// Decoded, and remembered as an input.
+// The path - is the standard input.
+
+/// Hands over a file's bytes a block at a time, and remembers it as an input.
+void read_blocks(const std::filesystem::path& path, std::size_t most_bytes,
+                 const std::function<void(std::string_view)>& take);
+
+/// Decoded, in bounded memory. Very long lines are cut.
+void read_lines(const std::filesystem::path& path, std::size_t most_bytes,
+                const std::function<void(std::string_view)>& take);
+
+/// Decoded.
 std::string read_text(const std::filesystem::path& path, std::size_t most_bytes);
 
 bool has_been_read(const std::filesystem::path& path);

@@ -122,6 +122,11 @@ Keys transformer_keys(Model& model, bool has_pattern) {
   };
 }
 
+Keys traced_workload_keys(std::string& prefix) {
+  return {{"chakra", prefix, any_text, required("traces/job"),
+           "The start of the names of [Chakra traces](traces.md), which are replayed as the step"}};
+}
+
 Keys measured_workload_keys(MeasuredWorkload& workload) {
   return {
       {"parameters", workload.parameters, between(parse_count, "1", "1000T"), required("865M"),

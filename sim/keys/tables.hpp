@@ -19,6 +19,7 @@ Keys simulation_keys(Scenario& scenario);
 Keys transformer_keys(Model& model, bool has_pattern = false);
 Keys measured_workload_keys(MeasuredWorkload& workload);
 
+Keys traced_workload_keys(std::string& prefix);
 Keys gpu_keys(Gpu& gpu);
 Keys blueprint_keys(Blueprint& blueprint);
 Keys node_keys(NodeDesign& node, const Gpu& gpu);

@@ -30,6 +30,22 @@ struct SlurmSubmission : Remarks {
   std::string table;
 };
 
+struct JobImport : Remarks {
+  int gpus = 0;
+  std::string layout;
+  std::vector<std::string> not_modelled;
+  std::string scenario;
+  std::optional<std::string> output;
+};
+
+struct JobExport : Remarks {
+  std::string target;
+  int gpus = 0;
+  std::string layout;
+  std::optional<std::string> text{};
+  std::vector<std::string> files{};
+};
+
 /// The built-in names of each kind, with their descriptions if they have any.
 struct Catalogue : Remarks {
   struct Kind {
@@ -42,7 +58,7 @@ struct Catalogue : Remarks {
 /// What a command can answer. Each needs its JSON and its report; charts are optional.
 using Result = std::variant<RunOutcome, CompareResult, TuneResult, SearchResult, SweepResult, SlurmSubmission,
                             SizeAnswer, PlatformResult, CollectiveResult, CheckResult, CalibrateResult,
-                            Reading, Catalogue, ClusterResult, PlanResult>;
+                            Reading, Catalogue, ClusterResult, PlanResult, JobImport, JobExport>;
 
 inline const Remarks& remarks_of(const Result& result) {
   return std::visit([](const Remarks& remarks) -> const Remarks& { return remarks; }, result);

@@ -17,6 +17,7 @@ struct Call {
   Seconds work;       ///< The flow's length at speed 1.
   Seconds alone;      ///< The whole call, with nothing in its way.
   Seconds on_cables;  ///< Of its latency.
+  double efficiency = 1;
 };
 
 class Communicator;
@@ -25,6 +26,7 @@ class Communicator;
 struct Ticket {
   Communicator* communicator = nullptr;
   std::int64_t number = 0;
+  int recorded = absent;  ///< Its node, in a step that is recorded.
 
   void wait() const;
 };
@@ -44,6 +46,7 @@ class Communicator {
   int stage() const { return stage_; }
   /// Another communicator that can slow this one.
   void add_rival(const Communicator* rival) { rivals_.push_back(rival); }
+  bool has_rivals() const { return !rivals_.empty(); }
   void keep_history() { keeps_history_ = true; }
 
   /// `number` counts the member's earlier posts. The call waits for `after`, and ends with `on_done`.

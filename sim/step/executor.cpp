@@ -6,8 +6,9 @@ namespace trainsim {
 
 PreparedCall Executor::prepare(const Transfer& transfer) {
   Endpoint& endpoint = endpoints[*transfer.role];
-  return {&endpoint, &network_.prepare(*endpoint.communicator, transfer.collective, transfer.count,
-                                       transfer.efficiency)};
+  return {&endpoint,
+          &network_.prepare(*endpoint.communicator, transfer.collective, transfer.count, transfer.efficiency),
+          transfer};
 }
 
 void Executor::prepare(const Stream& stream) {
@@ -35,6 +36,7 @@ void Executor::catch_up() {
   const Seconds slowed =
       std::min(background() - before, behind) * (computing / behind) * software_.overlap_slowdown;
   ledger[StepPart::data] += slowed;
+  record(slowed);
   engine::sleep_for(slowed);
 }
 
@@ -42,7 +44,9 @@ Ticket Executor::post(const PreparedCall& prepared, Ticket after) {
   catch_up();
   Endpoint& endpoint = *prepared.endpoint;
   network_.account(*prepared.call, endpoint.share);
-  return endpoint.communicator->post(endpoint.posted++, *prepared.call, after);
+  Ticket ticket = endpoint.communicator->post(endpoint.posted++, *prepared.call, after);
+  ticket.recorded = record(prepared, after);
+  return ticket;
 }
 
 void Executor::stall(StepPart part, Seconds time) {
@@ -52,7 +56,9 @@ void Executor::stall(StepPart part, Seconds time) {
 
 void Executor::run(const Kernels& kernels) {
   Clocks clocks{now(), host_};
-  stall(StepPart::host, clocks.run(kernels, pace_));
+  const Seconds starved = clocks.run(kernels, pace_);
+  record(starved + kernels.busy * pace_);
+  stall(StepPart::host, starved);
   host_ = clocks.host;
   stall(StepPart::compute, (kernels.busy - kernels.redone) * pace_);
   stall(StepPart::recompute, kernels.redone * pace_);
@@ -68,7 +74,7 @@ void Executor::run(const Start& start) {
   if (!communicator.is_undisturbed()) catch_up();
   if (folded_ && communicator.is_undisturbed()) {
     network_.account(*prepared.call, 1);
-    return in_flight_.push_back({now(), prepared.call->alone});
+    return in_flight_.push_back({now(), prepared.call->alone, {.recorded = record(prepared)}});
   }
   const Ticket ticket = post(prepared);
   in_flight_.push_back({.start = now(), .ticket = ticket});
@@ -86,7 +92,10 @@ void Executor::run(const Wait& wait) {
     ledger[part] += engine::now() - ready;
     duration = ticket.communicator->last_end() - start;
   }
-  stall(part, std::max(Seconds(), start + duration - now()) + wait.lost(duration));
+  const Seconds left = std::max(Seconds(), start + duration - now());
+  if (recorder != nullptr && role) recorder->wait_for(ticket.recorded);
+  record((role ? Seconds() : left) + wait.lost(duration));
+  stall(part, left + wait.lost(duration));
 }
 
 void Executor::play(const Stream& stream) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "models/training/block.hpp"
+#include "sim/step/recorder.hpp"
 #include "sim/step/step_result.hpp"
 
 namespace trainsim {
@@ -15,6 +16,7 @@ struct Endpoint {
 struct PreparedCall {
   Endpoint* endpoint = nullptr;
   const Call* call = nullptr;
+  Transfer transfer{};
 };
 
 /// One GPU and its host. It plays streams, and keeps the ledger of where their time goes.
@@ -43,6 +45,7 @@ class Executor {
 
   PerEnum<Role, Endpoint> endpoints;
   StepBreakdown ledger;
+  Recorder* recorder = nullptr;
 
  private:
   /// Without a ticket, its duration is known from its start.
@@ -57,6 +60,13 @@ class Executor {
   void run(const Wait& wait);
   void run(const HostWait& /*wait*/) { hold_host(); }
   void stall(StepPart part, Seconds time);
+  void record(Seconds spent) const {
+    if (recorder != nullptr) recorder->spend(spent);
+  }
+  int record(const PreparedCall& prepared, Ticket after = {}) const {
+    return recorder != nullptr ? recorder->start(prepared.transfer, prepared.call->efficiency, after.recorded)
+                               : absent;
+  }
 
   const Software& software_;
   const Gpu& gpu_;

@@ -70,8 +70,9 @@ const Call& Network::prepare(Communicator& communicator, const Collective& colle
     const Seconds cables = flows_[flow].routed.cables * count;
     const Seconds latency = tuned.startup * count + cables;
     const Seconds work = tuned.transfer * count / (options_.efficiency * share);
-    entry->second = {flow,  collective.size * count, latency, work, latency + work / flows_[flow].top_speed,
-                     cables};
+    entry->second = {
+        flow,   collective.size * count,    latency, work, latency + work / flows_[flow].top_speed,
+        cables, options_.efficiency * share};
   }
   return entry->second;
 }

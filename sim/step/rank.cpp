@@ -9,10 +9,6 @@ namespace {
 
 bool yields_weight_gradients(Pass pass) { return pass == Pass::backward || pass == Pass::weight_gradient; }
 
-std::int64_t message_key(bool forward, int to_chunk, int micro_batch) {
-  return (std::int64_t{micro_batch} << 24) + std::int64_t{2} * to_chunk + (forward ? 1 : 0);
-}
-
 }  // namespace
 
 void Rank::connect(Rank& receiver, bool forward, Communicator& communicator) {
@@ -87,7 +83,10 @@ void Rank::wait(std::vector<Ticket>& tickets) {
   if (tickets.empty()) return;
   executor_.catch_up();
   const Seconds start = engine::now();
-  for (const Ticket& ticket : tickets) ticket.wait();
+  for (const Ticket& ticket : tickets) {
+    ticket.wait();
+    if (executor_.recorder != nullptr) executor_.recorder->wait_for(ticket.recorded);
+  }
   tickets.clear();
   executor_.ledger[StepPart::data] += engine::now() - start;
 }
@@ -175,7 +174,11 @@ void Rank::receive(const Slot& slot) {
   const int sender = slot.chunk + (forward ? -1 : 1);
   if (slot.pass == Pass::weight_gradient || sender < 0 || sender == std::ssize(program_.chunks)) return;
   const Seconds start = engine::now();
-  const std::int64_t key = message_key(forward, slot.chunk, slot.micro_batch);
+  const int key = tag_of(forward, slot.chunk, slot.micro_batch);
+  const Job& job = program_.job;
+  if (executor_.recorder != nullptr)
+    executor_.recorder->receive(job.layout.schedule->stage_of(job.pipeline_shape(), sender, slot.micro_batch),
+                                key, boundary_activations(job));
   delivery_.wait_until([&] { return received_.contains(key); });
   // Waiting for a message that is not sent yet is the bubble; the rest is its transfer.
   const Seconds sent = std::max(start, received_.extract(key).mapped());
@@ -194,10 +197,15 @@ void Rank::send(const Slot& slot) {
   network_.account(*outlet.call, 1);
   const Ticket ticket = outlet.endpoint.communicator->post(
       outlet.endpoint.posted++, *outlet.call, {},
-      [receiver = outlet.receiver, key = message_key(forward, chunk, slot.micro_batch), sent] {
+      [receiver = outlet.receiver, key = tag_of(forward, chunk, slot.micro_batch), sent] {
         receiver->received_.emplace(key, sent);
         receiver->delivery_.notify_all();
       });
+  if (Recorder* recorder = executor_.recorder) {
+    const int node = recorder->send(outlet.receiver->stage_, tag_of(forward, chunk, slot.micro_batch),
+                                    outlet.call->bytes, outlet.call->efficiency);
+    if (!job.overlaps_sends()) recorder->wait_for(node);
+  }
   if (job.overlaps_sends()) return;
   ticket.wait();
   executor_.ledger[StepPart::pipeline] += engine::now() - sent;

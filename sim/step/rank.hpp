@@ -35,6 +35,7 @@ class Rank {
     executor_.endpoints[communicator.role()] = {&communicator, share};
   }
   void connect(Rank& receiver, bool forward, Communicator& communicator);
+  void record_in(Recorder& recorder) { executor_.recorder = &recorder; }
   /// Tunes and routes every call that it will make.
   void prepare();
 
@@ -74,6 +75,10 @@ class Rank {
   void finish_gradients();
 
   void run_pass(std::size_t index, Reduction reduction, bool is_paired);
+  /// Tells apart the messages between two stages.
+  int tag_of(bool forward, int to_chunk, int micro_batch) const {
+    return 2 * (micro_batch * static_cast<int>(program_.chunks.size()) + to_chunk) + (forward ? 1 : 0);
+  }
   void receive(const Slot& slot);
   void send(const Slot& slot);
 
@@ -86,7 +91,7 @@ class Rank {
   std::map<int, std::vector<PreparedBucket>> buckets_;
   std::optional<PreparedCall> tied_embedding_;
 
-  std::unordered_map<std::int64_t, Seconds> received_;  ///< When each message that has arrived was sent.
+  std::unordered_map<int, Seconds> received_;  ///< When each message that has arrived was sent.
   engine::Signal delivery_;
   std::vector<Ticket> reducing_;
   std::vector<const PreparedBucket*> put_off_;

@@ -9,6 +9,7 @@
 #include "models/training/optimizer.hpp"
 #include "sim/engine/worker.hpp"
 #include "sim/step/rank.hpp"
+#include "sim/step/replay.hpp"
 
 namespace trainsim {
 namespace {
@@ -99,6 +100,10 @@ class StepActors {
         if (--running_ == 0) network_.close();
       });
     }
+  }
+
+  void record_in(std::vector<Recorder>& recorders) {
+    for (std::size_t stage = 0; stage < recorders.size(); ++stage) ranks_[stage].record_in(recorders[stage]);
   }
 
   StepResult result(const StepOptions& options) const {
@@ -255,7 +260,28 @@ class StepActors {
 
 }  // namespace
 
+std::vector<std::vector<GraphNode>> record_stages(const Scenario& scenario) {
+  Scenario folded = scenario;
+  folded.fold = true;
+  engine::Simulation simulation(scenario.platform->stock_xml);
+  StepActors actors(folded, {}, simulation);
+  std::vector<Recorder> recorders(scenario.job.layout.pipeline);
+  actors.record_in(recorders);
+  simulation.run();
+  const StepResult step = actors.result({});
+  std::vector<std::vector<GraphNode>> stages;
+  stages.reserve(recorders.size());
+  for (Recorder& recorder : recorders) stages.push_back(recorder.finish(step.time - step.played()));
+  return stages;
+}
+
 StepResult simulate_step(const Scenario& scenario, const StepOptions& options) {
+  if (scenario.graph) {
+    const std::vector<int> gpus = options.gpus.empty() ? scenario.place() : options.gpus;
+    StepResult replayed = replay_graph(scenario, options, gpus, state_for(scenario, options, gpus));
+    charge_tiers(replayed.network, replayed.breakdown);
+    return replayed;
+  }
   engine::Simulation simulation(scenario.platform->stock_xml);
   StepActors actors(scenario, options, simulation);
   simulation.run();

@@ -28,6 +28,9 @@ inline int typical_gpu(const std::vector<int>& gpus) { return gpus[gpus.size() /
 /// Simulates one training step. It starts SimGrid, so it must run in a worker of its own.
 StepResult simulate_step(const Scenario& scenario, const StepOptions& options = {});
 
+/// Each stage's operations, as the Recorder has them. It too must run in a worker of its own.
+std::vector<std::vector<GraphNode>> record_stages(const Scenario& scenario);
+
 /// A wait for congested links also stalls other stages. So where a tier between switches seems to matter, its
 /// cost is found by simulating the step without it.
 void measure_tier_costs(const Scenario& scenario, StepResult& step, int jobs);

@@ -15,15 +15,16 @@ struct Unit {
   double size;
 };
 
-constexpr std::array<Unit, 9> time_units{{{"ns", 1e-9},
-                                          {"us µs μs", 1e-6},
-                                          {"ms", 1e-3},
-                                          {"s sec secs second seconds", 1},
-                                          {"min mins minute minutes", 60},
-                                          {"h hr hrs hour hours", 3600},
-                                          {"d day days", 86400},
-                                          {"w wk week weeks", 604800},
-                                          {"y yr yrs year years", year.value()}}};
+constexpr std::array<Unit, 10> time_units{{{"ps", 1e-12},
+                                           {"ns", 1e-9},
+                                           {"us µs μs", 1e-6},
+                                           {"ms", 1e-3},
+                                           {"s sec secs second seconds", 1},
+                                           {"min mins minute minutes", 60},
+                                           {"h hr hrs hour hours", 3600},
+                                           {"d day days", 86400},
+                                           {"w wk week weeks", 604800},
+                                           {"y yr yrs year years", year.value()}}};
 constexpr std::array<Unit, 10> size_prefixes{{{"k", 1e3},
                                               {"m", 1e6},
                                               {"g", 1e9},

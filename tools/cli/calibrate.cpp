@@ -1,4 +1,5 @@
 #include "sim/input/logs/logs.hpp"
+#include "sim/library/logged_runs.hpp"
 #include "sim/output/text/report.hpp"
 #include "sim/output/yaml/scenarios.hpp"
 #include "tools/cli/command.hpp"
@@ -8,16 +9,17 @@ namespace trainsim {
 static Action declare_calibrate(Flags& flags) {
   const auto input = flags.input();
   const auto& nccl_logs = flags.list("--nccl-tests", "LOG", "An nccl-tests log; may be repeated");
-  const auto& training_log = flags.text("--training-log", "LOG", "A Megatron-LM log of the scenario's job");
+  const auto& training_logs =
+      flags.list("--training-log", "LOG", "A log of Megatron, NeMo or torchtitan; may be repeated");
   const auto& output =
       flags.output("-o,--output", "FILE.yaml", "The scenario to write, on top of the original", true);
   return [&, input](const StudyOptions& options) {
-    if (nccl_logs.empty() && !training_log)
+    if (nccl_logs.empty() && training_logs.empty())
       throw InputError("calibrate needs a measurement. Add --nccl-tests LOG or --training-log LOG.");
     const LoadedScenario loaded = load_scenario(input.scenario());
     Measurements measurements;
     std::ranges::transform(nccl_logs, std::back_inserter(measurements.nccl_logs), load_nccl_log);
-    if (training_log) measurements.training_log = load_training_log(*training_log);
+    for (const std::string& path : training_logs) add_logged_run(measurements, input.scenario(), path);
     CalibrateResult result = calibrate_study(loaded, measurements, options);
     result.output = *output;
 

@@ -97,6 +97,12 @@ inline void require_one_of(bool first, bool second, const std::string& flags) {
   if (first == second) throw InputError("give exactly one of " + flags + ".");
 }
 
+/// A name, a path or a map.
+inline Tree given_by(const char* flag, const std::string& value) {
+  const Place place = Place::of_flag(flag);
+  return value.starts_with('{') ? parse_yaml(value, place.source) : Tree::scalar(value, place);
+}
+
 inline LoadedScenario load_point(const Tree& scenario, const Grid& grid, int point) {
   return load_scenario(with_assignments(scenario, grid.assignments(point), "--vary"));
 }

@@ -8,9 +8,12 @@ static Action declare_search(Flags& flags) {
   const auto input = flags.input();
   flags.study();
   const auto& top = flags.value("--top", "N", "How many to show (default: 5)", whole(1, 1000));
+  const auto& framework = flags.value(
+      "--for", "FRAMEWORK", "Try only what megatron, torchtitan or deepspeed can run", one_of<Framework>);
   const auto& output = flags.output("-o,--output", "FILE.yaml", "Write a scenario with the fastest");
   return [&, input](const StudyOptions& options) {
-    const LoadedScenario loaded = load_scenario(input.scenario());
+    LoadedScenario loaded = load_scenario(input.scenario());
+    loaded.scenario.freedom.framework = framework;
     SearchResult result = search_study(loaded, top.value_or(5), options);
     std::vector<std::string> assignments = input.set;
     const std::string phase =

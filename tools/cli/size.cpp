@@ -5,11 +5,6 @@
 
 namespace trainsim {
 
-static Tree given_by(const char* flag, const std::string& value) {
-  const Place place = Place::of_flag(flag);
-  return value.starts_with('{') ? parse_yaml(value, place.source) : Tree::scalar(value, place);
-}
-
 /// `given` has the keys that flags gave.
 static Tree starter_of(const SizeResult& size, const Tree& given) {
   const Model& guess = size.starter.model;

@@ -132,6 +132,12 @@ std::optional<Seconds> length_in_cell(const std::string& cell) {
   }
 }
 
+std::optional<int> count_in_cell(const std::string& cell) {
+  static const RE2 count(R"((\d{1,7})(?:[.,]0{1,2})?)");
+  int number = 0;
+  return RE2::FullMatch(cell, count, &number) ? std::optional(number) : std::nullopt;
+}
+
 bool is_time_of_day(const std::string& cell) {
   static const RE2 time(R"((?i)[0-2]?\d:\d\d(:\d\d(\.\d+)?)?[ a-z.]*([+-][\d:]+)?)");
   return RE2::FullMatch(cell, time);

@@ -1,4 +1,6 @@
 
+#include <re2/re2.h>
+
 #include <algorithm>
 #include <deque>
 #include <map>
@@ -32,7 +34,12 @@ const nlohmann::json* member(const nlohmann::json* object, std::string_view key)
 }
 
 std::string text_of(const nlohmann::json* value) {
-  if (value == nullptr || value->is_null() || value->is_structured()) return "";
+  if (value == nullptr || value->is_null() || value->is_object()) return "";
+  if (value->is_array()) {
+    std::vector<std::string> items;
+    for (const nlohmann::json& item : *value) items.push_back(text_of(&item));
+    return fmt::format("{}", fmt::join(items, ", "));
+  }
   return value->is_string() ? std::string(trim(value->get_ref<const std::string&>())) : value->dump();
 }
 
@@ -49,7 +56,13 @@ nlohmann::json parse_events(std::string_view text, const IncidentRecords& record
       records.fail(0, "is past the limit of 4,000,000 values. Keep a shorter period.");
   }
   try {
-    nlohmann::json list = nlohmann::json::parse(text, nullptr, true, true);
+    // JSON Lines is a list without its brackets and commas.
+    static const RE2 between_records(R"(\}[ \t]*\n(\s*)\{)");
+    const std::string joined =
+        trim(text).starts_with('{') ? replaced(std::string(text), between_records, "},\n\\1{") : "";
+    const bool is_in_lines = !joined.empty() && (joined != text || !contains(trim(text), "["));
+    nlohmann::json list =
+        nlohmann::json::parse(is_in_lines ? "[" + joined + "]" : std::string(text), nullptr, true, true);
     if (!list.is_array())
       records.fail(
           0,
@@ -82,12 +95,16 @@ std::vector<Event> events_in(const nlohmann::json& list, IncidentRecords& record
   return events;
 }
 
-/// A list of records, as a table with a column for each key of the first.
+/// A list of records, as a table with a column for each key.
 std::string as_table(const nlohmann::json& list) {
   constexpr std::size_t most_keys = 50;
   std::vector<std::string> keys;
-  for (auto entry = list[0].begin(); entry != list[0].end() && keys.size() < most_keys; ++entry)
-    keys.push_back(entry.key());
+  for (const nlohmann::json& record : list) {
+    for (auto entry = record.begin(); record.is_object() && entry != record.end() && keys.size() < most_keys;
+         ++entry) {
+      if (std::ranges::count(keys, entry.key()) == 0) keys.push_back(entry.key());
+    }
+  }
   std::string table = csv_line(keys);
   for (const nlohmann::json& record : list) {
     std::vector<std::string> cells;

@@ -1,6 +1,7 @@
 #include "sim/input/incidents/header.hpp"
 
 #include <fmt/format.h>
+#include <re2/re2.h>
 
 #include <algorithm>
 #include <array>
@@ -26,7 +27,8 @@ constexpr PerEnum<Column, std::string_view> hints{{
     "end ended endtime resolved resolution closed repaired restored recovered fixed finished finish returned "
     "repair "
     "recovery fix stop until back up to",
-    "node nodes nodelist nodename host hosts hostname hostnames server servers machine machines",
+    "node nodes nodelist nodename nodenum nodeid host hostid hosts hostname hostnames server servers machine "
+    "machines",
     "cause reason category class type fault failure component error description",
     "duration downtime ttr mttr",
 }};
@@ -34,6 +36,10 @@ constexpr PerEnum<Column, std::string_view> hints{{
 constexpr std::string_view loose_duration_hints = "repair down outage offline hours hrs minutes mins days";
 /// With one of these, a column is about something else unless no other will do.
 constexpr std::string_view doubts = "job expected estimated planned scheduled eta type model role rack";
+/// These add nothing to a heading.
+constexpr std::string_view fillers =
+    "id ids name names no num number count of list s affected failed faulty bad down impacted compute gpu "
+    "the";
 constexpr int unhinted = 1000;
 constexpr int doubt_penalty = 100;
 
@@ -76,6 +82,10 @@ struct Candidate {
     return found == wanted.end() ? unhinted : static_cast<int>(found - wanted.begin());
   }
   bool says(std::string_view list) const { return rank_in(list) < unhinted; }
+  bool says_only(std::string_view list) const {
+    return std::ranges::all_of(
+        words, [&](const std::string& word) { return is_listed(word, list) || is_listed(word, fillers); });
+  }
   bool holds_dates() const { return dates > 0 || (date_numbers > 0 && !unit_among(words)); }
 
   void sample(std::string cell) {
@@ -83,7 +93,7 @@ struct Candidate {
     ++filled;
     dates += read_date(cell).is_date() ? 1 : 0;
     times_of_day += is_time_of_day(cell) ? 1 : 0;
-    whole_numbers += without_digits(cell).empty() ? 1 : 0;
+    whole_numbers += count_in_cell(cell) ? 1 : 0;
     const bool is_length = length_in_cell(cell).has_value();
     std::ranges::replace(cell, ',', '.');
     date_numbers += date_from_number(plain_number(cell).value_or(0)) ? 1 : 0;
@@ -141,18 +151,36 @@ class ColumnFinder {
     }
     take(Column::duration, loose_duration_hints,
          [&](const Candidate& each) { return is_a_span(each) && each.lengths > 0; });
-    take(Column::node, hints[Column::node],
-         [](const Candidate& each) { return each.dates == 0 && !each.says("hours days"); });
+    take_node();
     // If its dates cannot be read, the rows will say so.
     take(Column::start, hints[Column::start], holds_anything);
-    take(Column::cause, hints[Column::cause], [](const Candidate& each) { return each.dates == 0; });
+    take(Column::cause, hints[Column::cause], [](const Candidate& each) {
+      return each.dates == 0 &&
+             (!each.says(hints[Column::node]) || each.says("cause reason fault failure error"));
+    });
 
     const Candidate* nodes = at(header_.position[Column::node]);
-    header_.counts_nodes = nodes != nullptr && nodes->filled > 0 && nodes->whole_numbers == nodes->filled &&
+    header_.counts_nodes = nodes != nullptr && nodes->filled > 0 &&
+                           2 * nodes->whole_numbers > nodes->filled &&
                            nodes->says("nodes hosts servers machines count") && !nodes->says("id ids");
   }
 
  private:
+  /// A heading such as "node type" or "node install" may be about the node, and not say which it is.
+  void take_node() {
+    const auto is_plain = [](const Candidate& each) {
+      return each.dates == 0 && each.says_only(hints[Column::node]);
+    };
+    take(Column::node, hints[Column::node], is_plain);
+    if (header_.position[Column::node] != absent) return;
+    take(Column::node, hints[Column::node],
+         [](const Candidate& each) { return each.dates == 0 && !each.says("hours days"); });
+    if (const int index = header_.position[Column::node]; index != absent)
+      header_.doubts.push_back(
+          fmt::format("{} is taken to name the node; confirm or correct that with failures.columns.node",
+                      in_quotes(header_.cells[index])));
+  }
+
   void sample_rows() {
     std::string_view rest = header_.body;
     for (int row = 0, line = 0; row < sampled_rows && !rest.empty(); ++row) {
@@ -202,6 +230,18 @@ std::pair<std::ptrdiff_t, std::ptrdiff_t> merit_of(const Header& header) {
 
 std::optional<Seconds> Header::unit_of(Column column) const {
   return position[column] == absent ? std::nullopt : unit_among(words_in(cells[position[column]]));
+}
+
+bool Header::counts_minutes_first(Column column) const {
+  return position[column] != absent && unit_of(column) != hour &&
+         RE2::PartialMatch(lowercase(cells[position[column]]), R"((^|[^:a-z])(m+|mins?|minutes)\s*:\s*s)");
+}
+
+bool Header::is_of_slurm_events() const {
+  const auto is_headed = [&](Column column, const std::vector<std::string>& words) {
+    return position[column] != absent && words_in(cells[position[column]]) == words;
+  };
+  return is_headed(Column::node, {"node", "name"}) && is_headed(Column::start, {"time", "start"});
 }
 
 std::string Header::describe() const {

@@ -11,6 +11,7 @@ struct Header {
   PerEnum<Column, int> time_of_day{
       {absent, absent, absent, absent, absent}};  ///< Where it has a column of its own.
   bool counts_nodes = false;                      ///< The node column says how many, and not which.
+  std::vector<std::string> doubts;
   std::vector<std::string> cells;
   char separator = ',';
   std::string_view body;
@@ -19,6 +20,10 @@ struct Header {
   bool has(Column column) const { return position[column] != absent || time_of_day[column] != absent; }
   /// As in "Downtime (hours)".
   std::optional<Seconds> unit_of(Column column) const;
+  /// As in "Duration (mm:ss)".
+  bool counts_minutes_first(Column column) const;
+  /// As from `sacctmgr show event`.
+  bool is_of_slurm_events() const;
   /// start = "Opened", node = "Host"
   std::string describe() const;
 };

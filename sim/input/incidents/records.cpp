@@ -22,6 +22,20 @@ void IncidentRecords::add(Seconds start, std::optional<Seconds> end, const std::
       {start, lowercase(node), printable(cause.empty() ? "unknown" : cause.substr(0, longest_cause)), end});
 }
 
+void IncidentRecords::join_adjacent() {
+  std::ranges::sort(records_, {},
+                    [](const Record& each) { return std::tie(each.node, each.start, each.end); });
+  std::vector<Record> joined;
+  for (Record& record : records_) {
+    if (!joined.empty() && joined.back().node == record.node && joined.back().end == record.start) {
+      joined.back().end = record.end;
+    } else {
+      joined.push_back(std::move(record));
+    }
+  }
+  records_ = std::move(joined);
+}
+
 void IncidentRecords::skip(const std::string& why, int place) {
   ++skipped_;
   remark("skipped: " + why, place);

@@ -15,6 +15,8 @@ class IncidentRecords {
       : file_(std::move(file)), place_name_(std::move(place_name)) {}
 
   void add(Seconds start, std::optional<Seconds> end, const std::string& node, const std::string& cause);
+  /// Joins the faults of a node that follow each other with no gap.
+  void join_adjacent();
   void skip(const std::string& why, int place);
   void remark(const std::string& what, int place) { remarks_[what].push_back(place); }
   [[noreturn]] void fail(int place, const std::string& message) const;

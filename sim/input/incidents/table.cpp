@@ -1,4 +1,5 @@
 #include <fmt/format.h>
+#include <re2/re2.h>
 
 #include <algorithm>
 #include <optional>
@@ -42,6 +43,9 @@ class TableReader {
           fmt::format("no {0} column; name it with failures.columns.{0} if there is one", name_of(column)),
           header_.line);
     }
+    for (const std::string& doubt : header_.doubts) records_.remark(doubt, header_.line);
+    // Slurm starts a new event when a drained node goes down.
+    if (header_.is_of_slurm_events()) records_.join_adjacent();
     IncidentList list = records_.finish(has_dates_.value_or(false));
     list.columns = header_.describe();
     return list;
@@ -74,6 +78,12 @@ class TableReader {
     };
     const std::string time = at(header_.time_of_day[column]);
     const std::string date = at(header_.position[column]);
+    if (static const RE2 clock(R"((?i)([ T])\d\d?:\d\d(:\d\d(\.\d+)?)?( ?[ap]m)?)");
+        column == Column::end && time.empty() && is_time_of_day(date)) {
+      std::string moment = cell(row, Column::start);
+      if (read_date(moment).is_date())
+        return RE2::Replace(&moment, clock, "\\1" + date) ? moment : moment + " " + date;
+    }
     return time.empty() ? date : (date.empty() ? at(header_.position[Column::start]) : date) + " " + time;
   }
 
@@ -94,6 +104,10 @@ class TableReader {
   std::optional<Seconds> length_in(const CsvRow& row, Column column) const {
     const std::string text = cell(row, column);
     const auto number = number_in_cell(text, header_.separator);
+    if (!number && std::ranges::count(text, ':') == 1 && header_.counts_minutes_first(column)) {
+      const auto as_hours = length_in_cell(text);
+      return as_hours ? std::optional(*as_hours / 60) : std::nullopt;
+    }
     if (!number || *number == 0) return number ? Seconds() : length_in_cell(text);
     if (const auto unit = units_[column]) return *unit * *number;
     throw BadValue("{} has no unit. Add one to the value or to the heading, as in \"{} (hours)\".",
@@ -131,8 +145,11 @@ class TableReader {
 
   std::vector<std::string> nodes_in(const CsvRow& row) {
     const std::string text = cell(row, Column::node);
-    if (header_.counts_nodes)
-      return std::vector<std::string>(text.empty() ? 1 : whole(0, limits::incidents)(text));
+    if (header_.counts_nodes) {
+      const std::optional<int> count = count_in_cell(text);
+      if (!count && !text.empty()) records_.remark("no readable number of nodes, so taken as one", row.line);
+      return std::vector<std::string>(std::min(count.value_or(1), limits::incidents + 1));
+    }
     HostCells::Hosts hosts = hosts_.read(text);
     if (hosts.may_be_more) records_.remark("taken as one node; write several as gpu[01-04]", row.line);
     return std::move(hosts.names);
@@ -141,8 +158,13 @@ class TableReader {
   void read_row(const CsvRow& row) {
     const auto start = moment_in(row, Column::start);
     if (!start) return records_.skip("no readable start", row.line);
+    if (header_.is_of_slurm_events() && cell(row, Column::node).empty())
+      return records_.skip("an event of the cluster, and of no node", row.line);
     auto end = moment_in(row, Column::end);
-    if (end && *end < *start && header_.position[Column::end] == absent) *end += day;
+    const int end_at = header_.position[Column::end];
+    const bool lacks_date =
+        end_at == absent || (end_at < std::ssize(row.cells) && is_time_of_day(row.cells[end_at]));
+    if (end && *end < *start && lacks_date) *end += day;
     if (const auto length = end ? std::nullopt : length_in(row, Column::duration))
       end = *start + std::min(*length, 100 * year);
     if (end && *end < *start) return records_.skip("ends before it starts", row.line);

@@ -1,11 +1,15 @@
+#include <re2/re2.h>
+
 #include <algorithm>
 #include <array>
+#include <map>
 #include <set>
 #include <utility>
 
 #include "models/input_error.hpp"
 #include "models/limits.hpp"
 #include "sim/input/logs/logs.hpp"
+#include "sim/input/logs/nccl_rows.hpp"
 #include "sim/text/quantities.hpp"
 #include "sim/text/text.hpp"
 
@@ -13,11 +17,6 @@ namespace trainsim {
 namespace {
 
 using Words = std::vector<std::string_view>;
-
-bool is_element_type(std::string_view word) {
-  return std::ranges::any_of(std::array{"float", "double", "half", "bfloat", "int", "uint", "f8", "fp8"},
-                             [&](const char* type) { return word.starts_with(type); });
-}
 
 std::optional<Op> op_named_in(std::string_view text, std::string_view suffix) {
   std::string letters = canonical(text);
@@ -28,45 +27,6 @@ std::optional<Op> op_named_in(std::string_view text, std::string_view suffix) {
     if (op != Op::send && contains(letters, name.append(suffix))) return op;
   }
   return std::nullopt;
-}
-
-/// A row is found by its content, whatever prefixes it: a size, a count and a type, and later a time and two
-/// bandwidths that agree with the size. That holds for every layout of the columns.
-struct ParsedRow {
-  double size = 0;
-  double microseconds = 0;  ///< 0 while the row is incomplete.
-  double algorithm_bandwidth = 0;
-  double bus_bandwidth = 0;
-  bool reduces = false;
-  bool has_root = false;
-  bool is_wrong = false;
-};
-
-std::optional<ParsedRow> parse_row(const Words& words) {
-  std::size_t type = 2;
-  while (type < words.size() &&
-         !(is_element_type(words[type]) && plain_number(words[type - 1]) && plain_number(words[type - 2])))
-    ++type;
-  if (type >= words.size()) return std::nullopt;
-  ParsedRow row{.size = *plain_number(words[type - 2])};
-  for (std::size_t at = type + 1; at + 2 < words.size(); ++at) {
-    const double time = plain_number(words[at]).value_or(0);
-    const auto algorithm = plain_number(words[at + 1]);
-    const auto bus = plain_number(words[at + 2]);
-    if (time > 0 && time < 1e12 && algorithm && bus && contains(words[at + 1], ".") &&
-        std::abs(row.size / time / 1e3 - *algorithm) <= 0.011 + 0.02 * *algorithm) {
-      row.microseconds = time;
-      row.algorithm_bandwidth = *algorithm;
-      row.bus_bandwidth = *bus;
-      // Old logs have the largest error here, as in 2e-07, and new ones a count.
-      row.is_wrong =
-          at + 3 < words.size() && without_digits(words[at + 3]).empty() && plain_number(words[at + 3]) > 0;
-      break;
-    }
-    row.reduces = row.reduces || contains("sum prod min max avg", words[at]);
-    row.has_root = row.has_root || words[at] == "0";
-  }
-  return row;
 }
 
 /// The word that names the model in "NVIDIA A100-SXM4-40GB".
@@ -99,17 +59,20 @@ class LogReader {
       is_cut = true;
     }
     std::ranges::replace(line, ':', ' ');
-    if (contains(line, "test nccl failure") || contains(line, "test cuda failure") ||
-        contains(line, "test failure"))
-      test_.failure = "it stopped with an error";
-    if (contains(line, "out of bounds") && contains(line, "failed")) test_.failure = "it found wrong values";
-    if (contains(line, "#") || contains(line, "_perf")) return read_comment(line);
-    const bool starts_row = parse_row(words_of(line)).has_value();
+    static const RE2 crash(
+        R"(test (nccl |cuda )?failure|(srun|slurmstepd)\S*\s+error|segmentation fault|cancelled at|mpirun (noticed|detected)|terminate called|\b(killed|aborted)\b)");
+    if (RE2::PartialMatch(line, crash) && !draft_.test.has_footer)
+      draft_.test.failure = "it stopped with an error";
+    if (contains(line, "out of bounds") && contains(line, "failed"))
+      draft_.test.failure = "it found wrong values";
+    if (contains(line, "#") || program_in(line)) return read_comment(line);
+
+    const bool starts_row = parse_nccl_row(words_of(line), draft_.has_cpu_time).has_value();
     constexpr std::size_t longest_row = 1000;
     if (starts_row || pending_.size() > longest_row) pending_.clear();
     if (!starts_row && pending_.empty()) return;
     pending_ += " " + line;
-    const auto row = parse_row(words_of(pending_));
+    const auto row = parse_nccl_row(words_of(pending_), draft_.has_cpu_time);
     if (row && row->microseconds > 0) add(*row);
     if (!row || row->microseconds > 0 || (!is_cut && starts_row && words_of(line).size() > 8))
       pending_.clear();
@@ -118,89 +81,135 @@ class LogReader {
   std::vector<NcclTest> finish() {
     close_test();
     if (tests_.empty())
-      throw InputError(file_ +
-                       ": has no nccl-tests result of a supported collective. Give the output of a program "
-                       "such as all_reduce_perf, with its table.");
+      throw InputError(
+          "{}: has no nccl-tests result of a supported collective{}. Give the output of a program such as "
+          "all_reduce_perf, with its table.",
+          file_, unsupported_.empty() ? "" : fmt::format(": {} is not one", unsupported_));
     return std::move(tests_);
   }
 
  private:
+  /// What is known of the test that is being read.
+  struct Draft {
+    NcclTest test;
+    NcclRow fastest;
+    std::optional<std::string> program;
+    bool has_cpu_time = false;
+    double most_bytes = 0;  ///< These three from its header.
+    double factor = 1;
+    double step = 0;
+    std::map<std::string, std::set<std::string>> hosts_of_rank;
+    std::set<std::string> groups;
+  };
+
+  static std::optional<std::string> program_in(const std::string& line) {
+    static const RE2 program(
+        R"(\b((?:all_?)?(?:reduce|gather|scatter)\w*|broadcast|alltoallv?|sendrecv|hypercube)_perf(?:_mpi)?\b)");
+    std::string name;
+    return RE2::PartialMatch(line, program, &name) ? std::optional(name) : std::nullopt;
+  }
+
   void read_comment(const std::string& line) {
     const Words words = words_of(line);
     const auto has = [&](std::string_view word) { return std::ranges::find(words, word) != words.end(); };
-    const bool names_program = contains(line, "_perf") && !has("concluded");
     const auto rank = std::ranges::find(words, "rank");
     const auto on = std::ranges::find(words, "on");
     const bool lists_rank = rank < on && on < words.end() - 1;
-    if ((names_program || has("nthread") || lists_rank || has("busbw")) && !test_.rows.empty()) close_test();
-    if (names_program) {
-      test_.op = op_named_in(line, "perf");
-      is_unsupported_ = !test_.op;
-    }
+    const auto program = lists_rank || has("concluded") ? std::nullopt : program_in(line);
+    const bool follows_another =
+        program && draft_.program && program != draft_.program && draft_.most_bytes > 0;
+    if (follows_another ||
+        ((program || has("nthread") || lists_rank || has("busbw")) && !draft_.test.rows.empty()))
+      close_test();
+    if (program) draft_.program = program;
+    draft_.has_cpu_time = draft_.has_cpu_time || has("cputime");
+    draft_.test.has_footer =
+        draft_.test.has_footer || contains(line, "out of bounds") || contains(line, "avg bus bandwidth");
+    static const RE2 sizes(R"(maxbytes (\d+) step\s+(\d+)\((factor|bytes))");
+    std::string kind;
+    if (double step = 0; RE2::PartialMatch(line, sizes, &draft_.most_bytes, &step, &kind))
+      (kind == "factor" ? draft_.factor : draft_.step) = step;
     if (!lists_rank) return;
     if (const auto group = std::ranges::find(words, "group"); group < on) {
-      groups_.emplace(*(group + 1));
+      draft_.groups.emplace(*(group + 1));
       if (*(group + 1) != "0") return;
     }
-    ranks_.emplace(*(rank + 1));
-    hosts_.emplace(*(on + 1));
-    if (contains(line, "]")) test_.gpu = gpu_model_in(line.substr(line.rfind(']') + 1));
+    draft_.hosts_of_rank[std::string(*(rank + 1))].emplace(*(on + 1));
+    if (contains(line, "]")) draft_.test.gpu = gpu_model_in(line.substr(line.rfind(']') + 1));
   }
 
-  void add(const ParsedRow& row) {
+  void add(const NcclRow& row) {
+    NcclTest& test = draft_.test;
     if (row.size < 1 || row.size > 1e15) return;
-    if (test_.rows.empty()) test_.line = number_;
-    if (row.is_wrong) test_.failure = "it found wrong values";
-    test_.rows.push_back({Bytes(row.size), row.microseconds * microsecond});
-    if (row.algorithm_bandwidth >= fastest_.algorithm_bandwidth) fastest_ = row;
+    if (test.rows.empty()) test.line = number_;
+    if (row.is_wrong) test.failure = "it found wrong values";
+    test.rows.push_back({Bytes(row.size), row.microseconds * microsecond});
+    if (row.algorithm_bandwidth >= draft_.fastest.algorithm_bandwidth) draft_.fastest = row;
   }
 
-  /// Bus bandwidth over algorithm bandwidth gives away the collective, and often the rank count.
-  void infer_from_bandwidths() {
-    if (fastest_.algorithm_bandwidth < 0.5) return;
-    const double factor = fastest_.bus_bandwidth / fastest_.algorithm_bandwidth;
-    if (!test_.op) {
-      const bool is_one = std::abs(factor - 1) < 0.002 && test_.ranks < 256;
-      test_.op = fastest_.reduces    ? (factor > 1.01 || is_one ? Op::all_reduce : Op::reduce_scatter)
-                 : !is_one           ? Op::all_gather
-                 : fastest_.has_root ? Op::broadcast
-                                     : Op::sendrecv;
-      if (factor > 1.01) test_.op = Op::all_reduce;
-      test_.op_is_guessed = test_.op != Op::all_reduce;
+  static void count_ranks(Draft& draft) {
+    NcclTest& test = draft.test;
+    std::set<std::string> hosts;
+    std::size_t copies = 1;
+    for (const auto& [rank, its_hosts] : draft.hosts_of_rank) {
+      hosts.insert(its_hosts.begin(), its_hosts.end());
+      copies = std::max(copies, its_hosts.size());
     }
-    const double others = test_.op == Op::all_reduce ? factor / 2 : factor;
-    const double ranks = 1 / std::max(1 - others, 1e-9);
-    // Two decimals pin the count down only while it is small against the bandwidth.
-    if (test_.ranks == 0 && ranks * ranks * 0.01 < fastest_.algorithm_bandwidth && ranks < limits::gpus)
-      test_.ranks = static_cast<int>(std::lround(ranks));
+    test.ranks = static_cast<int>(draft.hosts_of_rank.size());
+    test.nodes = static_cast<int>(hosts.size() / copies);
+    test.groups = std::max(1, static_cast<int>(draft.groups.size()));
+    if (copies > 1)
+      test.failure = fmt::format(
+          "it ran as {} separate copies, each of {} on {}, so the network between them was not tested. Build "
+          "it with MPI=1",
+          copies, counted(test.ranks, "rank"), counted(test.nodes, "node"));
+  }
+
+  /// False if it is of a collective that is not supported.
+  bool name_op(Draft& draft) {
+    NcclTest& test = draft.test;
+    const auto named = op_named_in(draft.program.value_or(""), "");
+    test.is_named = named.has_value();
+    if (draft.program ? !named : draft.fastest.has_root && draft.fastest.reduces) {
+      unsupported_ = draft.program.value_or("reduce") + "_perf";
+      return false;
+    }
+    test.ops = named ? std::vector{*named} : ops_that_could_print(draft.fastest, test.ranks);
+    if (test.ops.empty()) test.ops = ops_that_could_print(draft.fastest, 0);
+    const auto hinted = op_named_in(file_.substr(file_.rfind('/') + 1), "");
+    if (hinted && std::ranges::count(test.ops, *hinted) > 0) test.ops = {*hinted};
+    const int implied = test.ops.empty() ? 0 : ranks_implied_by(draft.fastest, test.ops.front());
+    if (test.ranks == 0) test.ranks = implied;
+    if (implied > 1 && test.ops.size() == 1 && test.groups == 1 && 2 * implied <= test.ranks)
+      test.failure = fmt::format("its bandwidths are those of {}, and not of the {} that it lists",
+                                 counted(implied, "rank"), test.ranks);
+    return true;
   }
 
   void close_test() {
-    test_.ranks = static_cast<int>(ranks_.size());
-    test_.nodes = static_cast<int>(hosts_.size());
-    test_.groups = std::max(1, static_cast<int>(std::exchange(groups_, {}).size()));
-    // A test that died before its first row must not leave the others to pass.
-    if (test_.rows.empty() && !tests_.empty() && !test_.failure.empty())
-      tests_.back().failure = test_.failure;
-    if (!test_.op) test_.op = op_named_in(file_.substr(file_.rfind('/') + 1), "");
-    infer_from_bandwidths();
-    if (!test_.rows.empty() && !is_unsupported_) tests_.push_back(test_);
-    test_ = {};
-    fastest_ = {};
-    ranks_.clear();
-    hosts_.clear();
-    is_unsupported_ = false;
+    Draft draft = std::exchange(draft_, {});
+    NcclTest& test = draft.test;
+    if (test.rows.empty()) {
+      // A test that died before its first row must not leave the others to pass.
+      if (test.failure.empty() && draft.most_bytes > 0 && !test.has_footer)
+        test.failure = "a test in the same log printed no result";
+      if (!test.failure.empty()) (tests_.empty() ? draft_.test : tests_.back()).failure = test.failure;
+      return;
+    }
+    const Bytes last = test.rows.back().size;
+    const double next = last.value() * draft.factor + draft.step;
+    if (!test.has_footer && next > last.value() && next <= draft.most_bytes)
+      test.failure =
+          fmt::format("it did not finish: it stops at {} of {}", show(last), show(Bytes(draft.most_bytes)));
+    count_ranks(draft);
+    if (name_op(draft)) tests_.push_back(std::move(test));
   }
 
   const std::string& file_;
   int number_ = 0;
   std::vector<NcclTest> tests_;
-  NcclTest test_;
-  ParsedRow fastest_;
-  bool is_unsupported_ = false;
-  std::set<std::string> ranks_;
-  std::set<std::string> hosts_;
-  std::set<std::string> groups_;
+  Draft draft_;
+  std::string unsupported_;
   std::string pending_;
 };
 

@@ -167,7 +167,19 @@ bool is_as_generated(const XmlPlatform& xml) {
 }  // namespace
 
 Platform complete_platform(Survey survey, const Tree& settings, Reading& reading) {
-  auto [platform, keys, fabric, sites] = PlatformSections(settings, reading);
+  Tree given = settings;
+  for (const char* key : {"gpus_per_node", "nvlink_domain"}) {
+    if (survey.has_only_adapters && settings.find("gpus_per_node") == nullptr &&
+        settings.find(key) == nullptr)
+      given.set(key, Tree::scalar("1", settings.place));
+  }
+  if (survey.has_only_adapters)
+    survey.doubts.emplace_back(
+        "no adapter carries a host name, so each is taken as a node, and NVLink between them is missing. "
+        "Start rdma-ndd on the hosts, and run ibnetdiscover again.");
+  for (const std::string& doubt : survey.doubts)
+    reading.warn(Concern::doubtful_input, "platform", "{}: {}", survey.file, doubt);
+  auto [platform, keys, fabric, sites] = PlatformSections(given, reading);
   sites.finish();
   const NodeDesign node = read_node(keys, platform.gpu);
   if (survey.has_cables && fabric.has("oversubscription"))

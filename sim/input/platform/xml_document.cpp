@@ -218,7 +218,8 @@ void XmlDocument::check_element(pugi::xml_node element, int depth) {
     if (element.attribute(attribute.name()) != attribute)
       fail(element, "{} is repeated. Keep one.", printable(attribute.name()));
   }
-  if (is_point(element) || name == "link" || name == "backbone") declare(element);
+  // SimGrid does not use a cabinet's id.
+  if ((is_point(element) && name != "cabinet") || name == "link" || name == "backbone") declare(element);
   if (name == "link" || name == "backbone") {
     bandwidth(element, "bandwidth");
     latency(element, "latency");

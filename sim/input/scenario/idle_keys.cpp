@@ -101,6 +101,16 @@ bool asks_for_something(const Setting& setting) {
 
 }  // namespace
 
+bool is_idle(const Job& job, std::string_view key) {
+  const auto covers = [&](const IdleKeys& rule) {
+    return rule.applies && key.starts_with(rule.section) && key.size() > rule.section.size() &&
+           is_listed(split(key.substr(rule.section.size() + 1), '.').front(), rule.keys);
+  };
+  return std::ranges::any_of(idle_in_model(job.model), covers) ||
+         std::ranges::any_of(idle_in_training(job), covers) ||
+         std::ranges::any_of(idle_in_layout(job), covers);
+}
+
 void warn_of_idle_keys(const Scenario& scenario, Reading& reading) {
   const Job& job = scenario.job;
   std::vector<IdleKeys> rules = idle_in_training(job);

@@ -18,6 +18,8 @@ std::vector<Recovery> read_recoveries(Section& scenario);
 using PhaseReader = std::function<Scenario(const Tree&, Reading&, const Scenario* shared)>;
 Scenario read_phases(const Tree& scenario, Reading& reading, const PhaseReader& read);
 
+/// Whether a key changes nothing in this job.
+bool is_idle(const Job& job, std::string_view key);
 void warn_of_idle_keys(const Scenario& scenario, Reading& reading);
 
 /// Whether a file is a Hugging Face config.json, and the model map that it amounts to. Features that are not

@@ -78,11 +78,13 @@ FaultTrace read_trace(Section& keys) {
 
   const auto count = static_cast<double>(trace.faults.size());
   Reading& reading = keys.reading();
-  reading.notes.push_back(fmt::format("{}: {} on {} in {}: a rate of {} per 1,000 node-days. {} skipped.{}",
+  reading.notes.push_back(fmt::format("{}: {} on {} in {}: a rate of {} per 1,000 node-days.{}{}",
                                       printable(path.filename().string()), counted(count, "fault"),
                                       counted(nodes, "node"), show(trace.span),
                                       show(1000 * count / nodes / (trace.span / day)),
-                                      list.skipped == 0 ? "Nothing" : counted(list.skipped, "record"),
+                                      list.skipped > 0 ? " " + counted(list.skipped, "record") + " skipped."
+                                      : list.remarks.empty() ? " Nothing skipped."
+                                                             : " See the warnings.",
                                       list.columns.empty() ? "" : " Columns: " + list.columns + "."));
   for (const std::string& remark : list.remarks)
     reading.warn(Concern::doubtful_input, "failures.trace", "{}", remark);

@@ -6,6 +6,7 @@
 #include "models/input_error.hpp"
 #include "models/limits.hpp"
 #include "models/training/advice.hpp"
+#include "sim/input/chakra/chakra.hpp"
 #include "sim/input/evidence.hpp"
 #include "sim/input/scenario/readers.hpp"
 
@@ -126,9 +127,44 @@ void check_spares(Section& root, const Scenario& scenario) {
       "write a number of nodes or a share.");
 }
 
-void check_measurements(Section& root, const Scenario& scenario) {
+void read_traces(Section& root, Scenario& scenario) {
+  Section keys = root.section("model");
+  std::string prefix;
+  keys.read(traced_workload_keys(prefix)).finish();
+  scenario.graph = std::make_shared<const StepGraph>(
+      load_chakra(path_named_by(*keys.raw("chakra")), scenario.platform->gpu));
+  root.reading().notes.emplace_back(
+      "The traces say how long kernels take, whatever the GPU. Their traffic is simulated, and its error is "
+      "not known.");
+}
+
+/// The traces fix all of the layout but where its ranks are.
+void place_traces(const Section& keys, Scenario& scenario) {
+  for (const Tree& key : keys.tree().children) {
+    if (canonical(key.key) != "placement" && key.kind != Tree::Kind::null)
+      keys.fail(key.key, "is decided by the traces. Remove it.");
+  }
+  scenario.job.layout.data = static_cast<int>(scenario.graph->ranks.size());
+  if (scenario.job.layout.data > scenario.usable_gpus())
+    keys.fail("", "the traces have {}, but there is room for {}. Add nodes.",
+              counted(scenario.job.layout.data, "rank"), show_whole(scenario.usable_gpus()));
+  std::ranges::find(keys.reading().settings, "parallelism.data", &Setting::key)->text =
+      std::to_string(scenario.job.layout.data);
+}
+
+void check_measurements(Section& root, Scenario& scenario) {
   if (scenario.has_model) return;
-  const TierPolicy& shared = scenario.checkpoint.tiers[Store::shared];
+  TierPolicy& shared = scenario.checkpoint.tiers[Store::shared];
+  if (scenario.graph) {
+    const bool needs_no_saves = scenario.failures.causes.empty() && !scenario.failures.trace &&
+                                !shared.interval && !scenario.recovery.time_limit;
+    if (needs_no_saves) shared.stall = shared.stall.value_or(Seconds());
+    if (!needs_no_saves && (!shared.stall || !scenario.recovery.load))
+      root.fail("model",
+                "traces do not tell the size of a checkpoint. Give checkpoint.stall and recovery.load, or "
+                "set failures to none.");
+    return;
+  }
   if (!scenario.step_time) root.fail_missing("model", "llama3-70b");
   if (!shared.stall || !scenario.recovery.load)
     root.fail("model", "is missing. Add it, or give {} as well as training.step_time.",
@@ -186,7 +222,8 @@ static Scenario read_phase(const Tree& tree, Reading& reading, const Scenario* s
       shared != nullptr
           ? shared->platform
           : std::make_shared<const Platform>(read_platform(*root.raw("platform"), reading, load_stock));
-  scenario.has_model = root.has("model");
+  if (root.tree().at_path("model.chakra") != nullptr) read_traces(root, scenario);
+  scenario.has_model = root.has("model") && !scenario.graph;
   if (scenario.has_model) scenario.job.model = read_model(root);
   Section training = root.section("training");
   read_training(training, scenario);
@@ -199,6 +236,7 @@ static Scenario read_phase(const Tree& tree, Reading& reading, const Scenario* s
   check_measurements(root, scenario);
   Section parallelism = open_parallelism(root, scenario);
   read_layout(parallelism, training, scenario);
+  if (scenario.graph) place_traces(parallelism, scenario);
   read_simulation(root.section("simulation"), scenario);
 
   if (scenario.has_model && !scenario.freedom.layout) {

@@ -46,10 +46,20 @@ std::optional<Bandwidth> speed_in(std::string_view line) {
   return std::nullopt;
 }
 
+std::optional<Bandwidth> usual_speed_in(std::string_view text) {
+  std::map<Bandwidth, int> cables;
+  while (!text.empty()) {
+    if (const auto speed = speed_in(take_line(text))) ++cables[*speed];
+  }
+  if (cables.empty()) return std::nullopt;
+  return std::ranges::max_element(cables, {}, [](const auto& entry) { return entry.second; })->first;
+}
+
 /// Reads each cable from its switch's side, where both of its ends are named.
 class Dump {
  public:
-  Dump(std::string_view text, const std::string& file) : survey_{file, true} {
+  Dump(std::string_view text, const std::string& file)
+      : survey_{file, true}, usual_speed_(contains(text, "??") ? usual_speed_in(text) : std::nullopt) {
     int current = absent;
     int number = 0;
     for (const std::string_view raw : split(text, '\n')) {
@@ -76,6 +86,10 @@ class Dump {
           std::pair(bundle.cables, ends) > std::pair(reverse->second.cables, reverse->first))
         survey_.bundles.push_back(bundle);
     }
+    if (!of_unknown_speed_.empty())
+      survey_.doubts.push_back(
+          fmt::format("a cable's speed is ???, so it is taken to be the usual one; check {}.",
+                      list_some(of_unknown_speed_)));
     collect_nodes();
     note_uneven_leaves();
     note_slow_cables(host_cables_);
@@ -115,7 +129,12 @@ class Dump {
   void add_cable(int from, std::string_view line, int number) {
     const std::string peer = lowercase(quote_in(line, 0));
     const std::string_view description = quote_in(line, 1);
-    const auto speed = peer.empty() ? std::nullopt : speed_in(line);
+    auto speed = peer.empty() ? std::nullopt : speed_in(line);
+    if (!speed && !peer.empty() && contains(line.substr(line.rfind('"')), "??")) {
+      speed = usual_speed_;
+      of_unknown_speed_.push_back(
+          fmt::format("{} to {} (line {})", survey_.switches[from], description, number));
+    }
     if (contains(lowercase(description), "aggregation node")) {
       ++aggregation_nodes_;
     } else if (!speed) {
@@ -143,10 +162,15 @@ class Dump {
   }
 
   void collect_nodes() {
-    if (named_.empty()) {
-      note(unnamed_.size(), "adapters carry no host name; assumed that each is a node.");
-      named_.swap(unnamed_);
-    }
+    std::size_t named = 0;
+    for (const auto& [host, adapters] : named_) named += adapters.size();
+    if (named > 0 && unnamed_.size() > named)
+      throw InputError(
+          "{}: {} carry no host name and only {} do, so the nodes are not known. Start rdma-ndd on the "
+          "hosts, which names them, and run ibnetdiscover again.",
+          survey_.file, counted(std::ssize(unnamed_), "adapter"), named);
+    survey_.has_only_adapters = named == 0 && !unnamed_.empty();
+    if (survey_.has_only_adapters) named_.swap(unnamed_);
     note(unnamed_.size(), "adapters carry no host name, so they cannot be grouped into nodes; left out.");
     std::map<std::size_t, std::size_t> adapters_by_count;
     for (const auto& [host, adapters] : named_) adapters_by_count[adapters.size()] += adapters.size();
@@ -197,6 +221,8 @@ class Dump {
   }
 
   Survey survey_;
+  std::optional<Bandwidth> usual_speed_;
+  std::vector<std::string> of_unknown_speed_;
   std::map<std::string, int> switch_with_id_;
   std::set<int> described_;
   std::map<std::pair<int, int>, Survey::Bundle> bundles_;

@@ -56,7 +56,7 @@ void join_roots(Survey& survey) {
       "The file has no root switch over its {} top ones; assumed one that joins them.", roots.size()));
 }
 
-Survey survey_of(const std::vector<SlurmEntry>& entries, const std::string& file) {
+Survey wiring_of(const std::vector<SlurmEntry>& entries, const std::string& file) {
   Survey survey{file};
   std::map<std::string, int> switch_named;
   for (const SlurmEntry& entry : entries) {
@@ -65,8 +65,6 @@ Survey survey_of(const std::vector<SlurmEntry>& entries, const std::string& file
     if ((entry.nodes + entry.children).find_first_not_of(", ") == std::string::npos)
       survey.notes.push_back(
           fmt::format("{}: {} lists no nodes and no switches.", entry.place, in_quotes(entry.name)));
-    if (entry.is_block != entries.front().is_block)
-      throw InputError(entry.place + ": blocks and switches are mixed. Keep one kind, as Slurm does.");
     if (!switch_named.emplace(entry.name, static_cast<int>(survey.switches.size())).second)
       throw InputError("{}: {} is defined twice. Rename or remove one.", entry.place, in_quotes(entry.name));
     survey.switches.push_back(entry.name);
@@ -120,6 +118,18 @@ Survey survey_of(const std::vector<SlurmEntry>& entries, const std::string& file
   return survey;
 }
 
+/// Beside a tree, blocks say only which nodes share a rack.
+Survey survey_of(std::vector<SlurmEntry> entries, const std::string& file) {
+  const auto blocks = std::ranges::stable_partition(entries, std::logical_not(), &SlurmEntry::is_block);
+  if (blocks.empty() || blocks.size() == entries.size()) return wiring_of(entries, file);
+  Survey survey = wiring_of({entries.begin(), blocks.begin()}, file);
+  std::map<std::string, int> block_of;
+  for (const Survey::Node& node : wiring_of({blocks.begin(), blocks.end()}, file).nodes)
+    block_of[node.name] = node.block;
+  for (Survey::Node& node : survey.nodes) node.block = block_of.try_emplace(node.name, absent).first->second;
+  return survey;
+}
+
 /// Splits at blanks, apart from those around an equals sign, after a comma, or inside brackets or quotes.
 std::vector<std::string> fields_of(std::string_view line) {
   std::vector<std::string> fields;
@@ -149,6 +159,7 @@ std::optional<SlurmEntry> read_conf_line(std::string_view line, const std::strin
   for (const std::string& field : fields_of(line)) {
     const std::size_t equals = field.find('=');
     const std::string key = lowercase(field.substr(0, equals));
+    if (key == "aggregatedblock") return std::nullopt;
     if (key.starts_with("include"))
       throw InputError(place + ": Include is not supported. Paste the included file in.");
     if (equals == std::string::npos || std::ranges::count(keys, key, lowercase) == 0)
@@ -177,13 +188,31 @@ const Tree* listed_in(const Tree& topology) {
   return tree != nullptr ? tree->find("switches") : block != nullptr ? block->find("blocks") : nullptr;
 }
 
+std::vector<SlurmEntry> entries_in(const Tree& topology) {
+  static const std::vector<std::string> keys{"switch", "block", "nodes", "children"};
+  std::vector<SlurmEntry> entries;
+  const bool is_block = topology.find("tree") == nullptr;
+  for (const Tree& item : listed_in(topology)->children) {
+    for (const Tree& child : item.children) {
+      if (std::ranges::count(keys, canonical(child.key)) == 0 && closest(child.key, keys))
+        throw InputError("{}: {}: unknown key. {}", child.place.text(), printable(child.key),
+                         suggest(child.key, keys));
+    }
+    entries.push_back({item.place.text(), joined_text(item.find(is_block ? "block" : "switch")), is_block,
+                       joined_text(item.find("nodes")), joined_text(item.find("children"))});
+  }
+  return entries;
+}
+
 }  // namespace
 
 Survey read_slurm_conf(std::string_view text, const std::string& file) {
   std::vector<SlurmEntry> entries;
   std::string pending;
   int number = 0;
-  for (const std::string_view raw : split(text, '\n')) {
+  // The empty line ends a last one that is continued.
+  const std::string ended = std::string(text) + "\n";
+  for (const std::string_view raw : split(ended, '\n')) {
     pending += trim(raw.substr(0, raw.find('#')));
     ++number;
     if (pending.ends_with('\\')) {
@@ -201,31 +230,31 @@ Survey read_slurm_conf(std::string_view text, const std::string& file) {
 Survey read_slurm_yaml(std::string_view text, const std::string& file) {
   const Tree root = parse_yaml(text, std::make_shared<const Source>(Source{file}));
   const std::span<const Tree> listed = root.is_map() ? std::span(&root, 1) : std::span(root.children);
-  const Tree* chosen = nullptr;
-  for (const Tree& topology : listed) {
-    const bool is_default = lowercase(joined_text(topology.find("cluster_default"))) == "true";
-    if (listed_in(topology) != nullptr && (chosen == nullptr || is_default)) chosen = &topology;
-  }
+  // As in Slurm, the first default counts.
+  const auto first_of = [&](const std::function<bool(const Tree&)>& is_wanted) {
+    const auto rank = [&](const Tree& topology) {
+      return listed_in(topology) == nullptr || !is_wanted(topology)                            ? 2
+             : is_listed(lowercase(joined_text(topology.find("cluster_default"))), "true yes") ? 0
+                                                                                               : 1;
+    };
+    const auto found = std::ranges::min_element(listed, {}, rank);
+    return found != listed.end() && rank(*found) < 2 ? &*found : nullptr;
+  };
+  const Tree* chosen = first_of([](const Tree&) { return true; });
   if (chosen == nullptr)
     throw InputError(
         file +
         ": has no tree or block topology, and no other kind is supported. Add one, or write a blueprint.");
-  std::vector<SlurmEntry> entries;
-  const bool is_block = chosen->find("tree") == nullptr;
-  for (const Tree& item : listed_in(*chosen)->children) {
-    static const std::vector<std::string> keys{"switch", "block", "nodes", "children"};
-    for (const Tree& child : item.children) {
-      if (std::ranges::count(keys, canonical(child.key)) == 0 && closest(child.key, keys))
-        throw InputError("{}: {}: unknown key. {}", child.place.text(), printable(child.key),
-                         suggest(child.key, keys));
-    }
-    entries.push_back({item.place.text(), joined_text(item.find(is_block ? "block" : "switch")), is_block,
-                       joined_text(item.find("nodes")), joined_text(item.find("children"))});
-  }
+  std::vector<SlurmEntry> entries = entries_in(*chosen);
+  const Tree* racks = first_of(
+      [&](const Tree& each) { return chosen->find("tree") != nullptr && each.find("tree") == nullptr; });
+  if (racks != nullptr) std::ranges::move(entries_in(*racks), std::back_inserter(entries));
   Survey survey = survey_of(entries, file);
   if (listed.size() > 1)
-    survey.notes.push_back(fmt::format("The file has {} topologies; took {}.", listed.size(),
-                                       in_quotes(joined_text(chosen->find("topology")))));
+    survey.notes.push_back(fmt::format(
+        "The file has {} topologies; took {}{}.", listed.size(),
+        in_quotes(joined_text(chosen->find("topology"))),
+        racks != nullptr ? ", with the blocks of " + in_quotes(joined_text(racks->find("topology"))) : ""));
   return survey;
 }
 

@@ -1,6 +1,7 @@
 #include "sim/input/survey/survey.hpp"
 
 #include <fmt/format.h>
+#include <re2/re2.h>
 
 #include <algorithm>
 #include <boost/pending/disjoint_sets.hpp>
@@ -33,6 +34,20 @@ std::vector<int> bottom_up(const Survey& survey, const std::vector<std::vector<S
   return order;
 }
 
+/// Going down from any switch that `order` lacks leads round one.
+std::vector<std::string> cycle_in(const Survey& survey, const std::vector<int>& order) {
+  const std::set<int> placed(order.begin(), order.end());
+  std::map<int, int> below;
+  for (const Survey::Bundle& bundle : survey.bundles) {
+    if (!placed.contains(bundle.lower)) below[bundle.upper] = bundle.lower;
+  }
+  int start = below.begin()->first;
+  for (std::size_t step = 0; step < below.size(); ++step) start = below[start];
+  std::vector<std::string> names{survey.switches[start]};
+  for (int next = below[start]; next != start; next = below[next]) names.push_back(survey.switches[next]);
+  return names;
+}
+
 /// Gives a Slurm tree the NICs and the uplinks that it does not list.
 void assume_cables(Survey& survey, const NodeDesign& design, double oversubscription) {
   std::vector<double> ports(survey.switches.size());
@@ -48,8 +63,8 @@ void assume_cables(Survey& survey, const NodeDesign& design, double oversubscrip
   const std::vector<int> order = bottom_up(survey, uplinks);
   if (order.size() < ports.size())
     throw InputError(
-        survey.file +
-        ": its switches form a cycle. A switch cannot be below itself; correct the Switches lists.");
+        "{}: these switches form a cycle: {}. Switches lists only those below; remove each link's other end.",
+        survey.file, list_some(cycle_in(survey, order)));
   for (const int index : order) {
     for (Survey::Bundle* bundle : uplinks[index]) {
       const double share = ports[index] / static_cast<double>(uplinks[index].size());
@@ -123,23 +138,30 @@ std::vector<int> distinct_leaves(const Survey::Node& node) {
   return leaves;
 }
 
-/// A leaf's rail is its place among the leaves of the best-connected node on it. Where a unit lacks a whole
-/// leaf, NIC names cannot show which, so its later rails shift; that costs a hop over NVLink at worst.
-std::vector<int> rail_of_each_leaf(const Survey& survey) {
-  std::vector<int> rails(survey.switches.size());
+struct LeafPlace {
+  int rail = 0;
+  int unit = 0;  ///< Known by its first leaf.
+};
+
+/// A leaf's place is among the leaves of the best-connected node on it, so a cable that is down moves no
+/// node. Where a unit lacks a whole leaf, NIC names cannot show which, so its later rails shift; that costs a
+/// hop over NVLink at worst.
+std::vector<LeafPlace> place_of_each_leaf(const Survey& survey) {
+  std::vector<LeafPlace> places(survey.switches.size());
   std::vector<std::size_t> best(survey.switches.size());
   for (const Survey::Node& node : survey.nodes) {
     const std::vector<int> leaves = distinct_leaves(node);
     for (int rail = 0; rail < std::ssize(leaves); ++rail) {
-      if (leaves.size() > best[leaves[rail]]) rails[leaves[rail]] = rail;
+      if (leaves.size() > best[leaves[rail]]) places[leaves[rail]] = {rail, leaves.front()};
       best[leaves[rail]] = std::max(best[leaves[rail]], leaves.size());
     }
   }
-  return rails;
+  return places;
 }
 
 void note_domains(Survey& survey, const NodeDesign& design) {
-  const bool has_blocks = survey.nodes.front().block != absent;
+  const bool has_blocks =
+      std::ranges::any_of(survey.nodes, [](const Survey::Node& node) { return node.block != absent; });
   const bool spans_nodes = design.nvlink_domain > design.gpus;
   const std::string domains =
       !spans_nodes ? "NVLink inside each node"
@@ -166,13 +188,19 @@ std::string list_some(const std::vector<std::string>& names) {
 
 Survey read_survey(std::string_view text, const std::string& file) {
   const std::string lower = lowercase(text);
-  if (contains(lower, "switchname") || contains(lower, "blockname")) return read_slurm_conf(text, file);
+  if (std::string kind; RE2::PartialMatch(lower, R"((?m)^[^#\n]*\b(ring|torus)name\s*=)", &kind))
+    throw InputError(
+        "{}: {} topologies are not supported. Give a tree or a block topology, or write a blueprint.", file,
+        kind);
+  if (RE2::PartialMatch(lower, R"((?m)^[^#\n]*\b(switch|block)name\s*=)")) return read_slurm_conf(text, file);
+  if (RE2::PartialMatch(lower, R"((?m)^\s*(ca|sw)\s+\d+\s+\d+\s+0x)"))
+    throw InputError(file + ": is the list of ports from `ibnetdiscover -p`. Run it again without -p.");
   if (contains(lower, "\"s-") || contains(lower, "\"h-")) return read_ibnetdiscover(text, file);
   if (contains(lower, "topology") && contains(lower, ":") && text.size() <= limits::yaml_bytes)
     return read_slurm_yaml(text, file);
-  throw InputError(
-      file +
-      ": is not a Slurm topology.conf or topology.yaml, nor the output of ibnetdiscover. Give one of those.");
+  throw InputError(file +
+                   ": is not a Slurm topology.conf or topology.yaml, nor the output of ibnetdiscover. Give "
+                   "one of those, or a job's settings.");
 }
 
 Fabric build_from_survey(Survey survey, const NodeDesign& design, double oversubscription,
@@ -193,24 +221,28 @@ Fabric build_from_survey(Survey survey, const NodeDesign& design, double oversub
     if (!names.insert(unique).second) unique += fmt::format("#{}", fabric.switches.size());
     fabric.add_switch(unique, 0);
   }
-  const std::vector<int> rails = rail_of_each_leaf(survey);
+  const std::vector<LeafPlace> leaves = place_of_each_leaf(survey);
+  if (design.nvlink_domain > design.gpus)
+    std::ranges::stable_sort(survey.nodes, {},
+                             [](const Survey::Node& node) { return static_cast<unsigned>(node.block); });
   std::pair<int, int> place{absent, absent};
   int domain_room = 0;
   for (Survey::Node& node : survey.nodes) {
     NodeDesign here = design;
     here.nics = static_cast<int>(node.ports.size());
-    const bool moved = std::exchange(place, {node.block, node.ports.front().leaf}) !=
-                       std::pair(node.block, node.ports.front().leaf);
+    const std::pair own{node.block, node.block != absent ? absent : leaves[node.ports.front().leaf].unit};
+    const bool moved = std::exchange(place, own) != own;
     const bool starts_domain = moved || domain_room <= 0;
     domain_room = (starts_domain ? design.nvlink_domain : domain_room) - design.gpus;
     here.nic_bandwidth = std::ranges::max(node.ports, {}, &Survey::Port::bandwidth).bandwidth;
     add_node(fabric, here, printable(node.name),
              fabric.gpus.empty() ? 0 : fabric.gpus.back().domain + (starts_domain ? 1 : 0));
-    std::ranges::stable_sort(node.ports, {}, [&](const Survey::Port& port) { return rails[port.leaf]; });
+    std::ranges::stable_sort(node.ports, {},
+                             [&](const Survey::Port& port) { return leaves[port.leaf].rail; });
     for (int index = 0; index < here.nics; ++index) {
       Nic& nic = fabric.nics[fabric.nics.size() - here.nics + index];
       nic.leaf = node.ports[index].leaf;
-      nic.rail = rails[nic.leaf];
+      nic.rail = leaves[nic.leaf].rail;
       fabric.links[nic.link].bandwidth = node.ports[index].bandwidth;
     }
   }

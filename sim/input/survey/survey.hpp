@@ -31,6 +31,8 @@ struct Survey {
   std::vector<std::string> switches{};
   std::vector<Bundle> bundles{};
   std::vector<std::string> notes{};
+  std::vector<std::string> doubts{};  ///< To be warned of.
+  bool has_only_adapters = false;     ///< Its nodes are adapters whose hosts are not known.
 };
 
 /// Tells the format from the text.

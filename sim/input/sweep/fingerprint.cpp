@@ -8,6 +8,7 @@
 #include "models/input_error.hpp"
 #include "models/limits.hpp"
 #include "models/random.hpp"
+#include "sim/input/chakra/chakra.hpp"
 #include "sim/input/files.hpp"
 #include "sim/input/platform/xml.hpp"
 #include "sim/input/scenario/scenario.hpp"
@@ -42,6 +43,12 @@ std::uint64_t Fingerprint::digest_of(const Tree& tree, int depth) {
     std::uint64_t sum = 0;
     for (const Tree& child : tree.children) sum += digest_of(child, depth);
     return mix(mix(0, key), sum);
+  }
+  if (key == "chakra") {
+    std::uint64_t sum = 0;
+    for (const auto& [rank, path] : chakra_files(path_named_by(tree)))
+      read_blocks(path, limits::trace_bytes, [&](std::string_view block) { sum = mix(sum, block); });
+    return sum;
   }
   const bool may_be_path = std::ranges::count(std::array{"base", "platform", "gpu", "model", "software",
                                                          "failures", "recovery", "trace"},

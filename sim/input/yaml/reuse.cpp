@@ -128,6 +128,7 @@ bool names_a_file(std::string_view key, std::string_view value) {
                                           {"training.software", Presets::software},
                                           {"failures", Presets::failures},
                                           {"recovery", Presets::recovery},
+                                          {"model.chakra", Presets::none},
                                           {"failures.trace", Presets::none}}) {
     if (key == takes_paths) return find_preset(kind, value) == nullptr;
   }

@@ -186,15 +186,27 @@ Json json_of(const CalibrateResult& result) {
     json["collectives"] = {{"tests", result.tests},
                            {"error_before", result.collectives.error_before},
                            {"error_after", result.collectives.error_after}};
-  if (const auto& log = result.training_log) {
-    json["step"] = {{"measured_s", log->step_time},
-                    {"steady_iterations", log->steady},
-                    {"ignored_iterations", log->ignored},
-                    {"error_before", result.step.error_before},
-                    {"error_after", result.step.error_after}};
-  }
+  for (const CalibrateResult::FittedRun& run : result.runs)
+    json["runs"].push_back({{"file", run.steps.file},
+                            {"measured_s", run.steps.step_time},
+                            {"steady_iterations", run.steps.steady},
+                            {"ignored_iterations", run.steps.ignored},
+                            {"error_before", run.error_before},
+                            {"error_after", run.error_after}});
+  if (!result.runs.empty()) json["step"] = Json(json["runs"].front());
   json["output"] = result.output;
   return json;
+}
+
+Json json_of(const JobImport& job) {
+  return {{"notes", job.notes},       {"gpus", job.gpus},
+          {"layout", job.layout},     {"not_modelled", job.not_modelled},
+          {"scenario", job.scenario}, {"output", or_null(job.output)}};
+}
+
+Json json_of(const JobExport& job) {
+  return {{"notes", job.notes},   {"to", job.target},          {"gpus", job.gpus},
+          {"layout", job.layout}, {"text", or_null(job.text)}, {"files", job.files}};
 }
 
 Json json_of(const Reading& reading) {

@@ -199,9 +199,8 @@ Chart power_chart(const Runs& runs) {
 
 std::vector<Chart> charts_for(const RunOutcome& run) {
   std::vector<Chart> charts = time_charts({&run});
-  if (run.network)
-    charts.insert(charts.end(),
-                  {fabric_drawing(run), tier_chart({&run}), memory_chart(run), timeline_chart(run)});
+  if (run.network) charts.insert(charts.end(), {fabric_drawing(run), tier_chart({&run})});
+  if (run.model) charts.insert(charts.end(), {memory_chart(run), timeline_chart(run)});
   add_progress_charts(charts, run);
   charts.insert(charts.end(), {outcome_chart(run), power_chart({&run})});
   return charts;

@@ -134,12 +134,32 @@ Report report_of(const CalibrateResult& result) {
   if (result.tests > 0)
     report.verdict.push_back(fmt::format("Collectives: the mean error over {} {}",
                                          counted(result.tests, "test"), change(result.collectives)));
-  if (const auto& log = result.training_log)
+  for (const CalibrateResult::FittedRun& run : result.runs)
     report.verdict.push_back(
-        fmt::format("Step: measured {} over {} steady reports, with {} ignored. The error {}",
-                    show(log->step_time), log->steady, log->ignored, change(result.step)));
+        fmt::format("Step{}: measured {} over {} steady reports, with {} ignored. The error {}",
+                    result.runs.size() > 1 ? " of " + run.steps.file : "", show(run.steps.step_time),
+                    run.steps.steady, run.steps.ignored, change(run)));
   for (const FittedKey& each : result.fitted)
     report.tables[0].rows.push_back({each.key, each.before, each.after});
+  return report;
+}
+
+Report report_of(const JobImport& job) {
+  return {fmt::format("{} {} on {}", job.output ? "Wrote " + *job.output + ":" : "The job is", job.layout,
+                      counted(job.gpus, "GPU")),
+          {},
+          {},
+          {"\n" + job.scenario}};
+}
+
+Report report_of(const JobExport& job) {
+  const std::string written = job.files.size() > 1
+                                  ? fmt::format("{} and {} more", job.files.front(), job.files.size() - 1)
+                                  : fmt::format("{}", fmt::join(job.files, ""));
+  Report report{fmt::format("{} {} for {}, to run on {}",
+                            job.files.empty() ? "These settings are" : "Wrote " + written + ":", job.layout,
+                            job.target, counted(job.gpus, "GPU"))};
+  if (job.files.empty()) report.notes.push_back(*job.text);
   return report;
 }
 

@@ -35,6 +35,8 @@ Report report_of(const PlatformResult& result);
 Report report_of(const CollectiveResult& result);
 Report report_of(const CheckResult& result);
 Report report_of(const CalibrateResult& result);
+Report report_of(const JobImport& job);
+Report report_of(const JobExport& job);
 Report report_of(const Reading& reading);
 Report report_of(const Catalogue& catalogue);
 Report report_of(const ClusterResult& result);

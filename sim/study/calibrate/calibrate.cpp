@@ -49,18 +49,6 @@ void fit_key(const Key& key, const Platform& platform, const std::vector<PlacedT
   key.set(error < error_at(start) ? std::round(value * 100) / 100 : start);
 }
 
-/// Records what `fit` makes of some rows.
-void fit_keys(CalibrateResult& result, const std::string& path, const Keys& keys,
-              const std::function<void()>& fit) {
-  constexpr int digits = 4;
-  const std::size_t first = result.fitted.size();
-  for (const Key& key : keys)
-    result.fitted.push_back({path + std::string(key.name), key.spelled(digits), ""});
-  fit();
-  for (std::size_t index = 0; index < keys.size(); ++index)
-    result.fitted[first + index].after = keys[index].spelled(digits);
-}
-
 /// NVLink is fitted to the tests that use nothing else, and then the network to the rest.
 void fit_link(CalibrateResult& result, Platform& platform, std::vector<PlacedTest> tests, bool is_network,
               const StudyOptions& options) {
@@ -112,101 +100,25 @@ void fit_links(CalibrateResult& result, Scenario& scenario, const std::vector<Pl
   scenario.platform = std::make_shared<const Platform>(std::move(platform));
 }
 
-void check_log_matches(Remarks& remarks, const Job& job, const TrainingLog& log) {
-  const auto check = [&](const auto& arguments, const char* argument, const char* key, const auto& value,
-                         auto agrees) {
-    if (const auto logged = arguments.find(argument);
-        logged != arguments.end() && !agrees(logged->second, value))
-      remarks.warn(
-          Concern::doubtful_input, key,
-          "{} has {} = {}, but {} is {}. The fit is only right if the scenario describes the logged run.",
-          log.file, argument, logged->second, key, value);
-  };
-  const Training& training = job.training;
-  for (const auto& [argument, key, value] :
-       {std::tuple{"world_size", "the job's GPU count", job.layout.gpus()},
-        {"num_layers", "model.layers", job.model.layers},
-        {"hidden_size", "model.hidden", job.model.hidden},
-        {"seq_length", "training.sequence_length", training.sequence_length},
-        {"global_batch_size", "training.global_batch", training.global_batch},
-        {"micro_batch_size", "training.micro_batch", training.micro_batch},
-        {"tensor_model_parallel_size", "parallelism.tensor", job.layout.tensor},
-        {"pipeline_model_parallel_size", "parallelism.pipeline", job.layout.pipeline},
-        {"context_parallel_size", "parallelism.context", job.layout.context},
-        {"expert_model_parallel_size", "parallelism.expert", job.layout.expert}})
-    check(log.numbers, argument, key, value, std::equal_to());
-  check(log.words, "recompute_granularity", "training.recompute",
-        std::string_view(training.recompute.layers > 0 || training.recompute.share > 0 ? "full"
-                         : training.recompute == Recompute()                           ? "none"
-                                                                                       : "selective"),
-        std::equal_to());
-  check(log.words, "fp8", "training.precision", name_of(training.precision),
-        [](const std::string& logged, std::string_view precision) {
-          return (logged != "none" && logged != "false") == (precision == "fp8");
-        });
-}
-
-/// All kernels speed up or slow down together, and traffic stays as it is.
-Scenario with_kernel_speed(Scenario scenario, double speed) {
-  Software& software = scenario.job.training.software;
-  software.gemm_efficiency *= speed;
-  software.attention_efficiency *= speed;
-  software.memory_passes /= speed;
-  software.launch_overhead *= std::min(1.0, 1 / speed);
-  return scenario;
-}
-
-void fit_compute(CalibrateResult& result, const Scenario& scenario, const TrainingLog& log) {
-  if (!scenario.has_model || scenario.job.model.measured || scenario.freedom.layout)
-    throw InputError(
-        "{}: a training log fits one layout of a transformer. Give the scenario the logged run's model and "
-        "parallelism.",
-        scenario.name);
-  check_log_matches(result, scenario.job, log);
-  const auto step_at = [&](double speed) {
-    return engine::in_worker([&] { return simulate_step(with_kernel_speed(scenario, speed)).time; });
-  };
-  Software software = scenario.job.training.software;
-  const Gpu& gpu = scenario.platform->gpu;
-  // No kernel beats the GPU's peak.
-  const double slow = 0.1;
-  const double fast = std::min(1 / (gpu.gemm_efficiency * gpu.sustained_clock), 2.0) /
-                      std::max(software.gemm_efficiency, software.attention_efficiency);
-  const Seconds before = step_at(1);
-  if (log.step_time > step_at(slow) || log.step_time < step_at(fast))
-    throw InputError(
-        "{}: its steps take {} and the scenario's {}; no plausible kernel speed closes that gap. Make the "
-        "scenario describe the logged run. {}",
-        log.file, show(log.step_time), show(before),
-        result.warnings.empty() ? "" : result.warnings.back().text);
-  const auto is_too_slow = [&](double log_speed) {
-    return step_at(std::exp(log_speed)) > log.step_time ? 1 : -1;
-  };
-  const auto is_narrow = [](double low, double high) { return high - low <= std::log(1.0005); };
-  const double speed =
-      std::exp(boost::math::tools::bisect(is_too_slow, std::log(slow), std::log(fast), is_narrow).second);
-
-  const Keys rows = software_keys(software);
-  Keys keys{key_of(rows, &software.gemm_efficiency), key_of(rows, &software.attention_efficiency),
-            key_of(rows, &software.memory_passes)};
-  if (speed > 1) keys.push_back(key_of(rows, &software.launch_overhead));
-  fit_keys(result, "training.software.", keys,
-           [&] { software = with_kernel_speed(scenario, speed).job.training.software; });
-  result.training_log = log;
-  result.step = {before / log.step_time - 1, step_at(speed) / log.step_time - 1};
-  if (speed < 0.6)
-    result.warn(Concern::doubtful_input, "training.software",
-                "the kernels came out under 60% of the profile's speed. Check the GPU, training.recompute "
-                "and training.software before predicting other scales.");
-}
-
 }  // namespace
+
+void fit_keys(CalibrateResult& result, const std::string& path, const Keys& keys,
+              const std::function<void()>& fit) {
+  constexpr int digits = 4;
+  const std::size_t first = result.fitted.size();
+  for (const Key& key : keys)
+    result.fitted.push_back({path + std::string(key.name), key.spelled(digits), ""});
+  fit();
+  for (std::size_t index = 0; index < keys.size(); ++index)
+    result.fitted[first + index].after = keys[index].spelled(digits);
+}
 
 CalibrateResult calibrate_study(const LoadedScenario& loaded, const Measurements& measurements,
                                 const StudyOptions& options) {
   Scenario scenario = loaded.scenario;
   CalibrateResult result;
   result.take_warnings(loaded.reading);
+  result.take_warnings(measurements);
   std::vector<PlacedTest> tests;
   for (const NcclLog& log : measurements.nccl_logs)
     std::ranges::move(place_tests(log, *scenario.platform, {}, result), std::back_inserter(tests));
@@ -214,7 +126,13 @@ CalibrateResult calibrate_study(const LoadedScenario& loaded, const Measurements
     if (!test.failure.empty()) result.warn(Concern::failed, "--nccl-tests", "{}", test.failure);
   }
   if (!tests.empty()) fit_links(result, scenario, tests, options);
-  if (measurements.training_log) fit_compute(result, scenario, *measurements.training_log);
+  std::vector<LoggedRun> runs = measurements.runs;
+  for (LoggedRun& run : runs) {
+    Platform fitted = *run.scenario.platform;
+    std::tie(fitted.gpu, fitted.network) = std::tie(scenario.platform->gpu, scenario.platform->network);
+    run.scenario.platform = std::make_shared<const Platform>(std::move(fitted));
+  }
+  if (!runs.empty()) fit_software(result, scenario.job.training.software, runs, options);
   if (scenario.step_time) result.fitted.push_back({"training.step_time", show(*scenario.step_time), "null"});
   return result;
 }

@@ -1,12 +1,19 @@
 #pragma once
 
+#include "sim/keys/key.hpp"
 #include "sim/study/study.hpp"
 
 namespace trainsim {
 
-struct Measurements {
+/// A run in a log, as the job that the log says it was.
+struct LoggedRun {
+  Scenario scenario;
+  LoggedSteps steps;
+};
+
+struct Measurements : Remarks {
   std::vector<NcclLog> nccl_logs;
-  std::optional<TrainingLog> training_log;
+  std::vector<LoggedRun> runs;
 };
 
 /// With its values as a scenario has them.
@@ -20,10 +27,21 @@ struct CalibrateResult : Remarks {
   };
   std::vector<FittedKey> fitted;
   int tests = 0;
-  Fit collectives, step;
-  std::optional<TrainingLog> training_log;
+  struct FittedRun : Fit {
+    LoggedSteps steps;
+  };
+  Fit collectives;
+  std::vector<FittedRun> runs;
   std::string output;
 };
+
+/// Records what `fit` makes of some rows.
+void fit_keys(CalibrateResult& result, const std::string& path, const Keys& keys,
+              const std::function<void()>& fit);
+
+/// Fits the software's profile to the runs, as far as they tell its parts apart.
+void fit_software(CalibrateResult& result, Software software, const std::vector<LoggedRun>& runs,
+                  const StudyOptions& options);
 
 /// `trainsim calibrate`.
 CalibrateResult calibrate_study(const LoadedScenario& loaded, const Measurements& measurements,

@@ -68,18 +68,31 @@ std::vector<PlacedTest> place_tests(const NcclLog& log, const Platform& platform
   std::vector<PlacedTest> placed;
   for (const NcclTest& test : log.tests) {
     const std::string place = fmt::format("{}:{}", file, test.line);
-    if (setup.op && test.op && !test.op_is_guessed && setup.op != test.op) continue;
-    if (!setup.op && !test.op)
+    const bool may_be_asked = setup.op && (test.ops.empty() || std::ranges::count(test.ops, *setup.op) > 0);
+    if (setup.op && !may_be_asked) continue;
+    if (!setup.op && test.ops.size() != 1) {
+      std::vector<std::string_view> names;
+      for (const Op each : test.ops) names.push_back(name_of(each));
       throw InputError(
-          place + ": the log does not name its collective. Give it with --op, or put it in the file's name.");
-    const Op op = setup.op ? *setup.op : *test.op;
-    if (test.op_is_guessed && !setup.op)
-      notes.push_back(fmt::format("{}: the log does not name its collective; its bandwidths suggest {}.",
+          "{}: the log does not name its collective{}{}. Give it with --op, or put it in the file's name.",
+          place, names.empty() ? "" : ", which may be ", fmt::join(names, " or "));
+    }
+    const Op op = setup.op ? *setup.op : test.ops.front();
+    if (!test.is_named && !setup.op)
+      notes.push_back(fmt::format("{}: the log does not name its collective; its bandwidths are those of {}.",
                                   place, name_of(op)));
+    std::string failure = test.failure;
+    if (setup.nodes && test.nodes > 0 && *setup.nodes > test.nodes && failure.empty())
+      failure = fmt::format("it spanned {}, and not {}", counted(test.nodes, "node"), *setup.nodes);
+    if (!test.has_footer && failure.empty())
+      notes.push_back(
+          fmt::format("{}: the log ends before nccl-tests' summary, so only its rows are judged.", place));
+
     const int usual = setup.gpus_per_node.value_or(platform.fabric.gpus_per_node());
-    const int nodes = setup.nodes.value_or(test.nodes > 0   ? test.nodes
-                                           : test.ranks > 0 ? ceil_div(test.ranks, usual)
-                                                            : platform.fabric.node_count());
+    const int nodes = (failure.empty() ? setup.nodes : std::nullopt)
+                          .value_or(test.nodes > 0   ? test.nodes
+                                    : test.ranks > 0 ? ceil_div(test.ranks, usual)
+                                                     : platform.fabric.node_count());
     const int per_node = setup.gpus_per_node.value_or(test.ranks > 0 ? ceil_div(test.ranks, nodes) : usual);
     if (test.nodes == 0 && !setup.nodes)
       notes.push_back(
@@ -98,7 +111,7 @@ std::vector<PlacedTest> place_tests(const NcclLog& log, const Platform& platform
          pick_gpus(platform, nodes, per_node, setup, place),
          test.rows,
          {.seed = setup.seed, .forced = setup.algorithm},
-         test.failure.empty() ? "" : fmt::format("{}: nccl-tests itself failed: {}.", place, test.failure)});
+         failure.empty() ? "" : fmt::format("{}: nccl-tests itself failed: {}.", place, failure)});
   }
   if (placed.empty())
     throw InputError("{}: has no {} test. Leave --op out to take all that it has.", file, name_of(*setup.op));

@@ -41,7 +41,7 @@ struct PlacedTest {
   Group gpus;
   std::vector<NcclTest::Row> rows;
   Network::Options options;
-  std::string failure{};  ///< A sentence, if nccl-tests itself reported one.
+  std::string failure{};  ///< A sentence, if the test proves nothing.
 
   std::vector<CollectiveRow> expected_on(const Platform& platform) const;
 };

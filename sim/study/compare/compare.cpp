@@ -15,7 +15,7 @@ constexpr int placement_draws = 5;
 bool depends_on_luck(const Scenario& scenario) {
   const bool is_random = scenario.job.layout.placement != Placement::packed ||
                          scenario.platform->network.routing == Routing::ecmp;
-  return is_random && scenario.has_model && !scenario.step_time;
+  return is_random && scenario.has_operations() && !scenario.step_time;
 }
 
 /// The first draw is the one that `run` makes.

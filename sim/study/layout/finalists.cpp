@@ -94,7 +94,8 @@ double simulation_effort(const Scenario& scenario) {
 /// A search never does worse than the layout that the user wrote.
 std::optional<Candidate> written_layout(const Scenario& scenario) {
   const Job& job = scenario.job;
-  if (scenario.freedom.layout || !fullest_gpu(scenario, job).fits(scenario.platform->gpu))
+  if (scenario.freedom.layout || !fullest_gpu(scenario, job).fits(scenario.platform->gpu) ||
+      (scenario.freedom.framework && find_obstacle(*scenario.freedom.framework, job)))
     return std::nullopt;
   return Candidate{job.choice(), job.training.global_batch};
 }
@@ -106,6 +107,10 @@ class Search {
     scenario_.fold = true;
     options.report("screening layouts", 0);
     outcome_.screening = screen_layouts(scenario, first_shortlist);
+    const std::optional<Framework> framework = scenario.freedom.framework;
+    if (const auto obstacle = framework ? find_obstacle(*framework, scenario.job) : std::nullopt;
+        obstacle && !outcome_.screening.leanest)
+      throw InputError("{}: {}: {} {}", scenario.name, obstacle->key, name_of(*framework), obstacle->why);
     if (!outcome_.screening.leanest)
       throw InputError(
           "{}: parallelism: no layout suits this model, batch and platform with the keys that are given. "

@@ -36,15 +36,6 @@ std::vector<Value> choices(bool is_free, std::vector<Value> all, Value pinned) {
   return is_free ? std::move(all) : std::vector{pinned};
 }
 
-/// From the cheapest to the leanest.
-std::vector<Recompute> recomputes_to_try(const Job& job) {
-  // Only unfused attention has scores to drop.
-  Recompute some = job.training.software.attention_kernel == AttentionKernel::unfused ? Recompute::selective()
-                                                                                      : Recompute::cheap();
-  some.modules[Module::latent_up] = job.model.latent_attention.has_value();
-  return {Recompute(), some, Recompute::full()};
-}
-
 class Screener {
  public:
   Screener(const Scenario& scenario, std::size_t keep, Seconds ceiling)
@@ -281,13 +272,13 @@ class Screener {
       constexpr double unevenness = 1.05;
       if (const MemoryUse memory = fullest_gpu(job_, blocks());
           memory.reserved() > gpu_.memory * unevenness) {
-        consider({forever, memory});
+        if (!is_out_of_reach()) consider({forever, memory});
         least_recompute = level + 1;
         continue;
       }
       std::erase_if(interleavings, [&](int virtual_stages) {
         layout.virtual_stages = virtual_stages;
-        if (find_layout_problem(job_)) return true;
+        if (find_layout_problem(job_) || is_out_of_reach()) return true;
         StepBound bound = bound_step(job_, blocks(), interconnect_, domain_);
         bound.time *= per_given_batch();
         consider(bound);
@@ -304,6 +295,8 @@ class Screener {
     std::erase_if(interleavings,
                   [&](int each) { return each > 1 && largest_chunk(each) == largest_chunk(each - 1); });
   }
+
+  bool is_out_of_reach() const { return freedom_.framework && find_obstacle(*freedom_.framework, job_); }
 
   int recompute_level() const {
     return static_cast<int>(std::ranges::find(recomputes_, job_.training.recompute) - recomputes_.begin());
@@ -336,8 +329,9 @@ class Screener {
   Flops matrices_per_token_ =
       given_.model.measured ? Flops() : flops_per_token(given_.model, 1, given_.training.lora_rank).matrices;
   bool has_experts_ = given_.model.has(Sublayer::experts);
-  std::vector<Recompute> recomputes_ =
-      choices(freedom_.recompute, recomputes_to_try(given_), given_.training.recompute);
+  std::vector<Recompute> recomputes_ = choices(
+      freedom_.recompute, {Recompute(), partial_recompute(freedom_.framework, given_), Recompute::full()},
+      given_.training.recompute);
   std::map<std::array<int, 6>, Blocks> blocks_;
   std::map<std::array<int, 9>, LeastWork> least_works_;
   std::map<int, int> rooms_;

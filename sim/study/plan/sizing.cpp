@@ -85,6 +85,9 @@ Sizing::Sizing(const Plan& plan, const PlanDraws& draws, int offer)
   most_units_ = given.has_nodes ? 1 : std::max(1, limits::planned_gpus / (unit_ * gpus_per_node_));
   for (int index = 0; index < std::ssize(plan.work); ++index) {
     const Scenario scenario = plan.load({offer, index, nodes}).scenario;
+    if (!scenario.has_model)
+      throw InputError("{}: work.{}: traces cannot follow a change of size or GPU. Give a model.", plan.name,
+                       plan.work[index].name);
     gpu_time_ += usual_gpu_time(scenario) * plan.work[index].count;
     const double for_memory =
         usual_memory_per_parameter * scenario.job.trained_parameters() / scenario.platform->gpu.memory;

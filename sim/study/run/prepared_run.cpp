@@ -241,14 +241,15 @@ void PreparedRun::simulate_steps(const StudyOptions& options) {
     }
     ++index;
   }
-  if (!scenario.has_model) {
+  if (!scenario.has_operations()) {
     if (std::ranges::any_of(states, [](const StepOptions& state) { return state.lacking.has_value(); }))
       remarks.warn(
           Concern::assumed, "model",
           "without a model, a job that runs on without a cable or a switch is taken to keep its speed.");
     return;
   }
-  const bool shrinks = scenario.recovery.policy == ShortagePolicy::shrink && plan.units > 1;
+  const bool shrinks =
+      scenario.has_model && scenario.recovery.policy == ShortagePolicy::shrink && plan.units > 1;
   options.report("simulating the step", 0);
   const std::vector<StepResult> results = engine::map_in_workers(
       std::ssize(phases) + std::ssize(states) + (shrinks ? 1 : 0), options.jobs, [&](std::size_t index) {

@@ -17,7 +17,7 @@ StepFigures step_figures(const PreparedPhase& run) {
     step.samples_per_s = job.training.global_batch / step.time.value();
   }
   if (run.step) step.breakdown = run.step->breakdown;
-  if (!run.step || job.model.measured) return step;
+  if (!run.scenario.has_model || job.model.measured) return step;
 
   const TokenFlops flops = flops_per_token(job.model, job.training.sequence_length, job.training.lora_rank);
   const auto rate = [&](Flops per_token) {
@@ -42,7 +42,6 @@ void add_model(RunOutcome& outcome, const PreparedRun& run) {
   memory.reserved = std::ranges::max(memory.stages, {}, &MemoryUse::reserved).reserved();
   memory.headroom = platform.gpu.memory - *memory.reserved;
   memory.fits = memory.headroom >= Bytes();
-  outcome.network = run.step->network;
   outcome.passes = run.step->passes;
   outcome.traffic = run.step->traffic;
 }
@@ -119,7 +118,7 @@ void judge_step(RunOutcome& outcome, const PreparedRun& run) {
     outcome.warn(
         Concern::doubtful_input, "training.step_time",
         "training.step_time is faster than the GPUs' peak allows. Check it against the batch and the model.");
-  if (scenario.step_time) return;
+  if (scenario.step_time || scenario.graph) return;
   if (scenario.job.model.measured)
     return outcome.warn(Concern::not_modelled, "model.time_per_sample",
                         "a model given by time_per_sample has only its gradient traffic simulated. Data "
@@ -196,6 +195,7 @@ RunOutcome run_study(const PreparedRun& run, const Reading& reading, const Study
                   spare_nodes.value_or(0) * platform.fabric.gpus_per_node(), !spare_nodes};
   outcome.step = step_figures(run.phases[scenario.phase]);
   outcome.memory.capacity = platform.gpu.memory;
+  if (run.step) outcome.network = run.step->network;
   if (scenario.has_model) {
     add_model(outcome, run);
     judge_memory(outcome, scenario, reading);

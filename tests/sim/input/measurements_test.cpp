@@ -114,9 +114,10 @@ TEST(NcclLog, SurvivesPrefixesColoursAndCutRows) {
       "  4096  512  float  20.48  0.20  0.10  N/A  20.0  0.20  0.10  N/A\n",
       "x.log");
   ASSERT_EQ(tests.size(), 2);
-  EXPECT_EQ(std::tuple(tests[0].op, tests[0].ranks, tests[0].rows.size()), std::tuple(Op::all_reduce, 16, 2));
+  EXPECT_EQ(std::tuple(tests[0].ops.at(0), tests[0].ranks, tests[0].rows.size()),
+            std::tuple(Op::all_reduce, 16, 2));
   EXPECT_DOUBLE_EQ(tests[0].rows[1].time / microsecond, 9074.5);
-  EXPECT_EQ(std::tuple(tests[1].op, tests[1].ranks, tests[1].nodes), std::tuple(Op::all_gather, 2, 2));
+  EXPECT_EQ(std::tuple(tests[1].ops.at(0), tests[1].ranks, tests[1].nodes), std::tuple(Op::all_gather, 2, 2));
 }
 
 TEST(NcclLog, TellsItsGroupsItsGpuAndItsOwnFailures) {
@@ -142,16 +143,17 @@ TEST(NcclLog, ReadsRealLogs) {
         {"a100_8x4_allgather_polaris.dat", 1, Op::all_gather, 32},
         {"a100_1x8_allgather_old_noredop.log", 1, Op::all_gather, 8}}) {
     const auto found = read_nccl_tests(read_text(sample("nccl-tests") / name, 1U << 20U), "unnamed");
-    EXPECT_EQ(std::tuple(found.size(), found[0].op, found[0].ranks), std::tuple(tests, op, ranks)) << name;
+    EXPECT_EQ(std::tuple(found.size(), found[0].ops.at(0), found[0].ranks), std::tuple(tests, op, ranks))
+        << name;
     EXPECT_GE(found[0].rows.size(), 6) << name;
   }
 }
 
 TEST(MegatronLog, IgnoresWarmUpAndSpikes) {
-  const TrainingLog log = read_megatron_log(project_text("scenarios/own-cluster/train.log"), "x");
-  EXPECT_DOUBLE_EQ(log.step_time.value(), 3.5);
-  EXPECT_EQ(log.ignored, 2);
-  EXPECT_EQ(log.numbers.at("world_size"), 64);
+  const TrainingLog log = load_training_log(in_project("scenarios/own-cluster/train.log"));
+  EXPECT_DOUBLE_EQ(log.runs.at(0).step_time.value(), 3.5);
+  EXPECT_EQ(log.runs.at(0).ignored, 2);
+  EXPECT_EQ(log.arguments.values.at("world_size").text, "64");
 }
 
 }  // namespace

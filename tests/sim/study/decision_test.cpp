@@ -2,6 +2,7 @@
 
 #include "sim/input/logs/logs.hpp"
 #include "sim/input/scenario/readers.hpp"
+#include "sim/library/logged_runs.hpp"
 #include "sim/study/calibrate/calibrate.hpp"
 #include "sim/study/collective/collective.hpp"
 #include "sim/study/compare/compare.hpp"
@@ -243,9 +244,9 @@ TEST(KnownError, IsStatedAndSaysWhenItExtrapolates) {
 TEST(Calibrate, RecoversTheLinkAndTheKernels) {
   const std::string folder = in_project("scenarios/own-cluster/");
   const Tree tree = load_scenario_tree(folder + "llama3-8b.yaml");
-  const Json result = printed(calibrate_study(
-      load_scenario(tree),
-      {{load_nccl_log(folder + "all_reduce.log")}, load_training_log(folder + "train.log")}, {}));
+  Measurements measurements{{}, {load_nccl_log(folder + "all_reduce.log")}, {}};
+  add_logged_run(measurements, tree, folder + "train.log");
+  const Json result = printed(calibrate_study(load_scenario(tree), measurements, {}));
   std::vector<std::string> fitted;
   for (const Json& entry : result["fitted"])
     fitted.push_back(entry["key"].get<std::string>() + "=" + entry["after"].get<std::string>());

@@ -1,0 +1,28 @@
+#pragma once
+
+#include "models/training/job.hpp"
+
+namespace trainsim {
+
+// What each training framework can run. sim/input/launch/ has how each spells it.
+
+enum class Framework { megatron, torchtitan, deepspeed };
+template <>
+inline constexpr auto names_of<Framework> = spelled("megatron", "torchtitan", "deepspeed");
+
+struct Obstacle {
+  std::string key;
+  std::string why;      ///< With the cure.
+  bool is_sure = true;  ///< Otherwise only some of its versions refuse it.
+};
+
+/// A sure one, if there is any.
+std::optional<Obstacle> find_obstacle(Framework framework, const Job& job);
+
+/// What lies between no recomputation and all of it.
+Recompute partial_recompute(std::optional<Framework> framework, const Job& job);
+
+/// torchtitan's `pipeline_parallel_layers_per_stage`, if any gives this many virtual stages.
+std::optional<int> titan_layers_per_stage(const Job& job);
+
+}  // namespace trainsim

@@ -1,0 +1,206 @@
+#include <numeric>
+
+#include "sim/engine/worker.hpp"
+#include "sim/keys/tables.hpp"
+#include "sim/step/step.hpp"
+#include "sim/study/calibrate/calibrate.hpp"
+
+namespace trainsim {
+namespace {
+
+/// What may make a step slower than predicted, in the order in which they are suspected.
+enum class Suspect { kernels, host, traffic };
+
+}  // namespace
+
+template <>
+inline constexpr auto names_of<Suspect> = spelled("kernel speed", "the host's speed", "the speed of traffic");
+
+namespace {
+
+/// The logarithm of how much longer each takes.
+using Slowness = PerEnum<Suspect, double>;
+/// A value for each run.
+using PerRun = std::vector<double>;
+
+double dot(const PerRun& first, const PerRun& second) {
+  return std::inner_product(first.begin(), first.end(), second.begin(), 0.0);
+}
+
+void subtract(PerRun& from, const PerRun& other, double times) {
+  for (std::size_t run = 0; run < from.size(); ++run) from[run] -= times * other[run];
+}
+
+Software slowed(Software software, const Slowness& slowness) {
+  const double kernels = std::exp(slowness[Suspect::kernels]);
+  software.gemm_efficiency /= kernels;
+  software.attention_efficiency /= kernels;
+  software.memory_passes *= kernels;
+  for (Seconds* overhead : {&software.launch_overhead, &software.batch_overhead, &software.routing_overhead,
+                            &software.expert_overhead})
+    *overhead *= std::exp(slowness[Suspect::host]);
+  software.collective_efficiency /= std::exp(slowness[Suspect::traffic]);
+  return software;
+}
+
+class SoftwareFit {
+ public:
+  SoftwareFit(const std::vector<LoggedRun>& runs, const StudyOptions& options)
+      : runs_(runs), options_(options) {}
+
+  /// Logarithms of predicted over measured.
+  PerRun errors(const Slowness& slowness) const {
+    return engine::map_in_workers(std::ssize(runs_), options_.jobs, [&](int index) {
+      Scenario scenario = runs_[index].scenario;
+      scenario.job.training.software = slowed(scenario.job.training.software, slowness);
+      return std::log(simulate_step(scenario).time / runs_[index].steps.step_time);
+    });
+  }
+
+  /// The share of each step that follows a suspect.
+  PerRun shares_of(Suspect suspect, Slowness slowness, const PerRun& there) const {
+    constexpr double nudge = 0.02;
+    slowness[suspect] += nudge;
+    PerRun shares = errors(slowness);
+    for (std::size_t run = 0; run < shares.size(); ++run) shares[run] = (shares[run] - there[run]) / nudge;
+    return shares;
+  }
+
+  /// Those that each move the runs in a way that the ones before cannot. The first must set much of a step's
+  /// time, or a small error in the rest would be blamed on it many times over.
+  std::vector<Suspect> tell_apart(const PerRun& before) const {
+    constexpr double much = 0.4;
+    constexpr double distinct = 0.15;
+    PerEnum<Suspect, PerRun> unexplained;
+    for (const Suspect suspect : all_of<Suspect>()) unexplained[suspect] = shares_of(suspect, {}, before);
+    const auto size_of = [&](Suspect suspect) {
+      return std::sqrt(dot(unexplained[suspect], unexplained[suspect]));
+    };
+    std::vector<Suspect> told;
+    for (Suspect next = size_of(Suspect::kernels) > much ? Suspect::kernels
+                                                         : std::ranges::max(all_of<Suspect>(), {}, size_of);
+         size_of(next) > distinct; next = std::ranges::max(all_of<Suspect>(), {}, size_of)) {
+      const PerRun explained = unexplained[told.emplace_back(next)];
+      for (PerRun& other : unexplained.values)
+        subtract(other, explained, dot(other, explained) / dot(explained, explained));
+    }
+    return told;
+  }
+
+  /// Gauss and Newton's least squares, within bounds.
+  Slowness solve(const std::vector<Suspect>& told, const Slowness& least) const {
+    constexpr int most_rounds = 12;
+    constexpr int sweeps = 500;
+    constexpr double most = 2.3;
+    constexpr double longest_stride = 0.5;
+    Slowness slowness;
+    for (int round = 0; round < most_rounds; ++round) {
+      options_.report("fitting the step", 1.0 * round / most_rounds);
+      PerRun left = errors(slowness);
+      PerEnum<Suspect, PerRun> shares;
+      for (const Suspect suspect : told) shares[suspect] = shares_of(suspect, slowness, left);
+      const Slowness start = slowness;
+      for (int sweep = 0; sweep < sweeps; ++sweep) {
+        for (const Suspect suspect : told) {
+          const double wanted = slowness[suspect] - dot(left, shares[suspect]) /
+                                                        std::max(dot(shares[suspect], shares[suspect]), 1e-6);
+          const double next = std::clamp(wanted, std::max(least[suspect], start[suspect] - longest_stride),
+                                         std::min(most, start[suspect] + longest_stride));
+          subtract(left, shares[suspect], std::exchange(slowness[suspect], next) - next);
+        }
+      }
+      if (std::ranges::all_of(told,
+                              [&](Suspect each) { return std::abs(slowness[each] - start[each]) < 2e-4; }))
+        break;
+    }
+    return slowness;
+  }
+
+ private:
+  const std::vector<LoggedRun>& runs_;
+  const StudyOptions& options_;
+};
+
+/// No kernel beats the GPU's peak, and no collective nccl-tests.
+Slowness least_slowness(const Software& software, const Gpu& gpu) {
+  const double fastest = std::min(1 / (gpu.gemm_efficiency * gpu.sustained_clock), 2.0) /
+                         std::max(software.gemm_efficiency, software.attention_efficiency);
+  return {{std::min(0.0, -std::log(fastest)), -2.3, std::log(software.collective_efficiency)}};
+}
+
+void say_what_was_told(CalibrateResult& result, const std::vector<Suspect>& told) {
+  std::vector<std::string_view> fitted;
+  std::vector<std::string_view> kept;
+  for (const Suspect suspect : all_of<Suspect>())
+    (std::ranges::count(told, suspect) > 0 ? fitted : kept).push_back(name_of(suspect));
+  const char* these = result.runs.size() > 1 ? "these runs" : "this run";
+  if (std::ranges::count(told, Suspect::kernels) == 0)
+    result.warn(Concern::imprecise, "--training-log",
+                "{} cannot tell kernel speed, which sets little of the step. Add a run of a larger model or "
+                "micro-batch.",
+                these);
+  if (!fitted.empty() && !kept.empty())
+    result.notes.push_back(
+        fmt::format("Fitted {}, from which {} cannot tell {}. A run that is limited by something else would.",
+                    fmt::join(fitted, " and "), these, fmt::join(kept, " or ")));
+}
+
+}  // namespace
+
+void fit_software(CalibrateResult& result, Software software, const std::vector<LoggedRun>& runs,
+                  const StudyOptions& options) {
+  constexpr double closed = 0.02;
+  constexpr double agreeing = 0.05;
+  const SoftwareFit fit(runs, options);
+  const PerRun before = fit.errors({});
+  const std::vector<Suspect> told = fit.tell_apart(before);
+  const Slowness slowness = fit.solve(told, least_slowness(software, runs.front().scenario.platform->gpu));
+  PerRun after = fit.errors(slowness);
+  const auto size = [](double error) { return std::abs(error); };
+  const bool is_plausible = size(std::ranges::min(after, {}, size)) < closed ||
+                            std::ranges::min(after) * std::ranges::max(after) < 0;
+  if (!is_plausible) {
+    const LoggedSteps& steps = runs.front().steps;
+    const std::string gap = fmt::format(
+        "{}: its steps take {} and the scenario's {}; no plausible speed closes that gap. Make the scenario "
+        "describe the logged run.",
+        steps.file, show(steps.step_time), show(steps.step_time * std::exp(before.front())));
+    // The warnings are then the answer.
+    if (std::ranges::count(result.warnings, Concern::doubtful_input, &Warning::concern) == 0)
+      throw InputError(gap);
+    result.warn(Concern::failed, "--training-log", "{} The step is not fitted.", gap);
+    after = before;
+  }
+  for (std::size_t run = 0; run < runs.size(); ++run)
+    result.runs.push_back({{std::expm1(before[run]), std::expm1(after[run])}, runs[run].steps});
+  if (!is_plausible) return;
+  say_what_was_told(result, told);
+
+  const Keys rows = software_keys(software);
+  const PerEnum<Suspect, std::vector<const void*>> members{
+      {{{&software.gemm_efficiency, &software.attention_efficiency, &software.memory_passes},
+        {&software.launch_overhead, &software.batch_overhead, &software.routing_overhead,
+         &software.expert_overhead},
+        {&software.collective_efficiency}}}};
+  const bool has_experts =
+      std::ranges::any_of(runs, [](const LoggedRun& run) { return run.scenario.job.model.moe.has_value(); });
+  Keys keys;
+  for (const Suspect suspect : told) {
+    for (const void* member : members[suspect]) {
+      if (has_experts || (member != &software.routing_overhead && member != &software.expert_overhead))
+        keys.push_back(key_of(rows, member));
+    }
+  }
+  fit_keys(result, "training.software.", keys, [&] { software = slowed(software, slowness); });
+  if (slowness[Suspect::kernels] > -std::log(0.6))
+    result.warn(Concern::doubtful_input, "training.software",
+                "the kernels came out under 60% of the profile's speed. Check the GPU, training.recompute "
+                "and training.software before predicting other scales.");
+  if (size(std::ranges::max(after, {}, size)) > agreeing)
+    result.warn(Concern::imprecise, "--training-log",
+                "no one fit suits all the runs: one is still {} off. Check that they share their GPU, fabric "
+                "and software.",
+                show_percent(size(std::expm1(std::ranges::max(after, {}, size))), 0));
+}
+
+}  // namespace trainsim
