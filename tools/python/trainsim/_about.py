@@ -1,0 +1,27 @@
+"""The commands that describe the program itself."""
+
+import json
+from typing import Any
+
+from ._call import call, printed_by
+from ._result import Result
+
+
+def list_names() -> Result:
+    """`trainsim list`: give the built-in names of GPUs, models and the rest."""
+    return call("list", [], progress=False)
+
+
+def schema() -> dict[str, Any]:
+    """Give the JSON Schema of a scenario."""
+    return dict(json.loads(printed_by("schema")))
+
+
+def completion(shell: str) -> str:
+    """Give the script that completes the program's commands in a shell, such as "bash"."""
+    return printed_by("completion", "--", shell)
+
+
+def version() -> str:
+    """Give the version of the program that this package starts."""
+    return printed_by("--version").split()[-1]

@@ -1,0 +1,199 @@
+"""The commands that simulate, and make a report. The package's own help describes their common arguments."""
+
+import tempfile
+from collections.abc import Iterable, Mapping
+
+from ._call import call
+from ._errors import InputError
+from ._flags import Duration, File, Quantity, Settings, one_or_many
+from ._inputs import Source, named
+from ._progress import Progress
+from ._result import Result
+
+
+def run(
+    scenario: Source,
+    *,
+    set: Settings | None = None,
+    trace: File | None = None,
+    power: File | None = None,
+    html: File | bool = True,
+    jobs: int | None = None,
+    progress: Progress = None,
+) -> Result:
+    """Predict step time, MFU, memory, goodput, power and cost.
+
+    `trace` writes one step for Perfetto. `power` writes the power through steps, a checkpoint and a crash, as CSV.
+    """
+    return call("run", [named(scenario)], set=set, trace=trace, power=power, html=html, jobs=jobs, progress=progress)
+
+
+def compare(
+    *scenarios: Source | Iterable[Source],
+    set: Settings | None = None,
+    vary: Settings | None = None,
+    best_layouts: bool = False,
+    html: File | bool = True,
+    jobs: int | None = None,
+    progress: Progress = None,
+) -> Result:
+    """Say which design is better, by how much, and why.
+
+    Give the designs one by one or in a list. `best_layouts` gives each its own best layout.
+    """
+    designs = [design for given in scenarios for design in one_or_many(given)]
+    sources = [named(design, f"design {number}") for number, design in enumerate(designs, 1)]
+    return call(
+        "compare", sources, set=set, vary=vary, best_layouts=best_layouts, html=html, jobs=jobs, progress=progress
+    )
+
+
+def tune(
+    scenario: Source,
+    *,
+    set: Settings | None = None,
+    vary: Settings | None = None,
+    restart: Duration | Iterable[Duration] | None = None,
+    spares: Quantity | Iterable[Quantity] | None = None,
+    html: File | bool = True,
+    jobs: int | None = None,
+    progress: Progress = None,
+) -> Result:
+    """Find the best checkpoint interval, for each `restart` time and number of `spares`, such as [0, 16, "2%"]."""
+    return call(
+        "tune",
+        [named(scenario)],
+        set=set,
+        vary=vary,
+        restart=restart,
+        spares=spares,
+        html=html,
+        jobs=jobs,
+        progress=progress,
+    )
+
+
+def search(
+    scenario: Source,
+    *,
+    set: Settings | None = None,
+    top: int | None = None,
+    for_: str | None = None,
+    output: File | None = None,
+    html: File | bool = True,
+    jobs: int | None = None,
+    progress: Progress = None,
+) -> Result:
+    """Find the `top` fastest parallel layouts that fit in memory.
+
+    `for_` tries only what "megatron", "torchtitan" or "deepspeed" can run. `output` writes the fastest as a scenario.
+    """
+    return call(
+        "search", [named(scenario)], set=set, top=top, for_=for_, output=output, html=html, jobs=jobs, progress=progress
+    )
+
+
+def sweep(
+    scenario: Source,
+    *,
+    vary: Settings,
+    set: Settings | None = None,
+    output: File | None = None,
+    shard: str | None = None,
+    slurm: bool = False,
+    shards: int | None = None,
+    html: File | bool = True,
+    jobs: int | None = None,
+    progress: Progress = None,
+) -> Result:
+    """Run each point of a grid. A point that fails has an `error`, and does not stop the rest.
+
+    With `output`, that folder keeps the points, and the same call resumes. `shard`, such as "2/4", runs a share of
+    them, and `slurm` submits a job array of `shards`.
+    """
+    if output is None:
+        if slurm or shard is not None:
+            raise InputError("output: shards meet in a folder. Name one.")
+        with tempfile.TemporaryDirectory(prefix="trainsim-") as folder:
+            result = sweep(
+                scenario, vary=vary, set=set, output=folder, shards=shards, html=html, jobs=jobs, progress=progress
+            )
+        result["table"] = None
+        return result
+    return call(
+        "sweep",
+        [named(scenario)],
+        vary=vary,
+        set=set,
+        output=output,
+        shard=shard,
+        slurm=slurm,
+        shards=shards,
+        html=_for_slurm(scenario, html) if slurm else html,
+        jobs=jobs,
+        progress=progress,
+    )
+
+
+def cluster(
+    cluster: Source,
+    *,
+    set: Settings | None = None,
+    vary: Settings | None = None,
+    attempts: File | None = None,
+    html: File | bool = True,
+    jobs: int | None = None,
+    progress: Progress = None,
+) -> Result:
+    """Run many jobs on one cluster: waits, fair share, fragmentation and neighbours.
+
+    `attempts` writes each attempt of the first replica, as CSV.
+    """
+    return call(
+        "cluster",
+        [named(cluster, "cluster")],
+        set=set,
+        vary=vary,
+        attempts=attempts,
+        html=html,
+        jobs=jobs,
+        progress=progress,
+    )
+
+
+def plan(
+    plan: Source,
+    *,
+    set: Settings | None = None,
+    output: File | None = None,
+    shard: str | None = None,
+    slurm: bool = False,
+    shards: int | None = None,
+    html: File | bool = True,
+    jobs: int | None = None,
+    progress: Progress = None,
+) -> Result:
+    """Find the cheapest cluster that does some work in time.
+
+    With `output`, that folder gets each design's scenarios, and the same call resumes. `shard`, `slurm` and `shards`
+    are as for `sweep`.
+    """
+    return call(
+        "plan",
+        [named(plan, "plan")],
+        set=set,
+        output=output,
+        shard=shard,
+        slurm=slurm,
+        shards=shards,
+        html=_for_slurm(plan, html) if slurm else html,
+        jobs=jobs,
+        progress=progress,
+    )
+
+
+def _for_slurm(source: Source, html: File | bool) -> File | bool:
+    """What `html` becomes: a submission has no report."""
+    if isinstance(source, Mapping):
+        raise InputError("slurm: other machines cannot read a dict. Save it as YAML or JSON, and give its path.")
+    return False if html is True else html

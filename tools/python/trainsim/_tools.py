@@ -1,0 +1,134 @@
+"""The commands that size, describe, convert and fit. The package's own help describes their common arguments."""
+
+from collections.abc import Iterable
+
+from ._call import call
+from ._flags import Duration, File, Files, Quantity, Settings, one_or_many
+from ._inputs import Source, named
+from ._progress import Progress
+from ._result import Result
+
+
+def size(
+    *,
+    tokens: Quantity,
+    params: Quantity | None = None,
+    model: File | None = None,
+    gpus: int | None = None,
+    deadline: Duration | None = None,
+    gpu: str | None = None,
+    mfu: str | None = None,
+    goodput: str | None = None,
+    set: Settings | None = None,
+    output: File | None = None,
+    progress: Progress = None,
+) -> Result:
+    """Make a first estimate from `params` or a `model`, and from `gpus` or a `deadline`.
+
+    `mfu` and `goodput` are shares, such as "40%". `output` writes a scenario to start from.
+    """
+    return call(
+        "size",
+        [],
+        tokens=tokens,
+        params=params,
+        model=model,
+        gpus=gpus,
+        deadline=deadline,
+        gpu=gpu,
+        mfu=mfu,
+        goodput=goodput,
+        set=set,
+        output=output,
+        progress=progress,
+    )
+
+
+def show(scenario: Source, *, set: Settings | None = None, progress: Progress = None) -> Result:
+    """Give every resolved value, and where it came from."""
+    return call("show", [named(scenario)], set=set, progress=progress)
+
+
+def platform(
+    platform: Source, *, set: Settings | None = None, output: File | None = None, progress: Progress = None
+) -> Result:
+    """Give the bill of materials of a platform, or of a scenario's. `output` writes it as SimGrid XML."""
+    return call("platform", [platform], set=set, output=output, progress=progress)
+
+
+def collective(
+    platform: Source,
+    *,
+    set: Settings | None = None,
+    op: str | None = None,
+    bytes: Quantity | Iterable[Quantity] | None = None,
+    check: File | None = None,
+    tolerance: str | None = None,
+    nodes: int | None = None,
+    gpus_per_node: int | None = None,
+    algorithm: str | None = None,
+    placement: str | None = None,
+    seed: int | None = None,
+    progress: Progress = None,
+) -> Result:
+    """Predict nccl-tests' table for an `op`, such as "all_reduce", at sizes such as ["1MiB", "1GiB"].
+
+    `check` judges a real log instead. One that is too slow raises nothing: the result's `pass_` is False.
+    """
+    return call(
+        "collective",
+        [platform],
+        set=set,
+        op=op,
+        bytes=bytes,
+        check=check,
+        tolerance=tolerance,
+        nodes=nodes,
+        gpus_per_node=gpus_per_node,
+        algorithm=algorithm,
+        placement=placement,
+        seed=seed,
+        progress=progress,
+    )
+
+
+def calibrate(
+    scenario: Source,
+    *,
+    output: File,
+    set: Settings | None = None,
+    nccl_tests: Files | None = None,
+    training_log: Files | None = None,
+    progress: Progress = None,
+) -> Result:
+    """Fit a scenario to logs of nccl-tests and of training, and write the fitted one to `output`."""
+    return call(
+        "calibrate",
+        [named(scenario)],
+        output=output,
+        set=set,
+        nccl_tests=nccl_tests,
+        training_log=training_log,
+        progress=progress,
+    )
+
+
+def import_job(
+    *files: Source | Iterable[Source],
+    set: Settings | None = None,
+    gpu: str | None = None,
+    gpus: int | None = None,
+    model: File | None = None,
+    output: File | None = None,
+    progress: Progress = None,
+) -> Result:
+    """`trainsim import`: make a scenario from a job's log or settings, or a platform from a topology."""
+    sources = [file for given in files for file in one_or_many(given)]
+    return call("import", sources, set=set, gpu=gpu, gpus=gpus, model=model, output=output, progress=progress)
+
+
+def export(
+    scenario: Source, *, to: str, set: Settings | None = None, output: File | None = None, progress: Progress = None
+) -> Result:
+    """Write a layout as the settings of "megatron", "torchtitan" or "deepspeed", or a step as "chakra" traces."""
+    return call("export", [named(scenario)], to=to, set=set, output=output, progress=progress)
