@@ -17,9 +17,9 @@ def schema() -> dict[str, Any]:
     return dict(json.loads(printed_by("schema")))
 
 
-def completion(shell: str) -> str:
-    """Give the script that completes the program's commands in a shell, such as "bash"."""
-    return printed_by("completion", "--", shell)
+def completion(shell: str = "bash") -> str:
+    """Give the script that completes the program's commands in "bash", "zsh" or "fish"."""
+    return printed_by("completion", shell)
 
 
 def version() -> str:

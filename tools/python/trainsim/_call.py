@@ -31,24 +31,25 @@ def call(
         status, printed, said = _converse([*words, *inputs.words], inputs, listener)
         answer = _parsed(printed)
         # A check that fails has status 1, and is a result all the same.
-        if answer is None or "error" in answer or status not in (0, 1):
+        if not answer or "error" in answer or status not in (0, 1):
             raise error_of(status, printed, said, inputs)
         answer["warnings"] = [inputs.reworded(text) for text in answer.get("warnings", [])]
         report = page and Path(page).read_text(encoding="utf-8", errors="replace")
     return Result(answer, command, report)
 
 
-def printed_by(*words: str) -> str:
+def printed_by(*words: str, sources: Iterable[object] = ()) -> str:
     """For the commands that print something other than a result."""
-    inputs = Inputs([], ExitStack())
-    status, printed, said = _converse(words, inputs, None)
+    with ExitStack() as stack:
+        inputs = Inputs(sources, stack)
+        status, printed, said = _converse([*words, *inputs.words], inputs, None)
     if status != 0:
         raise error_of(status, printed, said, inputs)
     return printed
 
 
 def error_of(status: int, printed: str, said: str, inputs: Inputs) -> Error:
-    if error := (_parsed(printed) or Record()).get("error"):
+    if error := _parsed(printed).get("error"):
         return inputs.input_error(error) if error["kind"] == "input" else Error(error["message"])
     said = said.strip().removeprefix("error: ")
     return InputError(inputs.reworded(said)) if status == _WRONG_INPUT else failure(status, said)
@@ -65,8 +66,8 @@ def _converse(words: Sequence[str], inputs: Inputs, listener: Listener | None) -
         for line in (raw.decode(errors="replace").rstrip() for raw in process.stderr or ()):
             if line.startswith("warning: "):
                 warn(inputs.reworded(line.removeprefix("warning: ")))
-            elif listener and (event := _parsed(line)) and "progress" in event:
-                listener(event.progress.task, float(event.progress.share))
+            elif listener and (progress := _parsed(line).get("progress")):
+                listener(progress.task, float(progress.share))
             else:
                 said.append(line)
         status = process.wait()
@@ -74,9 +75,10 @@ def _converse(words: Sequence[str], inputs: Inputs, listener: Listener | None) -
         return status, printed.read().decode(errors="replace"), "\n".join(said)
 
 
-def _parsed(text: str) -> Record | None:
+def _parsed(text: str) -> Record:
+    """Empty unless the text is a JSON object."""
     try:
         value = json.loads(text, object_hook=Record)
     except ValueError:
-        return None
-    return value if isinstance(value, Record) else None
+        return Record()
+    return value if isinstance(value, Record) else Record()

@@ -54,6 +54,8 @@ def _texts_of(name: str, value: object) -> list[str]:
         return [f"{key}={_comma_list(values, key)}" for key, values in _entries(name, value)]
     if name in _PATHS:
         return [as_path(path, name) for path in (one_or_many(value) if name in _REPEATED else [value])]
+    if name == "bytes" and not isinstance(value, str):
+        value = [size if isinstance(size, str) else as_text(size, name) + "B" for size in one_or_many(value)]
     return [_comma_list(value, name) if name in _LISTS else as_text(value, name)]
 
 

@@ -4,6 +4,7 @@ import html
 import json
 import sys
 import textwrap
+import zlib
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
@@ -23,13 +24,15 @@ _HEADLINE_KEYS = (
 class Result(Record):
     """A command's JSON, by attribute or by key: `result.step.time_s`, `result["run"]["goodput"]["mean"]`."""
 
-    __slots__ = ("_command", "_page_parts")
+    __slots__ = ("_command", "_page_body", "_page_script")
 
     def __init__(self, values: Mapping[str, Any], command: str, page: str | None = None) -> None:
         super().__init__(values)
         self._command = command
-        # Most of a page is its chart library. Interned, a thousand results hold one copy.
-        self._page_parts = tuple(map(sys.intern, page.rpartition("<script>"))) if page else ()
+        # Few of a thousand results are looked at. So a page is kept packed, and all share one chart library.
+        body, tag, script = (page or "").rpartition("<script>")
+        self._page_body = zlib.compress(body.encode(), level=1)
+        self._page_script = sys.intern(tag + script)
 
     def to_dict(self) -> dict[str, Any]:
         """A copy made of plain dicts and lists."""
@@ -48,12 +51,12 @@ class Result(Record):
 
     def to_html(self) -> str:
         """The report, as one page that works offline."""
-        if not self._page_parts:
+        if not self._page_script:
             raise Error("this result has no report. Only functions that take `html` make one, unless it is False.")
-        return "".join(self._page_parts)
+        return zlib.decompress(self._page_body).decode() + self._page_script
 
     def _repr_html_(self) -> str | None:
-        if not self._page_parts:
+        if not self._page_script:
             return None
         # The sandbox lets the charts draw, and keeps the page and the notebook away from each other.
         return (
@@ -64,14 +67,15 @@ class Result(Record):
 
     def __repr__(self) -> str:
         values = flattened(self)
-        lines = [f"{key}: {_brief(values[key])}" for key in _HEADLINE_KEYS if values.get(key) is not None]
+        headlines = (key for key in _HEADLINE_KEYS if isinstance(values.get(key), str | int | float))
+        lines = [f"{key}: {_brief(values[key])}" for key in headlines]
         keys = (f"{key}[{len(value)}]" if isinstance(value, list) else key for key, value in self.items())
         lines.append("keys: " + ", ".join(keys))
         wrapped = (textwrap.fill(line, 100, initial_indent="  ", subsequent_indent="    ") for line in lines)
         return "\n".join([f"<trainsim {self._command}", *wrapped]) + ">"
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Result, (dict(self), self._command, "".join(self._page_parts))
+        return Result, (dict(self), self._command, self.to_html() if self._page_script else None)
 
 
 def _brief(value: object) -> str:

@@ -9,7 +9,7 @@ from contextlib import ExitStack
 
 from ._call import error_of
 from ._flags import as_flags
-from ._inputs import Inputs, Source, named
+from ._inputs import Inputs, Source
 from ._process import running
 
 
@@ -40,9 +40,9 @@ class Server:
 
 
 def serve(scenario: Source | None = None, *, port: int | None = None) -> Server:
-    """Start the what-if page on this machine, and return once it listens."""
+    """Start the what-if page on this machine, from a scenario, a cluster or a plan, and return once it listens."""
     with ExitStack() as stack:
-        inputs = Inputs([] if scenario is None else [named(scenario)], stack)
+        inputs = Inputs([] if scenario is None else [scenario], stack)
         said = stack.enter_context(tempfile.TemporaryFile())
         words = ["serve", *as_flags({"port": port}), *inputs.words]
         process = stack.enter_context(running(words, stdin=inputs.stdin, stdout=subprocess.PIPE, stderr=said))

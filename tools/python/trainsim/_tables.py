@@ -21,9 +21,8 @@ def rows_of(result: Row, command: str, table: str | None) -> list[Row]:
         table = next((name for name in _MAIN_TABLES if name in tables), None)
     elif table not in tables:
         raise ValueError(f"this result has no table {table!r}. It has: {', '.join(tables) or 'none'}.")
-    if table is None:
-        return [flattened({key: value for key, value in result.items() if key != "schema"})]
-    return list(_rows_at(result, table.split("."), {}))
+    rows = [flattened(result)] if table is None else _rows_at(result, table.split("."), {})
+    return [{key: value for key, value in row.items() if key != "schema"} for row in rows]
 
 
 def flattened(values: Mapping[str, Any], prefix: str = "") -> Row:
@@ -59,7 +58,7 @@ def _rows_at(values: Row, path: list[str], outer: Mapping[tuple[str, str], objec
         return
     for item in found or ():
         if len(path) > 1:
-            own = {(path[0], key): item[key] for key in _IDENTIFYING_KEYS if key in item}
+            own = {(path[0], key): item[key] for key in _IDENTIFYING_KEYS if item.get(key, "") != ""}
             yield from _rows_at(item, path[1:], {**outer, **own})
         else:
             labels = {f"{table}.{key}" if key in item else key: value for (table, key), value in outer.items()}
@@ -82,7 +81,7 @@ def _typed(text: str) -> object:
 def _built_in_names(result: Row) -> list[Row]:
     descriptions = result.get("descriptions", {})
     return [
-        {"kind": kind, "name": name, "description": descriptions.get(name)}
+        {"kind": kind, "name": name, "description": descriptions.get(kind, {}).get(name)}
         for kind, names in result.items()
         if isinstance(names, list) and kind not in ("warnings", "notes")
         for name in names

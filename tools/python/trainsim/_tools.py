@@ -1,9 +1,10 @@
 """The commands that size, describe, convert and fit. The package's own help describes their common arguments."""
 
 from collections.abc import Iterable
+from typing import Literal, overload
 
-from ._call import call
-from ._flags import Duration, File, Files, Quantity, Settings, one_or_many
+from ._call import call, printed_by
+from ._flags import Duration, File, Files, Quantity, Settings, as_flags, one_or_many
 from ._inputs import Source, named
 from ._progress import Progress
 from ._result import Result
@@ -44,9 +45,15 @@ def size(
     )
 
 
-def show(scenario: Source, *, set: Settings | None = None, progress: Progress = None) -> Result:
-    """Give every resolved value, and where it came from."""
-    return call("show", [named(scenario)], set=set, progress=progress)
+@overload
+def show(scenario: Source, *, set: Settings | None = None, yaml: Literal[False] = False) -> Result: ...
+@overload
+def show(scenario: Source, *, set: Settings | None = None, yaml: Literal[True]) -> str: ...
+def show(scenario: Source, *, set: Settings | None = None, yaml: bool = False) -> Result | str:
+    """Give every resolved value, and where it came from. With `yaml`, give the scenario as the text of one file."""
+    if yaml:
+        return printed_by("show", "--json", "--yaml", *as_flags({"set": set}), sources=[named(scenario)])
+    return call("show", [named(scenario)], set=set, progress=False)
 
 
 def platform(
@@ -71,7 +78,7 @@ def collective(
     seed: int | None = None,
     progress: Progress = None,
 ) -> Result:
-    """Predict nccl-tests' table for an `op`, such as "all_reduce", at sizes such as ["1MiB", "1GiB"].
+    """Predict nccl-tests' table for an `op`, such as "all_reduce", at sizes such as [4096, "1GiB"].
 
     `check` judges a real log instead. One that is too slow raises nothing: the result's `pass_` is False.
     """
