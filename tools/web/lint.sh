@@ -1,0 +1,12 @@
+#!/usr/bin/env bash
+# Checks the types and the style of the page's JavaScript, and of the reports' charts.
+set -euo pipefail
+cd "$(dirname "$0")/../.."
+source tools/packages.sh
+need node-typescript eslint
+
+tsc --project tools/web
+# Only Debian's own build of Node looks there without being told.
+export NODE_PATH=/usr/share/nodejs
+eslint --no-eslintrc --config tools/web/eslintrc.json --parser-options sourceType:module --global drawCharts tools/web/page
+eslint --no-eslintrc --config tools/web/eslintrc.json sim/output/page/charts.js

@@ -1,0 +1,69 @@
+// The changes that keep a parallel layout in step with the rest of the scenario.
+
+/** @typedef {import("./draft.js").Draft} Draft */
+/** @typedef {import("./server.js").Changes} Changes */
+/** @typedef {{label: string, changes: Changes}} Remedy */
+
+/** The keys that decide how many replicas fit. */
+const sizingKeys = /^(platform\.(gpu|nodes|gpus_per_node)|parallelism\.(tensor|context|pipeline))$/;
+
+/**
+ * A written number of replicas is right for one size of cluster only, so it is let go when the size changes.
+ * @type {(draft: Draft, key: string) => Changes}
+ */
+export function releaseReplicas(draft, key) {
+  const mayBePinned = draft.written("parallelism.data") || (draft.written("base") && !isAutomatic(draft, new Map()));
+  return sizingKeys.test(key) && mayBePinned ? draft.defaults("parallelism.data") : {};
+}
+
+/** @type {(draft: Draft, settings: Map<string, string>) => boolean} */
+export function isAutomatic(draft, settings) {
+  const written = draft.written("parallelism");
+  if (written === "auto" || draft.written("parallelism.base") === "auto") return true;
+  if (!draft.written("base")) return written === undefined;
+  return [...settings].some(([key, value]) => key.startsWith("parallelism.") && value === "auto");
+}
+
+/**
+ * A scenario with no layout has an automatic one. Its first key should pin only itself, and not set the others to 1.
+ * @type {(draft: Draft, key: string) => Changes}
+ */
+export function keepAutomatic(draft, key) {
+  const isFirst = key.startsWith("parallelism.") && !draft.written("parallelism") && !draft.written("base");
+  return Object.fromEntries(isFirst ? [["parallelism", "auto"]] : []);
+}
+
+/** @type {(draft: Draft) => Changes} */
+export const automaticLayout = (draft) => ({parallelism: "auto", ...draft.defaults("training.micro_batch", "training.recompute")});
+
+/**
+ * Writes the layout of a `run` result into the scenario.
+ * @type {(draft: Draft, schema: import("./server.js").Schema, result: any) => Changes}
+ */
+export function fixedLayout(draft, schema, {parallelism, training}) {
+  const keys = schema.properties?.parallelism.properties ?? {};
+  // What is left out would come from the base file, and not from the default.
+  const needed = Object.entries(parallelism).filter(([key, value]) =>
+    draft.written("base") || (value !== null && String(value) !== keys[key]?.default));
+  return {
+    parallelism: null,
+    ...Object.fromEntries(needed.map(([key, value]) => [`parallelism.${key}`, String(value)])),
+    "training.micro_batch": String(training.micro_batch),
+    "training.recompute": training.recompute,
+  };
+}
+
+/** @type {(draft: Draft) => Remedy} */
+export const chooseLayout = (draft) => ({label: "Let trainsim choose the layout", changes: automaticLayout(draft)});
+
+/**
+ * The changes that may cure an error: the values that it suggests, and a layout that is not pinned.
+ * @type {(draft: Draft, problem: import("./server.js").Problem) => Remedy[]}
+ */
+export function remediesFor(draft, {key, message}) {
+  if (!key) return [];
+  const nearest = /Nearest: (\d+(?:, \d+)*)\./.exec(message)?.[1].split(", ") ?? [];
+  const remedies = nearest.map((value) => /** @type {Remedy} */ ({label: `Use ${value}`, changes: {[key]: value}}));
+  const isAboutLayout = key.startsWith("parallelism") || (key === "training.global_batch" && nearest.length > 0);
+  return isAboutLayout && draft.written("parallelism") !== "auto" ? [...remedies, chooseLayout(draft)] : remedies;
+}

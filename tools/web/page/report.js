@@ -1,0 +1,37 @@
+import {element} from "./dom.js";
+
+/** Shows a static report inside the page, so that both have the same words, tables and charts. */
+export class Report {
+  /** @param {{chartsFirst: boolean}} options */
+  constructor({chartsFirst}) {
+    this.chartsFirst = chartsFirst;
+    this.node = element("div", {className: "report"});
+    this.html = "";
+    /** @type {{destroy(): void}[]} */
+    this.charts = [];
+  }
+
+  /** @param {string} html Written by trainsim, which has escaped every text of the user's. */
+  show(html) {
+    const {body} = new DOMParser().parseFromString(html, "text/html");
+    for (const unwanted of body.querySelectorAll("script:not([type='application/json']), footer")) unwanted.remove();
+    const charts = body.querySelector(".charts");
+    if (this.chartsFirst && charts) body.querySelector(".scroll")?.before(charts);
+    const inputs = body.querySelector(".inputs")?.parentElement;
+    if (inputs) {
+      const open = this.node.querySelector("details")?.open ?? false;
+      inputs.querySelector("h2")?.remove();
+      body.append(element("details", {open}, element("summary", {}, "Every input, and where it came from"), inputs));
+    }
+    for (const chart of this.charts) chart.destroy();
+    this.node.replaceChildren(...body.children);
+    this.html = html;
+    this.charts = drawCharts(this.node);
+  }
+
+  /** Every key's value, with those from base files, built-in names and defaults. */
+  settings() {
+    const rows = [...this.node.querySelectorAll(".inputs tr")].slice(1);
+    return new Map(rows.map(({children: [key, value]}) => [key.textContent?.trim() ?? "", value.textContent?.trim() ?? ""]));
+  }
+}

@@ -1,0 +1,82 @@
+// Everything that the page asks of `trainsim serve`.
+
+/** @typedef {"scenario" | "plan" | "cluster"} Kind */
+/** @typedef {{name: string, kind: Kind, text: string}} Example */
+/**
+ * @typedef {{properties?: Record<string, Schema>, description?: string, default?: string, enum?: string[],
+ *   "x-default"?: string, "x-choices"?: string[]}} Schema
+ */
+/** @typedef {{version: string, file: {name: string, text: string} | null, examples: Example[], schema: Schema}} Start */
+/** @typedef {Record<string, string | null>} Changes A null removes its key. */
+/** @typedef {{command: string, text?: string, example?: string, files?: Record<string, string>, arguments?: string[]}} Request */
+/** @typedef {{result: any, html: string, text: string}} Answer `result` is described in docs/reference/json.md. */
+/** @typedef {{task: string, share: number}} Progress */
+
+export const largestRequestBytes = 16 * 2 ** 20;
+
+/** What the server refused, or why it could not be asked. */
+export class Problem extends Error {
+  /** @param {{message: string, kind?: string, key?: string, file?: string, line?: number}} details */
+  constructor({message, kind = "input", key = "", file = "", line = 0}) {
+    super(message);
+    this.kind = kind;
+    this.key = key ?? "";
+    /** In the text that was sent; 0 if it is elsewhere. */
+    this.line = file && file !== "-" ? 0 : line ?? 0;
+  }
+}
+
+/** @type {(error: unknown) => Problem} */
+export const asProblem = (error) => (error instanceof Problem ? error : new Problem({kind: "internal", message: String(error)}));
+
+const unreachable = () => new Problem({kind: "offline", message: "trainsim does not answer. Is `trainsim serve` still running?"});
+
+/** @param {string} path @param {object} [request] @param {AbortSignal} [signal] */
+async function ask(path, request, signal) {
+  const body = request && new Blob([JSON.stringify(request)], {type: "application/json"});
+  if (body && body.size > largestRequestBytes) throw new Problem({message: "That is more than the 16 MiB that the page can send."});
+  const response = await fetch(path, {method: body ? "POST" : "GET", body, signal}).catch(() => {
+    throw unreachable();
+  });
+  if (response.ok) return response;
+  const refusal = await response.json().catch(() => ({}));
+  throw new Problem(refusal.error ?? {kind: "internal", message: `trainsim refused the request, with status ${response.status}.`});
+}
+
+/** @type {() => Promise<Start>} */
+export const start = async () => (await ask("api/start")).json();
+
+/** @type {(text: string, set?: Changes) => Promise<{text: string, tree: unknown}>} */
+export async function edit(text, set = {}) {
+  const answer = await (await ask("api/edit", {text, set})).json();
+  if (answer.error) throw new Problem(answer.error);
+  return answer;
+}
+
+/** @param {Response} response */
+async function* linesOf(response) {
+  const reader = response.body?.pipeThrough(new TextDecoderStream()).getReader();
+  let unfinished = "";
+  while (reader) {
+    const {value} = await reader.read().catch(() => ({value: undefined}));
+    const lines = (unfinished + (value ?? "\n")).split("\n");
+    unfinished = lines.pop() ?? "";
+    yield* lines.filter(Boolean);
+    if (value === undefined) return;
+  }
+}
+
+/**
+ * Aborting `signal` kills the command's process.
+ * @param {Request} request @param {AbortSignal} [signal] @param {(progress: Progress) => void} [onProgress]
+ * @returns {Promise<Answer>}
+ */
+export async function run(request, signal, onProgress) {
+  for await (const line of linesOf(await ask("api/run", request, signal))) {
+    const message = JSON.parse(line);
+    if (message.error) throw new Problem(message.error);
+    if (message.progress) onProgress?.(message.progress);
+    else if (Object.keys(message).length > 0) return message;
+  }
+  throw unreachable();
+}
