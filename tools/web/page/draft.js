@@ -71,7 +71,7 @@ export class Draft extends EventTarget {
       Object.assign(this, {source: {...this.source, text}, tree, problem: undefined});
     } catch (error) {
       this.problem = asProblem(error);
-      if (!this.problem.line) this.problem.key ||= Object.keys(changes)[0] ?? "";
+      if (!this.problem.line && !this.problem.key) this.problem.key = Object.keys(changes)[0] ?? "";
     }
   }
 
