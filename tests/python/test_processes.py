@@ -16,7 +16,7 @@ import trainsim
 # The worker does not end with its parent, so only a signal to the whole group ends it.
 ENDLESS_WITH_A_WORKER = """sleep 1000 &
 echo '{"progress": {"task": "waiting", "share": 0}}' >&2; wait"""
-CALL = "trainsim.run('job.yaml', progress=lambda *_: print(flush=True))"
+CALL = "trainsim.run('job.yaml', html=False, progress=lambda *_: print(flush=True))"
 CONSOLE_SCRIPT = "from trainsim.__main__ import main\nmain()"
 
 

@@ -114,7 +114,7 @@ def sweep(
     if output is None:
         if slurm or shard is not None:
             raise InputError("output: shards meet in a folder. Name one.")
-        with tempfile.TemporaryDirectory(prefix="trainsim-") as folder:
+        with tempfile.TemporaryDirectory(prefix="trainsim-", ignore_cleanup_errors=True) as folder:
             result = sweep(
                 scenario, vary=vary, set=set, output=folder, shards=shards, html=html, jobs=jobs, progress=progress
             )
