@@ -58,7 +58,14 @@ embed_files(trainsim_input hugging_face_files ${families})
 file(GLOB page CONFIGURE_DEPENDS sim/output/page/*.html sim/output/page/*.css sim/output/page/*.js)
 embed_files(trainsim_output page_files ${page} ${TRAINSIM_CHART_JS})
 
-add_program(trainsim_cli tools/cli USES trainsim_library CLI11::CLI11 spdlog::spdlog)
+add_layer(server tools/web/server USES trainsim_output PRIVATELY PkgConfig::Httplib nlohmann_json::nlohmann_json)
+file(GLOB what_if CONFIGURE_DEPENDS tools/web/page/*)
+embed_files(trainsim_server what_if_files ${what_if})
+file(GLOB_RECURSE examples CONFIGURE_DEPENDS scenarios/*.yaml platforms/*.yaml)
+list(FILTER examples EXCLUDE REGEX "/scenarios/own-cluster/")
+embed_files(trainsim_server example_files ${examples} ROOT ${PROJECT_SOURCE_DIR})
+
+add_program(trainsim_cli tools/cli USES trainsim_library trainsim_server CLI11::CLI11 spdlog::spdlog)
 set_target_properties(trainsim_cli PROPERTIES OUTPUT_NAME trainsim UNITY_BUILD_BATCH_SIZE 0)
 
 add_library(trainsim SHARED $<TARGET_OBJECTS:trainsim_library>)
@@ -72,7 +79,7 @@ target_link_options(trainsim PRIVATE LINKER:--exclude-libs,ALL)
 set_target_properties(trainsim PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0)
 
 # These layers spend no time worth the slower build.
-foreach(target trainsim_keys trainsim_input trainsim_output trainsim_library trainsim_cli)
+foreach(target trainsim_keys trainsim_input trainsim_output trainsim_library trainsim_server trainsim_cli)
   target_compile_options(${target} PRIVATE $<$<CONFIG:Release>:-O1>)
 endforeach()
 

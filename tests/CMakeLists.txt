@@ -1,5 +1,5 @@
 if(TRAINSIM_FUZZ)
-  foreach(parser scenario platform_xml incidents survey logs history)
+  foreach(parser scenario platform_xml incidents survey logs history launch chakra)
     add_executable(fuzz_${parser} fuzz/${parser}.cpp)
     use_project_options(fuzz_${parser})
     target_include_directories(fuzz_${parser} PRIVATE ${PROJECT_SOURCE_DIR})
@@ -34,6 +34,12 @@ add_test(NAME accuracy COMMAND trainsim-accuracy check WORKING_DIRECTORY ${PROJE
 foreach(script examples page slurm)
   add_test(NAME ${script} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/${script}.sh $<TARGET_FILE:trainsim_cli>)
   set_tests_properties(${script} PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 600)
+endforeach()
+
+foreach(face python web)
+  add_test(NAME ${face} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/${face}/run.sh $<TARGET_FILE:trainsim_cli>)
+  # Both may install packages.
+  set_tests_properties(${face} PROPERTIES TIMEOUT 600 RESOURCE_LOCK packages)
 endforeach()
 
 add_executable(library_user released/library_user.cpp)

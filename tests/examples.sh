@@ -22,16 +22,17 @@ try() {
 while read -r file; do
   case $file in
     scenarios/cluster/*) try "trainsim cluster $file" ;;
+    */replay.yaml) ;; # It needs traces, which its page exports.
     scenarios/plans/*) try "trainsim plan $file" ;;
     *) try "trainsim run $file" ;;
   esac
 done < <(find scenarios -name '*.yaml' | sort)
 for platform in platforms/*; do try "trainsim platform $platform"; done
-# A command is a line of a ```sh block. Those that submit to Slurm are run by slurm.sh.
+# A command is a line of a ```sh block. Those that submit to Slurm are run by slurm.sh, and serve by web/run.sh.
 # shellcheck disable=SC2016  # The backticks are Markdown.
 while read -r command; do try "$command"; done < <(
   find "$root/README.md" "$root/docs" -name '*.md' -print0 | sort -z |
     xargs -0 sed -n '/^```sh$/,/^```$/p' | sed -e ':join' -e '/\\$/{N;s/\\\n//;b join}' |
-    grep -E '^(build/bin/)?trainsim ' | grep -v -e --slurm
+    grep -E '^(build/bin/)?trainsim ' | grep -v -e --slurm -e 'trainsim serve'
 )
 echo "$count examples ran"

@@ -7,7 +7,7 @@ source tools/packages.sh
 need "${build_packages[@]}" clang libclang-rt-dev
 configure build-fuzz -DCMAKE_CXX_COMPILER=clang++ -DCMAKE_BUILD_TYPE=None -DCMAKE_CXX_FLAGS="-O1 -gline-tables-only" \
   -DTRAINSIM_TESTS=ON -DTRAINSIM_SANITIZE=ON -DTRAINSIM_FUZZ=ON
-parsers=(scenario platform_xml incidents survey logs history)
+parsers=(scenario platform_xml incidents survey logs history launch chakra)
 (($# < 2)) || parsers=("${@:2}")
 compile build-fuzz "${parsers[@]/#/fuzz_}"
 for parser in "${parsers[@]}"; do

@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
-# Checks formatting, the scripts, the layers, and all C++ with clang-tidy. tools/test.sh must have configured build/.
+# Checks formatting, the scripts, the layers, Python, JavaScript, and all C++ with clang-tidy.
+# tools/test.sh must have configured build/.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 source tools/packages.sh
@@ -7,6 +8,8 @@ need clang-format clang-tidy shellcheck git jq
 
 git ls-files -z '*.cpp' '*.hpp' | xargs -0 clang-format --dry-run --Werror
 git ls-files -z '*.sh' .ci/run | xargs -0 shellcheck --external-sources
+tools/python/lint.sh
+tools/web/lint.sh
 if git grep -lE '#include <(simgrid|xbt)' -- '*.cpp' '*.hpp' ':!sim/engine'; then
   echo "Only sim/engine/ may include SimGrid." && exit 1
 fi

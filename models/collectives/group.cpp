@@ -1,8 +1,9 @@
 #include "models/collectives/group.hpp"
 
 #include <algorithm>
+#include <boost/container/flat_map.hpp>
+#include <boost/container/small_vector.hpp>
 #include <tuple>
-#include <unordered_map>
 
 namespace trainsim {
 namespace {
@@ -19,7 +20,8 @@ int move_heads_to_front(const Fabric& fabric, std::vector<int>& domain) {
 }  // namespace
 
 GroupLayout::GroupLayout(const Fabric& fabric, Group group) : gpus(std::move(group)) {
-  std::unordered_map<int, std::size_t> position;
+  boost::container::small_flat_map<int, std::size_t, 8> position;
+  domains.reserve(std::min<std::size_t>(gpus.size(), 2));
   for (const int gpu : gpus) {
     const auto [entry, is_new] = position.try_emplace(fabric.gpus[gpu].domain, domains.size());
     if (is_new) domains.emplace_back();

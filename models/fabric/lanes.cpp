@@ -46,8 +46,6 @@ Lanes::Lanes(const Fabric& fabric, const NetworkSettings& settings, const Fabric
   carried_.resize(link_of_lane_.size());
 }
 
-int Lanes::width(int link) const { return (first_lane_[link + 1] - first_lane_[link]) / 2; }
-
 Bandwidth Lanes::line_rate(int lane) const {
   const int index = link_of_lane_[lane];
   const Link& link = fabric_.links[index];
@@ -90,6 +88,21 @@ void Lanes::add(Hop hop, int cable, double amount) {
                    (hop.direction == Direction::down && sharing != Sharing::shared ? lanes : 0);
   if (carried_[lane] == 0) touched_.push_back(lane);
   carried_[lane] = sharing == Sharing::fat_pipe ? std::max(carried_[lane], amount) : carried_[lane] + amount;
+}
+
+void Lanes::add_at(Hop hop, std::span<const double> places, double amount) {
+  const Link& link = fabric_.links[hop.link];
+  const int lanes = width(hop.link);
+  if (link.sharing != Sharing::split_duplex || lanes != link.cables) {
+    for (const double place : places) add(hop, static_cast<int>(place * link.cables), amount);
+    return;
+  }
+  const int first = first_lane_[hop.link] + (hop.direction == Direction::down ? lanes : 0);
+  for (const double place : places) {
+    const int lane = first + static_cast<int>(place * lanes);
+    if (carried_[lane] == 0) touched_.push_back(lane);
+    carried_[lane] += amount;
+  }
 }
 
 void Lanes::spread(Hop hop, double amount) {

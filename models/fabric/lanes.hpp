@@ -28,13 +28,15 @@ class Lanes {
   /// What the job can have of it, before any protocol's overhead.
   Bandwidth line_rate(int lane) const;
   /// A link's lanes in each direction.
-  int width(int link) const;
+  int width(int link) const { return (first_lane_[link + 1] - first_lane_[link]) / 2; }
   bool is_alive(Cable cable) const { return state_.speed(cable) > 0; }
   /// Those in which the link has a live cable.
   Sides planes_of(int link) const;
 
   /// To one cable, or to the whole link if that is one lane.
   void add(Hop hop, int cable, double amount);
+  /// To the cable at each of these places, from 0 to 1, along a healthy link.
+  void add_at(Hop hop, std::span<const double> places, double amount);
   /// Evenly, over the live cables.
   void spread(Hop hop, double amount);
   /// As hashing would leave `pairs` equal queue pairs: a binomial draw on each live cable.

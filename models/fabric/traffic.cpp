@@ -39,6 +39,10 @@ void Traffic::over_nvlink(int source, int destination, double amount) {
 
 void Traffic::exchange_in_domain(int gpu, double amount) {
   if (fabric_.gpus[gpu].nvlink == absent) return;
+  if (sample_ && !sample_->has(gpu)) {
+    routed_.sent[Tier::nvlink] += amount;
+    return;
+  }
   over_nvlink(gpu, gpu, amount);
   routed_.longest_path = std::max(routed_.longest_path, 2 * fabric_.links[fabric_.gpus[gpu].nvlink].latency);
 }
@@ -127,6 +131,19 @@ Seconds Traffic::between_nics(int source, int destination, std::uint64_t connect
   }
   const Breakout& breakout = fabric_.breakout;
   if (from.leaf == to.leaf && breakout.ports == 1) return latency;
+  const std::uint64_t key = mix(seed_, connection);
+  // What follows comes to this where there is one path and nothing to avoid, and is most of a large step's
+  // cost.
+  if (breakout.ports == 1 && state_.is_healthy() && !switch_routes_->has_choices()) {
+    places_.resize(settings_.paths_per_flow);
+    for (int pair = 0; pair < settings_.paths_per_flow; ++pair)
+      places_[pair] = RandomStream(mix(key, pair)).uniform();
+    for (const Hop& hop : path_) {
+      count(hop, amount);
+      lanes_.add_at(hop, places_, amount / settings_.paths_per_flow);
+    }
+    return latency;
+  }
   boost::container::static_vector<int, most_ports> ports;
   for (int port = 0; port < breakout.ports; ++port) {
     if (planes[port / breakout.leaves_in_plane()] &&
@@ -134,7 +151,6 @@ Seconds Traffic::between_nics(int source, int destination, std::uint64_t connect
       ports.push_back(port);
   }
   const auto pairs = static_cast<int>(round_up(settings_.paths_per_flow, std::ssize(ports)));
-  const std::uint64_t key = mix(seed_, connection);
   for (int pair = 0; pair < pairs; ++pair) {
     if (pair == 0 || switch_routes_->has_choices())
       pick_hashed_hops(source, destination, mix(key, pair),
@@ -184,9 +200,29 @@ void Traffic::hash_queue_pair(int port, bool stays_on_leaf, std::uint64_t hash, 
   }
 }
 
+void Traffic::keep_to_pods_of(std::span<const int> anchors) {
+  if (!given_routes_ && !switch_routes_->has_choices() && state_.is_healthy() && fabric_.site_count() == 1 &&
+      std::ranges::count(fabric_.gpus, absent, &GpuSite::nic) == 0)
+    sample_.emplace(fabric_, anchors);
+}
+
 Seconds Traffic::send(int source, int destination, double amount, Hashing hashing) {
+  if (source == destination) return {};
+  if (!sample_ || sample_->has(source) || sample_->has(destination) || amount == 0)
+    return route(source, destination, amount, hashing);
+  std::optional<Likeness>& like = likenesses_[sample_->relation(source, destination)];
+  if (like) {
+    for (const Tier tier : all_of<Tier>()) routed_.sent[tier] += like->sent[tier] * amount;
+    return like->latency;
+  }
+  const PerEnum<Tier, double> before = routed_.sent;
+  like = {{}, route(source, destination, amount, hashing)};
+  for (const Tier tier : all_of<Tier>()) like->sent[tier] = (routed_.sent[tier] - before[tier]) / amount;
+  return like->latency;
+}
+
+Seconds Traffic::route(int source, int destination, double amount, Hashing hashing) {
   Seconds latency;
-  if (source == destination) return latency;
   if (given_routes_) {
     for (const int link : given_routes_(source, destination)) {
       lanes_.add({link, Direction::up}, 0, amount);
@@ -226,6 +262,7 @@ void Traffic::reduce_in_switches(std::span<const int> gpus, double amount) {
 RoutedTraffic Traffic::take() {
   constexpr double rounding_residue = 1e-10;
   routed_.loads = lanes_.take();
+  likenesses_ = {};
   for (double& sent : routed_.sent.values) sent = sent > rounding_residue ? sent : 0;
   return std::exchange(routed_, {});
 }

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "models/fabric/lanes.hpp"
+#include "models/fabric/sample.hpp"
 
 namespace trainsim {
 
@@ -31,6 +32,9 @@ class Traffic {
   const Fabric& fabric() const { return fabric_; }
   const Lanes& lanes() const { return lanes_; }
 
+  /// From now on, loads only the links of the pods that hold these GPUs, if the others are like them.
+  void keep_to_pods_of(std::span<const int> anchors);
+
   /// Returns the latency of its cables.
   Seconds send(int source, int destination, double amount, Hashing hashing = Hashing::drawn);
   /// The GPU sends `amount` to its NVSwitch and receives as much.
@@ -46,6 +50,13 @@ class Traffic {
   /// What an all-to-all puts on each hop that hashing divides.
   using HopTotals = std::map<std::pair<int, Direction>, double>;
 
+  /// What one unit sent outside the sample adds.
+  struct Likeness {
+    PerEnum<Tier, double> sent;
+    Seconds latency;
+  };
+
+  Seconds route(int source, int destination, double amount, Hashing hashing);
   const Nic& nic_of(int gpu) const { return fabric_.nics[fabric_.gpus[gpu].nic]; }
   int relay_for(int source, int rail) const;
   void count(Hop hop, double amount);
@@ -70,7 +81,10 @@ class Traffic {
   std::unique_ptr<SwitchRoutes> switch_routes_;
   Lanes lanes_;
   std::vector<Hop> path_;  ///< Between the leaves.
+  std::vector<double> places_;
   RoutedTraffic routed_;
+  std::optional<Sample> sample_;
+  std::array<std::optional<Likeness>, Sample::relations> likenesses_;
 };
 
 }  // namespace trainsim

@@ -140,9 +140,10 @@ Recompute partial_recompute(std::optional<Framework> framework, const Job& job) 
   return some;
 }
 
+int titan_end_weight(const Job& job) { return job.model.layers % job.pipeline_shape().chunks() == 0 ? 0 : 1; }
+
 std::optional<int> titan_layers_per_stage(const Job& job) {
-  // The embedding and the loss each count as a layer.
-  const int units = job.model.layers + 2;
+  const int units = job.model.layers + 2 * titan_end_weight(job);
   const int chunks = job.pipeline_shape().chunks();
   const int layers = ceil_div(units, chunks);
   return ceil_div(units, layers) == chunks ? std::optional(layers) : std::nullopt;

@@ -22,7 +22,10 @@ std::optional<Obstacle> find_obstacle(Framework framework, const Job& job);
 /// What lies between no recomputation and all of it.
 Recompute partial_recompute(std::optional<Framework> framework, const Job& job);
 
-/// torchtitan's `pipeline_parallel_layers_per_stage`, if any gives this many virtual stages.
+/// How many layers torchtitan is told that the embedding and the loss each weigh.
+int titan_end_weight(const Job& job);
+
+/// Its `pipeline_parallel_layers_per_stage`, if any gives this many virtual stages.
 std::optional<int> titan_layers_per_stage(const Job& job);
 
 }  // namespace trainsim

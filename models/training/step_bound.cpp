@@ -3,73 +3,11 @@
 #include <algorithm>
 
 #include "models/hardware/kernels.hpp"
+#include "models/training/ideal_network.hpp"
 #include "models/training/optimizer.hpp"
 
 namespace trainsim {
 namespace {
-
-/// Times collectives as if every group were packed as tightly as its spacing allows.
-struct IdealNetwork {
-  const Job& job;
-  const Interconnect& interconnect;
-  int gpus_per_domain;
-
-  Seconds time(const Transfer& transfer) const {
-    if (!transfer.role) return transfer.collective.size / interconnect.gpu->host_bandwidth;
-    const Spacing spacing = spacing_of(job.layout, *transfer.role);
-    const int ranks = transfer.collective.op == Op::send ? 2 : spacing.size;
-    const int per_domain = std::min(ranks, ceil_div(gpus_per_domain, spacing.stride));
-    GroupShape shape{ranks, ceil_div(ranks, per_domain), per_domain, std::min(per_domain, most_rails)};
-    const double efficiency = job.training.software.collective_efficiency * transfer.efficiency.on(shape);
-    // Cut between sites, a group's rings are shorter.
-    Seconds least = forever;
-    for (; shape.sites <= std::min(interconnect.sites, shape.domains); ++shape.sites) {
-      const Tuning tuning = *tune_collective(transfer.collective, shape, interconnect);
-      least = std::min(least, tuning.startup + tuning.transfer / efficiency);
-    }
-    return least * transfer.count;
-  }
-
-  /// Calls on different communicators can run side by side.
-  Seconds longest(const std::vector<Transfer>& calls) const {
-    Seconds longest;
-    for (const Transfer& call : calls) longest = std::max(longest, time(call));
-    return longest;
-  }
-};
-
-/// Where some streams leave the two clocks, if only the GPU had been late to begin with, or only the host.
-/// Any other start gives the later of the two.
-struct Span {
-  Clocks after_gpu{Seconds(), forever * -1};
-  Clocks after_host{forever * -1, Seconds()};
-
-  Span then(const Span& next) const {
-    const auto follow = [&](const Clocks& from) {
-      return Clocks{std::max(from.gpu + next.after_gpu.gpu, from.host + next.after_host.gpu),
-                    std::max(from.gpu + next.after_gpu.host, from.host + next.after_host.host)};
-    };
-    return {follow(after_gpu), follow(after_host)};
-  }
-};
-
-Span span_of(const Stream& stream, const std::vector<Seconds>& durations, double pace) {
-  Span span;
-  boost::container::small_vector<Seconds, 4> started;
-  for (Clocks* clocks : {&span.after_gpu, &span.after_host}) {
-    const auto play = Overloaded{[&](const Kernels& kernels) { clocks->run(kernels, pace); },
-                                 [&](const Start&) { started.push_back(clocks->gpu); },
-                                 [&](const Wait& wait) {
-                                   const Seconds duration = durations[wait.transfer];
-                                   clocks->gpu =
-                                       std::max(clocks->gpu, started.back() + duration) + wait.lost(duration);
-                                   started.pop_back();
-                                 },
-                                 [&](const HostWait&) { clocks->meet(); }};
-    for (const StreamOp& op : stream) std::visit(play, op);
-  }
-  return span;
-}
 
 /// A micro-batch's way through a chunk and back.
 struct Round {
@@ -203,7 +141,8 @@ StepBound bound_step(const Job& job, const Blocks& blocks, const Interconnect& i
     for (const Round& round : rounds) trip += round.gpu;
     bound.time = std::max(bound.time, ends + trip);
   }
-  bound.time += optimizer + input_time(job);
+  bound.after_passes = optimizer + input_time(job);
+  bound.time += bound.after_passes;
   return bound;
 }
 

@@ -6,7 +6,8 @@ namespace trainsim {
 
 struct StepBound {
   Seconds time;  ///< No simulated step is shorter, but for a fraction of a percent where NCCL's choice jumps.
-  MemoryUse memory;  ///< Of the fullest GPU.
+  MemoryUse memory;        ///< Of the fullest GPU.
+  Seconds after_passes{};  ///< Of its time, the optimizer and the input.
 };
 
 /// Judges a layout in microseconds, from the streams that the simulation plays, on a fabric without

@@ -15,6 +15,8 @@ struct EmbeddedFile {
 std::span<const EmbeddedFile> preset_files();
 std::span<const EmbeddedFile> page_files();
 std::span<const EmbeddedFile> hugging_face_files();
+std::span<const EmbeddedFile> what_if_files();
+std::span<const EmbeddedFile> example_files();
 
 inline std::string_view embedded(std::span<const EmbeddedFile> files, std::string_view name) {
   return std::ranges::find_if(files, [&](const EmbeddedFile& file) { return file.name.ends_with(name); })

@@ -4,8 +4,10 @@
 #include <sys/mman.h>
 
 #include <algorithm>
+#include <array>
 #include <cstring>
 #include <fstream>
+#include <iostream>
 #include <map>
 #include <utility>
 
@@ -34,7 +36,12 @@ std::filesystem::path standard_input() {
   static const std::filesystem::path copy = [] {
     std::filesystem::path path = "/proc/self/fd/" + std::to_string(memfd_create("stdin", MFD_CLOEXEC));
     std::ofstream file(path, std::ios::binary);
-    read_blocks("/dev/stdin", limits::log_bytes, [&](std::string_view block) { file << block; });
+    std::array<char, 1U << 16U> block{};
+    // One block past the largest limit is enough for the reader to refuse it.
+    for (std::size_t total = 0;
+         total <= limits::log_bytes && std::cin.read(block.data(), block.size()).gcount() > 0;
+         total += block.size())
+      file.write(block.data(), std::cin.gcount());
     return path;
   }();
   return copy;
@@ -42,8 +49,24 @@ std::filesystem::path standard_input() {
 
 }  // namespace
 
+void check_is_readable(const std::filesystem::path& path) {
+  const char* folders = std::getenv(readable_folders_variable);
+  if (folders == nullptr || path == "-") return;
+  std::error_code ignored;
+  const std::filesystem::path real =
+      std::filesystem::weakly_canonical(std::filesystem::absolute(path, ignored), ignored);
+  const auto holds_it = [&](const std::filesystem::path& folder) {
+    return !folder.empty() && std::ranges::mismatch(folder, real).in1 == folder.end();
+  };
+  if (std::ranges::none_of(split(folders, '\n'), holds_it))
+    throw InputError(
+        "{}: is outside the folder that `trainsim serve` was started in. Copy it there, or start higher up.",
+        printable(path.string()));
+}
+
 void read_blocks(const std::filesystem::path& path, std::size_t most_bytes,
                  const std::function<void(std::string_view)>& take) {
+  check_is_readable(path);
   constexpr std::size_t block_size = 4U << 20U;
   const auto check_size = [&](std::uintmax_t size) {
     if (size > most_bytes)

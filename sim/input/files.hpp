@@ -9,6 +9,11 @@ namespace trainsim {
 
 // The path - is the standard input.
 
+/// If this variable is set, only files under the folders on its lines are read.
+inline constexpr const char* readable_folders_variable = "TRAINSIM_READABLE_FOLDERS";
+/// Throws for any other, whether or not it exists.
+void check_is_readable(const std::filesystem::path& path);
+
 /// Hands over a file's bytes a block at a time, and remembers it as an input.
 void read_blocks(const std::filesystem::path& path, std::size_t most_bytes,
                  const std::function<void(std::string_view)>& take);

@@ -36,6 +36,9 @@ class Executor {
   PreparedCall prepare(const Transfer& transfer);
   void prepare(const Stream& stream);
 
+  /// By transfer; empty for those that no stream of this rank makes.
+  const std::vector<PreparedCall>& calls() const { return calls_; }
+
   void play(const Stream& stream);
   Ticket post(const PreparedCall& prepared, Ticket after = {});
   /// Lets SimGrid's clock reach the GPU's own time.

@@ -154,8 +154,8 @@ void Network::start() {
   // The solver wants each communicator's flows next to each other.
   std::vector<FlowDemand> demands;
   for (int stream = 0; stream < std::ssize(communicators_); ++stream) {
-    Plan& plan = plans_.at(&communicators_[stream]);
-    plan.groups = {};
+    seal(communicators_[stream]);
+    const Plan& plan = plans_.at(&communicators_[stream]);
     std::set<int> flows;
     for (const auto& entry : plan.flows) flows.insert(entry.second);
     for (const int flow : flows) {

@@ -62,11 +62,17 @@ class Network {
   Network(engine::Simulation& simulation, const Platform& platform, FabricState state,
           const Options& options);
 
+  void keep_to_pods_of(std::span<const int> anchors) { traffic_.keep_to_pods_of(anchors); }
+
   /// The groups run side by side as one flow, with the algorithm that suits `shape`.
   Communicator& add(Role role, int stage, int members, std::vector<GroupLayout> groups,
                     const GroupShape& shape);
   const Call& prepare(Communicator& communicator, const Collective& collective, int count = 1,
                       Efficiency efficiency = {});
+  /// Frees its groups, once it has been prepared for every kind of call.
+  void seal(const Communicator& communicator) {
+    plans_.at(&communicator).groups = std::vector<GroupLayout>();
+  }
   Tuning tuning(const Communicator& communicator, const Collective& collective) const;
 
   /// Hands the constraints to SimGrid and starts each communicator's actor.

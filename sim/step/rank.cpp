@@ -5,11 +5,6 @@
 #include <utility>
 
 namespace trainsim {
-namespace {
-
-bool yields_weight_gradients(Pass pass) { return pass == Pass::backward || pass == Pass::weight_gradient; }
-
-}  // namespace
 
 void Rank::connect(Rank& receiver, bool forward, Communicator& communicator) {
   outlets_[{receiver.stage_, forward}] = {&receiver, {&communicator}};
@@ -47,36 +42,27 @@ void Rank::prepare() {
                  {Op::all_reduce, software().gradient_size() * program_.blocks.last().trained.dense}});
 }
 
-std::vector<Rank::Reduction> Rank::plan_reductions() const {
-  const std::vector<Slot>& slots = program_.slots[stage_];
-  const Sharding sharding = program_.job.layout.sharding;
-  std::vector<Reduction> reductions(slots.size(), Reduction::none);
-  std::set<int> finished;
-  // The chunk whose run of backward passes goes on after this slot. With one chunk, a forward pass ends it.
-  int continuing = absent;
-  for (std::size_t index = slots.size(); index-- > 0;) {
-    const Slot& slot = slots[index];
-    if (slot.pass == Pass::forward && buckets_.size() == 1) continuing = absent;
-    if (!yields_weight_gradients(slot.pass)) continue;
-    if (finished.insert(slot.chunk).second) {
-      reductions[index] = Reduction::final;
-    } else if (sharding == Sharding::zero3 || (sharding == Sharding::zero2 && continuing != slot.chunk)) {
-      reductions[index] = Reduction::scatter;
+void Rank::list_calls(std::vector<LoneCall>& calls) const {
+  const std::size_t first = calls.size();
+  const auto add = [&](const PreparedCall& prepared) {
+    if (prepared.call == nullptr) return;
+    const LoneCall call{stage_, absent, prepared.transfer, prepared.call->alone};
+    if (std::ranges::none_of(std::span(calls).subspan(first),
+                             [&](const LoneCall& known) { return known.is(stage_, absent, call.transfer); }))
+      calls.push_back(call);
+  };
+  std::ranges::for_each(executor_.calls(), add);
+  for (const auto& [chunk, buckets] : buckets_) {
+    for (const PreparedBucket& bucket : buckets) {
+      for (const auto* each : {&bucket.gather, &bucket.scatter, &bucket.across_replicas})
+        std::ranges::for_each(*each, add);
     }
-    continuing = slot.chunk;
   }
-  return reductions;
-}
-
-/// While the pipeline fills there is no backward pass to pair with, and while it drains no forward pass.
-std::vector<bool> Rank::plan_pairs() const {
-  const std::vector<Slot>& slots = program_.slots[stage_];
-  std::vector<bool> is_paired(slots.size());
-  for (std::size_t index = 1; index < slots.size() && program_.job.pairs_passes(); ++index) {
-    if (slots[index - 1].pass == Pass::backward && slots[index].pass == Pass::forward)
-      is_paired[index - 1] = is_paired[index] = true;
-  }
-  return is_paired;
+  for (const auto& [key, outlet] : outlets_)
+    calls.push_back({stage_,
+                     key.first,
+                     {Role::pipeline, {Op::send, boundary_activations(program_.job)}},
+                     outlet.call->alone});
 }
 
 void Rank::wait(std::vector<Ticket>& tickets) {
@@ -103,20 +89,9 @@ void Rank::gather_everything() {
   }
 }
 
-/// The bucket that a slot works on at its given turn, or null past the last.
-Rank::PreparedBucket* Rank::bucket_at(std::size_t slot, std::size_t turn) {
-  const Slot& pass = program_.slots[stage_][slot];
-  auto& buckets = buckets_.at(pass.chunk);
-  return turn < buckets.size() ? &buckets[pass.pass == Pass::forward ? turn : buckets.size() - 1 - turn]
-                               : nullptr;
-}
-
-/// zero3: gathers the first weights that are needed from this turn on.
 void Rank::prefetch_after(std::size_t slot, std::size_t turn) {
-  for (; slot < program_.slots[stage_].size(); ++slot, turn = 0) {
-    PreparedBucket* next = bucket_at(slot, turn);
-    if (next != nullptr && program_.slots[stage_][slot].pass != Pass::weight_gradient) return gather(*next);
-  }
+  if (const auto next = program_.next_weights(stage_, slot, turn))
+    gather(buckets_.at(next->chunk)[next->bucket]);
 }
 
 void Rank::reduce(const PreparedBucket& bucket, Reduction reduction) {
@@ -145,7 +120,8 @@ void Rank::run_pass(std::size_t index, Reduction reduction, bool is_paired) {
   const bool needs_weights = slot.pass != Pass::weight_gradient;
   const Seconds start = executor_.now();
   const StepBreakdown before = executor_.ledger;
-  for (std::size_t turn = 0; PreparedBucket* bucket = bucket_at(index, turn); ++turn) {
+  for (std::size_t turn = 0; const auto at = program_.bucket_at(slot, turn); ++turn) {
+    PreparedBucket* bucket = &buckets_.at(at->chunk)[at->bucket];
     if (needs_weights) wait(bucket->gathering);
     if (needs_weights && gathers_each_pass) prefetch_after(index, turn + 1);
     const auto& blocks = bucket->bucket->blocks;
@@ -153,7 +129,7 @@ void Rank::run_pass(std::size_t index, Reduction reduction, bool is_paired) {
       const int kind = blocks[slot.pass == Pass::forward ? block : blocks.size() - 1 - block];
       executor_.play(program_.blocks.kinds[kind].stream(slot.pass, is_paired));
     }
-    if (reduction == Reduction::final && !software().data_overlap && !gathers_each_pass) {
+    if (program_.puts_off(reduction)) {
       put_off_.push_back(bucket);
     } else if (reduction != Reduction::none) {
       reduce(*bucket, reduction);
@@ -171,14 +147,15 @@ void Rank::run_pass(std::size_t index, Reduction reduction, bool is_paired) {
 
 void Rank::receive(const Slot& slot) {
   const bool forward = slot.pass == Pass::forward;
-  const int sender = slot.chunk + (forward ? -1 : 1);
-  if (slot.pass == Pass::weight_gradient || sender < 0 || sender == std::ssize(program_.chunks)) return;
+  const std::optional<int> sender = program_.neighbour(slot, -1);
+  if (!sender) return;
   const Seconds start = engine::now();
-  const int key = tag_of(forward, slot.chunk, slot.micro_batch);
+  const int key = program_.tag_of(forward, slot.chunk, slot.micro_batch);
   const Job& job = program_.job;
   if (executor_.recorder != nullptr)
-    executor_.recorder->receive(job.layout.schedule->stage_of(job.pipeline_shape(), sender, slot.micro_batch),
-                                key, boundary_activations(job));
+    executor_.recorder->receive(
+        job.layout.schedule->stage_of(job.pipeline_shape(), *sender, slot.micro_batch), key,
+        boundary_activations(job));
   delivery_.wait_until([&] { return received_.contains(key); });
   // Waiting for a message that is not sent yet is the bubble; the rest is its transfer.
   const Seconds sent = std::max(start, received_.extract(key).mapped());
@@ -188,8 +165,9 @@ void Rank::receive(const Slot& slot) {
 
 void Rank::send(const Slot& slot) {
   const bool forward = slot.pass == Pass::forward;
-  const int chunk = slot.chunk + (forward ? 1 : -1);
-  if (slot.pass == Pass::weight_gradient || chunk < 0 || chunk == std::ssize(program_.chunks)) return;
+  const std::optional<int> next = program_.neighbour(slot, 1);
+  if (!next) return;
+  const int chunk = *next;
   const Job& job = program_.job;
   Outlet& outlet =
       outlets_.at({job.layout.schedule->stage_of(job.pipeline_shape(), chunk, slot.micro_batch), forward});
@@ -197,13 +175,14 @@ void Rank::send(const Slot& slot) {
   network_.account(*outlet.call, 1);
   const Ticket ticket = outlet.endpoint.communicator->post(
       outlet.endpoint.posted++, *outlet.call, {},
-      [receiver = outlet.receiver, key = tag_of(forward, chunk, slot.micro_batch), sent] {
+      [receiver = outlet.receiver, key = program_.tag_of(forward, chunk, slot.micro_batch), sent] {
         receiver->received_.emplace(key, sent);
         receiver->delivery_.notify_all();
       });
   if (Recorder* recorder = executor_.recorder) {
-    const int node = recorder->send(outlet.receiver->stage_, tag_of(forward, chunk, slot.micro_batch),
-                                    outlet.call->bytes, outlet.call->efficiency);
+    const int node =
+        recorder->send(outlet.receiver->stage_, program_.tag_of(forward, chunk, slot.micro_batch),
+                       outlet.call->bytes, outlet.call->efficiency);
     if (!job.overlaps_sends()) recorder->wait_for(node);
   }
   if (job.overlaps_sends()) return;
@@ -214,8 +193,8 @@ void Rank::send(const Slot& slot) {
 
 void Rank::live() {
   const std::vector<Slot>& slots = program_.slots[stage_];
-  const std::vector<Reduction> reductions = plan_reductions();
-  const std::vector<bool> is_paired = plan_pairs();
+  const std::vector<Reduction> reductions = program_.reductions(stage_);
+  const std::vector<bool> is_paired = program_.pairs(stage_);
   if (program_.job.layout.sharding == Sharding::zero3) {
     prefetch_after(0, 0);
   } else {

@@ -4,19 +4,10 @@
 #include <optional>
 #include <unordered_map>
 
-#include "models/training/stage.hpp"
+#include "models/training/program.hpp"
 #include "sim/step/executor.hpp"
 
 namespace trainsim {
-
-/// What every rank of a step shares.
-struct StepProgram {
-  const Job& job;
-  const Gpu& gpu;
-  Blocks blocks;
-  std::vector<std::vector<Bucket>> chunks;
-  std::vector<std::vector<Slot>> slots;  ///< Of each stage.
-};
 
 /// The actor of one GPU or, folded, of all the GPUs of a stage: it follows the schedule, and moves weights,
 /// gradients and messages between the passes.
@@ -40,6 +31,7 @@ class Rank {
   void prepare();
 
   void live();
+  void list_calls(std::vector<LoneCall>& calls) const;
 
   const StepBreakdown& ledger() const { return executor_.ledger; }
   const std::vector<PassSpan>& passes() const { return passes_; }
@@ -58,27 +50,19 @@ class Rank {
     Endpoint endpoint;
     const Call* call = nullptr;
   };
-  enum class Reduction { none, scatter, final };
 
   const Software& software() const { return program_.job.training.software; }
   std::vector<PreparedCall> prepare_calls(const std::vector<Transfer>& transfers);
-  std::vector<Reduction> plan_reductions() const;
-  std::vector<bool> plan_pairs() const;
 
   void wait(std::vector<Ticket>& tickets);
 
   void gather(PreparedBucket& bucket);
   void gather_everything();
-  PreparedBucket* bucket_at(std::size_t slot, std::size_t turn);
   void prefetch_after(std::size_t slot, std::size_t turn);
   void reduce(const PreparedBucket& bucket, Reduction reduction);
   void finish_gradients();
 
   void run_pass(std::size_t index, Reduction reduction, bool is_paired);
-  /// Tells apart the messages between two stages.
-  int tag_of(bool forward, int to_chunk, int micro_batch) const {
-    return 2 * (micro_batch * static_cast<int>(program_.chunks.size()) + to_chunk) + (forward ? 1 : 0);
-  }
   void receive(const Slot& slot);
   void send(const Slot& slot);
 

@@ -16,17 +16,6 @@ namespace {
 
 constexpr int power_slices = 200;
 
-StepProgram write_program(const Job& job, const Platform& platform) {
-  StepProgram program{
-      job, platform.gpu, describe_blocks(job, platform.gpu, platform.fabric.largest_domain()), {}, {}};
-  const PipelineShape shape = job.pipeline_shape();
-  for (const Chunk chunk : program.blocks.cut(shape.chunks()))
-    program.chunks.push_back(fill_buckets(job, program.blocks, chunk));
-  for (int stage = 0; stage < shape.stages; ++stage)
-    program.slots.push_back(job.layout.schedule->slots(shape, stage));
-  return program;
-}
-
 int straggling_rank(const Layout& layout) { return layout.pipeline / 2 * layout.stride(Axis::pipeline); }
 
 FabricState with_straggler(const Platform& platform, int gpu, const Straggler& straggler) {
@@ -74,10 +63,13 @@ class StepActors {
         fabric_(scenario.platform->fabric),
         gpus_(options.gpus.empty() ? scenario.place() : options.gpus),
 
-        program_(write_program(scenario.job, *scenario.platform)),
+        blocks_(describe_blocks(scenario.job, scenario.platform->gpu, fabric_.largest_domain())),
+        program_(scenario.job, scenario.platform->gpu, blocks_),
         network_(simulation, *scenario.platform, state_for(scenario, options, gpus_),
                  {scenario.seed, scenario.fold, scenario.job.training.software.collective_efficiency, nullptr,
                   options.free_from}) {
+    if (scenario.fold && options.gpus.empty() && layout_.gpus() > options.most_gpus_routed)
+      network_.keep_to_pods_of(anchors());
     add_ranks(options.straggler);
     for (int stage = 0; stage < layout_.pipeline; ++stage) {
       for (const Role role : all_of<Role>()) {
@@ -129,12 +121,29 @@ class StepActors {
     charge_tiers(result.network, result.breakdown);
     result.power_load = power_load(result.time);
     if (options.keep_timeline) copy_timeline(result);
+    if (scenario_.fold) {
+      for (const Rank& rank : ranks_) rank.list_calls(result.calls);
+    }
     if (!options.gpus.empty()) result.links = network_.link_loads(result.time);
     return result;
   }
 
  private:
   Rank& actor_of(int rank) { return ranks_[scenario_.fold ? stage_of_rank(layout_, rank) : rank]; }
+
+  /// GPUs of every stage, spread over the replicas.
+  std::vector<int> anchors() const {
+    constexpr int fewest = 12;
+    const int count = std::max(fewest, layout_.pipeline);
+    std::vector<int> gpus;
+    gpus.reserve(count);
+    for (std::int64_t index = 0; index < count; ++index) {
+      const auto replica = static_cast<int>((2 * index + 1) * layout_.data / (2L * count));
+      gpus.push_back(gpus_[index % layout_.pipeline * layout_.stride(Axis::pipeline) +
+                           std::int64_t{replica} * layout_.stride(Axis::data)]);
+    }
+    return gpus;
+  }
 
   bool is_used(Role role) const {
     const bool for_experts = role == Role::expert_shard || role == Role::expert_replica;
@@ -202,6 +211,8 @@ class StepActors {
           Role::pipeline, stage, stage_pairs(layout_, stage, neighbour.first), 1,
           [&](Communicator& communicator, const RankGroup& pair) {
             actor_of(pair.front()).connect(actor_of(pair.back()), neighbour.second, communicator);
+            network_.prepare(communicator, {Op::send, boundary_activations(scenario_.job)});
+            network_.seal(communicator);
           });
     }
   }
@@ -251,6 +262,7 @@ class StepActors {
   const Fabric& fabric_;
   std::vector<int> gpus_;
 
+  Blocks blocks_;
   StepProgram program_;
   Network network_;
   std::deque<Rank> ranks_;

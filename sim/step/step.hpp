@@ -20,6 +20,7 @@ struct StepOptions {
   std::optional<Tier> free_from{};             ///< As in Network::Options.
   std::vector<int> gpus{};                     ///< Of each rank, where a scheduler has placed them.
   std::map<int, double> left_by_neighbours{};  ///< As in FabricState.
+  int most_gpus_routed = 1 << 17;              ///< A larger job is routed in a Sample.
   bool operator==(const StepOptions&) const = default;
 };
 

@@ -2,6 +2,7 @@
 
 #include <vector>
 
+#include "models/training/rehearsal.hpp"
 #include "sim/step/network.hpp"
 
 namespace trainsim {
@@ -65,6 +66,7 @@ struct StepResult {
   std::vector<PassSpan> passes;    ///< These two only on request.
   std::vector<TrafficSpan> traffic;
   std::vector<LinkLoad> links;  ///< Only on given GPUs.
+  std::vector<LoneCall> calls;  ///< Only if it is folded.
 
   /// All that the actors play, and not what follows them.
   Seconds played() const {
@@ -73,7 +75,7 @@ struct StepResult {
 
   template <class Archive>
   void serialize(Archive& archive) {
-    archive(time, breakdown, optimizer_starts, network, power_load, passes, traffic, links);
+    archive(time, breakdown, optimizer_starts, network, power_load, passes, traffic, links, calls);
   }
 };
 

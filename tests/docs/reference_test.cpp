@@ -46,6 +46,8 @@ TEST(Manual, HasEveryKeyOfAScenario) {
   expect_table(page, "parallelism", {{"", parallelism_keys(job.layout, 1)}});
   expect_table(page, "model", {{"", transformer_keys(job.model)}});
   expect_table(page, "measured workload", {{"", measured_workload_keys(workload)}});
+  std::string prefix;
+  expect_table(page, "traced workload", {{"", traced_workload_keys(prefix)}});
   expect_table(page, "checkpoint", {{"", checkpoint_keys(scenario.checkpoint)}});
   expect_table(page, "failures", {{"", failures_keys(scenario.failures)}});
   expect_table(page, "cause", {{"", cause_keys(cause)}, {"", effect_keys(cause)}});

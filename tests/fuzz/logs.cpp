@@ -1,11 +1,10 @@
 #include "sim/input/logs/logs.hpp"
 
+#include "sim/input/launch/translation.hpp"
 #include "tests/fuzz/target.hpp"
 
 void trainsim::parse_fuzzed(const std::string& text) {
-  if (contains(text, "elapsed")) {
-    read_megatron_log(text, "fuzzed");
-  } else {
-    read_nccl_tests(text, "fuzzed");
-  }
+  const auto read = [&](const LineReader& take) { std::ranges::for_each(split(text, '\n'), take); };
+  translate(read_training_log(read, "fuzzed").arguments, Tree::map({}));
+  read_nccl_tests(text, "fuzzed");
 }

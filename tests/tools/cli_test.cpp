@@ -45,6 +45,75 @@ TEST_F(Cli, PutsTheAnswerFirstOnOneScreen) {
   EXPECT_EQ(run.err, "");
 }
 
+TEST_F(Cli, GivesAnErrorAsJsonWithItsPlace) {
+  scratch.write("bad.yaml", "base: job.yaml\nrecovery:\n  restart: 10m\n");
+  const Outcome run = trainsim("run bad.yaml --json");
+  EXPECT_EQ(run.status, 2);
+  const Json error = run.json()["error"];
+  EXPECT_EQ(error["kind"], "input");
+  EXPECT_EQ(error["file"], "bad.yaml");
+  EXPECT_EQ(error["line"], 3);
+  EXPECT_EQ(error["key"], "recovery.restart");
+  EXPECT_THAT(run.err, testing::HasSubstr(error["message"].get<std::string>()));
+  EXPECT_EQ(trainsim("run job.yaml --json --set recovery.restart=x").json()["error"]["key"],
+            "recovery.restart");
+  EXPECT_EQ(trainsim("rnu job.yaml --json").json()["error"]["kind"], "input");
+}
+
+TEST_F(Cli, ReportsProgressAsJson) {
+  const Outcome run = trainsim("run job.yaml --progress");
+  EXPECT_EQ(Json::parse(split(run.err, '\n').front())["progress"]["share"], 0);
+}
+
+TEST_F(Cli, TheSchemaHasEveryKeyThatAScenarioResolves) {
+  const Json schema = trainsim("schema").json();
+  for (const char* name : {"deepseek-v3", "failures/operations", "topology/two-sites", "mlperf/r-gat"}) {
+    const Json shown =
+        trainsim(fmt::format("show --json {}.yaml", in_project("scenarios").append(name).string())).json();
+    for (const Json& setting : shown["settings"]) {
+      const auto key = setting["key"].get<std::string>();
+      const Json* found = &schema;
+      for (const std::string_view part : split(key, '.')) {
+        found = found->contains("properties") && (*found)["properties"].contains(part)
+                    ? &(*found)["properties"][std::string(part)]
+                : found->contains("items") ? &(*found)["items"]
+                                           : &found->at("additionalProperties");
+        ASSERT_TRUE(found->is_object()) << key;
+      }
+    }
+  }
+  EXPECT_THAT(schema["properties"]["parallelism"]["properties"]["sharding"]["examples"]
+                  .get<std::vector<std::string>>(),
+              testing::UnorderedElementsAre("none", "zero1", "zero2", "zero3"));
+}
+
+TEST_F(Cli, BashCompletesCommandsOptionsAndKeys) {
+  trainsim("completion bash >complete.bash");
+  const auto completed = [&](const std::string& words, int place) {
+    return shell(
+               fmt::format("bash -c '. ./complete.bash; COMP_WORDS=(trainsim {}); COMP_CWORD={}; _trainsim; "
+                           "echo ${{COMPREPLY[*]}}'",
+                           words, place))
+        .out;
+  };
+  EXPECT_EQ(completed("tu", 1), "tune\n");
+  EXPECT_EQ(completed("tune --res", 2), "--restart\n");
+  EXPECT_EQ(completed("run --set failures.sc", 3), "failures.scale=\n");
+}
+
+TEST_F(Cli, AScenarioWrittenOutNeedsNoOtherFileAndRunsTheSame) {
+  scratch.write("parts/platform.yaml", "{gpu: h200-sxm, nodes: 2}");
+  scratch.write("parts/model.yaml", "{base: llama3-8b, layers: 4}");
+  scratch.write("parts/job.yaml", "{base: ../job.yaml, platform: platform.yaml, model: model.yaml}");
+  const Json before = trainsim("run parts/job.yaml --json").json();
+  const Json after =
+      shell(
+          R"("$T" show --yaml parts/job.yaml >whole.yaml && rm job.yaml parts/platform.yaml && "$T" run - --json <whole.yaml)")
+          .json();
+  EXPECT_EQ(after["step"], before["step"]);
+  EXPECT_EQ(after["run"], before["run"]);
+}
+
 TEST_F(Cli, APlanInShardsEndsAsItDoesWhole) {
   scratch.write("models/small.yaml", "{base: llama3-8b, layers: 4}");
   scratch.write("plan.yaml",

@@ -19,7 +19,7 @@ measure() {
   done
   read -r seconds megabytes < <(sort -n "$work/times" | awk -v middle=$((($1 + 1) / 2)) 'NR == middle { print $1, int($2 * 1.024 / 1000) }')
 }
-ratio() { awk -v over="$1" -v under="$2" 'BEGIN { printf "%.1f", over / under }'; }
+ratio() { awk -v over="$1" -v under="$2" 'BEGIN { printf "%.*f", (over < under ? 2 : 1), over / under }'; }
 row() { echo "| $1 | $seconds s | $megabytes MB |"; }
 
 trainsim=build/bin/trainsim
@@ -58,13 +58,17 @@ row "All-to-all over 16,384 GPUs"
 measure 3 $trainsim tune $llama --restart 1min,3min,10min
 row "\`tune\` with three restart times"
 measure 1 $trainsim search $llama --json
-row "\`search\`, 405B on 16,384 GPUs ($(jq -r '"\(.simulated) simulated"' "$work/output"))"
+row "\`search\`, 405B on 16,384 GPUs ($(jq -r '"\(.simulated) simulated, \(if .proven_fastest then "proven" else "not proven" end)"' "$work/output"))"
 for scheduler in slurm kai; do
   measure 3 $trainsim cluster tools/bench/many-jobs.yaml --set scheduler=$scheduler
   row "\`cluster\`: six months of 2,048 GPUs and 100,000 jobs, under \`$scheduler\`"
 done
 measure 1 $trainsim plan tools/bench/twelve-designs.yaml
 row "\`plan\`: twelve designs of up to 3,800 GPUs, for a 400B MoE, a 70B model and fine-tunes"
+line=$(grep -m 1 'elapsed time per iteration' scenarios/own-cluster/train.log)
+{ cat scenarios/own-cluster/train.log && head -c 200000000 < <(yes "$line") && echo; } >"$work/long.log"
+measure 1 $trainsim calibrate scenarios/own-cluster/llama3-8b.yaml --log "$work/long.log"
+row "\`calibrate\` on a training log of 200 MB"
 compile build screen_layouts
 measure 3 build/bin/screen_layouts $llama
 row "Screening alone: $(cat "$work/output") layouts a second"
@@ -91,7 +95,10 @@ versus() {
 }
 replay="run $llama --set model=null --set training.step_time=6.5s --set checkpoint.stall=1s --set recovery.load=4s"
 versus "Llama 3, from version 0.1.0 to this one" "run $llama" "" "" $released
-versus "Llama 3, from that to every way of losing time" "run" "$llama" "scenarios/failures/operations.yaml" $released
+versus "1,048,576 GPUs, likewise" "run $llama $(scaled 131072) --set simulation.replicas=100" "" "" $released
+versus "\`search\` for 405B, likewise" "search $llama" "" "" $released
+versus "\`tune\` with three restart times, likewise" "tune $llama --restart 1min,3min,10min" "" "" $released
+versus "Llama 3, from 0.1.0 to every way of losing time" "run" "$llama" "scenarios/failures/operations.yaml" $released
 deep="run $llama --set model.layers=1022 --set simulation.replicas=100"
 versus "1,022 layers, from GPUs that hold them to GPUs that do not" "$deep" "--set platform.gpu.memory=9000GB" ""
 many="run $llama $(scaled 16384) ${step_only[*]} --set platform.fabric.nodes_per_leaf=null --set platform.fabric.gpus_per_pod=null"

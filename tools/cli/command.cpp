@@ -5,8 +5,11 @@
 namespace trainsim {
 
 Flags::Flags(CLI::App& command) : command_(command) {
-  command.add_flag("--json", json, "Print the result as JSON");
+  command.add_flag("--json", json, "Print the result, or the error, as JSON");
+  command.add_flag("--progress", progress, "Report progress as lines of JSON on standard error");
 }
+
+const CLI::App& Flags::program() const { return *command_.get_parent(); }
 
 void Flags::add(const char* flag, const char* type, const char* help, bool is_required,
                 const std::function<void(const std::string&)>& take) {
@@ -20,10 +23,10 @@ void Flags::add(const char* flag, const char* type, const char* help, bool is_re
   command_.add_option_function<std::string>(flag, checked, help)->type_name(type)->required(is_required);
 }
 
-const Flags::Texts& Flags::files(const char* name, const char* help, int most) {
+const Flags::Texts& Flags::files(const char* name, const char* help, int most, bool is_required) {
   auto& given = hold<Texts>();
   command_.add_option(name, given, help)
-      ->required()
+      ->required(is_required)
       ->expected(1, most)
       ->allow_extra_args(most > 1)
       ->type_name("");

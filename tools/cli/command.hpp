@@ -21,7 +21,7 @@ class Flags {
 
   explicit Flags(CLI::App& command);
 
-  const Texts& files(const char* name, const char* help, int most = 1);
+  const Texts& files(const char* name, const char* help, int most = 1, bool is_required = true);
   const Texts& list(const char* flag, const char* type, const char* help, bool is_required = false);
   const bool& toggle(const char* flag, const char* help);
 
@@ -60,7 +60,10 @@ class Flags {
   /// --html and --jobs.
   void study();
 
+  const CLI::App& program() const;
+
   bool json = false;
+  bool progress = false;
   Text html;
   std::optional<int> jobs;
   std::vector<const Text*> outputs;
@@ -77,7 +80,12 @@ class Flags {
   std::deque<std::any> held_;
 };
 
-using Action = std::function<Result(const StudyOptions&)>;
+/// Text for another program, which is printed as it is.
+struct Verbatim {
+  std::string text;
+};
+using Answer = std::variant<Result, Verbatim>;
+using Action = std::function<Answer(const StudyOptions&)>;
 
 /// Defining one adds it to the program.
 struct Command {

@@ -42,7 +42,7 @@ static JobImport import_settings(const JobSources& sources, const Flags::Text& o
 
 static bool is_a_scenario(const std::string& file) {
   return RE2::PartialMatch(lowercase(read_text(file, limits::list_bytes)),
-                           R"((?m)^[\s{"]*(platform|training|base)" ?\s * :) ");
+                           R"re((?m)^[\s{"]*(platform|training|base)"?\s*:)re");
 }
 
 static Action declare_import(Flags& flags) {

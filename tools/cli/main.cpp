@@ -14,10 +14,10 @@
 namespace trainsim {
 namespace {
 
-/// Shows on a terminal only, and only once the work has taken long enough to wonder about.
+/// Lines of JSON; or a bar on a terminal, once the work has taken long enough to wonder about.
 class ProgressBar {
  public:
-  ProgressBar() = default;
+  explicit ProgressBar(bool is_json) : is_json_(is_json) {}
   ProgressBar(const ProgressBar&) = delete;
   ProgressBar& operator=(const ProgressBar&) = delete;
   ~ProgressBar() {
@@ -26,9 +26,13 @@ class ProgressBar {
 
   void update(std::string_view task, double share) {
     constexpr int width = 30;
-    if (isatty(STDERR_FILENO) == 0 ||
-        std::chrono::steady_clock::now() - start_ < std::chrono::milliseconds(200))
+    const auto now = std::chrono::steady_clock::now();
+    if (now < next_ || (!is_json_ && isatty(STDERR_FILENO) == 0)) return;
+    next_ = now + std::chrono::milliseconds(50);
+    if (is_json_) {
+      std::cerr << progress_as_json(task, share) + "\n";
       return;
+    }
     const auto filled = static_cast<std::size_t>(std::clamp(share, 0.0, 1.0) * width);
     std::cerr << fmt::format("\r\x1B[K[{:<{}}] {:3.0f}% {}", std::string(filled, '#'), width,
                              100 * std::min(share, 1.0), task);
@@ -36,7 +40,9 @@ class ProgressBar {
   }
 
  private:
-  std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
+  bool is_json_;
+  std::chrono::steady_clock::time_point next_ =
+      std::chrono::steady_clock::now() + std::chrono::milliseconds(is_json_ ? 0 : 200);
   bool is_shown_ = false;
 };
 
@@ -71,6 +77,11 @@ void check_outputs(const Flags& flags) {
   }
 }
 
+void print_whole(const std::string& text) {
+  if (!(std::cout << text << std::flush))
+    throw std::runtime_error("the result could not be written to standard output.");
+}
+
 int execute(const Flags& flags, const Action& action, const std::vector<std::string>& words,
             spdlog::logger& log) {
   check_outputs(flags);
@@ -78,14 +89,19 @@ int execute(const Flags& flags, const Action& action, const std::vector<std::str
   const auto tell = [&](const Warning& warning) {
     if (told.insert(warning.text).second) log.warn("{}", printable(warning.text));
   };
-  std::optional<ProgressBar> bar(std::in_place);
-  Result result = action({flags.jobs.value_or(engine::available_cores()), flags.html.has_value(),
+  std::optional<ProgressBar> bar(std::in_place, flags.progress);
+  Answer answer = action({flags.jobs.value_or(engine::available_cores()), flags.html.has_value(),
                           [&](std::string_view task, double share) { bar->update(task, share); },
                           [&](const Warning& warning) {
-                            bar.emplace();
+                            bar.emplace(flags.progress);
                             tell(warning);
                           }});
   bar.reset();
+  if (const auto* verbatim = std::get_if<Verbatim>(&answer)) {
+    print_whole(verbatim->text);
+    return 0;
+  }
+  Result& result = std::get<Result>(answer);
   std::visit(
       [](Remarks& remarks) { std::ranges::move(take_encoding_notes(), std::back_inserter(remarks.notes)); },
       result);
@@ -93,8 +109,7 @@ int execute(const Flags& flags, const Action& action, const std::vector<std::str
   std::string typed = "trainsim";
   for (const std::string& word : words) typed += " " + shell_quoted(word);
   if (flags.html) write_output(*flags.html, as_page(result, typed));
-  if (!(std::cout << (flags.json ? as_json(result) + "\n" : as_text(whole_report(result))) << std::flush))
-    throw std::runtime_error("the result could not be written to standard output.");
+  print_whole(flags.json ? as_json(result) + "\n" : as_text(whole_report(result)));
   const auto* check = std::get_if<CheckResult>(&result);
   return check != nullptr && !check->passes() ? 1 : 0;
 }
@@ -139,6 +154,9 @@ int main(int count, char** words) {
   } catch (const std::exception& error) {
     log.error("{}", trainsim::printable(error.what()));
     for (const std::string& note : trainsim::take_encoding_notes()) log.info("{}", note);
-    return dynamic_cast<const trainsim::InputError*>(&error) != nullptr ? 2 : 1;
+    const bool is_of_input = dynamic_cast<const trainsim::InputError*>(&error) != nullptr;
+    if (std::count(words + 1, words + count, std::string_view("--json")) > 0)
+      std::cout << trainsim::error_as_json(trainsim::printable(error.what()), is_of_input) << "\n";
+    return is_of_input ? 2 : 1;
   }
 }

@@ -70,6 +70,8 @@ void ShardFlags::check() const {
 SlurmSubmission ShardFlags::submit(const Flags::Input& input, const std::string& folder,
                                    std::vector<std::string> more, int items,
                                    const std::string& results) const {
+  if (input.files[0] == "-")
+    throw InputError("--slurm: the shards cannot read this standard input. Name a file.");
   std::vector<std::string> command{std::filesystem::read_symlink("/proc/self/exe"), command_,
                                    std::filesystem::absolute(input.files[0]), "--output=" + folder};
   for (const std::string& assignment : input.set) command.push_back("--set=" + assignment);

@@ -1,10 +1,17 @@
+#include "sim/output/yaml/scenarios.hpp"
 #include "tools/cli/command.hpp"
 
 namespace trainsim {
 
 static Action declare_show(Flags& flags) {
-  return [input = flags.input()](const StudyOptions& /*options*/) {
-    return load_scenario(input.scenario()).reading;
+  const auto input = flags.input();
+  const bool& as_yaml =
+      flags.toggle("--yaml", "Print it as one file, with its bases, blueprint and model written out");
+  return [&, input](const StudyOptions& /*options*/) -> Answer {
+    const Tree scenario = input.scenario();
+    Reading reading = load_scenario(scenario).reading;
+    if (as_yaml) return Verbatim{as_scenario(with_files_inlined(scenario), "job.yaml", {})};
+    return Result(std::move(reading));
   };
 }
 

@@ -1,12 +1,15 @@
 # Compiles text files into `target`, so that the program needs no data directory. They are returned by
-# trainsim::<function>(), declared in sim/input/embedded.hpp, under "<folder>/<file>".
+# trainsim::<function>(), declared in sim/input/embedded.hpp, under "<folder>/<file>", or under their
+# whole paths from the folder ROOT.
 function(embed_files target function)
+  cmake_parse_arguments(embed "" ROOT "" ${ARGN})
   set(source ${PROJECT_BINARY_DIR}/embedded/${function}.cpp)
   add_custom_command(
     OUTPUT ${source}
-    COMMAND ${CMAKE_COMMAND} -Doutput=${source} -Dfunction=${function} "-Dfiles=${ARGN}"
+    COMMAND ${CMAKE_COMMAND} -Doutput=${source} -Dfunction=${function} -Droot=${embed_ROOT}
+            "-Dfiles=${embed_UNPARSED_ARGUMENTS}"
             -P ${CMAKE_CURRENT_FUNCTION_LIST_FILE}
-    DEPENDS ${ARGN} ${CMAKE_CURRENT_FUNCTION_LIST_FILE}
+    DEPENDS ${embed_UNPARSED_ARGUMENTS} ${CMAKE_CURRENT_FUNCTION_LIST_FILE}
     VERBATIM)
   target_sources(${target} PRIVATE ${source})
   set_source_files_properties(${source} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON
@@ -18,6 +21,9 @@ if(CMAKE_SCRIPT_MODE_FILE)
   foreach(file IN LISTS files)
     file(READ ${file} text)
     string(REGEX MATCH "[^/]+/[^/]+$" name ${file})
+    if(root)
+      file(RELATIVE_PATH name ${root} ${file})
+    endif()
     string(APPEND rows "{\"${name}\", R\"embedded(${text})embedded\"},\n")
   endforeach()
   file(WRITE ${output} "#include \"sim/input/embedded.hpp\"\n"

@@ -79,10 +79,10 @@ class TableReader {
     const std::string time = at(header_.time_of_day[column]);
     const std::string date = at(header_.position[column]);
     if (static const RE2 clock(R"((?i)([ T])\d\d?:\d\d(:\d\d(\.\d+)?)?( ?[ap]m)?)");
-        column == Column::end && time.empty() && is_time_of_day(date)) {
+        column == Column::end && (time.empty() || date.empty()) && is_time_of_day(date + time)) {
       std::string moment = cell(row, Column::start);
       if (read_date(moment).is_date())
-        return RE2::Replace(&moment, clock, "\\1" + date) ? moment : moment + " " + date;
+        return RE2::Replace(&moment, clock, "\\1" + date + time) ? moment : moment + " " + date + time;
     }
     return time.empty() ? date : (date.empty() ? at(header_.position[Column::start]) : date) + " " + time;
   }

@@ -48,9 +48,9 @@ std::vector<std::string> Said::words(std::string_view name) {
 std::optional<std::int64_t> Said::count(std::string_view name, std::optional<std::int64_t> usual) {
   const auto said = word(name);
   if (!said) return knows(name) && lowercase(text(name)) != "auto" ? usual : std::nullopt;
-  // The script's name may follow a launcher's last flag.
+  // The script's name may follow a launcher's last flag, and a list of one may stand for its item.
   std::string digits(words_of(*said).front());
-  std::erase(digits, '_');
+  std::erase_if(digits, [](char letter) { return letter == '_' || letter == '[' || letter == ']'; });
   const auto number = plain_number(digits);
   if (!number || *number != std::floor(*number) || std::abs(*number) > 1e15)
     fail(name, "is not a whole number. Correct it.");

@@ -385,7 +385,8 @@ std::vector<Mapping> megatron_layout_rows() {
       with_tensor(switch_row("training.software.tensor_overlap", "tp_comm_overlap")),
       {"training.software.data_overlap",
        [](Said& said) {
-         return said.on("overlap_param_gather") ? "true" : found(said.is_on("overlap_grad_reduce"));
+         const std::optional<bool> reduces = said.is_on("overlap_grad_reduce");
+         return said.on("overlap_param_gather") ? "true" : found(reduces);
        },
        [](Written& out) {
          if (out.software.data_overlap) out.set("overlap_grad_reduce", true);
@@ -541,7 +542,7 @@ const Dialect& megatron_dialect() {
         R"((lr|min_lr|adam|log|logging|wandb|tensorboard|eval|exit|save|load|data|train_data|valid|test|tokenizer|vocab|merge|init|rotary|rope|mscale|)"
         R"(ckpt|dist_ckpt|master|node|rdzv|seed|split|clip_grad|weight_decay|norm|normalization|layernorm|loss|initial_loss|hysteresis|timing|mock|)"
         R"(num_workers|mmap|make_vocab|max_position|finetune|use_mcore|transformer_impl|distributed_backend|moe_aux|moe_z|mtp_loss|auto_detect|)"
-        R"(enable_experimental|moe_router_(load|score|pre|bias|enable|topk|num_groups))(_\w*)?)"};
+        R"(bf16|fp16|account_for|use_distributed_optimizer|use_flash_attn|grad_reduce|enable_experimental|moe_router_(load|score|pre|bias|enable|topk|num_groups))(_\w*)?)"};
   }();
   return dialect;
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <variant>
 
 #include "models/scenario.hpp"
 #include "sim/input/launch/arguments.hpp"
@@ -24,9 +25,12 @@ class Written {
 
   /// Null if the scenario has no such key.
   const Setting* setting(std::string_view key) const;
-  void set(std::string_view name, Value value) { values.emplace_back(name, std::move(value)); }
-  void set(std::string_view name, const char* text) { set(name, std::string(text)); }
-  void set(std::string_view name, int number) { set(name, std::int64_t{number}); }
+  template <class Given>
+  void set(std::string_view name, Given value) {
+    values.emplace_back(name, std::move(value));
+  }
+  void set(std::string_view name, const char* text) { values.emplace_back(name, std::string(text)); }
+  void set(std::string_view name, int number) { values.emplace_back(name, std::int64_t{number}); }
   /// The scenario's length, if it is an amount of work.
   std::optional<std::int64_t> steps() const;
 

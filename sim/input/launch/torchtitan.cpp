@@ -16,6 +16,9 @@ constexpr std::array<std::array<const char*, 3>, 6> flavours{{{"llama3-8b", "lla
                                                               {"qwen3-30b-a3b", "qwen3", "30B-A3B"},
                                                               {"qwen3-235b-a22b", "qwen3", "235B-A22B"}}};
 
+constexpr std::array titan_ends{"parallelism.pipeline_parallel_first_stage_less_layers",
+                                "parallelism.pipeline_parallel_last_stage_less_layers"};
+
 std::int64_t titan_degree(Said& said, const std::string& kind) {
   return std::clamp<std::int64_t>(said.count("parallelism." + kind + "_degree").value_or(1), 1, limits::gpus);
 }
@@ -96,9 +99,11 @@ Found read_titan_stages(Said& said) {
   const Found schedule = said.word("parallelism.pipeline_parallel_schedule", "1f1b");
   const std::int64_t pipeline = titan_degree(said, "pipeline_parallel");
   const std::int64_t each = said.count("parallelism.pipeline_parallel_layers_per_stage").value_or(0);
+  std::int64_t ends = 0;
+  for (const char* name : titan_ends) ends += said.count(name).value_or(1);
   if (pipeline == 1 || schedule == "1f1b" || schedule == "gpipe") return "1";
   return !schedule                 ? Found()
-         : each > 0 && said.layers ? std::to_string((*said.layers + 1 + each) / each / pipeline)
+         : each > 0 && said.layers ? std::to_string((*said.layers + ends + each - 1) / each / pipeline)
                                    : "2";
 }
 
@@ -110,6 +115,7 @@ void write_titan_schedule(Written& out) {
                                                         ? (is_interleaved ? "LoopedBFS" : "GPipe")
                                                     : is_interleaved ? "Interleaved1F1B"
                                                                      : "1F1B");
+  for (const char* name : titan_ends) out.set(name, titan_end_weight(out.job));
   if (out.layout.virtual_stages > 2)
     out.set("parallelism.pipeline_parallel_layers_per_stage", *titan_layers_per_stage(out.job));
 }

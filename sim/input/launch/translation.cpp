@@ -198,6 +198,14 @@ ImportedJob import_job(const JobSources& request) {
   Tree& scenario = job.scenario =
       merge(request.base.is_map() ? request.base : Tree::map(Place::in({request.files.front().file})),
             request.given);
+  // Keys are written in the order that they first come.
+  for (const char* key : {"training", "model", "platform"}) {
+    if (std::ranges::count(scenario.children, key, &Tree::key) == 0)
+      scenario.children.insert(scenario.children.begin(), Tree{.key = key});
+  }
+  std::ranges::stable_sort(scenario.children, {}, [](const Tree& each) {
+    return each.key == "platform" ? 0 : each.key == "model" ? 1 : 2;
+  });
   std::vector<std::string> names;
   std::vector<std::string> carried;
   std::optional<std::int64_t> gpus = request.gpus;

@@ -1,5 +1,7 @@
 
+#include "sim/input/platform/xml.hpp"
 #include "sim/input/scenario/readers.hpp"
+#include "sim/input/scenario/scenario.hpp"
 
 namespace trainsim {
 namespace {
@@ -80,10 +82,38 @@ Software read_software(Section& training) {
   return software;
 }
 
+static Tree load_model_file(const std::filesystem::path& path) {
+  return load_yaml_file(std::filesystem::is_directory(path) ? path / "config.json" : path);
+}
+
+Tree with_files_inlined(Tree scenario) {
+  Reading unshown;
+  bool is_xml = false;
+  const auto load_platform = [&](const std::filesystem::path& path) {
+    is_xml = is_xml_file(path);
+    return is_xml ? Tree::map({}) : load_yaml_file(path);
+  };
+  const auto load_model = [&](const std::filesystem::path& path) {
+    Tree tree = load_model_file(path);
+    return is_hugging_face_config(tree) ? from_hugging_face(tree, unshown) : tree;
+  };
+  for (Tree& child : scenario.children) {
+    const std::string key = canonical(child.key);
+    if (key != "platform" && key != "model") continue;
+    const bool is_model = key == "model";
+    Resolved resolved = is_model ? resolve(child, Presets::models, key, load_model)
+                                 : resolve(child, Presets::none, key, load_platform);
+    if (resolved.is_preset || (!is_model && is_xml)) continue;
+    resolved.tree.key = key;
+    child = std::move(resolved.tree);
+  }
+  return scenario;
+}
+
 Model read_model(Section& scenario) {
   std::string translated;
   const auto load = [&](const std::filesystem::path& path) {
-    Tree tree = load_yaml_file(std::filesystem::is_directory(path) ? path / "config.json" : path);
+    Tree tree = load_model_file(path);
     if (!is_hugging_face_config(tree)) return tree;
     translated = tree.place.source->name;
     return from_hugging_face(tree, scenario.reading());

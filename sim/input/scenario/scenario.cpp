@@ -136,6 +136,13 @@ void read_traces(Section& root, Scenario& scenario) {
   root.reading().notes.emplace_back(
       "The traces say how long kernels take, whatever the GPU. Their traffic is simulated, and its error is "
       "not known.");
+  const auto has_collectives = [](const RankGraph& rank) {
+    return std::ranges::count(rank.nodes, GraphNode::Kind::collective, &GraphNode::kind) > 0;
+  };
+  if (scenario.graph->ranks.size() == 1 && has_collectives(scenario.graph->ranks.front()))
+    root.reading().warn(
+        Concern::doubtful_input, "model.chakra",
+        "there is a trace of only one rank, so its collectives take no time. Add the others.");
 }
 
 /// The traces fix all of the layout but where its ranks are.

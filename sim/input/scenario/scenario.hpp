@@ -16,6 +16,9 @@ Scenario read_tenant(const Tree& tree, Reading& reading, const Scenario& host);
 Tree with_assignments(Tree tree, const std::vector<std::string>& assignments,
                       std::string_view flag = "--set");
 
+/// With the blueprint and the model that it names written out in it.
+Tree with_files_inlined(Tree scenario);
+
 /// Whether flags gave the only keys of `parallelism`, and none is a degree. They then stand for
 /// `base: auto`: --set parallelism.placement=random should not make a layout of one GPU a replica.
 bool only_adjusts_auto(const Tree& scenario);

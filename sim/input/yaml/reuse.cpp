@@ -76,8 +76,9 @@ class Resolver {
       return {preset_, stem_of(preset->name), true};
     }
     const std::filesystem::path file = path_named_by(name);
+    check_is_readable(file);
     std::error_code ignored;
-    if (!std::filesystem::exists(file, ignored)) {
+    if (file != "-" && !std::filesystem::exists(file, ignored)) {
       const bool looks_like_path = kind_ == Presets::none || contains(name.text, "/") ||
                                    contains(name.text, ".yaml") || contains(name.text, ".json");
       fail(name,
@@ -146,8 +147,10 @@ std::string preset_summary(Presets kind, std::string_view name) {
 }
 
 Tree load_yaml_file(const std::filesystem::path& path) {
+  // What the shell's <(...) names has no folder of its own.
+  const std::filesystem::path folder = path.parent_path() == "/dev/fd" ? "" : path.parent_path();
   return parse_yaml(read_text(path, limits::yaml_bytes),
-                    Place::in({printable(path.lexically_normal().string()), path.parent_path()}).source);
+                    Place::in({printable(path.lexically_normal().string()), folder}).source);
 }
 
 std::filesystem::path path_named_by(const Tree& scalar) {

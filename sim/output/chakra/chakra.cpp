@@ -2,6 +2,7 @@
 
 #include <protozero/pbf_builder.hpp>
 
+#include "models/input_error.hpp"
 #include "sim/input/chakra/chakra.hpp"
 #include "sim/input/chakra/format.hpp"
 #include "sim/output/files.hpp"

@@ -1,5 +1,7 @@
 #include "sim/output/json/json.hpp"
 
+#include <re2/re2.h>
+
 #include "sim/output/json/writers.hpp"
 #include "sim/output/text/report.hpp"
 // Each result's own keys, but for a run's and a sweep's.
@@ -80,7 +82,8 @@ Json json_of(const SearchResult& result) {
   Json json{{"name", result.name},
             {"screened", std::llround(result.screened)},
             {"simulated", result.simulated},
-            {"proven_fastest", result.is_proven}};
+            {"proven_fastest", result.is_proven},
+            {"proven_ranking", result.is_ranked}};
   for (const RunOutcome& outcome : result.fastest) json["results"].push_back(trainsim::json_of(outcome));
   return json;
 }
@@ -239,6 +242,23 @@ Json new_object(const Remarks& remarks) {
   Json json{{"schema", 1}, {"warnings", Json::array()}};
   for (const Warning& warning : remarks.warnings) json["warnings"].push_back(warning.text);
   return json;
+}
+
+std::string error_as_json(const std::string& message, bool is_of_input) {
+  Json error{{"kind", is_of_input ? "input" : "internal"}, {"message", message}};
+  std::string file;
+  std::string key;
+  int line = 0;
+  if (RE2::PartialMatch(message, R"(^(.+?):(\d+): )", &file, &line) && !contains(file, ": "))
+    error.update({{"file", file}, {"line", line}});
+  if (RE2::PartialMatch(message, R"(^(?:[^:]|:[^ ])+: ([A-Za-z_][\w.-]*): )", &key)) error["key"] = key;
+  Json json = new_object({});
+  json["error"] = error;
+  return to_text(json, 2);
+}
+
+std::string progress_as_json(std::string_view task, double share) {
+  return to_text({{"progress", {{"task", task}, {"share", std::clamp(share, 0.0, 1.0)}}}});
 }
 
 std::string as_json(const Result& result) {

@@ -139,18 +139,18 @@ std::vector<std::string> verdict_of(const PlanResult& result) {
 }
 
 Table designs_table(const PlanResult& result) {
-  constexpr std::size_t most_rows = 40;
+  constexpr std::size_t most_listed = 40;
   Table table{{"Design", "racks", "GPUs", "price", "peak power", "time", "deadline odds",
                name_of(result.goal).data(), "breaks"}};
   for (const RankedDesign& design :
-       std::span(result.designs).first(std::min(most_rows, result.designs.size())))
+       std::span(result.designs).first(std::min(most_listed, result.designs.size())))
     table.rows.push_back(
         {design.name, show_whole(design.racks()), show_whole(design.is.gpus), show(design.price()),
          show(design.is.peak), design.fits() ? show(design.is.time.mean) : "-",
          design.fits() && result.limits.deadline ? show_odds(design.is.deadline_probability) : "-",
          design.is_feasible() ? show_odds(design.win_probability) : "-", limits_cell(design.broken)});
-  table.title = result.designs.size() > most_rows
-                    ? fmt::format("The best {} of {} designs", most_rows, result.designs.size())
+  table.title = result.designs.size() > most_listed
+                    ? fmt::format("The best {} of {} designs", most_listed, result.designs.size())
                     : "The designs";
   return without_blank_columns(table);
 }

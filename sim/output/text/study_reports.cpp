@@ -57,9 +57,12 @@ Report report_of(const SearchResult& result) {
   const RunOutcome& best = result.fastest.front();
   Report report{
       fmt::format("{}: the fastest layout is {}, at {} a step", result.name, best.name, show(best.step.time)),
-      {fmt::format("Screened {} layouts and simulated {}. {}", show_whole(result.screened), result.simulated,
-                   result.is_proven ? "Bounds rule out the rest."
-                                    : "Bounds do not rule out all the rest; those were the most promising.")},
+      {fmt::format(
+          "Screened {} layouts and simulated {}. {}", show_whole(result.screened), result.simulated,
+          result.is_ranked ? "Bounds rule out the rest."
+          : result.is_proven
+              ? "Bounds prove that none is faster than the first; the others are the best of those simulated."
+              : "Bounds do not rule out all the rest; those were the most promising.")},
       {{{"Layout", "GPUs", "idle", "step", "MFU", "memory", "left", "goodput"}}}};
   for (const RunOutcome& run : result.fastest)
     report.tables[0].rows.push_back({run.name, show_whole(run.gpus.working), show_whole(run.gpus.idle()),

@@ -28,12 +28,6 @@ void emit(YAML::Emitter& out, const Tree& tree) {
   }
 }
 
-std::string to_yaml(const Tree& tree) {
-  YAML::Emitter out;
-  emit(out, tree);
-  return out.c_str();
-}
-
 /// A path on the command line starts from the working directory, and in a file from the file's folder.
 void move_paths(Tree& tree, const std::string& key, const std::filesystem::path& folder) {
   for (Tree& child : tree.children) {
@@ -67,17 +61,26 @@ bool reaches_into_a_name(const Tree& tree, const Tree& change) {
 
 }  // namespace
 
+std::string to_yaml(const Tree& tree) {
+  YAML::Emitter out;
+  emit(out, tree);
+  return out.c_str();
+}
+
 std::string as_overlay(const std::filesystem::path& output, const std::filesystem::path& base,
                        std::vector<std::string> assignments, const std::vector<std::string>& comments) {
   if (only_adjusts_auto(load_scenario_tree(base, assignments)))
     assignments.emplace_back("parallelism.base=auto");
   const std::filesystem::path folder = std::filesystem::absolute(output).parent_path();
-  const auto on_top_of = [](Tree below) {
+  const auto on_top_of = [](Tree lower) {
     Tree above = Tree::map({});
-    above.set("base", std::move(below));
+    above.set("base", std::move(lower));
     return above;
   };
-  Tree scenario = on_top_of(Tree::scalar(std::filesystem::proximate(base, folder), {}));
+  Tree below = Tree::scalar(std::filesystem::proximate(base, folder), {});
+  // A stream cannot be named again.
+  if (base == "-") move_paths(below = load_scenario_tree(base), "", folder);
+  Tree scenario = on_top_of(std::move(below));
   for (const std::string& assignment : assignments) {
     Tree change = Tree::map({});
     apply_assignment(change, assignment, "--set");

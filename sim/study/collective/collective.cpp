@@ -111,7 +111,7 @@ std::vector<PlacedTest> place_tests(const NcclLog& log, const Platform& platform
          pick_gpus(platform, nodes, per_node, setup, place),
          test.rows,
          {.seed = setup.seed, .forced = setup.algorithm},
-         failure.empty() ? "" : fmt::format("{}: nccl-tests itself failed: {}.", place, failure)});
+         failure.empty() ? "" : fmt::format("{}: the test does not count: {}.", place, failure)});
   }
   if (placed.empty())
     throw InputError("{}: has no {} test. Leave --op out to take all that it has.", file, name_of(*setup.op));

@@ -15,14 +15,26 @@ constexpr std::size_t shortlist = 5000;
 constexpr int wave = 2;
 constexpr int quick_waves = 3;
 constexpr double simulation_budget = 16;
+/// Once the fastest is proven, the runners-up are worth only this much.
+constexpr double ranking_budget = 4;
 // The bound assumes the tightest packing and fewest calls, but NCCL's choices are not strictly monotonic.
 constexpr double bound_margin = 0.995;
 
-/// The layouts that wait to be simulated. Bounds leave congestion out, so each one's is corrected by how far
-/// the layouts most like it came out above theirs.
+struct Simulated {
+  Candidate candidate;
+  StepResult step;
+};
+
+bool have_the_same_groups(const Layout& left, const Layout& right) {
+  return std::tie(left.tensor, left.context, left.pipeline, left.data, left.expert) ==
+         std::tie(right.tensor, right.context, right.pipeline, right.data, right.expert);
+}
+
+/// The layouts that wait to be simulated. Bounds leave contention out, so they are taken in an order that
+/// allows for how far the layouts most like them came out above theirs.
 class Finalists {
  public:
-  explicit Finalists(const std::vector<Candidate>& candidates) {
+  Finalists(const Scenario& scenario, const std::vector<Candidate>& candidates) : scenario_(scenario) {
     for (const Candidate& candidate : candidates) waiting_.push_back({candidate});
   }
 
@@ -44,8 +56,14 @@ class Finalists {
     return taken;
   }
 
-  void learn_from(const Candidate& simulated) {
+  /// A simulation also shows what the fabric makes of the calls of every layout with its groups.
+  void learn_from(const Simulated& lesson) {
+    const Candidate& simulated = lesson.candidate;
     std::erase_if(waiting_, [&](const Waiting& each) { return each.candidate.is_like(simulated); });
+    for (Waiting& each : waiting_) {
+      if (have_the_same_groups(each.candidate.layout, simulated.layout))
+        each.candidate.tighten(scenario_, lesson.step.calls);
+    }
     if (simulated.bound.time == Seconds()) return;
     for (Waiting& each : waiting_) {
       const double weight = likeness(each.candidate, simulated);
@@ -78,6 +96,7 @@ class Finalists {
            factor(left.virtual_stages == right.virtual_stages, 0.5);
   }
 
+  const Scenario& scenario_;
   std::vector<Waiting> waiting_;
 };
 
@@ -106,7 +125,7 @@ class Search {
       : scenario_(scenario), top_(top), options_(options) {
     scenario_.fold = true;
     options.report("screening layouts", 0);
-    outcome_.screening = screen_layouts(scenario, first_shortlist);
+    screen(first_shortlist, forever);
     const std::optional<Framework> framework = scenario.freedom.framework;
     if (const auto obstacle = framework ? find_obstacle(*framework, scenario.job) : std::nullopt;
         obstacle && !outcome_.screening.leanest)
@@ -123,66 +142,90 @@ class Search {
   /// A few waves, which soon give a time that rules out most layouts.
   Search& begin() {
     int waves = 0;
-    is_spent_ = !play(first_shortlist, [&] { return waves++ < quick_waves; });
+    outcome_.is_proven = play(1, [&] { return waves++ < quick_waves; }) && is_listed_up_to(1);
     return *this;
   }
 
   Search& finish() {
-    if (!is_spent_) return *this;
-    const Screening wider = screen_layouts(scenario_, shortlist, to_beat() / bound_margin);
-    outcome_.screening.fitting = wider.fitting;
-    outcome_.screening.screened = std::max(outcome_.screening.screened, wider.screened);
-    is_spent_ = !play(shortlist, [&] { return effort_ < simulation_budget; });
+    outcome_.is_proven = outcome_.is_proven || settle(1, simulation_budget);
+    outcome_.is_ranked = top_ == 1 ? outcome_.is_proven : settle(top_, ranking_budget);
     return *this;
   }
 
   SearchOutcome outcome() {
     outcome_.simulated = static_cast<int>(simulated_.size());
-    outcome_.is_proven = !is_spent_;
+    for (const Candidate& candidate : outcome_.fastest) {
+      outcome_.steps.push_back(std::ranges::find_if(simulated_, [&](const Simulated& each) {
+                                 return each.candidate.is_like(candidate) &&
+                                        each.candidate.simulated == candidate.simulated;
+                               })->step);
+    }
     return outcome_;
   }
 
  private:
-  Seconds to_beat() const {
-    return std::ssize(outcome_.fastest) < top_ ? forever : outcome_.fastest.back().simulated;
+  /// To take one of the first `places`.
+  Seconds to_beat(int places) const {
+    return std::ssize(outcome_.fastest) < places ? forever : outcome_.fastest[places - 1].simulated;
   }
 
-  /// Whether the bounds come to rule out all that is left.
-  bool play(std::size_t listed, const std::function<bool()>& may_go_on) {
-    const std::vector<Candidate>& fitting = outcome_.screening.fitting;
-    Finalists finalists(fitting);
-    for (const Candidate& known : simulated_) finalists.learn_from(known);
-    for (auto next = finalists.take(to_beat()); !next.empty(); next = finalists.take(to_beat())) {
-      if (!may_go_on() && to_beat() != forever) return false;
+  /// Whether every layout that might take one of the places is on the list.
+  bool is_listed_up_to(int places) const { return listed_below_ * bound_margin >= to_beat(places); }
+
+  void screen(std::size_t keep, Seconds ceiling) {
+    Screening found = screen_layouts(scenario_, keep, ceiling);
+    // A short list has all that is under the ceiling, and the time to beat only falls.
+    listed_below_ = found.fitting.size() < keep ? forever : found.fitting.back().bound.time;
+    outcome_.screening = {std::move(found.fitting),
+                          outcome_.screening.leanest ? outcome_.screening.leanest : found.leanest,
+                          std::max(outcome_.screening.screened, found.screened)};
+  }
+
+  /// Whether the bounds come to rule out, for these places, all that is left.
+  bool settle(int places, double budget) {
+    const auto may_go_on = [&] { return effort_ < budget; };
+    if (!play(places, may_go_on)) return false;
+    if (is_listed_up_to(places)) return true;
+    screen(shortlist, to_beat(top_) / bound_margin);
+    return play(places, may_go_on) && is_listed_up_to(places);
+  }
+
+  /// Whether it comes to the end of the list.
+  bool play(int places, const std::function<bool()>& may_go_on) {
+    Finalists finalists(scenario_, outcome_.screening.fitting);
+    for (const Simulated& known : simulated_) finalists.learn_from(known);
+    for (auto next = finalists.take(to_beat(places)); !next.empty(); next = finalists.take(to_beat(places))) {
+      if (!may_go_on() && to_beat(places) != forever) return false;
       options_.report("simulating finalists", effort_ / simulation_budget);
-      for (const Candidate& each : simulate(std::move(next))) finalists.learn_from(each);
+      for (const Simulated& each : simulate(std::move(next))) finalists.learn_from(each);
     }
-    return fitting.size() < listed || fitting.back().bound.time * bound_margin >= to_beat();
+    return true;
   }
 
-  std::vector<Candidate> simulate(std::vector<Candidate> next) {
-    const std::vector<Seconds> times = engine::map_in_workers(
-        static_cast<int>(next.size()), options_.jobs,
-        [&](int index) { return simulate_step(next[index].applied_to(scenario_)).time; });
+  std::span<const Simulated> simulate(std::vector<Candidate> next) {
+    const std::vector<StepResult> steps =
+        engine::map_in_workers(static_cast<int>(next.size()), options_.jobs,
+                               [&](int index) { return simulate_step(next[index].applied_to(scenario_)); });
     std::vector<Candidate>& fastest = outcome_.fastest;
     for (std::size_t index = 0; index < next.size(); ++index) {
       Candidate& each = next[index];
-      each.simulated = times[index] * (1.0 * scenario_.job.training.global_batch / each.global_batch);
-      fastest.push_back(simulated_.emplace_back(each));
+      each.simulated = steps[index].time * (1.0 * scenario_.job.training.global_batch / each.global_batch);
+      fastest.push_back(each);
+      simulated_.push_back({each, steps[index]});
       effort_ += simulation_effort(each.applied_to(scenario_));
     }
     std::ranges::stable_sort(fastest, {}, &Candidate::simulated);
     fastest.resize(std::min<std::size_t>(fastest.size(), top_));
-    return next;
+    return std::span(simulated_).last(next.size());
   }
 
   Scenario scenario_;
   int top_;
   const StudyOptions& options_;
   SearchOutcome outcome_;
-  std::vector<Candidate> simulated_;
+  std::vector<Simulated> simulated_;
   double effort_ = 0;
-  bool is_spent_ = false;  ///< Whether it stopped with layouts left that might be faster.
+  Seconds listed_below_;  ///< The list has every layout whose bound is under this.
 };
 
 }  // namespace

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "sim/step/step_result.hpp"
 #include "sim/study/layout/fitting.hpp"
 #include "sim/study/layout/screening.hpp"
 #include "sim/study/study.hpp"
@@ -9,9 +10,11 @@ namespace trainsim {
 struct SearchOutcome {
   Screening screening;
   std::vector<Candidate> fastest;
+  std::vector<StepResult> steps;  ///< Of those, folded.
   int simulated = 0;
-  /// Whether the bounds rule out everything that was not simulated.
+  /// Whether the bounds show that nothing left out could come first...
   bool is_proven = false;
+  bool is_ranked = false;  ///< ...or take any of the places.
 
   /// If none fits, the leanest.
   const Candidate& best() const { return fastest.empty() ? *screening.leanest : fastest.front(); }

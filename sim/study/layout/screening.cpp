@@ -36,6 +36,12 @@ std::vector<Value> choices(bool is_free, std::vector<Value> all, Value pinned) {
   return is_free ? std::move(all) : std::vector{pinned};
 }
 
+/// With more passes than this the pipeline's ends count for little, and the first bound is close already.
+bool is_worth_rehearsing(const Job& job) {
+  constexpr double most_passes = 30'000;
+  return 1.0 * job.micro_batches() * (job.model.depth() + job.pipeline_shape().chunks()) < most_passes;
+}
+
 class Screener {
  public:
   Screener(const Scenario& scenario, std::size_t keep, Seconds ceiling)
@@ -280,6 +286,9 @@ class Screener {
         layout.virtual_stages = virtual_stages;
         if (find_layout_problem(job_) || is_out_of_reach()) return true;
         StepBound bound = bound_step(job_, blocks(), interconnect_, domain_);
+        if (bound.memory.fits(gpu_) && bound.time * per_given_batch() < cutoff() && is_worth_rehearsing(job_))
+          bound.time = std::max(bound.time,
+                                rehearse_step(job_, blocks(), interconnect_, domain_) + bound.after_passes);
         bound.time *= per_given_batch();
         consider(bound);
         return bound.memory.fits(gpu_) || bound.time >= cutoff();
@@ -349,6 +358,18 @@ Scenario Candidate::applied_to(Scenario scenario) const {
   scenario.job.training.recompute = recompute;
   scenario.freedom.layout = false;
   return scenario;
+}
+
+void Candidate::tighten(const Scenario& scenario, std::span<const LoneCall> known) {
+  const Job job = applied_to(scenario).job;
+  if (!is_worth_rehearsing(job)) return;
+  const Platform& platform = *scenario.platform;
+  const int domain = platform.fabric.largest_domain();
+  const Seconds rehearsed =
+      rehearse_step(job, describe_blocks(job, platform.gpu, domain),
+                    describe_interconnect(platform.gpu, platform.network, platform.fabric), domain, known);
+  bound.time = std::max(bound.time, (rehearsed + bound.after_passes) *
+                                        (1.0 * scenario.job.training.global_batch / global_batch));
 }
 
 Screening screen_layouts(const Scenario& scenario, std::size_t keep, Seconds ceiling) {

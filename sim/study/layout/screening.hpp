@@ -3,6 +3,7 @@
 #include <optional>
 
 #include "models/scenario.hpp"
+#include "models/training/rehearsal.hpp"
 #include "models/training/step_bound.hpp"
 
 namespace trainsim {
@@ -14,6 +15,8 @@ struct Candidate : LayoutChoice {
   Seconds simulated = forever;
 
   Scenario applied_to(Scenario scenario) const;
+  /// Raises its bound by a rehearsal, unless the step is too long for that to be quick.
+  void tighten(const Scenario& scenario, std::span<const LoneCall> known);
 };
 
 struct Screening {

@@ -75,14 +75,14 @@ int tight_nodes(const Scenario& scenario, const Fleet& fleet) {
 
 }  // namespace
 
-PreparedRun::PreparedRun(Scenario given, const StudyOptions& options)
+PreparedRun::PreparedRun(Scenario given, const StudyOptions& options, const StepResult* known)
     : main_(given.phase),
       phases(with_layouts(std::move(given), options)),
       scenario(phases[main_].scenario),
       step(phases[main_].step) {
   plan_faults();
   plan_units();
-  simulate_steps(options);
+  simulate_steps(options, known);
   for (std::size_t index = 0; index < phases.size(); ++index) plan_phase(index);
   if (!plan.is_window() && plan.ideal_length() > longest_run)
     throw InputError(
@@ -224,7 +224,7 @@ void PreparedRun::check_memory() {
       1 + static_cast<int>(std::partition_point(counts.begin(), counts.end(), is_too_few) - counts.begin());
 }
 
-void PreparedRun::simulate_steps(const StudyOptions& options) {
+void PreparedRun::simulate_steps(const StudyOptions& options, const StepResult* known) {
   // The states of the main phase other than health, and the causes that bring each about.
   std::vector<StepOptions> states;
   std::vector<std::optional<std::size_t>> state_of(faults.causes.size());
@@ -253,6 +253,7 @@ void PreparedRun::simulate_steps(const StudyOptions& options) {
   options.report("simulating the step", 0);
   const std::vector<StepResult> results = engine::map_in_workers(
       std::ssize(phases) + std::ssize(states) + (shrinks ? 1 : 0), options.jobs, [&](std::size_t index) {
+        if (index == main_ && known != nullptr && !options.keep_timeline) return *known;
         if (index < phases.size())
           return simulate_step(phases[index].scenario,
                                {.keep_timeline = options.keep_timeline && index == main_});

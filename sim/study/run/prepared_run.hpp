@@ -22,7 +22,8 @@ struct PreparedPhase {
 /// straggler and without each part of the fabric.
 class PreparedRun {
  public:
-  PreparedRun(Scenario given, const StudyOptions& options);
+  /// `known` is the main phase's step, if it has been simulated already.
+  PreparedRun(Scenario given, const StudyOptions& options, const StepResult* known = nullptr);
   PreparedRun(const PreparedRun&) = delete;
   PreparedRun& operator=(const PreparedRun&) = delete;
 
@@ -52,7 +53,7 @@ class PreparedRun {
  private:
   void plan_faults();
   void plan_units();
-  void simulate_steps(const StudyOptions& options);
+  void simulate_steps(const StudyOptions& options, const StepResult* known);
   void plan_phase(std::size_t index);
   void check_memory();
   void check_time_limit() const;

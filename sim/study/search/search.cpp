@@ -23,13 +23,18 @@ SearchResult search_study(const LoadedScenario& loaded, int top, const StudyOpti
 
   std::vector<RunOutcome> runs(found.fastest.size());
   study_each(std::ssize(runs), options, "running the fastest", [&](int index, const StudyOptions& own) {
-    runs[index] = run_study({found.fastest[index].applied_to(scenario), loaded.reading},
-                            {own.jobs, own.keep_timeline && index == 0});
+    // The runners-up differ in their steps, and a sample of the replicas shows what that does to goodput.
+    constexpr int runner_up_replicas = 100;
+    Scenario chosen = found.fastest[index].applied_to(scenario);
+    if (index > 0) chosen.replicas = std::min(chosen.replicas, runner_up_replicas);
+    const StudyOptions quiet{own.jobs, own.keep_timeline && index == 0};
+    runs[index] = run_study(PreparedRun(chosen, quiet, scenario.fold ? &found.steps[index] : nullptr),
+                            loaded.reading, quiet);
     runs[index].name = found.fastest[index].in_words();
   });
   remarks.take_warnings(runs.front());
-  return {{remarks.warnings, {}}, scenario.name,   found.screening.screened,
-          found.simulated,        found.is_proven, runs};
+  return {{remarks.warnings, {}}, scenario.name, found.screening.screened, found.simulated, found.is_proven,
+          found.is_ranked,        runs};
 }
 
 }  // namespace trainsim

@@ -9,6 +9,7 @@ struct SearchResult : Remarks {
   double screened = 0;
   int simulated = 0;
   bool is_proven = false;
+  bool is_ranked = false;  ///< Both as in SearchOutcome.
   std::vector<RunOutcome> fastest;
 };
 

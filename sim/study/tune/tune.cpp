@@ -20,6 +20,9 @@ constexpr std::array fine_octaves{-0.3, -0.15, 0.15, 0.3};
 constexpr int most_wide_rounds = 3;
 /// An interval counts as just as good within this much goodput of the best.
 constexpr double flat = 0.001;
+// Every interval meets the same faults, so this many place the curve to a tenth of that.
+constexpr double faults_for_a_curve = 30'000;
+constexpr int fewest_curve_replicas = 30;
 
 struct Point {
   Spread<double> goodput;
@@ -46,7 +49,7 @@ class Tuner {
 
   /// A fixed amount of work is tuned over a window as long as it would ideally take, so that a hopeless
   /// interval gives a low point on the curve and not an endless run.
-  std::vector<Point> evaluate(std::vector<JobPlan> plans) const {
+  std::vector<Point> evaluate(std::vector<JobPlan> plans, int count) const {
     for (JobPlan& plan : plans) {
       for (PhasePlan& phase : plan.phases) {
         phase.window = phase.ideal_length();
@@ -54,7 +57,7 @@ class Tuner {
       }
     }
     std::vector<Point> points;
-    for (const auto& replicas : simulate_replicas(faults_, plans, run_.scenario.replicas, options_.jobs))
+    for (const auto& replicas : simulate_replicas(faults_, plans, count, options_.jobs))
       points.push_back({goodput_of(replicas), mean_breakdown(replicas),
                         static_cast<int>(spares_needed(replicas, faults_.spares).p95)});
     return points;
@@ -76,6 +79,7 @@ class Tuner {
 
   TunedOption tune(const std::string& name, const Delay& restart, Seconds work) {
     curve_.clear();
+    plans_.clear();
     const PhasePlan& main = run_.main_plan();
     const SaveCycle& save = main.saves[Store::shared];
     const Seconds mtbf = run_.save_planner(run_.scenario.phase).mtbf_for(Store::shared, main.saves);
@@ -88,14 +92,31 @@ class Tuner {
     }
     try_around(centre, fine_octaves, restart, length);
 
-    TunedOption tuned{priced(name, restart.mean(), best()->first, best()->second, work),
+    // Only the best is run on every replica, and the curve is moved to pass through it.
+    const auto& [interval, sampled] = *best();
+    const Point whole = curve_replicas() == run_.scenario.replicas
+                            ? sampled
+                            : evaluate({plans_.at(interval)}, run_.scenario.replicas).front();
+    TunedOption tuned{priced(name, restart.mean(), interval, whole, work),
                       young_daly_interval(mtbf, save.cost), edge_of_plateau(-1), edge_of_plateau(1)};
-    for (const auto& [interval, point] : curve_) tuned.curve[interval] = point.goodput;
+    const double scale = sampled.goodput.mean > 0 ? whole.goodput.mean / sampled.goodput.mean : 1;
+    for (const auto& [tried, point] : curve_) {
+      Spread<double>& goodput = tuned.curve[tried] = point.goodput;
+      for (double* figure : {&goodput.mean, &goodput.p05, &goodput.p50, &goodput.p95})
+        *figure = std::min(1.0, *figure * scale);
+    }
+    tuned.curve[interval] = whole.goodput;
     return tuned;
   }
 
  private:
   using Curve = std::map<Seconds, Point>;
+
+  int curve_replicas() const {
+    const double faults = run_.plan.ideal_length() / mtbf_of(faults_.causes);
+    const double enough = std::max<double>(fewest_curve_replicas, faults_for_a_curve / faults);
+    return static_cast<int>(std::min<double>(run_.scenario.replicas, enough));
+  }
 
   Curve::const_iterator best() const {
     return std::ranges::max_element(curve_, {}, [](const auto& entry) { return entry.second.goodput.mean; });
@@ -119,8 +140,9 @@ class Tuner {
     plans.reserve(untried.size());
     for (const auto& entry : untried) plans.push_back(entry.second);
     auto interval = untried.begin();
-    for (const Point& point : plans.empty() ? std::vector<Point>() : evaluate(plans))
+    for (const Point& point : plans.empty() ? std::vector<Point>() : evaluate(plans, curve_replicas()))
       curve_.emplace((interval++)->first, point);
+    plans_.merge(untried);
   }
 
   Seconds edge_of_plateau(int direction) const {
@@ -142,6 +164,7 @@ class Tuner {
   FaultPlan faults_;
   const StudyOptions& options_;
   Curve curve_;
+  std::map<Seconds, JobPlan> plans_;
 };
 
 }  // namespace
@@ -181,7 +204,7 @@ TuneResult tune_study(const Grid& grid, const DesignLoader& load, const TuneChoi
     if (point == 0) {
       // Savings are for the work that the scenario does as written.
       const Tuner tuner(run, baseline_spares(run, choices), options);
-      const Point written = tuner.evaluate({run.plan}).front();
+      const Point written = tuner.evaluate({run.plan}, run.scenario.replicas).front();
       const Seconds work = run.plan.is_window() ? written.time[RunPart::productive] : run.plan.ideal_length();
       tokens = work.value() * tokens_per_second;
       result.baseline = tuner.priced(grid.label(0), run.plan.recovery.restart->mean(),

@@ -15,12 +15,12 @@ using testing::Contains;
 using testing::ElementsAre;
 using testing::IsEmpty;
 
-struct Translation {
+struct ConfigCase {
   Reading reading;
   Tree map;
   double parameters = 0;
 
-  explicit Translation(const std::string& keys) : map(from_hugging_face(yaml("{" + keys + "}"), reading)) {
+  explicit ConfigCase(const std::string& keys) : map(from_hugging_face(yaml("{" + keys + "}"), reading)) {
     Tree holder = Tree::map(map.place);
     holder.set("model", map);
     Section section(holder, "", reading);
@@ -42,8 +42,8 @@ struct Translation {
   }
 };
 
-Translation small(const std::string& type_and_keys) {
-  return Translation(
+ConfigCase small(const std::string& type_and_keys) {
+  return ConfigCase(
       "num_hidden_layers: 6, hidden_size: 512, num_attention_heads: 8, vocab_size: 8000, model_type: " +
       type_and_keys);
 }
@@ -90,7 +90,7 @@ TEST(HuggingFace, EachFamilysDefaultsGiveItsCount) {
     zamba2: 2481848336, zaya: 8840488784,
   })");
   for (const Tree& count : counts.children) {
-    const Translation read("model_type: " + count.key);
+    const ConfigCase read("model_type: " + count.key);
     EXPECT_THAT(read.parameters, within(0.001, parse_number(count.text))) << count.key;
     EXPECT_THAT(read.warnings(), testing::Not(is_in_doubt));
   }
@@ -130,7 +130,7 @@ TEST(HuggingFace, KeysThatChangeTheShapeAreFollowed) {
            {"dbrx, attn_config: {kv_n_heads: 2}, ffn_config: {moe_num_experts: 8}",
             6 * (512 * 1280 + 8 * 3 * 512 * 3584 + 8 * 512 + 2 * 512) + 2 * 8000 * 512 + 512},
        }) {
-    const Translation read = small(keys);
+    const ConfigCase read = small(keys);
     EXPECT_THAT(read.parameters, within(0.002, count)) << keys;
     EXPECT_THAT(read.warnings(), testing::Not(is_in_doubt));
   }
@@ -169,7 +169,7 @@ TEST(HuggingFace, ANullIsNotTheDefaultAndDefaultsAreNamed) {
 }
 
 TEST(HuggingFace, ANestedDecoderTakesOnlyTheTyingFromOutside) {
-  const Translation read(
+  const ConfigCase read(
       "model_type: llava, hidden_size: 64, tie_word_embeddings: true, vision_config: {depth: 2}, "
       "text_config: {model_type: mistral}");
   EXPECT_EQ(std::tuple(read["hidden"], read["kv_heads"], read["tied_embeddings"]),
@@ -178,7 +178,7 @@ TEST(HuggingFace, ANestedDecoderTakesOnlyTheTyingFromOutside) {
 }
 
 TEST(HuggingFace, LayersKeepTheirOrder) {
-  const Translation regular = small("gemma3_text, sliding_window_pattern: 4");
+  const ConfigCase regular = small("gemma3_text, sliding_window_pattern: 4");
   EXPECT_EQ(std::tuple(regular["sliding_window.full_every"], regular["pattern"]), std::tuple("4", "(none)"));
   EXPECT_EQ(small("cwm")["pattern"], "attention+mlp window+mlp window+mlp window+mlp");
   EXPECT_EQ(small("llama4_text, interleave_moe_layer_step: 2, attention_chunk_size: null")["pattern"],
@@ -216,7 +216,7 @@ TEST(HuggingFace, RefusalsNameTheKey) {
            {"t5, is_encoder_decoder: true", "only decoders are modelled"},
        })
     EXPECT_THAT(refusal([keys = keys] { small(keys); }), HasSubstr(message));
-  EXPECT_THAT(refusal([] { Translation("model_type: llama, num_hidden_layers: 1e9"); }), HasSubstr("limit"));
+  EXPECT_THAT(refusal([] { ConfigCase("model_type: llama, num_hidden_layers: 1e9"); }), HasSubstr("limit"));
 }
 
 TEST(HuggingFace, FormulasReadAsInPython) {

@@ -197,6 +197,52 @@ TEST(Step, IsNeverFasterThanItsBoundNorThanItsLinks) {
   });
 }
 
+TEST(Step, IsNeverFasterThanItsRehearsalUnderAnySchedule) {
+  for (const Schedule& schedule : schedules()) {
+    double closest = 0;
+    for_all(25, [&] {
+      Scenario scenario = any_job(any_word({"packed", "random"}));
+      Job& job = scenario.job;
+      job.layout.schedule = &schedule;
+      if (find_layout_problem(job)) job.layout.virtual_stages = 1;
+      if (find_layout_problem(job)) return;
+      const Platform& platform = *scenario.platform;
+      const int domain = platform.fabric.largest_domain();
+      const Blocks blocks = describe_blocks(job, platform.gpu, domain);
+      const Interconnect interconnect =
+          describe_interconnect(platform.gpu, platform.network, platform.fabric);
+      const StepResult step = step_of(scenario);
+      const StepBound bound = bound_step(job, blocks, interconnect, domain);
+      const Seconds informed =
+          rehearse_step(job, blocks, interconnect, domain, step.calls) + bound.after_passes;
+      RC_ASSERT(bound.time / step.time < 1.005);
+      RC_ASSERT((rehearse_step(job, blocks, interconnect, domain) + bound.after_passes) / step.time < 1.005);
+      RC_ASSERT(informed / step.time < 1.001);
+      closest = std::max(closest, informed / step.time);
+    });
+    EXPECT_GT(closest, 0.97) << schedule.name;
+  }
+}
+
+TEST(Step, ASampleOfThePodsStandsForAll) {
+  for (const std::string fabric : {"topology: top-of-rack, nodes_per_leaf: 2", "nodes_per_leaf: 4"}) {
+    for (const std::string order : {"tp-cp-pp-dp", "tp-cp-dp-pp"}) {
+      const Scenario scenario =
+          scenario_of("{model: llama3-70b, training: {sequence_length: 4096, global_batch: 2048}}",
+                      {"platform={gpu: h100-sxm, nodes: 1024, fabric: {routing: ecmp, gpus_per_pod: 128, "
+                       "pod_oversubscription: 4, " +
+                           fabric + "}}",
+                       "parallelism={tensor: 8, pipeline: 4, order: " + order + "}"});
+      const StepResult whole = step_of(scenario);
+      const StepResult sampled =
+          engine::in_worker([&] { return simulate_step(scenario, {.most_gpus_routed = 1}); });
+      EXPECT_NEAR(sampled.time / whole.time, 1, 0.02) << fabric << order;
+      for (const Tier tier : {Tier::nvlink, Tier::nic, Tier::spine, Tier::core})
+        EXPECT_NEAR(sampled.network.tiers[tier].bytes / whole.network.tiers[tier].bytes, 1, 1e-6);
+    }
+  }
+}
+
 TEST(Step, AMeasuredWorkloadTakesItsMeasuredTimeOnOneGpu) {
   const Json result = run_of(
       "platform: {gpu: h100-sxm, nodes: 1, gpus_per_node: 1}\nmodel: {parameters: 1M, time_per_sample: "

@@ -258,6 +258,54 @@ TEST(Calibrate, RecoversTheLinkAndTheKernels) {
               within(0.08, 3.5 / 2));
 }
 
+/// Fits `small_job` to logs of it with other layouts, whose times are those of a profile with `truth`.
+Json calibrated(const std::vector<std::pair<Changes, std::string>>& logs, const std::string& truth) {
+  const Scratch scratch;
+  Measurements measurements;
+  for (auto [changes, arguments] : logs) {
+    changes.push_back("training.software=" + truth);
+    const std::string report =
+        fmt::format("elapsed time per iteration (s): {}\n", at(run_of(small_job, changes), "step.time_s"));
+    add_logged_run(measurements, yaml(small_job),
+                   scratch.write("x.log", arguments.append(report).append(report)));
+  }
+  Json result = printed(calibrate_study(load_scenario(yaml(small_job)), measurements, {.jobs = 2}));
+  for (const Json& each : Json(result["fitted"]))
+    result["after"][each["key"].get<std::string>().substr(18)] = std::stod(each["after"].get<std::string>());
+  return result;
+}
+
+TEST(Calibrate, TakesTheLogsSettingsAndDoesNotBlameTheKernels) {
+  const Json result = calibrated({{{"training.recompute=full"}, "checkpoint_activations ... True\n"}},
+                                 "{gemm_efficiency: 0.988}");
+  EXPECT_THAT(at(result, "after.gemm_efficiency"), within(0.005, 0.988));
+  EXPECT_THAT(result["warnings"].dump(), HasSubstr("checkpoint_activations"));
+}
+
+TEST(Calibrate, FitsOnlyWhatTheRunsTellApart) {
+  const std::pair<Changes, std::string> launch_bound{{"training.sequence_length=128"},
+                                                     "seq_length ... 128\n"};
+  const std::string truth =
+      "{gemm_efficiency: 0.7904, attention_efficiency: 0.7808, memory_passes: 1.725, launch_overhead: "
+      "87.3us, batch_overhead: 13.455ms}";
+  const Json one = calibrated({launch_bound}, truth);
+  EXPECT_FALSE(one["after"].contains("gemm_efficiency"));
+  EXPECT_THAT(one["warnings"].dump(), HasSubstr("cannot tell kernel speed"));
+  const Json both =
+      calibrated({launch_bound, {{"training.sequence_length=16384"}, "seq_length ... 16384\n"}}, truth);
+  EXPECT_THAT(at(both, "after.gemm_efficiency"), within(0.01, 0.7904));
+  EXPECT_THAT(at(both, "after.launch_overhead"), within(0.02, 87.3));
+}
+
+TEST(Search, TriesOnlyWhatTheFrameworkCanRun) {
+  for (const Framework framework : all_of<Framework>()) {
+    Scenario scenario = scenario_of(small_job, {"platform.gpu.memory=24GB"});
+    scenario.freedom.framework = framework;
+    for (const Candidate& found : search_layouts(scenario, 5, {.jobs = 2}).fastest)
+      EXPECT_FALSE(find_obstacle(framework, found.applied_to(scenario).job)) << found.in_words();
+  }
+}
+
 TEST(Check, PassesAHealthyClusterAndFailsASlowOne) {
   const auto passes = [](const std::string& nic) {
     return check_study(platform_of("{gpu: h100-sxm, nodes: 2}", {"nic.bandwidth=" + nic}), {}, {},
