@@ -7,12 +7,18 @@
 export function readAddress(kinds) {
   const fields = new URLSearchParams(location.hash.slice(1));
   /** @type {(kind: string) => [string, Source]} */
-  const entry = (kind) => [kind, {
-    text: fields.get(kind) ?? "",
-    name: fields.get(`${kind}.name`) ?? kind,
-    example: fields.get(`${kind}.example`) ?? undefined,
-  }];
-  return {view: fields.get("view") ?? "", sources: Object.fromEntries(kinds.filter((kind) => fields.has(kind)).map(entry))};
+  const entry = (kind) => [
+    kind,
+    {
+      text: fields.get(kind) ?? "",
+      name: fields.get(`${kind}.name`) ?? kind,
+      example: fields.get(`${kind}.example`) ?? undefined,
+    },
+  ];
+  return {
+    view: fields.get("view") ?? "",
+    sources: Object.fromEntries(kinds.filter((kind) => fields.has(kind)).map(entry)),
+  };
 }
 
 /** @type {(place: Place) => void} */

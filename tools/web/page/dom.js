@@ -14,7 +14,8 @@ export function element(tag, properties = {}, ...children) {
 }
 
 /** @type {(label: string, onclick: () => void, className?: string) => HTMLButtonElement} */
-export const button = (label, onclick, className = "") => element("button", {type: "button", onclick, className}, label);
+export const button = (label, onclick, className = "") =>
+  element("button", {type: "button", onclick, className}, label);
 
 /**
  * @template {Element} Kind

@@ -7,7 +7,8 @@ import {asProblem, edit} from "./server.js";
 export const isMap = (value) => typeof value === "object" && value !== null && !Array.isArray(value);
 
 /** @type {(tree: unknown, key: string) => unknown} */
-export const valueAt = (tree, key) => key.split(".").reduce((node, part) => (isMap(node) ? node[part] ?? undefined : undefined), tree);
+export const valueAt = (tree, key) =>
+  key.split(".").reduce((node, part) => (isMap(node) ? (node[part] ?? undefined) : undefined), tree);
 
 /** @type {(path: string) => string} */
 export const stemOf = (path) => path.replace(/^.*\//, "").replace(/\.\w+$/, "");
@@ -91,11 +92,9 @@ export class Draft extends EventTarget {
 
   /** @param {string} command @param {string[]} options @returns {import("./server.js").Request} */
   request(command, options = []) {
-    return {command, text: this.source.text, example: this.source.example, arguments: options};
-  }
-
-  /** A scenario that arrives on the standard input has no file to take its name from. */
-  nameOption() {
-    return this.written("name") || !this.source.name ? [] : [`--set=name=${JSON.stringify(this.source.name)}`];
+    const {text, name, example} = this.source;
+    // A file that arrives on the standard input has no name to give to its results.
+    const naming = this.written("name") || !name ? [] : [`--set=name=${JSON.stringify(name)}`];
+    return {command, text, example, arguments: [...naming, ...options]};
   }
 }

@@ -4,7 +4,7 @@ import {element} from "./dom.js";
 export class Editor {
   /** @param {HTMLElement} parent @param {import("./draft.js").Draft} draft @param {string} label */
   constructor(parent, draft, label) {
-    this.box = element("textarea", {spellcheck: false, wrap: "off", autocapitalize: "off", ariaLabel: label});
+    this.box = element("textarea", {spellcheck: false, autocapitalize: "off", ariaLabel: label});
     this.error = element("p", {className: "error", id: `${parent.id}-error`});
     this.line = 0;
     this.box.setAttribute("aria-describedby", this.error.id);

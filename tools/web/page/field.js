@@ -27,9 +27,17 @@ function nearestStop(stops, size) {
 
 /** @type {(schema: Schema, look: Look) => HTMLInputElement | HTMLSelectElement} */
 function controlFor(schema, look) {
-  if (schema["x-choices"]?.join() === "true,false") return element("input", {type: "checkbox"});
-  if (look.choices || schema.enum) return element("select");
-  return element("input", {placeholder: schema["x-default"] ?? "", spellcheck: false, autocapitalize: "off", autocomplete: "off"});
+  const names = schema["x-choices"] ?? [];
+  if ([...names].sort().join() === "false,true") return element("input", {type: "checkbox"});
+  // One name, such as `auto`, stands beside numbers; and a menu cannot hold a list.
+  const takesOnlyNames = names.length > 1 && !look.stops && !/\blist of\b/i.test(schema.description ?? "");
+  if (look.choices || schema.enum || takesOnlyNames) return element("select");
+  return element("input", {
+    placeholder: schema["x-default"] ?? "",
+    spellcheck: false,
+    autocapitalize: "off",
+    autocomplete: "off",
+  });
 }
 
 /** The control for one key, with its label and its error. */
@@ -40,22 +48,36 @@ export class Field {
     const description = schema.description?.replace(/\[(.*?)\]\(.*?\)/g, "$1").replace(/`/g, "") ?? "";
     this.key = key;
     this.words = `${key} ${description}`.toLowerCase().replace(/_/g, " ");
-    this.fallback = String(schema.default ?? "");
     this.choices = look.choices ?? schema["x-choices"] ?? schema.enum ?? [];
     this.stops = look.stops ?? [];
     this.control = Object.assign(controlFor(schema, look), {id});
-    this.slider = look.stops && element("input", {type: "range", max: String(this.stops.length - 1), ariaLabel: look.label});
+    this.slider =
+      look.stops && element("input", {type: "range", max: String(this.stops.length - 1), ariaLabel: look.label});
     this.error = element("div", {className: "error", id: `${id}-error`});
-    this.reset = button("Reset", () => {
-      this.control.focus();
-      onChange(null);
-    }, "link");
+    this.reset = button(
+      "Reset",
+      () => {
+        this.control.focus();
+        onChange(null);
+      },
+      "link",
+    );
     this.reset.ariaLabel = `Reset ${key}`;
+    /** Text is never changed under the caret. */
+    this.isTyping = false;
+    /** What an emptied box goes back to. */
+    this.inherited = "";
     this.typing = new Debounced(typingPauseMs, () => onChange(this.control.value.trim() || null));
 
     const label = element("label", {htmlFor: id, title: `${key}: ${description}`}, look.label);
-    this.node = element("div", {className: "field"}, label, element("div", {className: "control"}, this.slider ?? "", this.control));
-    if (look.explains) this.node.append(element("p", {className: "note", id: `${id}-note`}, description, " ", this.reset));
+    this.node = element(
+      "div",
+      {className: "field"},
+      label,
+      element("div", {className: "control"}, this.slider ?? "", this.control),
+    );
+    if (look.explains)
+      this.node.append(element("p", {className: "note", id: `${id}-note`}, description, " ", this.reset));
     this.node.append(this.error);
     this.control.setAttribute("aria-describedby", look.explains ? `${this.error.id} ${id}-note` : this.error.id);
     this.listen(onChange);
@@ -69,10 +91,19 @@ export class Field {
     } else if (control.type === "checkbox") {
       control.onchange = () => onChange(String(control.checked));
     } else {
-      control.oninput = () => this.typing.soon();
+      control.oninput = () => {
+        this.isTyping = true;
+        this.typing.soon();
+      };
+      control.onblur = () => {
+        this.isTyping = false;
+        if (control.value === "") control.value = this.inherited;
+      };
       control.onchange = () => this.typing.flush();
-      if (this.choices.length > 0) {
-        this.node.append(element("datalist", {id: `${control.id}-choices`}, ...this.choices.map((name) => new Option(name))));
+      if (this.choices.length > 0 && !slider) {
+        this.node.append(
+          element("datalist", {id: `${control.id}-choices`}, ...this.choices.map((name) => new Option(name))),
+        );
         control.setAttribute("list", `${control.id}-choices`);
       }
     }
@@ -85,24 +116,25 @@ export class Field {
   /** @param {Shown} shown */
   show({value, isWritten, outcome, unset}) {
     const {control, slider} = this;
+    this.inherited = isWritten ? "" : value;
     this.reset.hidden = !isWritten;
     this.node.classList.toggle("written", isWritten);
     if (control instanceof HTMLSelectElement) {
       const chosen = unset && !isWritten ? "" : value;
-      const names = new Set([...(unset ? [""] : []), ...(this.choices.includes(chosen) ? [] : [chosen]), ...this.choices]);
+      const names = new Set([
+        ...(unset ? [""] : []),
+        ...(this.choices.includes(chosen) ? [] : [chosen]),
+        ...this.choices,
+      ]);
       const options = [...names].map((name) => new Option(name || unset, name));
       // Replacing the options would close a menu that is open.
-      if (options.map(({text}) => text).join("\n") !== [...control.options].map(({text}) => text).join("\n")) control.replaceChildren(...options);
+      if (options.map(({text}) => text).join("\n") !== [...control.options].map(({text}) => text).join("\n"))
+        control.replaceChildren(...options);
       control.value = chosen;
     } else if (control.type === "checkbox") {
       control.checked = value === "true";
       control.indeterminate = value !== "true" && value !== "false";
-    } else if (control === document.activeElement) {
-      // Text is never changed under the caret.
-      control.onblur = () => {
-        if (control.value === "") control.value = isWritten ? "" : value;
-      };
-    } else {
+    } else if (!this.isTyping) {
       control.value = value;
     }
     const size = Number.isNaN(magnitude(value)) ? outcome : magnitude(value);

@@ -14,13 +14,18 @@ export const figuresOf = ({step, run, memory, cost}) => [
   ["Goodput", known(run?.goodput?.mean, percent)],
   run?.is_window ? ["Tokens", known(run.tokens, compact)] : ["Time", known(run?.wall_time_s?.mean, duration)],
   ["Cost", known(cost?.run_usd, (usd) => `$${compact(usd)}`)],
-  ["Memory", memory?.fits === false ? "too big" : known(memory?.reserved_bytes, (bytes) => `${rounded(bytes / 1e9)} GB`)],
+  [
+    "Memory",
+    memory?.fits === false ? "too big" : known(memory?.reserved_bytes, (bytes) => `${rounded(bytes / 1e9)} GB`),
+  ],
 ];
 
 /** @type {(list: HTMLElement, result: any) => void} */
 export function showFigures(list, result) {
-  list.replaceChildren(...figuresOf(result).map(([label, text]) => {
-    const className = label === "Memory" && result.memory?.fits === false ? "bad" : "";
-    return element("div", {className}, element("dt", {}, label), element("dd", {}, text));
-  }));
+  list.replaceChildren(
+    ...figuresOf(result).map(([label, text]) => {
+      const className = label === "Memory" && result.memory?.fits === false ? "bad" : "";
+      return element("div", {className}, element("dt", {}, label), element("dd", {}, text));
+    }),
+  );
 }

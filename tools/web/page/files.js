@@ -3,11 +3,10 @@
 import {byId, find, notify} from "./dom.js";
 import {stemOf, valueAt} from "./draft.js";
 import {schemaAt} from "./form.js";
-import {automaticLayout} from "./layout.js";
 import {asProblem, edit, largestRequestBytes, Problem, run} from "./server.js";
 
 /** @typedef {import("./server.js").Kind} Kind */
-/** @typedef {{name: string, text: string}} TextFile */
+/** @typedef {import("./server.js").TextFile} TextFile */
 /** @typedef {Kind | "model" | "platform" | "foreign"} Contents */
 
 /** @type {[Contents, string[]][]} The first that has one of its keys in a file tells what the file is. */
@@ -31,7 +30,9 @@ export async function contentsOf({name, text}) {
 /** @type {(file: File) => Promise<TextFile>} */
 async function read(file) {
   if (file.size > largestRequestBytes) {
-    throw new Problem({message: `${file.name} is more than the 16 MiB that the page takes. \`trainsim import\` reads longer logs.`});
+    throw new Problem({
+      message: `${file.name} is more than the 16 MiB that the page takes. \`trainsim import\` reads longer logs.`,
+    });
   }
   return {name: file.name.replace(/[^\w.-]/g, "_").replace(/^[.-]/, "_"), text: await file.text()};
 }
@@ -41,7 +42,8 @@ async function read(file) {
  * @type {(config: TextFile) => Promise<string>}
  */
 async function modelFrom(config) {
-  const text = "{platform: {gpu: h100-sxm, nodes: 1}, model: config.json, training: {sequence_length: 1024, global_batch: 8}}";
+  const text =
+    "{platform: {gpu: h100-sxm, nodes: 1}, model: config.json, training: {sequence_length: 1024, global_batch: 8}}";
   const standalone = await run({command: "show", text, files: {"config.json": config.text}});
   return JSON.stringify(valueAt((await edit(standalone.text)).tree, "model"));
 }
@@ -57,7 +59,10 @@ export class Opener {
     this.open = open;
     this.dialog = find("#import", HTMLDialogElement);
     this.form = find("#import-form", HTMLFormElement);
-    for (const [list, key] of [["import-models", "model"], ["import-gpus", "platform.gpu"]]) {
+    for (const [list, key] of [
+      ["import-models", "model"],
+      ["import-gpus", "platform.gpu"],
+    ]) {
       byId(list).append(...(schemaAt(schema, key)["x-choices"] ?? []).map((name) => new Option(name)));
     }
     byId("import-cancel").onclick = () => this.dialog.close();
@@ -68,7 +73,9 @@ export class Opener {
     const chooser = find("#files", HTMLInputElement);
     /** @type {(files: FileList | null | undefined) => void} */
     const take = (files) => {
-      Promise.all([...(files ?? [])].map(read)).then((texts) => this.take(texts)).catch((error) => notify(asProblem(error).message));
+      Promise.all([...(files ?? [])].map(read))
+        .then((texts) => this.take(texts))
+        .catch((error) => notify(asProblem(error).message));
     };
     byId("open").onclick = () => chooser.click();
     chooser.onchange = () => {
@@ -87,12 +94,16 @@ export class Opener {
 
   /** @private @param {TextFile[]} files */
   async take(files) {
+    notify();
     const contents = await Promise.all(files.map(contentsOf));
     const config = files[contents.indexOf("model")];
     if (contents.includes("foreign")) {
       this.form.reset();
       const model = config ? [`--set=model=${await modelFrom(config)}`] : [];
-      return this.import(files.filter((file) => file !== config), model);
+      return this.import(
+        files.filter((file) => file !== config),
+        model,
+      );
     }
     for (const [index, {name, text}] of files.entries()) {
       const kind = contents[index];
@@ -109,8 +120,13 @@ export class Opener {
     await scenario.edits;
     // A map would merge with what a base file has, so the base is merged in first.
     const whole = scenario.written("base") ? (await run(scenario.request("show"))).text : scenario.source.text;
-    const without = await edit(whole, {[key]: null, name: null});
-    const {text} = await edit(without.text, {[key]: value, ...automaticLayout(scenario)});
+    const without = await edit(whole, {
+      [key]: null,
+      name: null,
+      "training.micro_batch": null,
+      "training.recompute": null,
+    });
+    const {text} = await edit(without.text, {[key]: value, parallelism: "auto"});
     this.open("scenario", {...scenario.source, text, name: stemOf(file.name)});
     notify(`The ${key} is now that of ${file.name}, and trainsim chooses the layout.`);
   }
@@ -128,11 +144,18 @@ export class Opener {
         arguments: [...given, ...answers.map(({name, value}) => `${name}=${value.trim()}`)],
       });
       this.dialog.close();
-      if (!result.scenario) return notify(`${files[0].name} is a topology. \`trainsim import\` makes a platform of it, which a scenario can name.`);
+      if (!result.scenario)
+        return notify(
+          `${files[0].name} is a topology. \`trainsim import\` makes a platform of it, which a scenario can name.`,
+        );
       this.open("scenario", {name: stemOf(files[0].name), text});
       const ignored = result.not_modelled.length > 0 ? [`Not modelled: ${result.not_modelled.join(", ")}.`] : [];
-      notify(`Imported ${files.map(({name}) => name).join(", ")}.`, ...result.warnings.map((/** @type {string} */ line) => `Warning: ${line}`),
-        ...ignored, ...(result.notes ?? []));
+      notify(
+        `Imported ${files.map(({name}) => name).join(", ")}.`,
+        ...result.warnings.map((/** @type {string} */ line) => `Warning: ${line}`),
+        ...ignored,
+        ...(result.notes ?? []),
+      );
     } catch (error) {
       const {message} = asProblem(error);
       if (!this.dialog.open && !/--(model|gpus?|set)\b/.test(message)) throw error;

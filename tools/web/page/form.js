@@ -1,10 +1,14 @@
 import {byId, element, find} from "./dom.js";
 import {isMap, valueAt} from "./draft.js";
 import {Field} from "./field.js";
-import {automaticLayout, fixedLayout, isAutomatic, keepAutomatic, releaseReplicas} from "./layout.js";
+import {automaticLayout, fixedLayout, isAutomatic, layoutFollowing} from "./layout.js";
 import {mainKeys} from "./main_keys.js";
 
 /** @typedef {import("./server.js").Schema} Schema */
+
+const profileKeys = ["training.software", "failures", "recovery"];
+/** A scenario has only one of these. */
+const lengthKeys = ["training.tokens", "training.steps", "training.duration"];
 
 /** @type {(schema: Schema, key: string) => Schema} */
 export const schemaAt = (schema, key) => key.split(".").reduce((node, part) => node.properties?.[part] ?? {}, schema);
@@ -13,16 +17,21 @@ export const schemaAt = (schema, key) => key.split(".").reduce((node, part) => n
  * The keys that hold a value or a name, and not only other keys.
  * @type {(schema: Schema, prefix?: string) => string[]}
  */
-const settableKeys = (schema, prefix = "") => Object.entries(schema.properties ?? {}).flatMap(([name, child]) => {
-  if (name === "base") return [];
-  const holdsValue = !child.properties || child["x-choices"] || child.default;
-  return [...(holdsValue ? [prefix + name] : []), ...settableKeys(child, `${prefix}${name}.`)];
-});
+const settableKeys = (schema, prefix = "") =>
+  Object.entries(schema.properties ?? {}).flatMap(([name, child]) => {
+    if (name === "base") return [];
+    const holdsValue = !child.properties || child["x-choices"] || child.default;
+    return [...(holdsValue ? [prefix + name] : []), ...settableKeys(child, `${prefix}${name}.`)];
+  });
 
 /** @type {(value: unknown) => string} */
 function asYaml(value) {
   if (Array.isArray(value)) return `[${value.map(asYaml).join(", ")}]`;
-  return isMap(value) ? `{${Object.entries(value).map(([key, item]) => `${key}: ${asYaml(item)}`).join(", ")}}` : String(value);
+  return isMap(value)
+    ? `{${Object.entries(value)
+        .map(([key, item]) => `${key}: ${asYaml(item)}`)
+        .join(", ")}}`
+    : String(value);
 }
 
 /** A field for each key of a scenario, in step with its draft. */
@@ -73,11 +82,14 @@ export class Form {
   /** @private */
   addMainKeys() {
     for (const [title, keys] of Object.entries(mainKeys)) {
-      const fields = keys.map(({key, label, stops, choices}) =>
-        this.addField(key, {label, stops, choices: stops ? undefined : choices ?? schemaAt(this.schema, key)["x-choices"]}));
-      const contents = title === "Layout"
-        ? [element("label", {className: "check"}, this.automatic, " Choose it for me"), element("div", {className: "degrees"}, ...fields)]
-        : fields;
+      const fields = keys.map(({key, label, stops, choices}) => this.addField(key, {label, stops, choices}));
+      const contents =
+        title === "Layout"
+          ? [
+              element("label", {className: "check"}, this.automatic, " Choose it for me"),
+              element("div", {className: "degrees"}, ...fields),
+            ]
+          : fields;
       byId("main-keys").append(element("fieldset", {}, element("legend", {}, title), ...contents));
     }
   }
@@ -86,21 +98,30 @@ export class Form {
   addOtherKeys() {
     /** @type {Map<string, HTMLDetailsElement>} */
     const groups = new Map();
-    const keys = settableKeys(this.schema).filter((key) => !this.fields.has(key) && key !== "parallelism" && key !== "format");
+    const keys = settableKeys(this.schema).filter(
+      (key) => !this.fields.has(key) && key !== "parallelism" && key !== "format",
+    );
     for (const key of keys) {
       const parts = key.split(".");
       const depth = Math.min(2, schemaAt(this.schema, key).properties ? parts.length : parts.length - 1);
       const title = parts.slice(0, depth).join(".") || "scenario";
-      const group = groups.get(title) ?? element("details", {}, element("summary", {}, title));
-      groups.set(title, group);
-      group.append(this.addField(key, {label: parts.slice(depth).join(".") || "base", explains: true}));
+      const label = parts.slice(depth).join(".") || parts[depth - 1];
+      // A section comes before those inside it.
+      for (const name of [title.split(".")[0], title]) {
+        if (!groups.has(name)) groups.set(name, element("details", {}, element("summary", {}, name)));
+      }
+      groups.get(title)?.append(this.addField(key, {label, explains: true}));
     }
     byId("key-groups").append(...groups.values());
 
     const filter = find("#filter", HTMLInputElement);
     filter.oninput = () => {
-      const words = filter.value.toLowerCase().split(/[\s_]+/).filter(Boolean);
-      for (const [key, field] of this.fields) field.node.hidden = keys.includes(key) && !words.every((word) => field.words.includes(word));
+      const words = filter.value
+        .toLowerCase()
+        .split(/[\s_]+/)
+        .filter(Boolean);
+      for (const [key, field] of this.fields)
+        field.node.hidden = keys.includes(key) && !words.every((word) => field.words.includes(word));
       for (const group of groups.values()) {
         group.hidden = !group.querySelector(".field:not([hidden])");
         group.open = words.length > 0;
@@ -112,9 +133,23 @@ export class Form {
   /** @private @param {string} key @param {string | null} value */
   change(key, value) {
     // Choosing a profile keeps the changes that were made to the last one. A model or a GPU starts afresh.
-    const keepsChanges = key !== "model" && key !== "platform.gpu" && schemaAt(this.schema, key)["x-choices"] && this.holdsKeys(key);
+    const keepsChanges = profileKeys.includes(key) && this.holdsKeys(key);
+    const rivals = lengthKeys.filter((other) => other !== key);
+    this.draft.set({
+      ...layoutFollowing(this.draft, this.settings, key),
+      [keepsChanges ? `${key}.base` : key]: value,
+      ...Object.fromEntries(value && lengthKeys.includes(key) ? rivals.map((rival) => [rival, null]) : []),
+      ...(key === "model" && this.isNamedForModel() ? {name: value} : {}),
+    });
     this.settings.delete(key);
-    this.draft.set({...keepAutomatic(this.draft, key), [keepsChanges ? `${key}.base` : key]: value, ...releaseReplicas(this.draft, key)});
+  }
+
+  /**
+   * Such a name would go on heading the results of another model.
+   * @private
+   */
+  isNamedForModel() {
+    return String(this.draft.written("name") ?? this.draft.source.name).startsWith(String(this.draft.written("model")));
   }
 
   /** @private @param {string} key */
@@ -127,24 +162,38 @@ export class Form {
     const {draft, schema, result} = this;
     this.settings = new Map([...this.settings].filter(([key]) => !key.startsWith("parallelism.")));
     if (this.automatic.checked) draft.set(automaticLayout(draft));
-    else draft.set(result?.parallelism ? fixedLayout(draft, schema, result) : {parallelism: null, "parallelism.tensor": "1"});
+    else
+      draft.set(
+        result?.parallelism ? fixedLayout(draft, schema, result) : {parallelism: null, "parallelism.tensor": "1"},
+      );
+  }
+
+  /** @private @param {string} key */
+  inherited(key) {
+    if ((key === "model" || key === "platform.gpu") && this.holdsKeys(key)) return "your own";
+    const fallback = lengthKeys.includes(key) ? "" : schemaAt(this.schema, key).default;
+    return this.settings.get(key) ?? String(fallback ?? "");
   }
 
   /** @private */
   refresh() {
     if (this.draft.pending > 0) return;
-    const outcomes = new Map(Object.values(mainKeys).flat().map(({key, outcome}) => [key, this.result && outcome?.(this.result)]));
+    const outcomes = new Map(
+      Object.values(mainKeys)
+        .flat()
+        .map(({key, outcome}) => [key, this.result && outcome?.(this.result)]),
+    );
     this.automatic.checked = isAutomatic(this.draft, this.settings);
     for (const [key, field] of this.fields) {
       const written = this.draft.written(this.holdsKeys(key) ? `${key}.base` : key);
-      const inherited = key === "model" && this.holdsKeys(key) ? "your own" : this.settings.get(key) ?? field.fallback;
       const isSearched = this.automatic.checked && mainKeys.Layout.some((main) => main.key === key);
-      const found = written === undefined && valueAt(this.result, key);
+      const outcome = written === undefined && valueAt(this.result, key);
+      const found = outcome ? `${outcome} (auto)` : "auto";
       field.show({
-        value: written === undefined ? inherited : asYaml(written),
+        value: written === undefined ? this.inherited(key) : asYaml(written),
         isWritten: written !== undefined,
         outcome: outcomes.get(key),
-        unset: isSearched ? `auto${found ? `: ${found}` : ""}` : undefined,
+        unset: isSearched ? found : undefined,
       });
     }
   }

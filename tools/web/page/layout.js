@@ -7,15 +7,6 @@
 /** The keys that decide how many replicas fit. */
 const sizingKeys = /^(platform\.(gpu|nodes|gpus_per_node)|parallelism\.(tensor|context|pipeline))$/;
 
-/**
- * A written number of replicas is right for one size of cluster only, so it is let go when the size changes.
- * @type {(draft: Draft, key: string) => Changes}
- */
-export function releaseReplicas(draft, key) {
-  const mayBePinned = draft.written("parallelism.data") || (draft.written("base") && !isAutomatic(draft, new Map()));
-  return sizingKeys.test(key) && mayBePinned ? draft.defaults("parallelism.data") : {};
-}
-
 /** @type {(draft: Draft, settings: Map<string, string>) => boolean} */
 export function isAutomatic(draft, settings) {
   const written = draft.written("parallelism");
@@ -25,16 +16,24 @@ export function isAutomatic(draft, settings) {
 }
 
 /**
- * A scenario with no layout has an automatic one. Its first key should pin only itself, and not set the others to 1.
- * @type {(draft: Draft, key: string) => Changes}
+ * The changes that go before one to `key`, so that the layout follows it.
+ * @type {(draft: Draft, settings: Map<string, string>, key: string) => Changes}
  */
-export function keepAutomatic(draft, key) {
-  const isFirst = key.startsWith("parallelism.") && !draft.written("parallelism") && !draft.written("base");
-  return Object.fromEntries(isFirst ? [["parallelism", "auto"]] : []);
+export function layoutFollowing(draft, settings, key) {
+  if (isAutomatic(draft, settings) && !draft.written("parallelism")) {
+    // The first key of a layout should pin only itself, and not set the others to 1.
+    return Object.fromEntries(key.startsWith("parallelism.") ? [["parallelism", "auto"]] : []);
+  }
+  // A written number of replicas is right for one size of cluster only.
+  const mayBePinned = draft.written("parallelism.data") || (draft.written("base") && !isAutomatic(draft, settings));
+  return sizingKeys.test(key) && mayBePinned ? draft.defaults("parallelism.data") : {};
 }
 
 /** @type {(draft: Draft) => Changes} */
-export const automaticLayout = (draft) => ({parallelism: "auto", ...draft.defaults("training.micro_batch", "training.recompute")});
+export const automaticLayout = (draft) => ({
+  parallelism: "auto",
+  ...draft.defaults("training.micro_batch", "training.recompute"),
+});
 
 /**
  * Writes the layout of a `run` result into the scenario.
@@ -43,8 +42,9 @@ export const automaticLayout = (draft) => ({parallelism: "auto", ...draft.defaul
 export function fixedLayout(draft, schema, {parallelism, training}) {
   const keys = schema.properties?.parallelism.properties ?? {};
   // What is left out would come from the base file, and not from the default.
-  const needed = Object.entries(parallelism).filter(([key, value]) =>
-    draft.written("base") || (value !== null && String(value) !== keys[key]?.default));
+  const needed = Object.entries(parallelism).filter(
+    ([key, value]) => draft.written("base") || (value !== null && String(value) !== keys[key]?.default),
+  );
   return {
     parallelism: null,
     ...Object.fromEntries(needed.map(([key, value]) => [`parallelism.${key}`, String(value)])),

@@ -16,7 +16,12 @@ import {WhatIf} from "./what_if.js";
 const kinds = {
   scenario: {view: "run", inputs: "scenario-inputs", heading: "Scenarios", firstExample: "llama3-70b.yaml"},
   plan: {view: "plan", inputs: "plan-editor", heading: "Plans", firstExample: "plans/quotes.yaml"},
-  cluster: {view: "cluster", inputs: "cluster-editor", heading: "Shared clusters", firstExample: "cluster/notebooks.yaml"},
+  cluster: {
+    view: "cluster",
+    inputs: "cluster-editor",
+    heading: "Shared clusters",
+    firstExample: "cluster/notebooks.yaml",
+  },
 };
 const kindNames = /** @type {Kind[]} */ (Object.keys(kinds));
 
@@ -77,7 +82,7 @@ class Page {
    */
   async begin(file) {
     const sources = Object.fromEntries(kindNames.map((kind) => [kind, this.firstSource(kind)]));
-    const contents = file && await contentsOf(file);
+    const contents = file && (await contentsOf(file));
     const kind = kindNames.find((name) => name === contents) ?? "scenario";
     if (file) sources[kind] = {name: stemOf(file.name), text: file.text};
     this.views.select(kinds[kind].view);
@@ -102,9 +107,14 @@ class Page {
 
   /** @private */
   writeAddress() {
-    const inUse = kindNames.filter((kind) =>
-      kind === "scenario" || kind === this.kind || this.drafts[kind].source.text !== this.firstSource(kind).text);
-    writeAddress({view: this.views.selected, sources: Object.fromEntries(inUse.map((kind) => [kind, this.drafts[kind].source]))});
+    const inUse = kindNames.filter(
+      (kind) =>
+        kind === "scenario" || kind === this.kind || this.drafts[kind].source.text !== this.firstSource(kind).text,
+    );
+    writeAddress({
+      view: this.views.selected,
+      sources: Object.fromEntries(inUse.map((kind) => [kind, this.drafts[kind].source])),
+    });
   }
 
   /** @private */
@@ -113,8 +123,10 @@ class Page {
     document.body.dataset.view = this.views.selected;
     document.title = `${name} – trainsim`;
     for (const kind of kindNames) byId(kinds[kind].inputs).hidden = kind !== this.kind;
-    const isUntouched = this.examples.some((other) => other.name === example && other.text === this.drafts[this.kind].source.text);
-    find("#examples", HTMLSelectElement).value = isUntouched ? example ?? "" : "";
+    const isUntouched = this.examples.some(
+      (other) => other.name === example && other.text === this.drafts[this.kind].source.text,
+    );
+    find("#examples", HTMLSelectElement).value = isUntouched ? (example ?? "") : "";
     find("#download-report", HTMLButtonElement).disabled = this.tasks[this.views.selected].state !== "done";
   }
 
@@ -124,7 +136,13 @@ class Page {
     for (const kind of kindNames) {
       const names = this.examples.filter((example) => example.kind === kind).map(({name}) => name);
       names.sort((a, b) => Number(a.includes("/")) - Number(b.includes("/")) || a.localeCompare(b));
-      menu.append(element("optgroup", {label: kinds[kind].heading}, ...names.map((name) => new Option(name.replace(/\.yaml$/, ""), name))));
+      menu.append(
+        element(
+          "optgroup",
+          {label: kinds[kind].heading},
+          ...names.map((name) => new Option(name.replace(/\.yaml$/, ""), name)),
+        ),
+      );
     }
     menu.onchange = () => {
       const example = this.examples.find(({name}) => name === menu.value);
@@ -152,7 +170,9 @@ byId("skip").onclick = (event) => {
   event.preventDefault();
   byId("results").focus();
 };
-start().then((answer) => {
-  byId("version").textContent = answer.version;
-  return new Page(answer).begin(answer.file);
-}).catch((error) => notify(asProblem(error).message));
+start()
+  .then((answer) => {
+    byId("version").textContent = answer.version;
+    return new Page(answer).begin(answer.file);
+  })
+  .catch((error) => notify(asProblem(error).message));

@@ -10,7 +10,8 @@
  */
 
 /** @type {(first: number, last: number) => string[]} */
-const doublings = (first, last) => Array.from({length: Math.log2(last / first) + 1}, (_, step) => String(first * 2 ** step));
+const doublings = (first, last) =>
+  Array.from({length: Math.log2(last / first) + 1}, (_, step) => String(first * 2 ** step));
 
 /** @type {Record<string, MainKey[]>} */
 export const mainKeys = {
@@ -29,7 +30,11 @@ export const mainKeys = {
     {key: "parallelism.tensor", label: "Tensor", choices: doublings(1, 64)},
     {key: "parallelism.context", label: "Context", choices: doublings(1, 64)},
     {key: "parallelism.pipeline", label: "Pipeline", choices: doublings(1, 64)},
-    {key: "parallelism.virtual_stages", label: "Virtual stages", choices: ["1", "2", "3", "4", "5", "6", "8", "10", "12", "16"]},
+    {
+      key: "parallelism.virtual_stages",
+      label: "Virtual stages",
+      choices: ["1", "2", "3", "4", "5", "6", "8", "10", "12", "16"],
+    },
     {key: "parallelism.expert", label: "Expert", choices: doublings(1, 256)},
     {key: "parallelism.sharding", label: "Sharding"},
   ],

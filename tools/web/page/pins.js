@@ -8,6 +8,7 @@ import {study} from "./studies.js";
  * @typedef {object} Pin
  * @property {string} name
  * @property {string} summary
+ * @property {Record<string, string>} settings
  * @property {Source} source As it was written, to go back to.
  * @property {string} standalone The same with no other file named, since designs from different folders run together.
  */
@@ -23,10 +24,15 @@ export class Pins {
     /** @type {Pin[]} */
     this.pins = JSON.parse(sessionStorage.getItem(storageKey) ?? "[]");
     this.task = study("compare", (task, options) => {
-      const files = Object.fromEntries(this.pins.map(({standalone}, index) => [`design-${String(index + 1).padStart(3, "0")}.yaml`, standalone]));
+      const files = Object.fromEntries(
+        this.pins.map(({standalone}, index) => [`design-${String(index + 1).padStart(3, "0")}.yaml`, standalone]),
+      );
       task.start({command: "compare", files, arguments: options});
     });
-    whatIf.task.addEventListener("change", () => (find("#pin", HTMLButtonElement).disabled = whatIf.task.state !== "done"));
+    whatIf.task.addEventListener(
+      "change",
+      () => (find("#pin", HTMLButtonElement).disabled = whatIf.task.state !== "done"),
+    );
     byId("pin-form").onsubmit = (event) => {
       event.preventDefault();
       this.add().catch((error) => notify(asProblem(error).message));
@@ -39,14 +45,28 @@ export class Pins {
     const {draft, result} = this.whatIf;
     const {source} = draft;
     const nameBox = find("#pin-name", HTMLInputElement);
-    const wanted = nameBox.value.trim() || `${result.gpus.total} ${result.gpus.type}`;
+    const settings = Object.fromEntries(this.whatIf.form.settings);
+    const wanted = nameBox.value.trim() || this.nameFor(`${result.gpus.total} ${result.gpus.type}`, settings);
     nameBox.value = "";
     const {text} = await run(draft.request("show"));
     let name = wanted;
     for (let copy = 2; this.has(name); copy += 1) name = `${wanted} (${copy})`;
     const standalone = (await edit(text, {name: JSON.stringify(name)})).text;
-    const figures = figuresOf(result).map((figure) => figure.join(" ")).join(" · ");
-    this.keep([...this.pins, {name, source, standalone, summary: `${result.model?.name ?? source.name}; ${result.layout}\n${figures}`}]);
+    const figures = figuresOf(result)
+      .map((figure) => figure.join(" "))
+      .join(" · ");
+    const summary = `${result.model?.name ?? source.name}; ${result.layout}\n${figures}`;
+    this.keep([...this.pins, {name, summary, settings, source, standalone}]);
+  }
+
+  /**
+   * A design goes by its GPUs; or, if another has the same, also by the first setting that tells them apart.
+   * @private @param {string} gpus @param {Record<string, string>} settings
+   */
+  nameFor(gpus, settings) {
+    const twin = this.pins.find(({name}) => name === gpus);
+    const key = twin && Object.keys(settings).find((each) => each !== "name" && settings[each] !== twin.settings[each]);
+    return key ? `${gpus} (${key.split(".").pop()} ${settings[key]})` : gpus;
   }
 
   /** @private @param {string} name */
@@ -66,12 +86,25 @@ export class Pins {
   show() {
     byId("pin-count").textContent = this.pins.length > 0 ? String(this.pins.length) : "";
     find("#compare form button", HTMLButtonElement).disabled = this.pins.length < 2;
-    byId("pins").replaceChildren(...this.pins.map((pin) => element("li", {},
-      element("div", {}, element("strong", {}, pin.name), element("p", {className: "note"}, pin.summary)),
-      Object.assign(button("Open", () => this.open(pin.source)), {ariaLabel: `Open ${pin.name}`}),
-      Object.assign(button("Remove", () => {
-        this.keep(this.pins.filter((other) => other !== pin));
-        byId("tab-compare").focus();
-      }), {ariaLabel: `Remove ${pin.name}`}))));
+    byId("pins").replaceChildren(
+      ...this.pins.map((pin) =>
+        element(
+          "li",
+          {},
+          element("div", {}, element("strong", {}, pin.name), element("p", {className: "note"}, pin.summary)),
+          Object.assign(
+            button("Open", () => this.open(pin.source)),
+            {ariaLabel: `Open ${pin.name}`},
+          ),
+          Object.assign(
+            button("Remove", () => {
+              this.keep(this.pins.filter((other) => other !== pin));
+              byId("tab-compare").focus();
+            }),
+            {ariaLabel: `Remove ${pin.name}`},
+          ),
+        ),
+      ),
+    );
   }
 }

@@ -32,6 +32,8 @@ export class Report {
   /** Every key's value, with those from base files, built-in names and defaults. */
   settings() {
     const rows = [...this.node.querySelectorAll(".inputs tr")].slice(1);
-    return new Map(rows.map(({children: [key, value]}) => [key.textContent?.trim() ?? "", value.textContent?.trim() ?? ""]));
+    return new Map(
+      rows.map(({children: [key, value]}) => [key.textContent?.trim() ?? "", value.textContent?.trim() ?? ""]),
+    );
   }
 }

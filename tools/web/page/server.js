@@ -6,9 +6,13 @@
  * @typedef {{properties?: Record<string, Schema>, description?: string, default?: string, enum?: string[],
  *   "x-default"?: string, "x-choices"?: string[]}} Schema
  */
-/** @typedef {{version: string, file: {name: string, text: string} | null, examples: Example[], schema: Schema}} Start */
+/** @typedef {{name: string, text: string}} TextFile */
+/** @typedef {{version: string, file: TextFile | null, examples: Example[], schema: Schema}} Start */
 /** @typedef {Record<string, string | null>} Changes A null removes its key. */
-/** @typedef {{command: string, text?: string, example?: string, files?: Record<string, string>, arguments?: string[]}} Request */
+/**
+ * @typedef {{command: string, text?: string, example?: string, files?: Record<string, string>,
+ *   arguments?: string[]}} Request
+ */
 /** @typedef {{result: any, html: string, text: string}} Answer `result` is described in docs/reference/json.md. */
 /** @typedef {{task: string, share: number}} Progress */
 
@@ -18,29 +22,35 @@ export const largestRequestBytes = 16 * 2 ** 20;
 export class Problem extends Error {
   /** @param {{message: string, kind?: string, key?: string, file?: string, line?: number}} details */
   constructor({message, kind = "input", key = "", file = "", line = 0}) {
-    super(message);
+    // The text that was sent has no name worth showing, and the page has its own way to point at a line.
+    super(message.replace(/^(-(:\d+)?|--set.*?): /, ""));
     this.kind = kind;
     this.key = key ?? "";
     /** In the text that was sent; 0 if it is elsewhere. */
-    this.line = file && file !== "-" ? 0 : line ?? 0;
+    this.line = file && file !== "-" ? 0 : (line ?? 0);
   }
 }
 
 /** @type {(error: unknown) => Problem} */
-export const asProblem = (error) => (error instanceof Problem ? error : new Problem({kind: "internal", message: String(error)}));
+export const asProblem = (error) =>
+  error instanceof Problem ? error : new Problem({kind: "internal", message: String(error)});
 
-const unreachable = () => new Problem({kind: "offline", message: "trainsim does not answer. Is `trainsim serve` still running?"});
+const unreachable = () =>
+  new Problem({kind: "offline", message: "trainsim does not answer. Is `trainsim serve` still running?"});
 
 /** @param {string} path @param {object} [request] @param {AbortSignal} [signal] */
 async function ask(path, request, signal) {
   const body = request && new Blob([JSON.stringify(request)], {type: "application/json"});
-  if (body && body.size > largestRequestBytes) throw new Problem({message: "That is more than the 16 MiB that the page can send."});
+  if (body && body.size > largestRequestBytes)
+    throw new Problem({message: "That is more than the 16 MiB that the page can send."});
   const response = await fetch(path, {method: body ? "POST" : "GET", body, signal}).catch(() => {
     throw unreachable();
   });
   if (response.ok) return response;
   const refusal = await response.json().catch(() => ({}));
-  throw new Problem(refusal.error ?? {kind: "internal", message: `trainsim refused the request, with status ${response.status}.`});
+  throw new Problem(
+    refusal.error ?? {kind: "internal", message: `trainsim refused the request, with status ${response.status}.`},
+  );
 }
 
 /** @type {() => Promise<Start>} */

@@ -16,10 +16,14 @@ import {duration} from "./units.js";
 export function study(command, start) {
   const task = new Task(byId(command));
   const form = find(`#${command} form`, HTMLFormElement);
-  task.retry = () => start(task, [...form.querySelectorAll("input")].flatMap(({name, type, checked, value}) => {
-    if (type === "checkbox") return checked ? [`--${name}`] : [];
-    return value.trim() ? [`--${name}=${value.trim().replace(/,\s+/g, ",")}`] : [];
-  }));
+  task.retry = () =>
+    start(
+      task,
+      [...form.querySelectorAll("input")].flatMap(({name, type, checked, value}) => {
+        if (type === "checkbox") return checked ? [`--${name}`] : [];
+        return value.trim() ? [`--${name}=${value.trim().replace(/,\s+/g, ",")}`] : [];
+      }),
+    );
   form.onsubmit = (event) => {
     event.preventDefault();
     task.retry();
@@ -31,7 +35,7 @@ export function study(command, start) {
 function scenarioStudy(command, draft, offersFor) {
   const made = study(command, async (task, options) => {
     await draft.edits;
-    const answer = await task.start(draft.request(command, [...draft.nameOption(), ...options]));
+    const answer = await task.start(draft.request(command, options));
     if (answer) task.offers.append(...offersFor(answer.result));
   });
   draft.on("editing", () => made.outdate());
@@ -39,21 +43,32 @@ function scenarioStudy(command, draft, offersFor) {
 }
 
 /** @type {(draft: Draft, schema: import("./server.js").Schema, apply: Apply) => Task} */
-export const searchStudy = (draft, schema, apply) => scenarioStudy("search", draft, ({results}) =>
-  results.map((/** @type {any} */ found, /** @type {number} */ rank) =>
-    button(`${rank + 1}. Use ${found.layout}`, () => apply(fixedLayout(draft, schema, found)), rank === 0 ? "primary" : "")));
+export const searchStudy = (draft, schema, apply) =>
+  scenarioStudy("search", draft, ({results}) =>
+    results.map((/** @type {any} */ found, /** @type {number} */ rank) => {
+      const use = () => apply(fixedLayout(draft, schema, found));
+      const offer = rank === 0 ? button("Use the fastest", use, "primary") : button(`Use no. ${rank + 1}`, use);
+      return Object.assign(offer, {title: found.layout});
+    }),
+  );
 
 /** @type {(draft: Draft, apply: Apply) => Task} */
-export const tuneStudy = (draft, apply) => scenarioStudy("tune", draft, ({baseline, results}) =>
-  results.filter((/** @type {any} */ tuned) => tuned.best_interval_s).map((/** @type {any} */ tuned) => {
-    /** @type {(seconds: number) => string} */
-    const written = (seconds) => duration(seconds).replace(/[ ,]/g, "");
-    const changes = {"checkpoint.interval": written(tuned.best_interval_s)};
-    const label = `Save every ${duration(tuned.best_interval_s)}`;
-    if (tuned.restart_s === baseline.restart_s) return button(label, () => apply(changes), "primary");
-    // An interval is the best only for the restart time that it was tuned with.
-    return button(`${label}, restart in ${duration(tuned.restart_s)}`, () => apply({...changes, "recovery.restart": written(tuned.restart_s)}));
-  }));
+export const tuneStudy = (draft, apply) =>
+  scenarioStudy("tune", draft, ({baseline, results}) =>
+    results
+      .filter((/** @type {any} */ tuned) => tuned.best_interval_s)
+      .map((/** @type {any} */ tuned) => {
+        /** @type {(seconds: number) => string} */
+        const written = (seconds) => duration(seconds).replace(/[ ,]/g, "");
+        const changes = {"checkpoint.interval": written(tuned.best_interval_s)};
+        const label = `Save every ${duration(tuned.best_interval_s)}`;
+        if (tuned.restart_s === baseline.restart_s) return button(label, () => apply(changes), "primary");
+        // An interval is the best only for the restart time that it was tuned with.
+        return button(`${label}, restart in ${duration(tuned.restart_s)}`, () =>
+          apply({...changes, "recovery.restart": written(tuned.restart_s)}),
+        );
+      }),
+  );
 
 /**
  * A command that reads a file of its own kind.
@@ -61,11 +76,14 @@ export const tuneStudy = (draft, apply) => scenarioStudy("tune", draft, ({baseli
  */
 export function fileStudy(command, draft) {
   const editor = new Editor(byId(`${command}-editor`), draft, `The ${command}, as YAML`);
-  const made = study(command, (task, options) => task.start(draft.request(command, options), (problem) => {
-    const isInFile = problem.line > 0;
-    editor.showProblem(isInFile ? problem : undefined);
-    task.fail(problem, isInFile ? [button("Go to the YAML", () => editor.focus(), "link")] : []);
-  }));
+  const made = study(command, async (task, options) => {
+    await draft.edits;
+    await task.start(draft.request(command, options), (problem) => {
+      const isInFile = problem.line > 0;
+      editor.showProblem(isInFile ? problem : undefined);
+      task.fail(problem, isInFile ? [button("Go to the YAML", () => editor.focus(), "link")] : []);
+    });
+  });
   draft.on("editing", () => made.outdate());
   draft.on("settled", () => editor.showProblem(draft.problem));
   return made;

@@ -4,7 +4,9 @@ import {byId} from "./dom.js";
 export class Tabs {
   /** @param {HTMLElement} list @param {(name: string) => void} onSelect */
   constructor(list, onSelect = () => {}) {
-    this.tabs = new Map([...list.querySelectorAll("button")].map((tab) => [tab.getAttribute("aria-controls") ?? "", tab]));
+    this.tabs = new Map(
+      [...list.querySelectorAll("button")].map((tab) => [tab.getAttribute("aria-controls") ?? "", tab]),
+    );
     this.onSelect = onSelect;
     const names = [...this.tabs.keys()];
     this.selected = names[0];

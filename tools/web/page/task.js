@@ -24,7 +24,14 @@ export class Task extends EventTarget {
     this.problemBox.setAttribute("role", "alert");
     /** Buttons that act on the result. */
     this.offers = element("div", {className: "offers"});
-    const status = element("div", {className: "status"}, this.progress, this.words, this.cancelButton, this.retryButton);
+    const status = element(
+      "div",
+      {className: "status"},
+      this.progress,
+      this.words,
+      this.cancelButton,
+      this.retryButton,
+    );
     panel.append(status, this.problemBox, this.offers, this.report.node);
     this.controller = new AbortController();
     this.retry = () => {};
@@ -74,7 +81,10 @@ export class Task extends EventTarget {
   /** @param {Problem} problem @param {HTMLElement[]} remedies */
   fail(problem, remedies = []) {
     this.stop("failed");
-    this.problemBox.replaceChildren(element("p", {}, problem.message), element("div", {className: "offers"}, ...remedies));
+    this.problemBox.replaceChildren(
+      element("p", {}, problem.message),
+      element("div", {className: "offers"}, ...remedies),
+    );
     this.problemBox.hidden = false;
     this.retryButton.hidden = problem.kind === "input";
   }

@@ -22,5 +22,5 @@ export function duration(seconds) {
  */
 export function magnitude(text) {
   const [, digits, unit] = /^([\d.]+)\s*([a-z]*)/.exec(text.replace(/[_,]/g, "")) ?? [];
-  return Number(digits) * (unit ? Object.entries(secondsIn).find(([name]) => name === unit)?.[1] ?? NaN : 1);
+  return Number(digits) * (unit ? (Object.entries(secondsIn).find(([name]) => name === unit)?.[1] ?? NaN) : 1);
 }

@@ -8,7 +8,7 @@ import {Task} from "./task.js";
 
 /** @typedef {import("./server.js").Problem} Problem */
 
-const pauseMs = 120;
+const pauseMs = 80;
 
 /** Runs the scenario after every change, and puts each error where it can be mended. */
 export class WhatIf {
@@ -36,7 +36,7 @@ export class WhatIf {
   async run() {
     const {draft, task} = this;
     if (draft.problem) return this.showProblem(draft.problem);
-    const answer = await task.start(draft.request("run", draft.nameOption()), (problem) => this.showProblem(problem));
+    const answer = await task.start(draft.request("run"), (problem) => this.showProblem(problem));
     if (!answer) return;
     this.result = answer.result;
     this.form.clearErrors();
@@ -58,8 +58,14 @@ export class WhatIf {
     if (problem.kind !== "input") return this.task.fail(problem);
     const field = this.form.fieldFor(problem.key);
     const remedies = () => remediesFor(this.draft, problem).map((remedy) => this.remedyButton(remedy));
-    field?.showError(problem.message, element("div", {className: "offers"}, ...remedies()));
-    this.task.fail(problem, [...remedies(), button(field ? "Go to the field" : "Go to the YAML", () => this.reveal(field), "link")]);
+    field?.showError(
+      problem.message.replace(`${field.key}: `, ""),
+      element("div", {className: "offers"}, ...remedies()),
+    );
+    this.task.fail(problem, [
+      ...remedies(),
+      button(field ? "Go to the field" : "Go to the YAML", () => this.reveal(field), "link"),
+    ]);
   }
 
   /** @private @param {import("./field.js").Field | undefined} field */
