@@ -102,7 +102,7 @@ export class Task extends EventTarget {
       cancelled: `Cancelled. ${old}`,
       failed: old,
     }[state];
-    this.progress.removeAttribute("value");
+    this.progress.value = 0;
     this.progress.hidden = this.cancelButton.hidden = state !== "running";
     this.retryButton.hidden = state !== "cancelled" && state !== "stale";
     this.problemBox.hidden = true;
