@@ -14,7 +14,7 @@ import pytest
 import trainsim
 
 # The worker does not end with its parent, so only a signal to the whole group ends it.
-ENDLESS_WITH_A_WORKER = """sleep 1000 &
+ENDLESS_WITH_A_WORKER = """sleep 100 &
 echo '{"progress": {"task": "waiting", "share": 0}}' >&2; wait"""
 CALL = "trainsim.run('job.yaml', html=False, progress=lambda *_: print(flush=True))"
 CONSOLE_SCRIPT = "from trainsim.__main__ import main\nmain()"

@@ -14,7 +14,7 @@ Stream = int | IO[bytes]
 
 # The program has a process group of its own, so that one signal ends all of it. This shell stays in Python's
 # group, to end it where no exception can: on Ctrl-C when another thread made the call, and when Python is killed.
-_GUARD = """trap 'kill -s KILL -- "-$1"' EXIT; trap exit INT HUP TERM; read -r _"""
+_GUARD = """trap 'kill -s KILL -- "-$1"' EXIT; trap exit INT HUP TERM PIPE; echo ready; read -r _"""
 
 
 @contextmanager
@@ -35,11 +35,14 @@ def running(
         guard = subprocess.Popen(
             ["/bin/sh", "-c", _GUARD, "trainsim-guard", str(process.pid)],
             stdin=subprocess.PIPE,
-            stdout=subprocess.DEVNULL,
+            stdout=subprocess.PIPE,
             stderr=subprocess.DEVNULL,
         )
         stack.enter_context(guard)
         stack.callback(guard.kill)
+        # A Ctrl-C that comes before its traps are set ends the guard alone.
+        if guard.stdout is None or not guard.stdout.readline():
+            raise Error("trainsim was interrupted as it started.")
         yield process
 
 
