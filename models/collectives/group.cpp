@@ -8,7 +8,7 @@
 namespace trainsim {
 namespace {
 
-int move_heads_to_front(const Fabric& fabric, std::vector<int>& domain) {
+int move_heads_to_front(const Fabric& fabric, GroupLayout::Domain& domain) {
   auto heads_end = domain.begin();
   for (auto gpu = domain.begin(); gpu != domain.end() && heads_end - domain.begin() < most_rails; ++gpu) {
     const auto shares_nic = [&](int head) { return fabric.gpus[head].nic == fabric.gpus[*gpu].nic; };
@@ -42,7 +42,8 @@ GroupLayout::GroupLayout(const Fabric& fabric, Group group) : gpus(std::move(gro
     for (int head = 0; head < shape.rails; ++head)
       shape.is_even = shape.is_even && rail_of(domain[head]) == rail_of(domains.front()[head]);
   }
-  if (std::ranges::all_of(gpus, [&](int gpu) { return fabric.site_of(gpu) == fabric.site_of(gpus.front()); }))
+  if (fabric.site_count() == 1 ||
+      std::ranges::all_of(gpus, [&](int gpu) { return fabric.site_of(gpu) == fabric.site_of(gpus.front()); }))
     return;
   std::vector<Group> by_site(fabric.site_count());
   // The root's site comes first.

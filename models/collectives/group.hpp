@@ -1,5 +1,6 @@
 #pragma once
 
+#include <boost/container/small_vector.hpp>
 #include <vector>
 
 #include "models/fabric/fabric.hpp"
@@ -32,10 +33,13 @@ struct GroupShape {
 
 /// A group as NCCL lays it out.
 struct GroupLayout {
+  /// Most groups are the two ends of a message, and a large job has millions.
+  using Domain = boost::container::small_vector<int, 2>;
+
   Group gpus;
   GroupShape shape;
   /// In order of first appearance. Each starts with its `shape.rails` heads: GPUs with different NICs.
-  std::vector<std::vector<int>> domains;
+  std::vector<Domain> domains;
   std::vector<GroupLayout> sites;  ///< Its part at each, if there are several.
 
   GroupLayout(const Fabric& fabric, Group group);

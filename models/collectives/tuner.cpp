@@ -96,7 +96,7 @@ RoutedCollective route_collective(Op op, const Algorithm& algorithm, const Group
   const Lanes& lanes = traffic.lanes();
   for (LaneLoad& each : routed.loads) {
     each.amount =
-        Bytes(each.amount) / (lanes.line_rate(each.lane) * usable[lanes.link_of(each.lane).tier]) / ideal;
+        Bytes(each.amount) / (lanes.line_rate(each.lane) * usable[lanes.tier_of(each.lane)]) / ideal;
   }
   const auto& window = interconnect.network.window;
   const double windowed = window ? routed.in_flight * (Bytes(1) / *window) / ideal : 0;

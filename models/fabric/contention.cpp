@@ -1,7 +1,6 @@
 #include "models/fabric/contention.hpp"
 
 #include <algorithm>
-#include <unordered_map>
 #include <utility>
 
 #include "models/random.hpp"
@@ -16,51 +15,63 @@ constexpr int most_repeats = 512;
 constexpr double negligible_share = 0.01;
 constexpr double tolerance = 1e-6;
 
-/// A class of lanes that the same flows load equally.
+/// A lane that its flows could overfill.
 struct Contested {
-  std::vector<int> flows;
-  std::vector<double> busy;
-  double pressure = 0;  ///< Demand over capacity if every stream ran at its top speed.
+  std::span<int> flows;
+  std::span<double> busy;
+  float pressure = 0;  ///< Demand over capacity if every stream ran at its top speed.
 };
 
-std::vector<Contested> contested_lanes(std::span<const FlowDemand> flows, int lane_count) {
+/// Under ECMP there are millions, so they share their storage.
+class ContestedLanes {
+ public:
+  ContestedLanes(std::span<const FlowDemand> flows, std::span<const double> top_speeds, int lane_count) {
+    std::vector<Tally> tallies(lane_count);
+    for (std::size_t flow = 0; flow < flows.size(); ++flow) {
+      for (const LaneLoad& load : flows[flow].busy)
+        tallies[load.lane].add(flows[flow].stream, static_cast<float>(load.amount * top_speeds[flow]));
+    }
+    std::size_t loads = 0;
+    for (const Tally& tally : tallies) loads += tally.is_contested() ? tally.place : 0;
+    flows_.resize(loads);
+    busy_.resize(loads);
+    for (int first = 0; Tally & tally : tallies) {
+      if (!tally.is_contested()) continue;
+      lanes.push_back({std::span(flows_).subspan(first, tally.place),
+                       std::span(busy_).subspan(first, tally.place), tally.pressure});
+      first += std::exchange(tally.place, first);
+    }
+    for (std::size_t flow = 0; flow < flows.size(); ++flow) {
+      for (const LaneLoad& load : flows[flow].busy) {
+        Tally& tally = tallies[load.lane];
+        if (!tally.is_contested()) continue;
+        flows_[tally.place] = static_cast<int>(flow);
+        busy_[tally.place++] = load.amount;
+      }
+    }
+  }
+
+  std::vector<Contested> lanes;
+
+ private:
   struct Tally {
-    std::uint64_t signature = 0;
     float pressure = 0;
     float of_last_stream = 0;
     int last_stream = absent;
-    int contested = absent;
+    int place = 0;  ///< First the count of its loads, and then where the next is stored.
+
+    void add(int stream, float share) {
+      if (std::exchange(last_stream, stream) != stream) of_last_stream = 0;
+      const float larger = std::max(of_last_stream, share);
+      pressure += larger - std::exchange(of_last_stream, larger);
+      ++place;
+    }
+    bool is_contested() const { return pressure >= 1.001F; }
   };
-  std::vector<Tally> tallies(lane_count);
-  for (std::size_t flow = 0; flow < flows.size(); ++flow) {
-    const double speed = flows[flow].top_speed();
-    for (const LaneLoad& load : flows[flow].busy) {
-      Tally& tally = tallies[load.lane];
-      tally.signature = mix(mix(tally.signature, flow),
-                            static_cast<std::uint64_t>(std::llround(load.amount * speed / tolerance)));
-      if (std::exchange(tally.last_stream, flows[flow].stream) != flows[flow].stream)
-        tally.of_last_stream = 0;
-      const float larger = std::max(tally.of_last_stream, static_cast<float>(load.amount * speed));
-      tally.pressure += larger - std::exchange(tally.of_last_stream, larger);
-    }
-  }
-  std::vector<Contested> lanes;
-  std::unordered_map<std::uint64_t, int> seen;
-  for (Tally& tally : tallies) {
-    if (tally.pressure < 1.001F || !seen.try_emplace(tally.signature).second) continue;
-    tally.contested = static_cast<int>(lanes.size());
-    lanes.push_back({.flows = {}, .busy = {}, .pressure = tally.pressure});
-  }
-  for (std::size_t flow = 0; flow < flows.size(); ++flow) {
-    for (const LaneLoad& load : flows[flow].busy) {
-      if (tallies[load.lane].contested == absent) continue;
-      Contested& lane = lanes[tallies[load.lane].contested];
-      lane.flows.push_back(static_cast<int>(flow));
-      lane.busy.push_back(load.amount);
-    }
-  }
-  return lanes;
-}
+
+  std::vector<int> flows_;
+  std::vector<double> busy_;
+};
 
 bool dominates(const Contested& stronger, const Contested& weaker) {
   std::size_t at = 0;
@@ -78,14 +89,14 @@ std::vector<Contested> binding_lanes(std::vector<Contested> lanes, std::size_t f
   const std::size_t lanes_kept_per_flow = std::max(fewest_lanes_per_flow, lane_budget / flow_count);
   std::vector<Contested> kept;
   std::vector<std::vector<std::size_t>> kept_for(flow_count);
-  for (Contested& lane : lanes) {
+  for (const Contested& lane : lanes) {
     const auto has_room = [&](int flow) { return kept_for[flow].size() < lanes_kept_per_flow; };
     if (prune && std::ranges::none_of(lane.flows, has_room)) continue;
     if (std::ranges::any_of(kept_for[lane.flows.front()],
                             [&](std::size_t other) { return dominates(kept[other], lane); }))
       continue;
     for (const int flow : lane.flows) kept_for[flow].push_back(kept.size());
-    kept.push_back(std::move(lane));
+    kept.push_back(lane);
   }
   return kept;
 }
@@ -130,7 +141,8 @@ Constraints find_constraints(std::span<const FlowDemand> flows, int lane_count, 
   }
   if (flows.size() < 2) return constraints;
   const std::vector<double> top_speeds = constraints.capacities;
-  for (const Contested& lane : binding_lanes(contested_lanes(flows, lane_count), flows.size(), prune)) {
+  ContestedLanes contested(flows, top_speeds, lane_count);
+  for (const Contested& lane : binding_lanes(std::move(contested.lanes), flows.size(), prune)) {
     const double unit = unit_load(lane, top_speeds);
     for (std::size_t index = 0; index < lane.flows.size(); ++index) {
       auto& route = constraints.routes[lane.flows[index]];

@@ -41,8 +41,11 @@ Lanes::Lanes(const Fabric& fabric, const NetworkSettings& settings, const Fabric
     first_lane_.push_back(first_lane_.back() + 2 * lanes);
   }
   link_of_lane_.reserve(first_lane_.back());
-  for (int link = 0; link < std::ssize(fabric.links); ++link)
+  tier_of_lane_.reserve(first_lane_.back());
+  for (int link = 0; link < std::ssize(fabric.links); ++link) {
     link_of_lane_.resize(first_lane_[link + 1], link);
+    tier_of_lane_.resize(first_lane_[link + 1], fabric.links[link].tier);
+  }
   carried_.resize(link_of_lane_.size());
 }
 

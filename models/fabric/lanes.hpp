@@ -24,7 +24,7 @@ class Lanes {
 
   int count() const { return static_cast<int>(link_of_lane_.size()); }
   int link_index(int lane) const { return link_of_lane_[lane]; }
-  const Link& link_of(int lane) const { return fabric_.links[link_index(lane)]; }
+  Tier tier_of(int lane) const { return tier_of_lane_[lane]; }
   /// What the job can have of it, before any protocol's overhead.
   Bandwidth line_rate(int lane) const;
   /// A link's lanes in each direction.
@@ -54,6 +54,7 @@ class Lanes {
   double between_switches_;
   std::vector<int> first_lane_;
   std::vector<int> link_of_lane_;
+  std::vector<Tier> tier_of_lane_;
   std::vector<double> carried_;
   std::vector<int> touched_;
   /// For each link and direction. A trunk has thousands of cables, so they are visited once, at the end.

@@ -1,10 +1,11 @@
 #include "models/fabric/sample.hpp"
 
 #include <set>
+#include <utility>
 
 namespace trainsim {
 
-Sample::Sample(const Fabric& fabric, std::span<const int> anchors) : has_(fabric.gpus.size()) {
+Sample::Sample(const Fabric& fabric, const Choice& choice) : has_(fabric.gpus.size()) {
   std::vector<int> parent(fabric.switches.size(), absent);
   for (const Trunk& trunk : fabric.trunks) parent[trunk.lower] = trunk.upper;
   std::vector<int> pod_of_gpu;
@@ -21,7 +22,15 @@ Sample::Sample(const Fabric& fabric, std::span<const int> anchors) : has_(fabric
                       starts_node ? pod : seats_.back().pod, nic.rail});
   }
   std::vector<bool> is_chosen(fabric.switches.size());
-  for (const int anchor : anchors) is_chosen[seats_[anchor].pod] = true;
+  std::vector<int> unchosen_in(fabric.switches.size());
+  for (const Seat& seat : seats_) ++unchosen_in[seat.pod];
+  int chosen = 0;
+  for (std::size_t index = 0; index < choice.anchors.size(); ++index) {
+    if (index >= choice.fewest_anchors && chosen >= choice.enough_gpus) break;
+    const int pod = seats_[choice.anchors[index]].pod;
+    is_chosen[pod] = true;
+    chosen += std::exchange(unchosen_in[pod], 0);
+  }
   // A domain goes in whole, with every pod that its rails reach and all who send through those.
   std::set<int> domains;
   const auto add_domains = [&](const auto& is_wanted) {

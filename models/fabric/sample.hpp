@@ -1,6 +1,5 @@
 #pragma once
 
-#include <span>
 #include <vector>
 
 #include "models/fabric/fabric.hpp"
@@ -14,8 +13,13 @@ class Sample {
   /// Transfers of one relation take paths of one shape.
   static constexpr int relations = 8;
 
-  /// Of the pods that hold these GPUs. With two tiers, a leaf is a pod.
-  Sample(const Fabric& fabric, std::span<const int> anchors);
+  struct Choice {
+    std::vector<int> anchors;  ///< GPUs whose pods are taken, in turn. With two tiers, a leaf is a pod.
+    std::size_t fewest_anchors;
+    int enough_gpus;
+  };
+
+  Sample(const Fabric& fabric, const Choice& choice);
 
   bool has(int gpu) const { return has_[gpu]; }
   int relation(int source, int destination) const {

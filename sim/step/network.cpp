@@ -48,7 +48,7 @@ int Network::flow_for(Communicator& communicator, Op op, const Algorithm& algori
             : route_collective(op, algorithm, plan.shape, plan.groups, interconnect_, traffic_);
     if (options_.free_from) {
       std::erase_if(routed.demand.busy, [&](const LaneLoad& load) {
-        return traffic_.lanes().link_of(load.lane).tier >= options_.free_from;
+        return traffic_.lanes().tier_of(load.lane) >= options_.free_from;
       });
       routed.demand.windowed = 0;
       if (routed.sent_per_byte[Tier::site] > 0) routed.cables = {};
@@ -99,7 +99,7 @@ void Network::choose_watched_lanes() {
   PerEnum<Tier, float> most;
   for (const Flow& flow : flows_) {
     for (const LaneLoad& load : flow.routed.demand.busy) {
-      const Tier tier = traffic_.lanes().link_of(load.lane).tier;
+      const Tier tier = traffic_.lanes().tier_of(load.lane);
       if ((wanted[load.lane] += static_cast<float>(load.amount)) <= most[tier]) continue;
       most[tier] = wanted[load.lane];
       watched[tier] = load.lane;
@@ -196,7 +196,7 @@ std::vector<LinkLoad> Network::link_loads(Seconds time) const {
   std::vector<double> asked(lanes.count());
   for (const Flow& flow : flows_) {
     for (const LaneLoad& load : flow.routed.demand.busy) {
-      if (lanes.link_of(load.lane).tier <= Tier::nic) continue;
+      if (lanes.tier_of(load.lane) <= Tier::nic) continue;
       const int index = lanes.link_index(load.lane);
       LinkLoad& link = links[index];
       link.link = index;
@@ -219,7 +219,7 @@ NetworkUse Network::use_over(Seconds time) const {
     }
     PerEnum<Tier, double> busiest;
     for (const LaneLoad& load : flow.routed.demand.busy) {
-      const Tier place = traffic_.lanes().link_of(load.lane).tier;
+      const Tier place = traffic_.lanes().tier_of(load.lane);
       busiest[place] = std::max(busiest[place], load.amount);
       TierLoad& tier = use.tiers[place];
       lane_load[load.lane] += load.amount * (flow.work / time) * options_.efficiency;

@@ -62,7 +62,7 @@ class Network {
   Network(engine::Simulation& simulation, const Platform& platform, FabricState state,
           const Options& options);
 
-  void keep_to_pods_of(std::span<const int> anchors) { traffic_.keep_to_pods_of(anchors); }
+  void keep_to(const Sample::Choice& pods) { traffic_.keep_to(pods); }
 
   /// The groups run side by side as one flow, with the algorithm that suits `shape`.
   Communicator& add(Role role, int stage, int members, std::vector<GroupLayout> groups,

@@ -1,6 +1,7 @@
 #include "sim/step/step.hpp"
 
 #include <algorithm>
+#include <numbers>
 #include <set>
 
 #include "models/facility/fabric_parts.hpp"
@@ -69,7 +70,7 @@ class StepActors {
                  {scenario.seed, scenario.fold, scenario.job.training.software.collective_efficiency, nullptr,
                   options.free_from}) {
     if (scenario.fold && options.gpus.empty() && layout_.gpus() > options.most_gpus_routed)
-      network_.keep_to_pods_of(anchors());
+      network_.keep_to(sample_of(options.most_gpus_routed / 4));
     add_ranks(options.straggler);
     for (int stage = 0; stage < layout_.pipeline; ++stage) {
       for (const Role role : all_of<Role>()) {
@@ -131,18 +132,17 @@ class StepActors {
  private:
   Rank& actor_of(int rank) { return ranks_[scenario_.fold ? stage_of_rank(layout_, rank) : rank]; }
 
-  /// GPUs of every stage, spread over the replicas.
-  std::vector<int> anchors() const {
-    constexpr int fewest = 12;
-    const int count = std::max(fewest, layout_.pipeline);
-    std::vector<int> gpus;
-    gpus.reserve(count);
-    for (std::int64_t index = 0; index < count; ++index) {
-      const auto replica = static_cast<int>((2 * index + 1) * layout_.data / (2L * count));
-      gpus.push_back(gpus_[index % layout_.pipeline * layout_.stride(Axis::pipeline) +
-                           std::int64_t{replica} * layout_.stride(Axis::data)]);
+  /// Every stage of one replica, and then others, which the golden ratio spreads evenly however many are
+  /// taken.
+  Sample::Choice sample_of(int gpus) const {
+    Sample::Choice choice{{}, static_cast<std::size_t>(layout_.pipeline), gpus};
+    for (int index = 0; index < std::max(gpus, layout_.pipeline); ++index) {
+      const int turn = std::max(1, index + 2 - layout_.pipeline);
+      const auto replica = static_cast<int>(std::fmod(turn * std::numbers::phi, 1) * layout_.data);
+      choice.anchors.push_back(gpus_[index % layout_.pipeline * layout_.stride(Axis::pipeline) +
+                                     replica * layout_.stride(Axis::data)]);
     }
-    return gpus;
+    return choice;
   }
 
   bool is_used(Role role) const {

@@ -82,7 +82,7 @@ TEST(Traffic, TheSpineOnTheWayUpFixesTheCableDown) {
   for (const int gpu : first_gpus(32)) traffic.send(gpu, gpu + 32, 1);
   std::vector<LaneLoad> loads = traffic.take().loads;
   std::erase_if(loads,
-                [&](const LaneLoad& load) { return traffic.lanes().link_of(load.lane).tier != Tier::spine; });
+                [&](const LaneLoad& load) { return traffic.lanes().tier_of(load.lane) != Tier::spine; });
   std::ranges::sort(loads, {}, &LaneLoad::lane);
   ASSERT_EQ(loads.size() % 2, 0);
   for (std::size_t cable = 0; cable < loads.size() / 2; ++cable)

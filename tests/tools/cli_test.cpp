@@ -79,6 +79,7 @@ TEST_F(Cli, TheSchemaHasEveryKeyThatAScenarioResolves) {
                 : found->contains("items") ? &(*found)["items"]
                                            : &found->at("additionalProperties");
         ASSERT_TRUE(found->is_object()) << key;
+        if (found->contains("$ref")) found = &schema;
       }
     }
   }

@@ -78,7 +78,8 @@ Found read_ffn(Said& said) {
 Found read_kv_heads(Said& said) {
   const std::optional<bool> is_grouped = says_latent(said) ? false : said.is_on("group_query_attention");
   // Megatron-DeepSpeed's name.
-  const auto own = is_grouped == true ? said.count("num_query_groups") : said.count("num_key_value_heads");
+  const auto groups = said.count("num_query_groups");
+  const auto own = is_grouped == true ? groups : said.count("num_key_value_heads");
   return found(own || !is_grouped ? own : said.count("num_attention_heads"));
 }
 

@@ -40,6 +40,9 @@ std::optional<NcclRow> parse_nccl_row(const std::vector<std::string_view>& words
       row.has_root = row.has_root || words[at] == "0";
     }
   }
+  // Collectives with a root print equal bandwidths. Otherwise the 0 was a rank's label, in a row that was
+  // cut.
+  row.has_root = row.has_root && row.bus_bandwidth == row.algorithm_bandwidth;
   return row;
 }
 

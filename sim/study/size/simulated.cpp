@@ -10,7 +10,7 @@ namespace {
 /// A first estimate should not take minutes.
 constexpr int most_simulated_gpus = 1 << 16;
 /// An assumption: how much slower a model of the same size, but not of the guessed shape, may well be.
-constexpr double doubt_of_a_guess = 1.25;
+constexpr double doubt_of_a_guess = 4.0 / 3;
 constexpr int most_rounds = 6;
 /// A size that ends this near the deadline is the answer.
 constexpr double near_enough = 0.95;

@@ -182,7 +182,8 @@ TuneResult tune_study(const Grid& grid, const DesignLoader& load, const TuneChoi
                        split(canonical(key), '.').back());
   }
   TuneResult result;
-  double tokens = 0;
+  Seconds work;
+  double first_pace = 0;
   for (int point = 0; point < grid.size(); ++point) {
     const LoadedScenario loaded = load(point);
     const PreparedRun run(loaded.scenario, options);
@@ -205,8 +206,8 @@ TuneResult tune_study(const Grid& grid, const DesignLoader& load, const TuneChoi
       // Savings are for the work that the scenario does as written.
       const Tuner tuner(run, baseline_spares(run, choices), options);
       const Point written = tuner.evaluate({run.plan}, run.scenario.replicas).front();
-      const Seconds work = run.plan.is_window() ? written.time[RunPart::productive] : run.plan.ideal_length();
-      tokens = work.value() * tokens_per_second;
+      work = run.plan.is_window() ? written.time[RunPart::productive] : run.plan.ideal_length();
+      first_pace = tokens_per_second;
       result.baseline = tuner.priced(grid.label(0), run.plan.recovery.restart->mean(),
                                      main.step * save.every_steps, written, work);
       result.stall = save.stall;
@@ -222,7 +223,8 @@ TuneResult tune_study(const Grid& grid, const DesignLoader& load, const TuneChoi
            choices.restarts.empty() ? std::vector{run.plan.recovery.restart} : choices.restarts) {
         const Delay restart = listed.value_or(Delay{usual_restart_time(run.faults.fleet.gpus)});
         options.report("tuning", static_cast<double>(result.options.size()) / (per_point * grid.size()));
-        result.options.push_back(tuner.tune(grid.label(point), restart, Seconds(tokens / tokens_per_second)));
+        result.options.push_back(
+            tuner.tune(grid.label(point), restart, work * (first_pace / tokens_per_second)));
       }
     }
   }

@@ -82,6 +82,7 @@ TEST(Import, FindsWhatIsExpectedInRealFiles) {
     if (contains(line, "auto")) missing.emplace_back("training.global_batch=16");
     const int gpus = expected["gpus"].is_number() ? expected["gpus"].get<int>()
                      : contains(line, "deepseek") ? 1024
+                     : contains(line, "405b")     ? 512
                                                   : 8;
     const LoadedScenario loaded =
         loaded_from(imported(sample("launch") / expected["file"].get<std::string>(), gpus, missing).scenario);

@@ -52,8 +52,7 @@ TEST(Incidents, FindEachColumnByItsHeadingAndItsContent) {
   const IncidentList overnight =
       read_incidents("Node type,Node name,Date,From,To\nH100,a,2027-03-01,23:00,1:00 AM", "x.csv", {});
   EXPECT_EQ(overnight.trace.faults[0].repair, 2 * hour);
-  EXPECT_EQ(overnight.columns,
-            R"(start = "Date" with "From", end = "To", node = "Node name", cause = "Node type")");
+  EXPECT_EQ(overnight.columns, R"(start = "Date" with "From", end = "To", node = "Node name")");
 }
 
 TEST(Incidents, CountTheHostsInACell) {

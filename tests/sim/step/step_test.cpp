@@ -235,8 +235,10 @@ TEST(Step, ASampleOfThePodsStandsForAll) {
                        "parallelism={tensor: 8, pipeline: 4, order: " + order + "}"});
       const StepResult whole = step_of(scenario);
       const StepResult sampled =
-          engine::in_worker([&] { return simulate_step(scenario, {.most_gpus_routed = 1}); });
-      EXPECT_NEAR(sampled.time / whole.time, 1, 0.02) << fabric << order;
+          engine::in_worker([&] { return simulate_step(scenario, {.most_gpus_routed = 8000}); });
+      // It can miss the worst collision, which on so thin a core sets the pace.
+      EXPECT_THAT(sampled.time / whole.time, testing::AllOf(testing::Gt(0.96), testing::Lt(1.002)))
+          << fabric << order;
       for (const Tier tier : {Tier::nvlink, Tier::nic, Tier::spine, Tier::core})
         EXPECT_NEAR(sampled.network.tiers[tier].bytes / whole.network.tiers[tier].bytes, 1, 1e-6);
     }
