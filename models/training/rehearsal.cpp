@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <boost/range/adaptor/reversed.hpp>
 
 #include "models/hardware/kernels.hpp"
 #include "models/training/ideal_network.hpp"
@@ -240,8 +241,7 @@ Seconds rehearse_step(const Job& job, const Blocks& blocks, const Interconnect& 
   for (bool has_moved = true; has_moved;) {
     has_moved = false;
     for (RehearsedStage& stage : stages) has_moved = stage.go_on() || has_moved;
-    for (auto stage = stages.rbegin(); stage != stages.rend(); ++stage)
-      has_moved = stage->go_on() || has_moved;
+    for (RehearsedStage& stage : boost::adaptors::reverse(stages)) has_moved = stage.go_on() || has_moved;
   }
   Seconds ready;
   for (RehearsedStage& stage : stages) ready = std::max(ready, stage.finish());

@@ -32,6 +32,7 @@ static std::vector<std::string> expand_range(const std::string& item) {
     throw InputError("{}: this range has {} values, past the limit of {}. Give it a step, as in 0..1000:100.",
                      in_quotes(item), show_whole(count), show_whole(limits::sweep_points));
   std::vector<std::string> values;
+  values.reserve(static_cast<std::size_t>(count));
   for (int index = 0; index < count; ++index)
     values.push_back(fmt::format("{:.12g}{}", from + index * step, unit));
   return values;

@@ -101,7 +101,7 @@ int execute(const Flags& flags, const Action& action, const std::vector<std::str
     print_whole(verbatim->text);
     return 0;
   }
-  Result& result = std::get<Result>(answer);
+  auto& result = std::get<Result>(answer);
   std::visit(
       [](Remarks& remarks) { std::ranges::move(take_encoding_notes(), std::back_inserter(remarks.notes)); },
       result);

@@ -132,7 +132,7 @@ void ChakraReader::read_groups(std::string_view text, const std::string& file) {
   for (const Tree& group : groups.children) {
     if (group.kind != Tree::Kind::list || !groups.is_map())
       throw InputError(
-          "{}: this is no list of ranks. Write the process groups as {{\"1\": [0, 1], \"2\": [2, 3]}}.",
+          R"({}: this is no list of ranks. Write the process groups as {{"1": [0, 1], "2": [2, 3]}}.)",
           group.place.text());
     define_group(group.key, ranks_in(group), group.place.text());
   }

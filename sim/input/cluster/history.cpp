@@ -85,6 +85,13 @@ class HistoryReader {
     if (column == absent ||
         is_listed(lowercase(row.cells[column]), "unknown none unlimited partition_limit infinite n/a nan"))
       return {};
+    // A spreadsheet that separates with semicolons also groups thousands with points.
+    static const RE2 grouped(R"([1-9]\d{0,2}(\.\d{3})+)");
+    if (table_.separator() == ';' && RE2::FullMatch(row.cells[column], grouped))
+      throw BadValue(
+          "{}: {} may be thousands or decimals. Save the file with no separator of thousands, or with "
+          "commas between its columns.",
+          table_.heading(column), in_quotes(row.cells[column]));
     if (!row.cells[column].empty()) used_.insert(column);
     return row.cells[column];
   }

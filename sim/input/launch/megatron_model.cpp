@@ -59,6 +59,7 @@ Found read_pattern(Said& said) {
 void write_expert_layers(Written& out) {
   const Model& model = out.job.model;
   std::vector<int> marks;
+  marks.reserve(model.layers);
   for (int index = 0; index < model.layers; ++index)
     marks.push_back(static_cast<int>(std::ranges::count(model.layer_at(index), Sublayer::experts)));
   const auto dense = std::ranges::count(marks, 0);

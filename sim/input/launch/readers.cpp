@@ -242,9 +242,13 @@ std::optional<Arguments> read_launch_file(std::string_view text, const std::stri
   const auto as_tree = [&] { return parse_yaml(text, Place::in({file}).source); };
   if (has(R"((?m)^\s*\[\s*(job|model|training|parallelism|activation_checkpoint)\s*\])"))
     return read_titan_toml(text, file);
-  if (has(R"(^\s*\{)") &&
-      has(R"re("(train_batch_size|train_micro_batch_size_per_gpu|zero_optimization|gradient_accumulation_steps)")re"))
-    return read_deepspeed(as_tree(), file);
+  if (has(R"(^(\s*(//|#).*\n)*\s*\{)") &&
+      has(R"re("(train_batch_size|train_micro_batch_size_per_gpu|zero_optimization|gradient_accumulation_steps)")re")) {
+    // DeepSpeed allows comments, which YAML spells differently.
+    std::string commented(text);
+    RE2::GlobalReplace(&commented, R"((?m)(^|\s)//)", R"(\1#)");
+    return read_deepspeed(parse_yaml(commented, Place::in({file}).source), file);
+  }
   if (has(R"re((?m)^\s*["']?--[\w-]+["']?\s*:)re")) {
     const Tree tree = as_tree();
     if (const Tree* flags = map_of_flags(tree)) return read_flag_map(*flags, file);

@@ -45,7 +45,7 @@ Mapping switch_row(std::string_view key, std::string_view name, bool usual, bool
 }
 
 Mapping choice_row(std::string_view key, std::string_view name,
-                   std::vector<std::pair<std::string, std::string>> words, const char* usual) {
+                   const std::vector<std::pair<std::string, std::string>>& words, const char* usual) {
   const auto read = [=](Said& said) -> Found {
     const std::vector<std::string> given = said.words(name);
     const Found theirs = given.empty() ? said.word(name, usual) : given.front();
@@ -64,7 +64,7 @@ Mapping choice_row(std::string_view key, std::string_view name,
           }};
 }
 
-Mapping only_if(bool (*is_read)(Said&), bool (*is_written)(const Written&), Mapping row) {
+Mapping only_if(bool (*is_read)(Said&), bool (*is_written)(const Written&), const Mapping& row) {
   return {row.key,
           [=, read = row.read](Said& said) {
             const bool applies = is_read(said);

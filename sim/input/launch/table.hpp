@@ -82,9 +82,9 @@ Mapping count_row(std::string_view key, std::string_view name, std::optional<std
 Mapping switch_row(std::string_view key, std::string_view name, bool usual = false, bool is_opposite = false);
 /// Pairs of their word and ours. The first of ours that matches is written.
 Mapping choice_row(std::string_view key, std::string_view name,
-                   std::vector<std::pair<std::string, std::string>> words, const char* usual);
+                   const std::vector<std::pair<std::string, std::string>>& words, const char* usual);
 /// A row that is neither read nor written where it changes nothing.
-Mapping only_if(bool (*is_read)(Said&), bool (*is_written)(const Written&), Mapping row);
+Mapping only_if(bool (*is_read)(Said&), bool (*is_written)(const Written&), const Mapping& row);
 
 /// Writes out repeats such as (tt|)*3 and [0]*3+[1]*11.
 std::string with_repeats(Said& said, std::string_view name);

@@ -120,9 +120,11 @@ Survey wiring_of(const std::vector<SlurmEntry>& entries, const std::string& file
 
 /// Beside a tree, blocks say only which nodes share a rack.
 Survey survey_of(std::vector<SlurmEntry> entries, const std::string& file) {
-  const auto blocks = std::ranges::stable_partition(entries, std::logical_not(), &SlurmEntry::is_block);
+  const std::span blocks(std::stable_partition(entries.begin(), entries.end(),
+                                               [](const SlurmEntry& entry) { return !entry.is_block; }),
+                         entries.end());
   if (blocks.empty() || blocks.size() == entries.size()) return wiring_of(entries, file);
-  Survey survey = wiring_of({entries.begin(), blocks.begin()}, file);
+  Survey survey = wiring_of({entries.begin(), entries.end() - std::ssize(blocks)}, file);
   std::map<std::string, int> block_of;
   for (const Survey::Node& node : wiring_of({blocks.begin(), blocks.end()}, file).nodes)
     block_of[node.name] = node.block;

@@ -82,13 +82,13 @@ Report report_of(const SlurmSubmission& submitted) {
 }
 
 Report report_of(const SweepResult& sweep) {
-  constexpr std::size_t most_rows = 40;
+  constexpr std::size_t most_points = 40;
   Report report{fmt::format("{} of {} points are in {}: {} ran now, {} were done before, {} failed",
                             sweep.points.size(), sweep.grid.size(), sweep.table, sweep.ran, sweep.resumed,
                             sweep.failed)};
   Table& table = report.tables.emplace_back(Table{sweep.grid.keys()});
   table.header.insert(table.header.end(), {"step", "MFU", "goodput", "cost", ""});
-  for (const SweepPoint& point : std::span(sweep.points).first(std::min(most_rows, sweep.points.size()))) {
+  for (const SweepPoint& point : std::span(sweep.points).first(std::min(most_points, sweep.points.size()))) {
     Row& row = table.rows.emplace_back(sweep.grid.values(point.index));
     row.insert(row.end(), {shown(point.get<Seconds>(Figure::step)), percent(point.get(Figure::mfu)),
                            percent(point.get(Figure::goodput)), shown(point.get<Dollars>(Figure::cost)),
@@ -96,8 +96,8 @@ Report report_of(const SweepResult& sweep) {
                            : point.figures[Figure::fits] == SweepPoint::Cell(false) ? "does not fit"
                                                                                     : ""});
   }
-  if (sweep.points.size() > most_rows)
-    report.notes.push_back(fmt::format("These are the first {} rows.", most_rows));
+  if (sweep.points.size() > most_points)
+    report.notes.push_back(fmt::format("These are the first {} rows.", most_points));
   return report;
 }
 

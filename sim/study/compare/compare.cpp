@@ -125,9 +125,11 @@ void warn_of_pinned_layouts(CompareResult& result, const Grid& grid, const Desig
       distinct.push_back(index);
   }
   if (distinct.size() < 2 || std::ranges::any_of(grid.keys(), varies_layout)) return;
-  if (distinct.size() > most_searches)
-    return result.notes.push_back(
+  if (distinct.size() > most_searches) {
+    result.notes.emplace_back(
         "With so many designs, no search checks that their layouts suit them. --best-layouts does.");
+    return;
+  }
 
   std::vector<Candidate> best(distinct.size());
   std::vector<double> losses(distinct.size());

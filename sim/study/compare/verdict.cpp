@@ -86,6 +86,7 @@ bool differ_in(Figure Design::*figure, const Design& first, const Design& second
 
 void add_odds(std::vector<Design>& designs) {
   std::vector<StepError> errors;
+  errors.reserve(designs.size());
   for (const Design& design : designs) errors.push_back(design.step_error());
   const std::vector<Draws> factors = draw_step_factors(errors, designs.front().seed);
   const auto odds_by = [&](auto Design::*figure) {

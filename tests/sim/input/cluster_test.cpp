@@ -92,6 +92,8 @@ TEST(History, NamesTheRowAtFault) {
     EXPECT_THAT(refusal([&, text = start + row] { history_of(text, "{x: {}}"); }), HasSubstr(message));
   EXPECT_THAT(refusal([] { history_of("job,submit_s,gpus\na,0,8\n"); }),
               HasSubstr("jobs.txt:1: has no column duration_s"));
+  EXPECT_THAT(refusal([] { history_of("job;submit_s;gpus;duration_s\na;0;8;46.520\n"); }),
+              HasSubstr("jobs.txt:2: duration_s: \"46.520\" may be thousands"));
 }
 
 TEST(ClusterFile, PlacesItsErrors) {

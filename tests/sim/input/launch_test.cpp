@@ -56,6 +56,13 @@ TEST(Import, FillsInTorchtitansAndDeepSpeeds) {
   EXPECT_TRUE(zero.training.software.data_overlap);
 }
 
+TEST(Import, ReadsDeepSpeedsJsonWithComments) {
+  const auto read = read_launch_file(
+      "// Ours\n{\"train_batch_size\": 48, // In all\n\"bf16\": {\"enabled\": true}}", "x.json");
+  const auto keys = translate(read.value(), Tree::map({}), 8).keys;
+  EXPECT_EQ(std::ranges::find(keys, "training.global_batch", &Translated::key)->value, "48");
+}
+
 TEST(Import, AsksForWhatIsMissingAndRunsNoScript) {
   EXPECT_THAT(refusal([] { job_in("deepspeed.json"); }),
               testing::AllOf(HasSubstr("--gpus"), HasSubstr("--model"), HasSubstr("sequence_length")));
@@ -145,7 +152,7 @@ TEST(TrainingLog, ReadsEachFrameworksReports) {
   for (const std::string line : {" iteration 2/6 | elapsed time per iteration (ms): 430.0/431.5 |",
                                  "global_step: 2 | train_step_timing in s: 0.43",
                                  "Epoch 0: 2/6 [00:01, train_step_timing in s=0.430]"})
-    EXPECT_DOUBLE_EQ(log_of(line + "\n" + line).runs.at(0).step_time.value(), 0.43) << line;
+    EXPECT_DOUBLE_EQ(log_of(fmt::format("{0}\n{0}", line)).runs.at(0).step_time.value(), 0.43) << line;
   const TrainingLog titan = log_of(
       "Building 2-D device mesh with ['dp_shard', 'tp'], [16, 8]\nstep: 1 tps: 12\n\x1B[31mstep: 10 "
       "\x1B[34mtps: 8,000");
