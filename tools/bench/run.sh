@@ -67,11 +67,11 @@ measure 1 $trainsim plan tools/bench/twelve-designs.yaml
 row "\`plan\`: twelve designs of up to 3,800 GPUs, for a 400B MoE, a 70B model and fine-tunes"
 line=$(grep -m 1 'elapsed time per iteration' scenarios/own-cluster/train.log)
 { cat scenarios/own-cluster/train.log && head -c 200000000 < <(yes "$line") && echo; } >"$work/long.log"
-measure 1 $trainsim calibrate scenarios/own-cluster/llama3-8b.yaml --log "$work/long.log"
+measure 1 $trainsim calibrate scenarios/own-cluster/llama3-8b.yaml --training-log "$work/long.log" -o "$work/fitted.yaml"
 row "\`calibrate\` on a training log of 200 MB"
 compile build screen_layouts
 measure 3 build/bin/screen_layouts $llama
-row "Screening alone: $(cat "$work/output") layouts a second"
+row "Screening alone, with a rehearsal of all that fit: $(cat "$work/output") layouts a second"
 
 # The released version is built beside this one, so that both meet the same machine.
 released=build/released/build/bin/trainsim
@@ -83,15 +83,15 @@ fi
 echo
 echo "| Change | Before | After | Ratio |"
 echo "|---|--:|--:|--:|"
-# versus LABEL "ARGUMENTS" "BEFORE" "AFTER" [PROGRAM BEFORE]: the median of five pairs, because a machine's speed drifts.
+# versus LABEL "ARGUMENTS" "BEFORE" "AFTER" [PROGRAM BEFORE]: the median of three pairs, because a machine's speed drifts.
 versus() {
   local words before pair
-  for ((pair = 0; pair < 5; pair++)); do
+  for ((pair = 0; pair < 3; pair++)); do
     read -ra words <<<"$2 $3" && measure 1 "${5:-$trainsim}" "${words[@]}"
     before=$seconds
     read -ra words <<<"$2 $4" && measure 1 $trainsim "${words[@]}"
     echo "$before $seconds $(ratio "$seconds" "$before")"
-  done | sort -n -k3 | awk -v label="$1" 'NR == 3 { print "| " label " | " $1 " s | " $2 " s | " $3 " |" }'
+  done | sort -n -k3 | awk -v label="$1" 'NR == 2 { print "| " label " | " $1 " s | " $2 " s | " $3 " |" }'
 }
 replay="run $llama --set model=null --set training.step_time=6.5s --set checkpoint.stall=1s --set recovery.load=4s"
 versus "Llama 3, from version 0.1.0 to this one" "run $llama" "" "" $released
