@@ -8,6 +8,8 @@ need node-typescript eslint
 tsc --project tools/web
 # Only Debian's own build of Node looks there without being told.
 export NODE_PATH=/usr/share/nodejs
-eslint --no-eslintrc --config tools/web/eslintrc.json --parser-options sourceType:module --global drawCharts \
+# The default format needs packages that Debian only recommends.
+eslint=(eslint --no-eslintrc --config tools/web/eslintrc.json --format unix)
+"${eslint[@]}" --parser-options sourceType:module --global drawCharts \
   --rule 'max-len: [error, 120]' tools/web/page
-eslint --no-eslintrc --config tools/web/eslintrc.json sim/output/page/charts.js
+"${eslint[@]}" sim/output/page/charts.js
