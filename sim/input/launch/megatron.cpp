@@ -296,18 +296,17 @@ Found read_attention_kernel(Said& said) {
 }
 
 std::vector<Mapping> megatron_layout_rows() {
-  const auto with_experts = [](Mapping row) {
+  const auto with_experts = [](const Mapping& row) {
     return only_if([](Said& said) { return said.count("num_experts") > 1 || !said.knows("num_experts"); },
-                   [](const Written& out) { return out.job.model.moe.has_value(); }, std::move(row));
+                   [](const Written& out) { return out.job.model.moe.has_value(); }, row);
   };
-  const auto with_tensor = [](Mapping row) {
+  const auto with_tensor = [](const Mapping& row) {
     return only_if([](Said& said) { return degree(said, "tensor_model_parallel_size") > 1; },
-                   [](const Written& out) { return out.layout.tensor > 1; }, std::move(row));
+                   [](const Written& out) { return out.layout.tensor > 1; }, row);
   };
-  const auto with_fp8 = [](Mapping row) {
+  const auto with_fp8 = [](const Mapping& row) {
     return only_if([](Said& said) { return read_megatron_precision(said) == "fp8"; },
-                   [](const Written& out) { return out.job.training.precision == Precision::fp8; },
-                   std::move(row));
+                   [](const Written& out) { return out.job.training.precision == Precision::fp8; }, row);
   };
   return {
       count_row("training.sequence_length", "seq_length"),

@@ -11,20 +11,19 @@ bool says_experts(Said& said) { return said.count("num_experts") > 1; }
 bool says_latent(Said& said) { return said.on("multi_latent_attention"); }
 bool says_window(Said& said) { return said.word("window_size").has_value(); }
 
-Mapping of_experts(Mapping row) {
+Mapping of_experts(const Mapping& row) {
   return only_if(
-      says_experts, [](const Written& out) { return out.job.model.moe.has_value(); }, std::move(row));
+      says_experts, [](const Written& out) { return out.job.model.moe.has_value(); }, row);
 }
 
-Mapping of_latent(Mapping row) {
+Mapping of_latent(const Mapping& row) {
   return only_if(
-      says_latent, [](const Written& out) { return out.job.model.latent_attention.has_value(); },
-      std::move(row));
+      says_latent, [](const Written& out) { return out.job.model.latent_attention.has_value(); }, row);
 }
 
-Mapping of_plain_attention(Mapping row) {
+Mapping of_plain_attention(const Mapping& row) {
   return only_if([](Said& said) { return !says_latent(said); },
-                 [](const Written& out) { return !out.job.model.latent_attention; }, std::move(row));
+                 [](const Written& out) { return !out.job.model.latent_attention; }, row);
 }
 
 /// For a model that is named besides, and has what the file has not.

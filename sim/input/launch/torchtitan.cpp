@@ -161,9 +161,9 @@ bool says_saves(Said& said) {
 }
 
 std::vector<Mapping> titan_rows() {
-  const auto with_pipeline = [](Mapping row) {
+  const auto with_pipeline = [](const Mapping& row) {
     return only_if([](Said& said) { return titan_degree(said, "pipeline_parallel") > 1; },
-                   [](const Written& out) { return out.layout.pipeline > 1; }, std::move(row));
+                   [](const Written& out) { return out.layout.pipeline > 1; }, row);
   };
   const auto saves_in_steps = [](const Written& out) {
     const auto& interval = out.scenario.checkpoint.tiers[Store::shared].interval;
