@@ -21,8 +21,8 @@ XmlPlatform read_xml(const std::string& text) {
   return read_platform_xml(text, "test.xml", warnings);
 }
 
-Platform imported(const std::string& text, const std::string& settings = "{gpu: h100-sxm}",
-                  std::vector<std::string>* notes = nullptr) {
+Platform from_survey(const std::string& text, const std::string& settings = "{gpu: h100-sxm}",
+                     std::vector<std::string>* notes = nullptr) {
   Reading reading;
   Platform platform = complete_platform(read_survey(text, "test"), yaml(settings), reading);
   EXPECT_EQ(read_xml(write_platform_xml(platform, reading)).fabric, platform.fabric);
@@ -84,34 +84,35 @@ TEST(PlatformXml, NamesTheElementThatWouldBreakSimGrid) {
 
 TEST(Import, ReadsASlurmTree) {
   std::vector<std::string> notes;
-  const Platform platform = imported(project_text("tests/data/topology.conf"),
-                                     "{gpu: h100-sxm, fabric: {oversubscription: 2}}", &notes);
+  const Platform platform = from_survey(project_text("tests/data/topology.conf"),
+                                        "{gpu: h100-sxm, fabric: {oversubscription: 2}}", &notes);
   EXPECT_EQ(platform.fabric.node_count(), 10);
   EXPECT_EQ(platform.fabric.node_names.back(), "big2-n2");
   EXPECT_EQ(platform.parts().cables[Tier::spine], 40);
   EXPECT_THAT(notes, testing::Contains(HasSubstr("assumed 8 x 400 Gb/s")));
-  EXPECT_EQ(imported("switchname = a nodes = \"n[1-2], n3\" \\\n linkspeed=1").fabric.node_count(), 3);
-  EXPECT_THAT(refusal([] { imported("SwitchName=a Switches=b Nodes=n\nSwitchName=b Switches=a"); }),
+  EXPECT_EQ(from_survey("switchname = a nodes = \"n[1-2], n3\" \\\n linkspeed=1").fabric.node_count(), 3);
+  EXPECT_THAT(refusal([] { from_survey("SwitchName=a Switches=b Nodes=n\nSwitchName=b Switches=a"); }),
               HasSubstr("cycle"));
-  EXPECT_THAT(refusal([] { imported("\nSwitchName=a Switches=b"); }),
+  EXPECT_THAT(refusal([] { from_survey("\nSwitchName=a Switches=b"); }),
               HasSubstr("test:2: the switch \"b\" is not defined"));
 }
 
 TEST(Import, MakesEachBlockADomain) {
-  EXPECT_THAT(imported(project_text("tests/data/topology.yaml"), "{gpu: gb200}").fabric.gpus_by_domain(),
+  EXPECT_THAT(from_survey(project_text("tests/data/topology.yaml"), "{gpu: gb200}").fabric.gpus_by_domain(),
               testing::ElementsAre(testing::SizeIs(72), testing::SizeIs(64)));
 }
 
 TEST(Import, CutsABlockThatIsLargerThanADomain) {
-  EXPECT_THAT(imported("BlockName=b Nodes=n[1-36]", "{gpu: gb200}").fabric.gpus_by_domain(),
+  EXPECT_THAT(from_survey("BlockName=b Nodes=n[1-36]", "{gpu: gb200}").fabric.gpus_by_domain(),
               testing::ElementsAre(testing::SizeIs(72), testing::SizeIs(72)));
 }
 
 TEST(Import, ReadsWhatScontrolShows) {
-  EXPECT_EQ(imported("SwitchName=a Level=0 Nodes=n[1-2]\nSwitchName=b Level=0 Nodes=n3\nSwitchName=top "
-                     "Level=1 Nodes=n[1-3] Switches=a,b")
-                .fabric,
-            imported("SwitchName=a Nodes=n[1-2]\nSwitchName=b Nodes=n3\nSwitchName=top Switches=a,b").fabric);
+  EXPECT_EQ(
+      from_survey("SwitchName=a Level=0 Nodes=n[1-2]\nSwitchName=b Level=0 Nodes=n3\nSwitchName=top "
+                  "Level=1 Nodes=n[1-3] Switches=a,b")
+          .fabric,
+      from_survey("SwitchName=a Nodes=n[1-2]\nSwitchName=b Nodes=n3\nSwitchName=top Switches=a,b").fabric);
 }
 
 TEST(Import, KeepsTheFastestNics) {
@@ -128,7 +129,7 @@ TEST(Import, KeepsTheFastestNics) {
 TEST(Import, KeepsTheCablesOfAnInfinibandDump) {
   std::vector<std::string> notes;
   const Platform platform =
-      imported(project_text("tests/data/ibnetdiscover.txt"), "{gpu: h100-sxm, gpus_per_node: 2}", &notes);
+      from_survey(project_text("tests/data/ibnetdiscover.txt"), "{gpu: h100-sxm, gpus_per_node: 2}", &notes);
   const BillOfMaterials parts = platform.parts();
   EXPECT_EQ(std::tuple(platform.fabric.node_count(), parts.leaf_switches, parts.spine_switches,
                        parts.cables[Tier::nic], parts.cables[Tier::spine]),
@@ -143,7 +144,7 @@ TEST(Import, KeepsTheCablesOfAnInfinibandDump) {
 
 TEST(Import, ReadsRealFiles) {
   REQUIRE_SAMPLES();
-  const auto real = [](const std::string& name) { return imported(read_text(sample(name), 1U << 20U)); };
+  const auto real = [](const std::string& name) { return from_survey(read_text(sample(name), 1U << 20U)); };
   EXPECT_EQ(real("slurm-topology/slurm_testcase3.conf").fabric.node_count(), 400);
   EXPECT_EQ(real("slurm-topology/block_azure_nvl72.conf").fabric.node_count(), 72);
   EXPECT_EQ(real("slurm-topology/tree_circe_no_root.conf").parts().tiers, 2);
