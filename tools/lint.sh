@@ -25,6 +25,4 @@ fi
 jq -r '.[].file | select(contains("/embedded/") | not)' build/compile_commands.json |
   xargs -d '\n' -n 1 -P "$(nproc)" clang-tidy -p build --quiet --config-file=.clang-tidy \
     --extra-arg=-Wno-unknown-warning-option 2> >(grep -v 'warnings generated' >&2)
-printf '%s\n' tests/fuzz/*.cpp docs/example/*.cpp |
-  xargs -P "$(nproc)" -I FILE clang-tidy --quiet FILE -- -std=c++20 -I. -Isim/library/include \
-    2> >(grep -v 'warnings generated' >&2)
+clang-tidy --quiet tests/fuzz/*.cpp docs/example/*.cpp -- -std=c++20 -I. -Isim/library/include 2> >(grep -v 'warnings generated' >&2)

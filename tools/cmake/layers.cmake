@@ -5,7 +5,7 @@ function(use_project_options target)
                          # GCC 12 reports overlaps in std::string's operator+ that cannot happen (its bug 105329).
                          $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict>)
   target_compile_definitions(${target} PRIVATE TRAINSIM_VERSION="${PROJECT_VERSION}")
-  set_target_properties(${target} PROPERTIES UNITY_BUILD ${TRAINSIM_UNITY} UNITY_BUILD_BATCH_SIZE 26)
+  set_target_properties(${target} PROPERTIES UNITY_BUILD ${TRAINSIM_UNITY} UNITY_BUILD_BATCH_SIZE 12)
   if(TRAINSIM_SANITIZE)
     target_compile_definitions(${target} PRIVATE _GLIBCXX_ASSERTIONS)
     target_compile_options(${target} PRIVATE -fsanitize=address,undefined,float-cast-overflow
