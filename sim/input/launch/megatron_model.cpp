@@ -1,10 +1,10 @@
 #include "models/limits.hpp"
-#include "sim/input/launch/table.hpp"
+#include "sim/input/launch/megatron.hpp"
 #include "sim/text/text.hpp"
 
 // A model's shape in Megatron's flags.
 
-namespace trainsim {
+namespace trainsim::megatron {
 namespace {
 
 bool says_experts(Said& said) { return said.count("num_experts") > 1; }
@@ -99,7 +99,7 @@ void write_positions(Written& out) {
 
 }  // namespace
 
-std::vector<Mapping> megatron_model_rows() {
+std::vector<Mapping> model_rows() {
   const auto has_window = [](const Written& out) {
     return out.job.model.sliding_window && out.job.model.pattern.empty();
   };
@@ -182,4 +182,4 @@ std::vector<Mapping> megatron_model_rows() {
   };
 }
 
-}  // namespace trainsim
+}  // namespace trainsim::megatron

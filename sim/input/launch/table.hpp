@@ -69,7 +69,6 @@ const Dialect& dialect_of(Framework framework);
 const Dialect& megatron_dialect();
 const Dialect& titan_dialect();
 const Dialect& deepspeed_dialect();
-std::vector<Mapping> megatron_model_rows();
 
 inline Found found(std::optional<std::int64_t> number) {
   return number ? Found(std::to_string(*number)) : std::nullopt;
