@@ -15,9 +15,12 @@ std::span<const Algorithm> algorithms() {
 
 Interconnect describe_interconnect(const Gpu& gpu, const NetworkSettings& network, const Fabric& fabric) {
   const auto or_else = [](Bandwidth found, Bandwidth usual) { return found > Bandwidth() ? found : usual; };
-  return {&gpu, network, or_else(fabric.fastest(Tier::nvlink), gpu.nvlink_bandwidth) * gpu.nvlink_efficiency,
+  return {&gpu,
+          network,
+          or_else(fabric.fastest(Tier::nvlink), gpu.nvlink_bandwidth) * gpu.nvlink_efficiency,
           or_else(fabric.fastest(Tier::nic), gpu.node.nic_bandwidth) * network.efficiency,
-          fabric.site_count()};
+          fabric.site_count(),
+          fabric.largest_domain()};
 }
 
 double bus_factor(Op op, int ranks) {

@@ -28,6 +28,7 @@ struct Interconnect {
   Bandwidth nvlink;  ///< Usable, each way.
   Bandwidth nic;     ///< Usable, each way.
   int sites = 1;
+  int domain = 1;  ///< The GPUs in an NVLink domain.
 };
 
 Interconnect describe_interconnect(const Gpu& gpu, const NetworkSettings& network, const Fabric& fabric);

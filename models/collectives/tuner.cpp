@@ -15,16 +15,16 @@ constexpr Bandwidth ll_two_domains = 39 * gigabyte_per_second;
 constexpr Bandwidth ll_many_domains = 20.4 * gigabyte_per_second;
 
 /// In a mesh a GPU has a link to each other one, so a group uses only those between its members.
-double usable_links(const GroupShape& shape, const Gpu& gpu) {
-  return gpu.is_meshed && shape.per_domain > 1
-             ? std::min(1.0, (shape.per_domain - 1.0) / std::max(1, gpu.node.nvlink_domain - 1))
+double usable_links(const GroupShape& shape, const Interconnect& interconnect) {
+  return interconnect.gpu->is_meshed && shape.per_domain > 1
+             ? std::min(1.0, (shape.per_domain - 1.0) / std::max(1, interconnect.domain - 1))
              : 1;
 }
 
 PortLoad port_load(const Algorithm& algorithm, Op op, const GroupShape& shape,
                    const Interconnect& interconnect) {
   PortLoad load = whole_load(algorithm, op, shape, interconnect);
-  load.nvlink_efficiency *= usable_links(shape, *interconnect.gpu);
+  load.nvlink_efficiency *= usable_links(shape, interconnect);
   return load;
 }
 

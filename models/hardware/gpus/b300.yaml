@@ -2,6 +2,8 @@
 base: b200
 fp4_tflops: 12600
 memory: 275040MiB
+max_power: 1100W
+rated_power: 1100W
 
 # Fitted to training runs by `tools/accuracy.sh fit`.
 attention_efficiency: 0.608

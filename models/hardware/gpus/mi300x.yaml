@@ -1,6 +1,6 @@
 # AMD Instinct MI300X, eight to a mesh
 base: mi325x
-memory: 192GB
+memory: 192GiB
 memory_bandwidth: 5.3TB/s
 max_power: 750W
 rated_power: 750W

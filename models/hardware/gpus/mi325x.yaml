@@ -3,7 +3,7 @@ base: h100-sxm
 bf16_tflops: 1307
 fp8_tflops: 2610
 multiprocessors: 304
-memory: 256GB
+memory: 256GiB
 memory_bandwidth: 6TB/s
 nvlink_bandwidth: 448GB/s
 mesh: true

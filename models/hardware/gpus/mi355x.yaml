@@ -4,7 +4,7 @@ bf16_tflops: 2500
 fp8_tflops: 5000
 fp4_tflops: 10100
 multiprocessors: 256
-memory: 288GB
+memory: 288GiB
 memory_bandwidth: 8TB/s
 nvlink_bandwidth: 535.5GB/s
 max_power: 1400W

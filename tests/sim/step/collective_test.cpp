@@ -23,6 +23,13 @@ double seconds_of(const Platform& platform, Op op, Bytes size = large, const Ben
 }
 Op any_op() { return static_cast<Op>(any_between(0, static_cast<int>(Op::sendrecv))); }
 
+TEST(Collective, AWholeMeshUsesAllItsLinksWhateverItsSize) {
+  const auto seconds = [](const char* mesh) {
+    return seconds_of(platform_of("{gpu: h100-sxm, nodes: 1, gpus_per_node: 4}", {mesh}), Op::all_gather);
+  };
+  EXPECT_THAT(seconds("gpu.mesh=true"), within(0.02, seconds("gpu.mesh=false")));
+}
+
 TEST(Collective, ALoneRingMatchesItsClosedForm) {
   const Platform platform =
       platform_of("{gpu: h100-sxm, nodes: 12, gpus_per_node: 1, fabric: {efficiency: 100%}}");
