@@ -32,9 +32,10 @@ std::optional<NcclRow> parse_nccl_row(const std::vector<std::string_view>& words
         std::tie(row.microseconds, row.algorithm_bandwidth, row.bus_bandwidth) =
             std::tie(time, *algorithm, *bus);
       at += 3;
-      // Old logs have the largest error here, as in 2e-07, and new ones a count.
-      row.is_wrong = row.is_wrong ||
-                     (at < words.size() && without_digits(words[at]).empty() && plain_number(words[at]) > 0);
+      // Old logs have the largest error here, as in 2e-07, and new ones a count, as in 2.5e+06.
+      const bool is_count =
+          at < words.size() && (without_digits(words[at]).empty() || contains(words[at], "e+"));
+      row.is_wrong = row.is_wrong || (is_count && plain_number(words[at]) >= 1);
     } else if (row.microseconds == 0) {
       row.reduces = row.reduces || is_listed(words[at], "sum prod min max avg mulsum");
       row.has_root = row.has_root || words[at] == "0";

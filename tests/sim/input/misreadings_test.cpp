@@ -30,6 +30,9 @@ TEST(NcclLog, ATestCountsOnlyIfItFinishedOnAllItsNodes) {
   EXPECT_THAT(nccl_test(nccl_header(4) + nccl_rows("sum -1", 1.5, 2)).failure, HasSubstr("did not finish"));
   EXPECT_THAT(nccl_test(nccl_header(4) + nccl_rows("sum -1", 1.5, 3, "128")).failure,
               HasSubstr("wrong values"));
+  EXPECT_THAT(nccl_test(nccl_header(4) + nccl_rows("sum -1", 1.5, 3, "2.5e+06")).failure,
+              HasSubstr("wrong values"));
+  EXPECT_EQ(nccl_test(nccl_header(4) + nccl_rows("sum -1", 1.5, 3, "2e-07")).failure, "");
   EXPECT_THAT(nccl_test(nccl_header(4, 2) + whole).failure, HasSubstr("was not tested"));
   EXPECT_THAT(nccl_test(whole + "srun: error: a: task 1: Segmentation fault").failure, HasSubstr("error"));
   EXPECT_THAT(nccl_test(nccl_header(4) + whole + "# Avg bus bandwidth : 1\n" + nccl_header(4)).failure,
