@@ -22,6 +22,15 @@ void Arguments::carry(std::string_view line) {
   if (comment.starts_with(carried_mark)) carried.emplace_back(trim(comment.substr(carried_mark.size())));
 }
 
+void Arguments::join(const Arguments& later) {
+  for (auto& [name, value] : values) value.is_asked_for = value.is_asked_for || !is_dump;
+  for (const auto& [name, value] : later.values) values[name] = {value.text, value.place, !later.is_dump};
+  carried.insert(carried.end(), later.carried.begin(), later.carried.end());
+  file += " with " + later.file;
+  is_dump = is_dump || later.is_dump;
+  if (later.absence == Absence::usual) absence = Absence::usual;
+}
+
 std::string Said::text(std::string_view name) {
   const auto found = arguments_.values.find(name);
   if (found == arguments_.values.end()) return "";

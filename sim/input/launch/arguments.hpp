@@ -14,6 +14,7 @@ struct Arguments {
   struct Value {
     std::string text;
     std::string place;
+    bool is_asked_for = false;  ///< It was joined to a dump from a file that is none.
   };
   /// What it means that a name is absent.
   enum class Absence { usual, unknown };
@@ -29,6 +30,8 @@ struct Arguments {
   void set(std::string_view name, std::string_view text, const std::string& place);
   /// Takes a comment that `export` wrote.
   void carry(std::string_view line);
+  /// Adds a later file of the same framework, as if it were the rest of this one.
+  void join(const Arguments& later);
 };
 
 inline constexpr std::string_view carried_mark = "trainsim:";
@@ -41,7 +44,7 @@ class Said {
 
   bool lists(std::string_view name) const { return arguments_.values.contains(name); }
   bool knows(std::string_view name) const { return lists(name) || has_defaults(); }
-  bool has_defaults() const { return arguments_.absence == Arguments::Absence::usual; }
+  bool has_defaults() const { return arguments_.absence == Arguments::Absence::usual && takes_defaults; }
   bool is_dump() const { return arguments_.is_dump; }
 
   /// In lower case.
@@ -61,6 +64,9 @@ class Said {
 
   /// What the file does not tell by itself.
   std::optional<std::int64_t> gpus, layers, replicas;
+  bool has_experts = false;
+  /// False while reading what is known from elsewhere, which the framework's defaults must not replace.
+  bool takes_defaults = true;
 
  private:
   const Arguments& arguments_;

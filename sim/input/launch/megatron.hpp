@@ -20,6 +20,7 @@ std::vector<std::pair<std::string, std::string>> unmodelled(Said& said);
 
 // What several parts ask.
 
+bool says_experts(Said& said);
 std::int64_t degree(Said& said, const char* name);
 Count data_replicas(Said& said);
 /// The layers of each chunk, if the file lays them out.

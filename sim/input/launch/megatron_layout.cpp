@@ -108,7 +108,7 @@ Found read_sharding(Said& said) {
 }
 
 Mapping with_experts(const Mapping& row) {
-  return only_if([](Said& said) { return said.count("num_experts") > 1 || !said.knows("num_experts"); },
+  return only_if([](Said& said) { return says_experts(said) || !said.knows("num_experts"); },
                  [](const Written& out) { return out.job.model.moe.has_value(); }, row);
 }
 
@@ -127,7 +127,7 @@ std::vector<Mapping> layout_rows() {
       with_experts({"parallelism.expert_tensor",
                     [](Said& said) {
                       return found(said.count("expert_tensor_parallel_size",
-                                              said.count("num_experts") > 1
+                                              says_experts(said)
                                                   ? Count(degree(said, "tensor_model_parallel_size"))
                                                   : std::nullopt));
                     },

@@ -7,7 +7,6 @@
 namespace trainsim::megatron {
 namespace {
 
-bool says_experts(Said& said) { return said.count("num_experts") > 1; }
 bool says_latent(Said& said) { return said.on("multi_latent_attention"); }
 bool says_window(Said& said) { return said.word("window_size").has_value(); }
 
@@ -99,6 +98,8 @@ void write_positions(Written& out) {
 
 }  // namespace
 
+bool says_experts(Said& said) { return said.count("num_experts") > 1 || said.has_experts; }
+
 std::vector<Mapping> model_rows() {
   const auto has_window = [](const Written& out) {
     return out.job.model.sliding_window && out.job.model.pattern.empty();
@@ -151,8 +152,8 @@ std::vector<Mapping> model_rows() {
       of_experts(count_row("model.moe.experts", "num_experts")),
       of_experts({"model.moe.top_k",
                   [](Said& said) {
-                    return found(std::optional(
-                        said.count("moe_router_topk").value_or(said.count("topk").value_or(2))));
+                    const Count given = said.count("moe_router_topk");
+                    return found(given ? given : said.count("topk", 2));
                   },
                   count_row("model.moe.top_k", "moe_router_topk").write}),
       of_experts(count_row("model.moe.ffn", "moe_ffn_hidden_size")),

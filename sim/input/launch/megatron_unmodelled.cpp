@@ -43,7 +43,7 @@ std::vector<std::pair<std::string, std::string>> unmodelled(Said& said) {
         {"moe_router_group_topk", "group-limited routing, which sends a token to fewer nodes"},
         {"moe_shared_expert_overlap", "shared experts beside the dispatch"}})
     add(said.on(name), name, what);
-  const bool has_experts = said.count("num_experts") > 1;
+  const bool has_experts = says_experts(said);
   const std::vector<int> chunks = laid_out(said);
   const int layers = std::accumulate(chunks.begin(), chunks.end(), 0);
   const auto more_losses =

@@ -6,6 +6,7 @@
 #include <sstream>
 
 #include "models/limits.hpp"
+#include "sim/input/launch/foreign.hpp"
 #include "sim/text/text.hpp"
 
 namespace trainsim {
@@ -167,6 +168,8 @@ Arguments read_bridge(const Tree& config, const std::string& file) {
     };
     if (name == "share_embeddings_and_output_weights")
       return set_if("untie_embeddings_and_output_weights", lowercase(text) != "true");
+    // NeMo names the format whether or not `fp8` turns it on.
+    if (is_listed(name, "fp8_hybrid fp8_e4m3")) return;
     if (name == "activation") return set_if("swiglu", text.ends_with("glu"));
     if (name == "name") return set_if("use_distributed_optimizer", contains(text, "distributed"));
     if (name == "grad_sync_dtype") return set_if("accumulate_allreduce_grads_in_fp32", contains(text, "32"));
@@ -240,6 +243,7 @@ std::optional<Arguments> read_launch_file(std::string_view text, const std::stri
   const std::string lower = lowercase(text);
   const auto has = [&](const char* pattern) { return RE2::PartialMatch(lower, pattern); };
   const auto as_tree = [&] { return parse_yaml(text, Place::in({file}).source); };
+  refuse_other_frameworks(lower, file);
   if (has(R"((?m)^\s*\[\s*(job|model|training|parallelism|activation_checkpoint)\s*\])"))
     return read_titan_toml(text, file);
   if (has(R"(^(\s*(//|#).*\n)*\s*\{)") &&
@@ -257,8 +261,12 @@ std::optional<Arguments> read_launch_file(std::string_view text, const std::stri
       has(R"(^\s*#!)"))
     return read_flags(text, file);
   if (has(R"((?m)^\s*(model|train):)") &&
-      has(R"((?m)^\s+(\w+_model_parallel_size|\w+_batch_size|num_layers|train_iters):)"))
-    return read_bridge(as_tree(), file);
+      has(R"((?m)^\s+(\w+_model_parallel_size|\w+_batch_size|num_layers|train_iters):)")) {
+    const Tree tree = as_tree();
+    const Arguments arguments = read_bridge(tree, file);
+    refuse_unread_layout(tree, arguments);
+    return arguments;
+  }
   return std::nullopt;
 }
 

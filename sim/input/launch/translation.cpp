@@ -23,13 +23,37 @@ double replica_gpus_in(const Tree& scenario) {
                            number_at(scenario, "parallelism.pipeline", 1));
 }
 
-/// Of a model that has a name or a file under it.
-std::optional<std::int64_t> layers_in(const Tree& scenario) {
+/// A model that has a name or a file under it, or all the keys of its shape.
+std::optional<Model> model_in(const Tree& scenario) {
   const Tree* model = scenario.find("model");
-  if (model == nullptr || (model->is_map() && model->find("base") == nullptr)) return std::nullopt;
+  const auto has = [&](const char* key) { return model->find(key) != nullptr; };
+  if (model == nullptr ||
+      (model->is_map() && !has("base") &&
+       !std::ranges::all_of(std::array{"layers", "hidden", "heads", "ffn", "vocab"}, has)))
+    return std::nullopt;
   Reading unused;
   Section root(scenario, "", unused);
-  return read_model(root).layers;
+  return read_model(root);
+}
+
+/// A file with less than this is not a whole launch, and leaves the rest of the model to whatever names one.
+bool gives_a_shape(const Arguments& arguments) {
+  return std::ranges::all_of(std::array{"num_layers", "hidden_size", "num_attention_heads"},
+                             [&](const char* name) { return arguments.values.contains(name); });
+}
+
+/// Files of one framework are read as one, so that the defaults of the second do not undo the first.
+std::vector<Arguments> joined_by_framework(const std::vector<Arguments>& files) {
+  std::vector<Arguments> joined;
+  for (const Arguments& file : files) {
+    const auto earlier = std::ranges::find(joined, file.framework, &Arguments::framework);
+    if (earlier == joined.end()) {
+      joined.push_back(file);
+    } else {
+      earlier->join(file);
+    }
+  }
+  return joined;
 }
 
 void set_value(Tree& scenario, const std::string& key, const std::string& value, const std::string& file) {
@@ -123,8 +147,12 @@ Translation translate(const Arguments& arguments, const Tree& known, std::option
   Translation translation{{}, gpus ? gpus : own_gpus, dialect.software(said), {}};
   said.gpus = translation.gpus;
   if (said.gpus) said.replicas = static_cast<double>(*said.gpus) / replica_gpus_in(known);
-  said.layers = layers_in(known);
+  const std::optional<Model> model = model_in(known);
+  const bool keeps_model = model && !gives_a_shape(arguments);
+  if (model) said.layers = model->layers;
+  said.has_experts = keeps_model && model->moe && !said.lists("num_experts");
   for (const Mapping& row : dialect.rows) {
+    said.takes_defaults = !(keeps_model && row.key.starts_with("model."));
     said.take_evidence();
     const Found value = row.read(said);
     if (!value) continue;
@@ -133,8 +161,9 @@ Translation translate(const Arguments& arguments, const Tree& known, std::option
     if (row.key != "model") continue;
     Tree named = Tree::map({});
     set_value(named, "model", *value, arguments.file);
-    said.layers = layers_in(named);
+    said.layers = model_in(named)->layers;
   }
+  said.takes_defaults = true;
 
   const auto place_of = [&](const std::string& name) {
     return arguments.values.contains(name) ? arguments.values.at(name).place : arguments.file;
@@ -146,7 +175,8 @@ Translation translate(const Arguments& arguments, const Tree& known, std::option
   std::vector<std::string> others;
   for (const auto& [name, value] : arguments.values) {
     const bool is_off = is_listed(lowercase(value.text), "false none 0 0.0 auto");
-    if (!arguments.is_dump && !is_off && !said.used().contains(name) && !RE2::FullMatch(name, harmless))
+    if ((!arguments.is_dump || value.is_asked_for) && !is_off && !said.used().contains(name) &&
+        !RE2::FullMatch(name, harmless))
       others.push_back(printable(name));
   }
   if (!others.empty())
@@ -209,7 +239,7 @@ ImportedJob import_job(const JobSources& request) {
   std::vector<std::string> names;
   std::vector<std::string> carried;
   std::optional<std::int64_t> gpus = request.gpus;
-  for (const Arguments& file : request.files) {
+  for (const Arguments& file : joined_by_framework(request.files)) {
     names.push_back(file.file);
     std::ranges::copy_if(file.carried, std::back_inserter(carried), [](const std::string& each) {
       return each.starts_with("model") || each.starts_with("training.");

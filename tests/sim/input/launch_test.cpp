@@ -46,6 +46,53 @@ TEST(Import, FillsInMegatronsOwnDefaults) {
               testing::ElementsAre(HasSubstr("flags.txt:7: rampup_batch_size")));
 }
 
+Job job_of_files(const std::vector<std::string>& texts, const std::string& given = "{}") {
+  JobSources sources{{}, {}, 64, yaml(given)};
+  for (const std::string& text : texts) sources.files.push_back(*read_launch_file(text, "x"));
+  return loaded_from(import_job(sources).scenario).scenario.job;
+}
+
+TEST(Import, FlagsThatLeaveTheModelOutKeepIt) {
+  const std::string shape =
+      "--num-layers 32 --hidden-size 4096 --ffn-hidden-size 14336 --num-attention-heads 32 "
+      "--group-query-attention "
+      "--num-query-groups 8 --swiglu --disable-bias-linear --untie-embeddings-and-output-weights "
+      "--num-experts 8 "
+      "--position-embedding-type rope --vocab-size 32000";
+  const std::string run =
+      "--seq-length 4096 --micro-batch-size 1 --global-batch-size 64 --bf16 --expert-model-parallel-size 8";
+  for (const Job& job :
+       {job_of_files({shape, run}), job_of_files({run, shape}), job_of_files({run}, "model: mixtral-8x7b")}) {
+    EXPECT_THAT(total_parameters(job.model), within(0.001, 46.7e9));
+    EXPECT_EQ(job.layout.expert, 8);
+  }
+  const Model adjusted =
+      job_of_files({run + " --num-layers 16 --moe-router-topk 1"}, "model: mixtral-8x7b").model;
+  EXPECT_EQ(std::tuple(adjusted.layers, adjusted.moe->top_k, adjusted.gated_mlp), std::tuple(16, 1, true));
+}
+
+TEST(Import, NemosFormatOfFp8DoesNotTurnItOn) {
+  const std::string nemo =
+      "trainer: {precision: bf16}\nmodel:\n  global_batch_size: 64\n  encoder_seq_length: 4096\n  "
+      "fp8_hybrid: true\n";
+  for (const auto& [line, precision] :
+       {std::pair{"", Precision::bf16}, {"  fp8: false", Precision::bf16}, {"  fp8: true", Precision::fp8}})
+    EXPECT_EQ(job_of_files({nemo + line}, "model: llama3-8b").training.precision, precision) << line;
+}
+
+TEST(Import, RefusesOtherFrameworksFiles) {
+  for (const auto& [text, named] :
+       {std::pair{"system:\n  tensor_model_parallel_size: 8\nmodel:\n  num_layers: 80\n", "FlagScale"},
+        {"model:\n  dtype: bf16\ntokens:\n  micro_batch_size: 2\n  batch_accumulation_per_replica: 8\n",
+         "nanotron"},
+        {"step_scheduler:\n  global_batch_size: 128\nmodel:\n  path: x\n", "AutoModel"},
+        {"modules:\n  pre_trainer:\n    model: x\n    train_iters: 5\n", "Primus"},
+        {"actor_rollout_ref:\n  model:\n    path: x\n", "verl"},
+        {R"({"pipe-parallel-size": 2, "zero_optimization": {"stage": 1}})", "GPT-NeoX"},
+        {"model:\n  num_layers: 4\nmesh:\n  tp: 4\n", "x:4: tp is in a section"}})
+    EXPECT_THAT(refusal([file = text] { read_launch_file(file, "x"); }), HasSubstr(named));
+}
+
 TEST(Import, FillsInTorchtitansAndDeepSpeeds) {
   const Job titan = job_in("titan.toml", 32);
   EXPECT_EQ(titan.choice().in_words(), "TP2 DP16, zero3, micro-batch 2, {layers: 50%} recompute");
