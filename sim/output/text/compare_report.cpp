@@ -140,6 +140,8 @@ std::string sentence_of(const Duel& duel, const Design& other, const Design& fas
     text = duel.cost_is_close
                ? fmt::format("{} against {} is too close to call: {}", other.name, fastest.name, within)
                : fmt::format("{} is {} than {} and as fast: {}", other.name, money, fastest.name, within);
+  } else if (duel.is_one_sided) {
+    text += " It is slower in every draw of the same job, so the model's error cannot reverse the gap.";
   }
   if (const Design& dearer = is_cheaper ? fastest : other; duel.break_even)
     text += fmt::format(" {} would break even at {} {}, against {} now.", dearer.name, show(*duel.break_even),

@@ -56,24 +56,60 @@ double step_of(const Design& design, std::size_t draw) {
   return design.draws[draw % design.draws.size()] / design.mean_step();
 }
 
-/// The standard error of the ratio of two times. Replicas meet the same faults, and draws the same placement.
-double noise_between(const Design& first, const Design& second) {
+/// The standard error of the ratio of two times. Replicas meet the same faults.
+double noise_of_faults(const Design& first, const Design& second) {
   std::vector<double> delays(std::min(first.lucks.size(), second.lucks.size()));
   for (std::size_t replica = 0; replica < delays.size(); ++replica)
     delays[replica] = delay_of(first, replica) - delay_of(second, replica);
+  return spread_of(delays).standard_error;
+}
+
+/// The standard deviation of the ratio of two steps. Draws have the same placement, and a real cluster gets
+/// one of them, not their mean.
+double noise_of_draws(const Design& first, const Design& second) {
   std::vector<double> steps(std::max(first.draws.size(), second.draws.size()));
   for (std::size_t draw = 0; draw < steps.size(); ++draw)
     steps[draw] = step_of(first, draw) - step_of(second, draw);
-  // A real cluster gets one draw, not their mean.
-  return std::hypot(spread_of(delays).standard_error,
-                    spread_of(steps).standard_error * std::sqrt(steps.size()));
+  return spread_of(steps).standard_error * std::sqrt(steps.size());
+}
+
+/// How much longer the step of `slow` is, in the draw that is kindest to it.
+Seconds least_gap(const Design& slow, const Design& fast) {
+  Seconds least = forever;
+  for (std::size_t draw = 0; draw < std::max(slow.draws.size(), fast.draws.size()); ++draw)
+    least = std::min(least, slow.draws[draw % slow.draws.size()] - fast.draws[draw % fast.draws.size()]);
+  return least;
+}
+
+/// Whether one job runs on both, and on `slow` every draw is slower and no part of the step is faster. Luck
+/// and the model's error can then make the gap larger or smaller, but cannot reverse it.
+bool only_adds_time(const Design& slow, const Design& fast) {
+  // Traffic that slows down shifts a little time between the other parts.
+  constexpr double shifted = 0.1;
+  if (!slow.accuracy || !fast.accuracy || !slow.choice.is_like(fast.choice) ||
+      least_gap(slow, fast) <= Seconds())
+    return false;
+  if (std::abs(work_per_step(slow, true) / work_per_step(fast, true) - 1) > 1e-9) return false;
+  for (const Doubt kind : {Doubt::gpu, Doubt::software, Doubt::model}) {
+    if (slow.accuracy->error.place[kind] != fast.accuracy->error.place[kind]) return false;
+  }
+  Seconds regained;
+  for (const StepPart part : all_of<StepPart>())
+    regained += std::max(Seconds(), (*fast.step.breakdown)[part] - (*slow.step.breakdown)[part]);
+  return regained <= shifted * (slow.step.time - fast.step.time);
 }
 
 Margin margin_between(const Design& ahead, const Design& behind) {
   const double model = p95_deviations * ahead.step_error().gap_above(behind.step_error());
-  const double noise = 2 * noise_between(ahead, behind);
-  return {std::expm1(std::hypot(model, noise)),
-          model > noise ? Margin::Source::model : Margin::Source::draws};
+  const double draws = 2 * noise_of_draws(ahead, behind);
+  const double faults = 2 * noise_of_faults(ahead, behind);
+  double of_step = std::hypot(model, draws);
+  if (only_adds_time(behind, ahead)) {
+    const Seconds sure_gap = least_gap(behind, ahead) * behind.step_error().factor(-p95_deviations);
+    of_step = std::min(of_step, std::log(behind.mean_step() / (ahead.mean_step() + sure_gap)));
+  }
+  return {std::expm1(std::hypot(of_step, faults)),
+          model > std::hypot(draws, faults) ? Margin::Source::model : Margin::Source::draws};
 }
 
 template <class Figure>
@@ -84,11 +120,29 @@ bool differ_in(Figure Design::*figure, const Design& first, const Design& second
       {1, (behind.*figure).value()});
 }
 
-void add_odds(std::vector<Design>& designs) {
+/// Where a design only adds time to another, the time that they have in common has the other's error.
+std::vector<Draws> step_factors_of(const std::vector<Design>& designs) {
   std::vector<StepError> errors;
   errors.reserve(designs.size());
   for (const Design& design : designs) errors.push_back(design.step_error());
-  const std::vector<Draws> factors = draw_step_factors(errors, designs.front().seed);
+  const std::vector<Draws> own = draw_step_factors(errors, designs.front().seed);
+  std::vector<Draws> factors = own;
+  for (std::size_t slow = 0; slow < designs.size(); ++slow) {
+    std::size_t fast = slow;
+    for (std::size_t other = 0; other < designs.size(); ++other) {
+      if (only_adds_time(designs[slow], designs[other]) &&
+          designs[other].mean_step() < designs[fast].mean_step())
+        fast = other;
+    }
+    const double gap = 1 - designs[fast].mean_step() / designs[slow].mean_step();
+    for (int draw = 0; draw < draw_count; ++draw)
+      factors[slow][draw] = std::lerp(own[fast][draw], own[slow][draw], gap);
+  }
+  return factors;
+}
+
+void add_odds(std::vector<Design>& designs) {
+  const std::vector<Draws> factors = step_factors_of(designs);
   const auto odds_by = [&](auto Design::*figure) {
     return odds_of_winning(designs.size(), [&](std::size_t index, int draw) -> std::optional<Standing> {
       const Design& design = designs[index];
@@ -167,6 +221,7 @@ Duel duel_between(int index, const Design& other, const Design& fastest) {
   Duel duel{index, margin_between(fastest, other), !differ_in(&Design::time, other, fastest),
             !differ_in(&Design::price, other, fastest)};
   find_reason(duel, other, fastest);
+  duel.is_one_sided = only_adds_time(other, fastest);
   const Design& dearer = other.price < fastest.price ? fastest : other;
   const Dollars even =
       dearer.cost.unit_price *

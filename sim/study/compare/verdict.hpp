@@ -45,6 +45,7 @@ struct Duel {
   bool is_held_back = false;  ///< By that tier.
   /// The price of a node or a GPU-hour at which the dearer of the two would cost what the other does.
   std::optional<Dollars> break_even{};
+  bool is_one_sided = false;  ///< It runs the same job, and is slower in every draw.
 };
 
 /// How far the gap in cost moves if a default is 25% off.

@@ -33,6 +33,15 @@ TEST(Compare, NamesTheWinnerThePartAndTheTier) {
               testing::AllOf(HasSubstr("data-parallel traffic"), HasSubstr("spine links are full")));
 }
 
+TEST(Compare, AFabricThatOnlyAddsTimeLosesInEveryDraw) {
+  const Json result = compare_of({"platform.nodes=64", "model=mixtral-8x7b", "training.global_batch=512",
+                                  "parallelism={tensor: 1, sharding: zero3, placement: random}"},
+                                 "platform.fabric.oversubscription=1,4");
+  EXPECT_EQ(result["verdict"]["fastest"], "oversubscription=1");
+  EXPECT_EQ(result["verdict"]["cheapest"], "oversubscription=1");
+  EXPECT_THAT(result["verdict"]["pairs"][0]["text"].get<std::string>(), HasSubstr("slower in every draw"));
+}
+
 TEST(Compare, AtTheBreakEvenPriceNeitherIsCheaper) {
   const auto pair_at = [](double price) {
     return compare_of(
