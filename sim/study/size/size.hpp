@@ -42,7 +42,7 @@ SizeResult size_study(const SizeQuestion& question);
 
 /// The same, at the MFU that a simulation of the starter scenario reaches, and unless it is given, the
 /// goodput.
-SizeResult simulated_size_study(SizeQuestion question, bool has_goodput,
+SizeResult simulated_size_study(const SizeQuestion& question, bool has_goodput,
                                 const std::function<LoadedScenario(const SizeResult&)>& starter_of,
                                 const StudyOptions& options);
 
