@@ -2,11 +2,13 @@
 
 #include <fcntl.h>
 #include <fmt/format.h>
+#include <re2/re2.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include <csignal>
 #include <cstring>
+#include <fstream>
 
 #include "models/input_error.hpp"
 #include "sim/input/files.hpp"
@@ -55,6 +57,18 @@ void check_output(const std::filesystem::path& path) {
   if (std::filesystem::is_other(path, ignored) || access((folder_of(path) / "").c_str(), W_OK) == 0) return;
   throw InputError("{}: cannot be written: {}. Create its folder, or choose another.", path.string(),
                    std::strerror(errno));
+}
+
+void check_own_output(const std::filesystem::path& path, const char* mark) {
+  constexpr std::streamsize most_read = 1 << 22;
+  if (std::error_code ignored; !std::filesystem::exists(path, ignored)) return;
+  check_output(path);
+  std::string start(most_read, '\0');
+  start.resize(std::ifstream(path, std::ios::binary).read(start.data(), most_read).gcount());
+  if (!RE2::PartialMatch(start, RE2(mark, RE2::Latin1)))
+    throw InputError(
+        "{}: is not a file that trainsim wrote, and would be lost. Move it, or choose another name with -o.",
+        path.string());
 }
 
 void write_output(const std::filesystem::path& path, std::string_view content) {

@@ -142,10 +142,13 @@ TEST_F(Cli, TheStarterScenarioBearsTheSizeOut) {
                         "training.sequence_length=4096 -o starter.yaml --json")
                         .json();
   const Json run = trainsim("run starter.yaml --json").json();
-  EXPECT_THAT(at(run, "run.wall_time_s.mean") / 86400, within(0.05, at(size, "days")));
+  EXPECT_THAT(at(run, "run.wall_time_s.mean") / 86400, within(1e-6, at(size, "days")));
   EXPECT_LE(at(size, "days"), 9);
-  EXPECT_THAT(at(trainsim("size --params 70B --tokens 15T --gpus 4096 --json").json(), "days"),
-              within(0.01, 47));
+  const std::string guessed = "size --params 70B --tokens 15T --gpus 4096 -o guess.yaml --json";
+  const double days = at(trainsim(guessed).json(), "days");
+  EXPECT_THAT(at(trainsim("run guess.yaml --json").json(), "run.wall_time_s.mean") / 86400,
+              within(1e-6, days));
+  EXPECT_THAT(at(trainsim(guessed + " --mfu 40%").json(), "days"), within(0.01, 47.4));
 }
 
 TEST_F(Cli, BestLayoutsReplaceTheWrittenOne) {
@@ -279,6 +282,44 @@ TEST_F(Cli, NoPageReplacesAFileOfItsSweep) {
   for (const char* page : {"d/results.csv", "./d/sweep.json", "d/points/1.json", "d/points", "d"})
     EXPECT_EQ(trainsim(sweep + "d/ --html " + page).status, 2) << page;
   EXPECT_FALSE(std::filesystem::exists(scratch / "d"));
+}
+
+TEST_F(Cli, NoFileThatTrainsimNamesReplacesAUsers) {
+  scratch.write(
+      "work.yaml",
+      "work: {job: {base: job.yaml, training: {steps: 9}}}\ncandidates: {one: {gpu: h100-sxm, nodes: 4}}\n");
+  const std::string own = R"({"format": "mine", "steps": [1, 2]})";
+  for (const auto& [name, command] : {std::pair<std::string, std::string>{"a/sweep.json", sweep + "a"},
+                                      {"b/points/2.json", sweep + "b"},
+                                      {"c/results.csv", sweep + "c"},
+                                      {"d/sweep.sbatch", sweep + "d --slurm"},
+                                      {"e/plan.json", "plan work.yaml -o e"},
+                                      {"f/one/job.yaml", "plan work.yaml -o f"},
+                                      {"g.json", "export job.yaml --to chakra -o g"},
+                                      {"h.3.et", "export job.yaml --to chakra -o h"}}) {
+    scratch.write(name, own);
+    const Outcome refused = trainsim(command);
+    EXPECT_EQ(refused.status, 2) << name;
+    EXPECT_THAT(refused.err, HasSubstr("error: "));
+    EXPECT_EQ(file(name), own);
+  }
+  EXPECT_FALSE(std::filesystem::exists(scratch / "g.0.et"));
+  scratch.write("sweep.json", small_job);
+  EXPECT_THAT(trainsim("sweep sweep.json --vary simulation.seed=1,2 -o .").err,
+              HasSubstr("is also an input"));
+  for (const char* command : {"export job.yaml --to chakra -o i", "plan work.yaml -o j"})
+    EXPECT_EQ(trainsim(command).status + trainsim(command).status, 0) << command;
+}
+
+TEST_F(Cli, AnExportOrAnImportCanBeRedirected) {
+  for (const char* framework : {"megatron", "torchtitan", "deepspeed"}) {
+    const Outcome run = shell(fmt::format(
+        "\"$T\" export job.yaml --set parallelism.tensor=1 --set parallelism.sharding=zero3 --to {} >out && "
+        "\"$T\" import out --gpus 32 >back.yaml && \"$T\" run back.yaml --json",
+        framework));
+    ASSERT_EQ(run.status, 0) << run.err;
+    EXPECT_EQ(run.json()["parallelism"]["data"], 32);
+  }
 }
 
 TEST_F(Cli, ASweepResumesWithAWarningAfterABuiltInValueChanges) {

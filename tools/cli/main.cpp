@@ -82,6 +82,11 @@ void print_whole(const std::string& text) {
     throw std::runtime_error("the result could not be written to standard output.");
 }
 
+void print_report(const Report& report) {
+  if (report.file) std::cerr << as_text(report);
+  print_whole(report.file ? *report.file : as_text(report));
+}
+
 int execute(const Flags& flags, const Action& action, const std::vector<std::string>& words,
             spdlog::logger& log) {
   check_outputs(flags);
@@ -109,7 +114,11 @@ int execute(const Flags& flags, const Action& action, const std::vector<std::str
   std::string typed = "trainsim";
   for (const std::string& word : words) typed += " " + shell_quoted(word);
   if (flags.html) write_output(*flags.html, as_page(result, typed));
-  print_whole(flags.json ? as_json(result) + "\n" : as_text(whole_report(result)));
+  if (flags.json) {
+    print_whole(as_json(result) + "\n");
+  } else {
+    print_report(whole_report(result));
+  }
   const auto* check = std::get_if<CheckResult>(&result);
   return check != nullptr && !check->passes() ? 1 : 0;
 }

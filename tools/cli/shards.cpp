@@ -24,6 +24,7 @@ static std::string submit_to_slurm(const std::filesystem::path& place,
   const std::string script = command[1] + ".sbatch";
   std::string line;
   for (const std::string& word : command) line += shell_quoted(word) + " ";
+  check_own_output(place / script, "#SBATCH --job-name=trainsim-");
   write_atomically(
       place / script,
       fmt::format(

@@ -92,6 +92,10 @@ std::vector<std::string> write_chakra(const RecordedStep& step, const std::strin
         "{}: is of a larger job, and would be read with these traces. Delete those, or choose another name "
         "with -o.",
         old.rbegin()->second.string());
+  check_own_output(chakra::groups_file_of(prefix), R"(^\s*\{(\s*"\d+":\s*\[[\d,\s]*\],?)*\s*\}\s*$)");
+  // Protobuf's spelling of the name that every node of compute has here.
+  for (int rank = 0; rank < step.ranks(); ++rank)
+    check_own_output(chakra::file_of(prefix, rank), R"(\x12\x07kernels)");
   std::vector<std::string> files;
   for (int rank = 0; rank < step.ranks(); ++rank)
     write_output(files.emplace_back(chakra::file_of(prefix, rank)),

@@ -145,22 +145,19 @@ Report report_of(const CalibrateResult& result) {
 }
 
 Report report_of(const JobImport& job) {
-  return {fmt::format("{} {} on {}", job.output ? "Wrote " + *job.output + ":" : "The job is", job.layout,
-                      counted(job.gpus, "GPU")),
-          {},
-          {},
-          {"\n" + job.scenario}};
+  const std::string size = fmt::format("{} on {}", job.layout, counted(job.gpus, "GPU"));
+  if (!job.output) return {.headline = "The job is " + size, .file = job.scenario};
+  return {.headline = fmt::format("Wrote {}: {}", *job.output, size), .notes = {"\n" + job.scenario}};
 }
 
 Report report_of(const JobExport& job) {
-  const std::string written = job.files.size() > 1
-                                  ? fmt::format("{} and {} more", job.files.front(), job.files.size() - 1)
-                                  : fmt::format("{}", fmt::join(job.files, ""));
-  Report report{fmt::format("{} {} for {}, to run on {}",
-                            job.files.empty() ? "These settings are" : "Wrote " + written + ":", job.layout,
-                            job.target, counted(job.gpus, "GPU"))};
-  if (job.files.empty()) report.notes.push_back(*job.text);
-  return report;
+  const std::string what =
+      fmt::format("{} for {}, to run on {}", job.layout, job.target, counted(job.gpus, "GPU"));
+  if (job.files.empty()) return {.headline = "These settings are " + what, .file = job.text};
+  if (job.files.size() == 1) return {fmt::format("Wrote {}: {}", job.files.front(), what)};
+  return {fmt::format("Wrote {} from {}, and their process groups in {}: {}",
+                      counted(std::ssize(job.files) - 1, "trace"), job.files.front(), job.files.back(),
+                      what)};
 }
 
 Report report_of(const Reading& reading) {

@@ -22,6 +22,8 @@ struct Report {
   std::vector<Table> tables{};
   std::vector<std::string> notes{};
   bool leads_with_a_chart = false;  ///< On a page, its first chart comes before its tables.
+  /// A result that is a file's text. It alone goes to the standard output, so that it can be redirected.
+  std::optional<std::string> file{};
 };
 
 Report report_of(const RunOutcome& outcome);

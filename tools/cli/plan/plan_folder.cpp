@@ -29,6 +29,11 @@ static std::string seal_of(const Fingerprint& fingerprint, std::string_view byte
 
 PlanFolder::PlanFolder(std::filesystem::path folder, const PlanFile& file)
     : folder_(std::move(folder)), file_(file), fingerprint_(file.contents(), Grid({}, 1)) {
+  check_own_output(verdict(), R"re((?s)"schema":.*"goal":.*"pending":)re");
+  for (const Offer& offer : file.plan().offers) {
+    for (const Work& work : file.plan().work)
+      check_own_output(scenario_path(offer.name, work.name), "as `trainsim plan` judged it");
+  }
   make_folder(folder_ / ".designs");
 }
 
@@ -57,7 +62,7 @@ void PlanFolder::write(PlanResult& result) const {
   if (result.pending > 0) return;
   for (RankedDesign& design : result.designs) {
     for (int work = 0; work < std::ssize(design.work); ++work) {
-      const std::filesystem::path path = folder_ / design.name / (result.work[work].name + ".yaml");
+      const std::filesystem::path path = scenario_path(design.name, result.work[work].name);
       make_folder(path.parent_path());
       write_output(path, as_scenario(file_.scenario_of(trial_of(file_.plan(), design, work)), path,
                                      {fmt::format("{} on {}, as `trainsim plan` judged it.",

@@ -21,6 +21,9 @@ class PlanFolder {
 
  private:
   std::filesystem::path cached(int offer) const;
+  std::filesystem::path scenario_path(const std::string& design, const std::string& work) const {
+    return folder_ / design / (work + ".yaml");
+  }
 
   std::filesystem::path folder_;
   const PlanFile& file_;

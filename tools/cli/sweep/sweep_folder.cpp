@@ -20,6 +20,8 @@ SweepFolder::SweepFolder(std::filesystem::path folder, const Tree& scenario, con
       fingerprint_(scenario, grid),
       stamp_{fingerprint_.text(), TRAINSIM_VERSION, digest_of_presets()} {
   const auto refuse = [&](const std::string& why) { throw InputError(folder_.string() + ": " + why); };
+  check_own_output(folder_ / "sweep.json", R"(^\{\s*"format": ?\d+,\s*"fingerprint":)");
+  if (std::filesystem::exists(table())) check_output(table());
   std::error_code error;
   std::filesystem::create_directories(folder_ / "points", error);
   if (error) refuse("cannot be made a sweep's folder: " + error.message() + ". Choose another with -o.");
@@ -41,6 +43,8 @@ SweepFolder::SweepFolder(std::filesystem::path folder, const Tree& scenario, con
       refuse(
           "holds results from a different scenario or grid; one of them, or a file that it names, has "
           "changed. Choose another folder with -o, or delete this one.");
+    for (int index = 0; index < grid.size(); ++index)
+      check_own_output(point_path(index), R"("fingerprint":)");
     write_atomically(folder_ / "sweep.json", as_json({sweep_folder_format, stamp_.fingerprint}, grid));
   }
   running_->lock(LOCK_SH);
