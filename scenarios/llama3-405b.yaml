@@ -15,6 +15,7 @@ parallelism:
   order: tp-cp-pp-dp
 failures: llama3
 
-# Meta published no checkpoint or restart times. Everything below is an assumption.
+# The paper gives no checkpoint or restart times. Meta later reported 200 s for a restart of 16,000 GPUs with its
+# load (arXiv 2602.00277), and the load takes 120 s here. The rest is assumed.
 checkpoint: {interval: auto, mode: async}
-recovery: {detect: 1min, restart: auto}
+recovery: {detect: 1min, restart: 80s}

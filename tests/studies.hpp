@@ -18,6 +18,13 @@ inline DesignLoader points_of(const Tree& tree, const Grid& grid) {
   return [=](int point) { return load_scenario(with_assignments(tree, grid.assignments(point))); };
 }
 
+inline TuneResult tuned(const Tree& tree, const TuneChoices& choices = {}) {
+  const auto load = [&](int /*point*/, const Changes& settings) {
+    return load_scenario(with_assignments(tree, settings));
+  };
+  return tune_study(Grid({}, 1), load, choices, {.jobs = 2});
+}
+
 inline Json run_of(const std::string& text, const std::vector<std::string>& assignments = {}, int jobs = 2) {
   return printed(run_study(load_scenario(yaml(text, assignments)), {.jobs = jobs}));
 }

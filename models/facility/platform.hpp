@@ -14,6 +14,8 @@ struct Storage {
   double file_creates_per_s = 0;
   Bandwidth node_bandwidth;   ///< A node's link to the storage network.
   Bandwidth local_bandwidth;  ///< A node's own disks.
+  /// Whether the user gave the bandwidth. A measured time overrules one that is only assumed.
+  bool has_write_rating = false, has_read_rating = false;
 };
 
 struct PowerRatings {

@@ -16,7 +16,7 @@ enum class SaveMode { sync, async };
 template <>
 inline constexpr auto names_of<SaveMode> = spelled("sync", "async");
 
-/// What the user asked of one tier. Empty values are simulated.
+/// What the user asked of one tier. Empty values are modelled.
 struct TierPolicy {
   bool enabled = false;
   std::optional<Interval> interval;  ///< Empty for the optimum; `forever` for never.
@@ -29,6 +29,9 @@ struct TierPolicy {
 struct CheckpointPolicy {
   SaveMode mode = SaveMode::async;
   double background_slowdown = 0;  ///< The share of speed lost while a save runs in the background.
+  /// What the software of one rank reaches: from its GPU to host memory, and to and from shared storage.
+  Bandwidth copy_rate, write_rate, read_rate;
+  std::optional<Seconds> coordination;  ///< Empty if it grows with the ranks.
   PerEnum<Store, TierPolicy> tiers;
 };
 
@@ -48,6 +51,10 @@ struct SaveCycle {
   Seconds cost;           ///< The stall, and the speed lost to the background write.
   Seconds durable_after;  ///< From the start of the save.
   Seconds load;
+  /// The next save waits until this one is durable.
+  double fewest_steps(Seconds step) const {
+    return std::max(1.0, std::ceil((durable_after - cost) / step - 1e-9));
+  }
   bool operator==(const SaveCycle&) const = default;
 };
 

@@ -7,15 +7,16 @@
 namespace trainsim {
 
 std::span<const Effect> effects() {
-  // How long until someone notices a straggler, or a loss that has gone wrong, are assumptions.
+  // How long until someone notices a straggler is an assumption.
   static constexpr std::array table{
       Effect{.name = "crash", .usual_detection = [](const Recovery& given) { return given.detect; }},
       Effect{.name = "hang",
              .usual_detection = [](const Recovery& given) { return given.collective_timeout; }},
       Effect{
           .name = "slow", .usual_detection = [](const Recovery&) { return 30 * minute; }, .only_slows = true},
-      Effect{
-          .name = "corrupt", .usual_detection = [](const Recovery&) { return 2 * hour; }, .corrupts = true},
+      Effect{.name = "corrupt",
+             .usual_detection = [](const Recovery& given) { return given.detect_corruption; },
+             .corrupts = true},
       Effect{.name = "planned",
              .usual_detection = [](const Recovery&) { return Seconds(); },
              .is_planned = true},

@@ -29,6 +29,7 @@ void add_for_job(std::vector<Cause>& causes, Cause cause, const Fleet& fleet) {
     return;
   }
   cause.mtbf = cause.mtbf / fleet.count(cause.per);
+  if (cause.per == Scope::rack) cause.per = Scope::domain;
   if (cause.node_gpus && cause.per == Scope::node) cause.mtbf *= 1.0 * *cause.node_gpus / fleet.gpus_per_node;
   // A job cannot run on without some of its nodes.
   if (cause.effect->degrades) cause.effect = effects().data();
@@ -39,19 +40,16 @@ void add_for_job(std::vector<Cause>& causes, Cause cause, const Fleet& fleet) {
 
 std::vector<Cause> causes_for_job(const Failures& failures, const Fleet& fleet) {
   std::vector<Cause> causes;
-  std::vector<std::size_t> rescaled;
-  double rate = 0;
-  for (const Cause& cause : failures.causes) {
-    const std::size_t first = causes.size();
-    add_for_job(causes, cause, fleet);
-    for (std::size_t index = first; index < causes.size() && interrupts(cause); ++index) {
-      rescaled.push_back(index);
-      rate += Seconds(1) / causes[index].mtbf;
-    }
+  for (const Cause& cause : failures.causes) add_for_job(causes, cause, fleet);
+  const Seconds between_interruptions = mtbf_of(causes, interrupts);
+  for (Cause& cause : causes) {
+    if (failures.job_mtbf && interrupts(cause) && between_interruptions != forever)
+      cause.mtbf *= *failures.job_mtbf / between_interruptions;
+    cause.mtbf *= 1 / failures.scale;
+    if (!failures.has_spread || !cause.has_built_in_rate) continue;
+    if (cause.needs_fix) cause.varies_with = Practice::stop_rate;
+    if (is_fault(cause) && !failures.job_mtbf) cause.varies_with = Practice::fault_rate;
   }
-  for (const std::size_t index : rescaled)
-    causes[index].mtbf *= failures.job_mtbf && rate > 0 ? *failures.job_mtbf / Seconds(1 / rate) : 1;
-  for (Cause& cause : causes) cause.mtbf *= 1 / failures.scale;
   if (!failures.trace) return causes;
 
   const FaultTrace& trace = *failures.trace;

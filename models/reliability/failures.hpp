@@ -8,6 +8,7 @@
 #include "models/reliability/durations.hpp"
 #include "models/reliability/effects.hpp"
 #include "models/reliability/fleet.hpp"
+#include "models/reliability/operators.hpp"
 
 namespace trainsim {
 
@@ -29,11 +30,18 @@ struct Cause {
   std::optional<Seconds> duration{};  ///< Of a stall.
   double slowdown = 0;                ///< How much longer a slow component takes.
   Component component = Component::gpu;
+  bool needs_fix = false;    ///< A stop for a bug or a change, which lasts until people have dealt with it.
+  bool keeps_spares = true;  ///< Whether it counts towards the spares that are advised and paid for.
+  bool has_built_in_rate = false;
 
   /// Set where the job goes on with the same nodes, and lacks this part until it is mended.
   std::optional<FabricPart> lacking{};
-  int stream = 0;  ///< Tells apart the causes that one name is split into.
+  int stream = 0;                         ///< Tells apart the causes that one name is split into.
+  std::optional<Practice> varies_with{};  ///< Set where its rate differs between operators.
 
+  Seconds mtbf_under(const Operator& runner) const {
+    return varies_with ? mtbf / runner.factor[*varies_with] : mtbf;
+  }
   bool is_of_fabric() const { return per > Scope::job || (per == Scope::leaf && effect->degrades); }
 };
 
@@ -66,6 +74,8 @@ struct Failures {
   std::optional<FaultTrace> trace;
   std::optional<Seconds> job_mtbf;  ///< Rescales the causes that interrupt to this total.
   double scale = 1;
+  bool has_spread =
+      true;  ///< Whether what the user did not give differs between trials, as between operators.
   double weibull_shape = 1;
   double midday_slowdown = 0;
   Lemons lemons;
@@ -88,9 +98,10 @@ inline Seconds mtbf_of(const std::vector<Cause>& causes) {
   return mtbf_of(causes, [](const Cause&) { return true; });
 }
 
-inline bool is_unplanned(const Cause& cause) { return !cause.effect->is_planned; }
-/// Whether it is unplanned, and ends in a restart.
-inline bool interrupts(const Cause& cause) { return is_unplanned(cause) && !cause.effect->passes(); }
-inline bool befalls_lemons(const Cause& cause) { return is_unplanned(cause) && cause.per <= Scope::node; }
+/// Neither a planned stop, nor one for a bug or a change.
+inline bool is_fault(const Cause& cause) { return !cause.effect->is_planned && !cause.needs_fix; }
+/// Whether it is a fault, and ends in a restart.
+inline bool interrupts(const Cause& cause) { return is_fault(cause) && !cause.effect->passes(); }
+inline bool befalls_lemons(const Cause& cause) { return is_fault(cause) && cause.per <= Scope::node; }
 
 }  // namespace trainsim

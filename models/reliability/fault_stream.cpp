@@ -42,10 +42,11 @@ Seconds LemonRates::first_return(const RepairTime& repair, std::uint64_t luck) c
 }
 
 FaultStream::FaultStream(const Failures& failures, const std::vector<Cause>& causes, const Fleet& fleet,
-                         std::uint64_t key, double ordinary)
+                         std::uint64_t key, double ordinary, const Operator& runner)
     : failures_(failures),
       causes_(causes),
       fleet_(fleet),
+      operator_(runner),
       drawn_causes_(static_cast<int>(causes.size() - (failures.trace ? failures.trace->causes.size() : 0))),
       lemons_(static_cast<int>(failures.lemons.share * fleet.nodes() +
                                RandomStream(mix(key, "lemons")).uniform())),
@@ -92,7 +93,7 @@ int FaultStream::pick_burst_cause(Arrivals& arrivals) const {
 }
 
 Seconds FaultStream::mtbf_here(const Cause& cause) const {
-  return befalls_lemons(cause) ? cause.mtbf / node_rate_ : cause.mtbf;
+  return cause.mtbf_under(operator_) / (befalls_lemons(cause) ? node_rate_ : 1);
 }
 
 void FaultStream::pick_among_lemons(Fault& fault, double uniform) const {

@@ -35,7 +35,7 @@ class FaultStream {
  public:
   /// `causes` comes from causes_for_job, and `ordinary` from LemonRates.
   FaultStream(const Failures& failures, const std::vector<Cause>& causes, const Fleet& fleet,
-              std::uint64_t key, double ordinary = 1);
+              std::uint64_t key, double ordinary = 1, const Operator& runner = {});
 
   /// At time `forever` once there are no more.
   Fault next();
@@ -73,6 +73,7 @@ class FaultStream {
   const Failures& failures_;
   const std::vector<Cause>& causes_;
   const Fleet& fleet_;
+  Operator operator_;
   int drawn_causes_;  ///< Those before the trace's.
   int lemons_;
   double node_rate_;  ///< Against the mean, with this replica's lemons.

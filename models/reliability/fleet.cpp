@@ -25,6 +25,7 @@ void count_idle_nodes(Fleet& fleet, const Fabric& fabric, const std::vector<int>
 int Fleet::count(Scope scope) const {
   if (scope == Scope::gpu) return gpus;
   if (scope == Scope::node) return nodes();
+  if (scope == Scope::rack) return nodes_in_domain > 1 ? count(Scope::domain) : 0;
   return scope == Scope::job ? 1 : static_cast<int>(nodes_of[scope].size());
 }
 

@@ -4,11 +4,12 @@
 
 namespace trainsim {
 
-/// What a rate is counted for, and what one fault takes out. A GPU's fault takes its node.
-enum class Scope { gpu, node, domain, leaf, pod, job, cable, fabric_switch };
+/// What a rate is counted for, and what one fault takes out. A GPU's fault takes its node. A rack is an
+/// NVLink domain of several nodes.
+enum class Scope { gpu, node, domain, rack, leaf, pod, job, cable, fabric_switch };
 template <>
-inline constexpr auto names_of<Scope> = spelled("gpu", "node", "domain", "leaf", "pod", "job", "cable",
-                                                "switch");
+inline constexpr auto names_of<Scope> = spelled("gpu", "node", "domain", "rack", "leaf", "pod", "job",
+                                                "cable", "switch");
 
 /// The kinds of cable and switch.
 enum class FabricPart { nic_cable, spine_cable, core_cable, site_cable, leaf, spine, core };
@@ -19,6 +20,7 @@ inline constexpr auto names_of<FabricPart> = spelled("nic cable", "spine cable",
 struct PartsInUse {
   double count = 0;
   bool is_vital = false;  ///< Without one of them, the job is cut in two.
+  double carries = 1;     ///< One part's share of the cables up from the NIC or switch below it.
 };
 
 /// The job's share of the cluster, as faults see it. Nodes are numbered within the job.

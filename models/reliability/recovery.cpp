@@ -4,11 +4,12 @@ namespace trainsim {
 namespace {
 
 /// A straggler is drained by the same people who would answer a crash, but while the job runs.
-bool waits_for_people(const Cause& cause) { return is_unplanned(cause) && !cause.effect->only_slows; }
+bool waits_for_people(const Cause& cause) { return is_fault(cause) && !cause.effect->only_slows; }
 
 }  // namespace
 
 void Restart::cover(const Restart& other) {
+  fix = std::max(fix, other.fix);
   response = std::max(response, other.response);
   queue = std::max(queue, other.queue);
   launch = std::max(launch, other.launch);
@@ -29,7 +30,7 @@ bool Recovery::takes_nodes(const Cause& cause) const {
 
 bool Recovery::heals(const Cause& cause) const {
   return policy == ShortagePolicy::heal && cause.per != Scope::job && !cause.effect->corrupts &&
-         !cause.rollback;
+         !cause.rollback && !cause.needs_fix;
 }
 
 Restart Recovery::draw_restart(const Cause* cause, bool queues, std::uint64_t luck) const {
@@ -42,6 +43,7 @@ Restart Recovery::draw_restart(const Cause* cause, bool queues, std::uint64_t lu
   } while (restart_success < 1 && random.uniform() >= restart_success);
   if (queues) drawn.queue = queue_wait.draw(random);
   if (cause != nullptr && waits_for_people(*cause)) drawn.response = response.draw(random);
+  if (cause != nullptr && cause->needs_fix) drawn.fix = fix->draw(random);
   return drawn;
 }
 
@@ -50,9 +52,21 @@ Seconds Recovery::mean_downtime(const Cause& cause) const {
 
   return cause.restart.value_or(*restart).mean() / restart_success +
          (takes_nodes(cause) ? queue_wait.mean() : Seconds()) +
-         (waits_for_people(cause) ? response.mean() : Seconds());
+         (waits_for_people(cause) ? response.mean() : Seconds()) +
+         (cause.needs_fix ? fix->mean() : Seconds());
 }
 
-Seconds usual_restart_time(int gpus) { return Seconds(454) * std::pow(gpus / 2048.0, 0.25); }
+double Recovery::mean_nodes_down(const std::vector<Cause>& causes, const Operator& runner) const {
+  double down = 0;
+  for (const Cause& cause : causes) {
+    if (cause.per <= Scope::node && takes_nodes(cause))
+      down += repair_of(cause).expected() / cause.mtbf_under(runner);
+  }
+  return down;
+}
+
+Seconds usual_restart_time(int gpus) { return 0.6 * Seconds(454) * std::pow(gpus / 2048.0, 0.25); }
+
+Delay usual_fix_time() { return Delay::with_p95(4 * hour, 16 * hour); }
 
 }  // namespace trainsim

@@ -24,9 +24,8 @@ std::pair<double, double> SavePlanner::unlucky_shares() const {
     if (!cause.effect->passes()) under_way += recovery.mean_downtime(cause) / cause.mtbf;
     if (recovery.takes_nodes(cause)) in_repair += recovery.repair_of(cause).expected() / cause.mtbf;
   }
-  const bool runs_short =
-      recovery.policy != ShortagePolicy::shrink && spares.berths < in_repair + 2 * std::sqrt(in_repair);
-  const double outages = under_way + (runs_short ? in_repair : 0);
+  const bool waits = recovery.policy != ShortagePolicy::shrink;
+  const double outages = under_way - (waits ? std::log(share_of_time_covered(in_repair, spares.berths)) : 0);
   const double in_one_outage = std::exp(std::min(30.0, outages));
   const double group_is_out = std::min(1.0, outages / groups);
   return {std::max(at_least, -std::expm1(-in_one_outage * (in_one_outage - 1) / fleet.nodes())),
@@ -58,24 +57,45 @@ Seconds SavePlanner::mtbf_for(Store store, const PerEnum<Store, SaveCycle>& save
 }
 
 void SavePlanner::set_interval(SaveCycle& cycle, Seconds interval) const {
-  // The next save waits until this one is durable.
-  const double fewest = std::max(1.0, std::ceil((cycle.durable_after - cycle.cost) / step - 1e-9));
-  cycle.every_steps = std::max(fewest, std::round(interval / step));
+  cycle.every_steps = std::max(cycle.fewest_steps(step), std::round(interval / step));
 }
 
-SaveCycle SavePlanner::times_of(Store store, const TransferTimes& times, bool has_model) const {
+SaveCycle SavePlanner::times_of(Store store, double slowness) const {
+  const TransferTimes times = transfer_times(store, policy, platform, fleet, size.value_or(Bytes()))
+                                  .with_software_slower_by(slowness);
   const TierPolicy& tier = policy.tiers[store];
-  const bool is_async = policy.mode == SaveMode::async;
+  const bool is_shared = store == Store::shared;
+  const Seconds least_write = is_shared && platform.storage.has_write_rating ? times.writing : Seconds();
+  const Seconds least_read = is_shared && platform.storage.has_read_rating ? times.reading : Seconds();
   SaveCycle cycle;
   cycle.copies = tier.copies;
-  cycle.stall = tier.stall.value_or(is_async ? times.snapshot : times.durable);
-  const Seconds background = is_async && has_model ? times.durable - times.snapshot : Seconds();
-  cycle.durable_after = std::max(cycle.stall, tier.durable_after.value_or(cycle.stall + background));
+  if (policy.mode == SaveMode::async) {
+    cycle.stall = tier.stall.value_or(times.snapshot);
+    const Seconds background = size ? times.durable - times.snapshot : Seconds();
+    cycle.durable_after =
+        std::max({cycle.stall, least_write, tier.durable_after.value_or(cycle.stall + background)});
+  } else {
+    cycle.durable_after = cycle.stall = std::max(least_write, tier.stall.value_or(times.durable));
+  }
   cycle.cost = cycle.stall + (cycle.durable_after - cycle.stall) * policy.background_slowdown;
-  const bool takes_measured =
-      recovery.load && (store == Store::shared || !has_model || *recovery.load < times.load);
-  cycle.load = tier.load.value_or(takes_measured ? *recovery.load : times.load);
+  const bool takes_measured = recovery.load && (is_shared || !size || *recovery.load < times.load);
+  cycle.load = std::max(least_read, tier.load.value_or(takes_measured ? *recovery.load : times.load));
   return cycle;
+}
+
+void SavePlanner::warn_of_impossible_times(const SaveCycle& shared, Remarks& remarks) const {
+  const auto warn_if_raised = [&](const char* key, std::optional<Seconds> given, Seconds taken) {
+    if (given && taken > *given)
+      remarks.warn(Concern::doubtful_input, key,
+                   "{} is {}, but platform.storage cannot move {} in less than {}, so that is taken. Correct "
+                   "one of them.",
+                   key, show(*given), show(*size), show(taken));
+  };
+  const TierPolicy& tier = policy.tiers[Store::shared];
+  if (policy.mode == SaveMode::sync) warn_if_raised("checkpoint.stall", tier.stall, shared.stall);
+  if (shared.durable_after > shared.stall)
+    warn_if_raised("checkpoint.durable_after", tier.durable_after, shared.durable_after);
+  warn_if_raised("recovery.load", recovery.load, shared.load);
 }
 
 /// Tries counting on each set of the nearer tiers, and keeps the one that wastes least to the first order. A
@@ -107,12 +127,12 @@ void SavePlanner::choose_intervals(PerEnum<Store, SaveCycle>& saves) const {
   }
 }
 
-PerEnum<Store, SaveCycle> SavePlanner::plan(const PerEnum<Store, TransferTimes>& simulated, bool has_model,
-                                            Remarks& remarks) const {
+PerEnum<Store, SaveCycle> SavePlanner::plan(Remarks& remarks) const {
   PerEnum<Store, SaveCycle> saves;
   for (const Store store : all_of<Store>()) {
-    if (policy.tiers[store].enabled) saves[store] = times_of(store, simulated[store], has_model);
+    if (policy.tiers[store].enabled) saves[store] = times_of(store);
   }
+  warn_of_impossible_times(saves[Store::shared], remarks);
   choose_intervals(saves);
   for (const Store store : {Store::shared, Store::local, Store::memory}) {
     const TierPolicy& tier = policy.tiers[store];
@@ -120,7 +140,7 @@ PerEnum<Store, SaveCycle> SavePlanner::plan(const PerEnum<Store, TransferTimes>&
     const SaveCycle& cycle = saves[store];
     const std::string key =
         store == Store::shared ? "checkpoint" : fmt::format("checkpoint.tiers.{}", name_of(store));
-    if (!has_model && !tier.stall)
+    if (!size && !tier.stall)
       remarks.warn(Concern::assumed, key,
                    "without a model, a save to the {} tier is taken as nearly free. Give {}.stall.",
                    name_of(store), key);

@@ -2,15 +2,10 @@
 
 #include "models/reliability/checkpoints.hpp"
 #include "models/reliability/recovery.hpp"
+#include "models/reliability/transfer_times.hpp"
 #include "models/remarks.hpp"
 
 namespace trainsim {
-
-struct TransferTimes {
-  Seconds snapshot;  ///< Until the state is off the GPUs.
-  Seconds durable;   ///< Until the last shard is stored.
-  Seconds load;
-};
 
 /// Decides what each tier's saves cost, and how often they come.
 struct SavePlanner {
@@ -22,10 +17,13 @@ struct SavePlanner {
   int groups;  ///< That heal.
   Seconds step;
   Evaluation evaluation;
+  const Platform& platform;
+  std::optional<Bytes> size;  ///< Unknown without a model.
 
-  /// Measured times come before the simulated ones, which without a model are those of an empty save.
-  PerEnum<Store, SaveCycle> plan(const PerEnum<Store, TransferTimes>& simulated, bool has_model,
-                                 Remarks& remarks) const;
+  PerEnum<Store, SaveCycle> plan(Remarks& remarks) const;
+  /// A tier's times, with software that takes `slowness` times as long as the usual. Measured times come
+  /// first, and do not depend on that.
+  SaveCycle times_of(Store store, double slowness = 1) const;
   /// Between the faults whose lost work depends on this tier's interval, given which tiers save at all.
   Seconds mtbf_for(Store store, const PerEnum<Store, SaveCycle>& saves) const;
   void set_interval(SaveCycle& cycle, Seconds interval) const;
@@ -34,7 +32,7 @@ struct SavePlanner {
   std::pair<double, double> unlucky_shares() const;
   /// Work that is lost is done again with its evaluations.
   double time_per_work() const { return 1 + evaluation.takes / (step * evaluation.every_steps); }
-  SaveCycle times_of(Store store, const TransferTimes& times, bool has_model) const;
+  void warn_of_impossible_times(const SaveCycle& shared, Remarks& remarks) const;
   void choose_intervals(PerEnum<Store, SaveCycle>& saves) const;
 };
 

@@ -1,6 +1,7 @@
 #include "models/reliability/spares.hpp"
 
 #include <algorithm>
+#include <boost/math/special_functions/gamma.hpp>
 #include <numeric>
 
 namespace trainsim {
@@ -50,6 +51,14 @@ int SpareStock::nodes_for(int nodes_down, int wanted_berths) const {
   if (lacking <= 0) return std::min(nodes_down, idle_nodes);
   const int in_domain = nodes_in_domain / group;
   return idle_nodes + lacking / in_domain * nodes_in_domain + lacking % in_domain * group;
+}
+
+double share_of_time_covered(double mean_nodes_down, double dispensable) {
+  constexpr double ample = 100;
+  if (dispensable > ample * (mean_nodes_down + 1)) return 1;
+  // The Poisson distribution function.
+  return std::max(std::numeric_limits<double>::min(),
+                  boost::math::gamma_q(std::floor(dispensable) + 1, mean_nodes_down));
 }
 
 void Shortfall::change(int node, int by) {

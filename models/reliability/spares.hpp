@@ -39,6 +39,10 @@ struct SpareStock {
   int nodes_for(int nodes_down, int wanted_berths) const;
 };
 
+/// The share of the time that no more nodes are down than can be done without, if they fail independently.
+/// Above 0.
+double share_of_time_covered(double mean_nodes_down, double dispensable);
+
 /// Counts the nodes that are down, and the berths that those call for.
 class Shortfall {
  public:

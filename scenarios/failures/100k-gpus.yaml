@@ -4,3 +4,4 @@ base: ../llama3-405b.yaml
 platform: {nodes: 12512}
 training: {global_batch: 12512}
 parallelism: {data: 782}
+recovery: {restart: auto}

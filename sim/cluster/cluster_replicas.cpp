@@ -15,7 +15,7 @@ std::vector<ClusterReplica> simulate_cluster(const ClusterPlan& plan, int first,
     ClusterReplica& tally = replicas.emplace_back();
     engine::Clock clock(simulation, plan.cluster->duration.value_or(longest_run));
     SchedulerActor scheduler(plan, clock, tally, replica == 0, keeps_attempts);
-    PlainJobs plain(plan, clock, scheduler, tally.gpu_time);
+    PlainJobs plain(plan, clock, scheduler, tally.gpu_time, replica);
     TrainingJobs training(plan, clock, scheduler, tally, steps, replica);
     const FaultActors faults(plan, clock, scheduler, tally.faults, replica);
     engine::Clock::Alarm alarm(arrival_rank);

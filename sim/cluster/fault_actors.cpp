@@ -11,6 +11,7 @@ FaultActors::FaultActors(const ClusterPlan& plan, engine::Clock& clock, Schedule
       clock_(clock),
       scheduler_(scheduler),
       faults_(faults),
+      operator_(plan_.operator_of(replica)),
       luck_(mix(plan_.seed, replica)),
       lemons_(plan_.failures->lemons, plan_.causes, plan_.recovery, plan_.fleet.nodes()),
       pool_(plan_, lemons_, luck_) {
@@ -19,7 +20,7 @@ FaultActors::FaultActors(const ClusterPlan& plan, engine::Clock& clock, Schedule
 }
 
 void FaultActors::report_faults() {
-  FaultStream stream(*plan_.failures, plan_.causes, plan_.fleet, luck_, lemons_.ordinary);
+  FaultStream stream(*plan_.failures, plan_.causes, plan_.fleet, luck_, lemons_.ordinary, operator_);
   while (!clock_.is_over()) {
     const Fault fault = stream.next();
     clock_.sleep_until(source_alarm_, fault.time);
@@ -37,7 +38,7 @@ void FaultActors::repair_nodes() {
     for (const Incident& incident : incidents) {
       if (incident.kind == Incident::Kind::news) continue;
       const Cause& cause = plan_.causes[incident.cause];
-      faults_ += incident.kind == Incident::Kind::fault && is_unplanned(cause) ? 1 : 0;
+      faults_ += incident.kind == Incident::Kind::fault && is_fault(cause) ? 1 : 0;
       std::vector<int> nodes;
       plan_.fleet.for_each_node(cause.per, incident.unit, [&](int node) { nodes.push_back(node); });
       tell_jobs(incident, nodes);

@@ -24,6 +24,7 @@ class FaultActors {
   engine::Clock::Alarm pool_alarm_{repair_rank};
   SchedulerActor& scheduler_;
   int& faults_;
+  Operator operator_;
   std::uint64_t luck_;
   LemonRates lemons_;
   RepairPool pool_;

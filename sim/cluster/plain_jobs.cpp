@@ -3,8 +3,12 @@
 namespace trainsim {
 
 PlainJobs::PlainJobs(const ClusterPlan& plan, engine::Clock& clock, SchedulerActor& scheduler,
-                     GpuTime& gpu_time)
-    : plan_(plan), clock_(clock), scheduler_(scheduler), gpu_time_(gpu_time) {
+                     GpuTime& gpu_time, int replica)
+    : plan_(plan),
+      operator_(plan.faults.operator_of(replica)),
+      clock_(clock),
+      scheduler_(scheduler),
+      gpu_time_(gpu_time) {
   clock.spawn("plain jobs", alarm_, [this] { live(); });
 }
 
@@ -34,7 +38,8 @@ Seconds PlainJobs::restart_of(const ClusterJob& job) const {
   if (past_of(job).done == Seconds()) return {};
   const Recovery& recovery = plan_.cluster->recovery;
   return (recovery.restart ? recovery.restart->mean()
-                           : usual_restart_time(static_cast<int>(std::ceil(job.request->gpus)))) +
+                           : usual_restart_time(static_cast<int>(std::ceil(job.request->gpus))) *
+                                 operator_.factor[Practice::restart]) +
          recovery.load.value_or(Seconds());
 }
 

@@ -10,7 +10,8 @@ class PlainJobs : public Runner {
   /// A job that fails this often without getting further would hold its GPUs for ever.
   static constexpr int most_fruitless_attempts = 50;
 
-  PlainJobs(const ClusterPlan& plan, engine::Clock& clock, SchedulerActor& scheduler, GpuTime& gpu_time);
+  PlainJobs(const ClusterPlan& plan, engine::Clock& clock, SchedulerActor& scheduler, GpuTime& gpu_time,
+            int replica);
 
   void start(ClusterJob& job) override;
   void evict(ClusterJob& job) override { stop(job, Kept::saved); }
@@ -38,6 +39,7 @@ class PlainJobs : public Runner {
   void finish(ClusterJob& job, Ending ending);
 
   const ClusterPlan& plan_;
+  Operator operator_;
   engine::Clock& clock_;
   engine::Clock::Alarm alarm_{job_rank};
   SchedulerActor& scheduler_;

@@ -19,6 +19,7 @@ GpuUse use_of(RunPart part) {
     case RunPart::checkpoint: return GpuUse::saving;
     case RunPart::restart:
     case RunPart::queued:
+    case RunPart::bugs_and_changes:
     case RunPart::upkeep: return GpuUse::restarting;
     case RunPart::waiting_for_nodes: return GpuUse::down;
     default: return GpuUse::lost;
@@ -27,10 +28,10 @@ GpuUse use_of(RunPart part) {
 
 }  // namespace
 
-TrainingJob::OwnFaults::OwnFaults(const FaultPlan& all, std::uint64_t luck)
+TrainingJob::OwnFaults::OwnFaults(const FaultPlan& all, const Operator& runner, std::uint64_t luck)
     : plan(of_whole_job(all, failures)),
       lemons({}, plan.causes, plan.recovery, plan.fleet.nodes()),
-      stream(failures, plan.causes, plan.fleet, luck),
+      stream(failures, plan.causes, plan.fleet, luck, 1, runner),
       pool(plan, lemons, luck) {}
 
 Seconds TrainingJob::OwnFaults::next() {
@@ -42,7 +43,7 @@ Seconds TrainingJob::OwnFaults::next() {
 }
 
 TrainingJob::TrainingJob(const ClusterPlan& plan, engine::Clock& clock, SchedulerActor& scheduler,
-                         ClusterReplica& tally, ClusterJob& job, std::uint64_t luck,
+                         ClusterReplica& tally, ClusterJob& job, const Operator& runner, std::uint64_t luck,
                          std::function<void(TrainingJob&)> on_leaving)
     : cluster_(plan),
       plan_(*plan.entries[job.arrival.entry].training),
@@ -56,12 +57,12 @@ TrainingJob::TrainingJob(const ClusterPlan& plan, engine::Clock& clock, Schedule
   start = clock.now();
   end = plan.cluster->duration.value_or(forever);
   if (mtbf_of(plan_.faults.causes, [](const Cause& cause) { return cause.per == Scope::job; }) != forever)
-    own_faults_.emplace(plan_.faults, luck);
-  clock.spawn("job", alarm_, [this, luck] { live(luck); });
+    own_faults_.emplace(plan_.faults, runner, luck);
+  clock.spawn("job", alarm_, [this, runner, luck] { live(runner, luck); });
 }
 
-void TrainingJob::live(std::uint64_t luck) {
-  JobActor actor(plan_.faults, plan_.job, *this, luck);
+void TrainingJob::live(const Operator& runner, std::uint64_t luck) {
+  JobActor actor(plan_.faults, plan_.job, runner, *this, luck);
   actor.live();
   if (is_evicted_) queue_again(false);
   account(actor.outcome(), actor.dragged());
@@ -157,7 +158,7 @@ Seconds TrainingJob::next_by(Seconds deadline) {
       own_faults_->coming.pop_front();
       if (own < training_since) continue;
       tally_.faults +=
-          incident.kind == Incident::Kind::fault && is_unplanned(plan_.faults.causes[incident.cause]) ? 1 : 0;
+          incident.kind == Incident::Kind::fault && is_fault(plan_.faults.causes[incident.cause]) ? 1 : 0;
       suffer(incident, scheduler_.seats_of(*job_).front().node);
     } else if (deadline <= clock_.now()) {
       return forever;

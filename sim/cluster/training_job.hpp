@@ -11,7 +11,8 @@ class TrainingJob : public IncidentFeed {
  public:
   /// `on_leaving` hears whenever it gives up its seats.
   TrainingJob(const ClusterPlan& plan, engine::Clock& clock, SchedulerActor& scheduler, ClusterReplica& tally,
-              ClusterJob& job, std::uint64_t luck, std::function<void(TrainingJob&)> on_leaving);
+              ClusterJob& job, const Operator& runner, std::uint64_t luck,
+              std::function<void(TrainingJob&)> on_leaving);
 
   const TrainingPlan& plan() const { return plan_; }
   bool has_left() const { return job_ == nullptr; }
@@ -32,7 +33,7 @@ class TrainingJob : public IncidentFeed {
  private:
   /// The faults that befall it as a whole, wherever it is.
   struct OwnFaults {
-    OwnFaults(const FaultPlan& all, std::uint64_t luck);
+    OwnFaults(const FaultPlan& all, const Operator& runner, std::uint64_t luck);
     Seconds next();
 
     Failures failures;
@@ -43,7 +44,7 @@ class TrainingJob : public IncidentFeed {
     std::deque<Incident> coming;
   };
 
-  void live(std::uint64_t luck);
+  void live(const Operator& runner, std::uint64_t luck);
   void hear(Incident incident);
   void count_placed_time();
   void leave_seats();

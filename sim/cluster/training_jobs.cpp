@@ -11,6 +11,7 @@ TrainingJobs::TrainingJobs(const ClusterPlan& plan, engine::Clock& clock, Schedu
       scheduler_(scheduler),
       tally_(tally),
       steps_(steps),
+      operator_(plan.faults.operator_of(replica)),
       luck_(mix(mix(plan.cluster->seed, "jobs"), replica)),
       link_loads_(plan.cluster->platform->fabric.links.size()) {}
 
@@ -27,7 +28,8 @@ void TrainingJobs::start(ClusterJob& job) {
   };
   const std::uint64_t luck = mix(mix(luck_, job.arrival.entry), job.arrival.index);
   TrainingJob& started =
-      jobs_.try_emplace(job.number(), plan_, clock_, scheduler_, tally_, job, luck, on_leaving).first->second;
+      jobs_.try_emplace(job.number(), plan_, clock_, scheduler_, tally_, job, operator_, luck, on_leaving)
+          .first->second;
   started.resume();
   started.placed = steps_.place(job.arrival.entry, scheduler_.seats_of(job));
   load_links(started, 1);

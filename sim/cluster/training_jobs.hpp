@@ -24,6 +24,7 @@ class TrainingJobs : public Runner {
   SchedulerActor& scheduler_;
   ClusterReplica& tally_;
   PlacedSteps& steps_;
+  Operator operator_;
   std::uint64_t luck_;
   std::map<int, TrainingJob> jobs_;
   std::vector<double> link_loads_;

@@ -27,7 +27,7 @@ Keys cluster_keys(Cluster& cluster, int& format) {
       {"queues", unset("one for each name that a job gives"), "A map of [queues](#queues), by name"},
       {"jobs", required("{tuning: {gpus: 8, duration: 3h, count: 50}}"),
        "A map of [jobs](#jobs), by any name"},
-      {"failures", "llama3",
+      {"failures", "typical",
        "As [in a scenario](scenario.md#failures). `job_mtbf` is that of a job on every node"},
       {"recovery", "automated",
        "As [in a scenario](scenario.md#recovery), for every job. See "

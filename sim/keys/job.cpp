@@ -62,7 +62,7 @@ Keys scenario_keys(Scenario& scenario, int& format) {
       {"training", unset(), "[The batch, the length and the software](#training)"},
       {"parallelism", "auto", "[The layout](#parallelism)"},
       {"checkpoint", unset(), "[Saves](#checkpoint)"},
-      {"failures", "llama3", "[What goes wrong](#failures)"},
+      {"failures", "typical", "[What goes wrong](#failures)"},
       {"recovery", "automated", "[What happens then](#recovery)"},
       {"simulation", unset(), "[Seed and replicas](#simulation)"},
   };

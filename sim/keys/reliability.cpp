@@ -14,7 +14,7 @@ std::optional<Interval> parse_cadence(std::string_view text) {
 }
 
 Key measured_time(std::string_view name, std::optional<Seconds>& member, std::string_view help) {
-  return Key(name, member, any_duration, unset("simulated"), help).measured();
+  return Key(name, member, any_duration, unset("modelled"), help).measured();
 }
 
 Keys tier_keys(TierPolicy& tier, const char* copies) {
@@ -78,6 +78,17 @@ Keys checkpoint_keys(CheckpointPolicy& policy) {
       {"mode", policy.mode, one_of<SaveMode>, "async", "A `sync` save blocks until it is durable"},
       {"background_slowdown", policy.background_slowdown, between(parse_share, "0", "90%"), "10%",
        "Speed lost during an async save. Assumed, between ByteCheckpoint's none and PyTorch's half"},
+      rate_key("copy_rate", policy.copy_rate, "1.8GB/s",
+               "How fast software copies one GPU's state to host memory, as in three published measurements"),
+      rate_key("write_rate", policy.write_rate, "0.094GB/s",
+               "How fast the software of one rank serialises its shard for shared storage. Derived from the "
+               "[share of a store's rating](../models/failures.md#checkpoints) that one cluster reached"),
+      rate_key("read_rate", policy.read_rate, "0.375GB/s",
+               "How fast the software of one rank unpacks its shard from shared storage. Derived from the "
+               "same cluster"),
+      {"coordination", policy.coordination, word_or<Seconds>("auto", any_duration), "auto",
+       "Planning and metadata, in each save and load on shared storage. `auto` [grows with the "
+       "ranks](../models/failures.md#checkpoints)"},
       measured_time("stall", shared.stall, "How long a save blocks"),
       measured_time("durable_after", shared.durable_after, "From its start until it counts"),
       {"tiers", "", "Copies nearer than shared storage", tiers},
@@ -88,10 +99,13 @@ Keys failures_keys(Failures& failures) {
   return {
       {"causes", unset(), "A map of [causes](#causes), by any name"},
       Key("job_mtbf", failures.job_mtbf, parse_mtbf, unset(),
-          "Alone: Poisson crashes that each take one node. With causes: the total of the unplanned ones, but "
-          "for `stall` and `degrade`")
+          "Alone: Poisson crashes that each take one node. With causes or a base: the time between the "
+          "faults that restart the job, to which their rates are scaled")
           .measured(),
       {"scale", failures.scale, between(parse_number, "0", "10000"), "1", "Multiplies every rate"},
+      {"spread", failures.has_spread, parse_flag, "true",
+       "Whether each trial draws an [operator](../models/failures.md#operators) for the rates and times that "
+       "you did not give. `llama3`, `llama3-fabric` and `none` turn it off"},
       {"weibull_shape", failures.weibull_shape, between(parse_number, "0.2", "10"), "1",
        "Below 1, unplanned faults come in bursts at the same mean rate. A real fleet had 0.62"},
       {"midday_slowdown", failures.midday_slowdown, between(parse_share, "0", "50%"), "0",
@@ -110,8 +124,9 @@ Keys cause_keys(Cause& cause) {
   return {
       {"mtbf", cause.mtbf, parse_mtbf, required("2y"), "Mean time between faults of one `per`"},
       {"per", cause.per, one_of<Scope>, "node",
-       "`gpu`, `node`, `domain`, `leaf`, `pod` or `job`: what is counted, and taken out. A GPU takes its "
-       "node. Or [`cable` or `switch`](../models/failures.md#faults-of-the-fabric)"},
+       "`gpu`, `node`, `domain`, `rack`, `leaf`, `pod` or `job`: what is counted, and taken out. A GPU takes "
+       "its node. A rack is an NVLink domain of several nodes. Or [`cable` or "
+       "`switch`](../models/failures.md#faults-of-the-fabric)"},
       {"node_gpus", cause.node_gpus, whole(1, 1024), unset(),
        "The GPUs of the node that `mtbf` is for. Other nodes then fail in proportion to theirs"},
       {"effect", cause.effect, row_of(effects()), "crash",
@@ -122,6 +137,10 @@ Keys cause_keys(Cause& cause) {
       Key("restart", cause.restart, parse_delay, unset("`recovery.restart`"), "Its own").listed(),
       {"rollback", cause.rollback, parse_interval, unset(),
        "Training that is thrown away on purpose, such as `200 steps`"},
+      {"fix", cause.needs_fix, parse_flag, unset("false"),
+       "Makes it a stop for a bug or a change, and not a fault. The job stands still for `recovery.fix`"},
+      {"keep_spares", cause.keeps_spares, parse_flag, unset("true"),
+       "Whether the spares that `run` advises must cover it. Turn it off for brief outages of many nodes"},
   };
 }
 
@@ -132,7 +151,7 @@ Keys effect_keys(Cause& cause) {
       Key("detect", cause.detect, any_duration,
           fixed > Seconds() ? derived("by effect", [=] { return fixed; }) : unset(),
           "How long it goes unnoticed")
-          .in(fixed >= hour ? " h" : " min", fixed >= hour ? hour : minute),
+          .in(" min", minute),
       {"notice", cause.notice, any_duration, unset("enough to save"), "For `planned`"},
       {"duration", cause.duration, any_duration, cause.effect->stalls ? required("10s") : unset(),
        "For `stall`"},
@@ -170,13 +189,18 @@ Keys trace_keys(IncidentOptions& options) {
 Keys recovery_keys(Recovery& recovery) {
   return {
       {"base", unset("`automated`"),
-       "Or `on-call` or `manual`: [who answers a fault](../models/failures.md#recovery). They set `response` "
-       "and `upkeep`"},
+       "Or `best`, `on-call` or `manual`: [how a fault is answered](../models/failures.md#recovery)"},
       {"detect", recovery.detect, any_duration, "1min", "To notice a crash (ByteRobust)"},
       {"collective_timeout", recovery.collective_timeout, any_duration, "10min",
        "To notice a hang (PyTorch)"},
+      {"detect_corruption", recovery.detect_corruption, any_duration, "2h",
+       "To notice silent corruption, from a loss that has gone wrong. An assumption"},
       Key("response", recovery.response, parse_delay, "0",
           "From noticing a fault until someone starts the restart. A spread is allowed")
+          .listed(),
+      Key("fix", recovery.fix, parse_restart, "auto",
+          "How long the job stands still at a stop for a bug or a change. `auto` is a median of 4 h and a "
+          "p95 of 16 h, [fitted to published runs](../accuracy.md#goodput-with-the-defaults)")
           .listed(),
       Key("restart", recovery.restart, parse_restart, "auto",
           "Until the job can load. `auto` [grows with the job](../models/failures.md#recovery); `{median: "
@@ -184,6 +208,8 @@ Keys recovery_keys(Recovery& recovery) {
           .listed(),
       {"restart_success", recovery.restart_success, between(parse_share, "1%", "100%"), "100%",
        "An attempt that fails costs a restart"},
+      {"from_memory", recovery.from_memory, parse_flag, "false",
+       "Keeps two copies in host memory to restart from, unless `checkpoint.tiers.memory` says otherwise"},
       {"upkeep", recovery.upkeep, between(parse_duration, "0", "6d"), "0",
        "A planned stop each week, unless there are no failures"},
       {"time_limit", recovery.time_limit, between(parse_duration, "1min", "100y"), unset(),
@@ -196,8 +222,9 @@ Keys recovery_keys(Recovery& recovery) {
        "Nodes, a share of the job's, or the map below. Idle nodes are spares too"},
       {"repair", recovery.repair, parse_repair, "measured",
        "Long-tailed as in a real fleet, or the mean of an exponential"},
-      {"policy", recovery.policy, one_of<ShortagePolicy>, "wait",
-       "With no spare left: `wait`, or `shrink` by dropping data-parallel replicas. With `heal`, only the "
+      {"policy", recovery.policy, one_of<ShortagePolicy>, "shrink",
+       "With no spare left, the job can `shrink` by dropping data-parallel replicas, or `wait`. With `heal`, "
+       "only the "
        "group that a fault hits restarts"},
       {"replica_groups", recovery.replica_groups, whole(2, limits::gpus), unset("one for each replica"),
        "For `heal`"},

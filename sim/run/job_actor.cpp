@@ -5,6 +5,7 @@
 
 #include "models/input_error.hpp"
 #include "models/show.hpp"
+#include "sim/run/operated.hpp"
 
 namespace trainsim {
 namespace {
@@ -27,6 +28,8 @@ const char* cure_for(RunPart part) {
       return "It mostly queues: shorten recovery.queue_wait, or lengthen recovery.time_limit.";
     case RunPart::stalled:
       return "It is mostly stalled: shorten the stalls or recovery.regroup, or lower their rate.";
+    case RunPart::bugs_and_changes:
+      return "It mostly stands still for bugs and changes: shorten recovery.fix, or lower their rate.";
     case RunPart::restart:
       return "It mostly restarts: shorten recovery.restart or recovery.response, or lower the failure rate.";
     default: return "Shorten checkpoint.interval or a cause's rollback, or lower the failure rate.";
@@ -35,20 +38,21 @@ const char* cure_for(RunPart part) {
 
 }  // namespace
 
-JobActor::JobActor(const FaultPlan& faults, const JobPlan& plan, IncidentFeed& feed, std::uint64_t replica)
+JobActor::JobActor(const FaultPlan& faults, const JobPlan& typical, const Operator& runner,
+                   IncidentFeed& feed, std::uint64_t replica)
     : faults_(faults),
-      plan_(plan),
+      plan_(operated_by(typical, runner)),
       keeps_progress_(replica == 0),
       luck_(mix(mix(faults.seed, "recovery"), replica)),
       mtbf_(mtbf_of(faults.causes, [](const Cause& cause) { return !cause.effect->passes(); })),
       feed_(feed),
       now_(feed.start),
-      phase_(plan.phases.data()),
-      units_running_(plan.units),
+      phase_(plan_.phases.data()),
+      units_running_(plan_.units),
       pace_(faults.failures->midday_slowdown),
       copies_(no_copies(faults, *phase_)),
       allocated_(now_),
-      upkeep_ends_(plan.recovery.upkeep > Seconds() ? week * RandomStream(luck_).uniform() : forever) {
+      upkeep_ends_(plan_.recovery.upkeep > Seconds() ? week * RandomStream(luck_).uniform() : forever) {
   outcome_.by_cause.resize(faults.causes.size());
 }
 
@@ -100,7 +104,11 @@ Incident JobActor::take_incident() {
   if (incident.kind != Incident::Kind::fault) return incident;
   const Cause& cause = cause_of(incident);
   ++outcome_.by_cause[incident.cause];
-  ++(is_unplanned(cause) ? outcome_.faults : outcome_.planned_stops);
+  if (cause.needs_fix) {
+    ++outcome_.stops;
+  } else {
+    ++(is_fault(cause) ? outcome_.faults : outcome_.planned_stops);
+  }
   outcome_.faults_on_lemons += incident.is_on_lemon ? 1 : 0;
   if (cause.effect->stalls) {
     pace_.pause_until(now_ + incident.lasts, RunPart::stalled);

@@ -11,7 +11,8 @@ namespace trainsim {
 /// The life of a training job in one replica. It keeps its own time, and waits only where its feed must.
 class JobActor {
  public:
-  JobActor(const FaultPlan& faults, const JobPlan& plan, IncidentFeed& feed, std::uint64_t replica);
+  JobActor(const FaultPlan& faults, const JobPlan& typical, const Operator& runner, IncidentFeed& feed,
+           std::uint64_t replica);
 
   void live();
   bool finished() const { return finished_; }
@@ -29,7 +30,10 @@ class JobActor {
   };
   /// When each stage of the restart that is under way ends.
   struct Downtime {
-    Seconds upkeep, response, queue, launch;
+    Seconds upkeep, fix, response, queue, launch;
+
+    /// What the job waits for at this moment, and until when.
+    std::pair<RunPart, Seconds> stage_at(Seconds now, Seconds running) const;
   };
 
   // job_actor.cpp
@@ -72,7 +76,7 @@ class JobActor {
   void recover();
 
   const FaultPlan& faults_;
-  const JobPlan& plan_;
+  JobPlan plan_;
   bool keeps_progress_;
   std::uint64_t luck_;
   Seconds mtbf_;

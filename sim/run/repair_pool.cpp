@@ -12,10 +12,11 @@ RepairPool::RepairPool(const FaultPlan& plan, const LemonRates& lemons, std::uin
       wanted_(plan.spares, plan.fleet),
       emptied_(plan.fleet.nodes()) {}
 
-void RepairPool::change_down(int node, int change, bool is_real) {
-  wanted_.change(node, change);
+void RepairPool::change_down(const Due& repair, int change) {
+  const int node = repair.node;
+  if (repair.is_wanted) wanted_.change(node, change);
   most_ = {std::max(most_.nodes_down, wanted_.nodes_down()), std::max(most_.berths, wanted_.berths())};
-  if (!is_real) return;
+  if (!repair.is_real) return;
   real_.change(node, change);
   const int lacking = std::max(0, real_.berths() - plan_.spares.berths);
   if (lacking > std::ssize(empty_places_)) {
@@ -45,11 +46,12 @@ bool RepairPool::take_out(const Fault& fault, Seconds back) {
   // A replay names real machines, and one that fails again while down is still only one.
   const bool is_named = fault.recorded_repair && plan_.failures->trace->mode == TraceMode::replay;
   bool took_any = false;
-  plan_.fleet.for_each_node(plan_.causes[fault.cause].per, fault.unit, [&](int node) {
-    const bool is_real = is_named || emptied_[node] == 0;
-    if (!is_named || ++open_records_[node] == 1) change_down(node, 1, is_real);
-    repairs_.push({back, node, is_named, is_real});
-    took_any = took_any || is_real;
+  const Cause& cause = plan_.causes[fault.cause];
+  plan_.fleet.for_each_node(cause.per, fault.unit, [&](int node) {
+    const Due repair{back, node, is_named, is_named || emptied_[node] == 0, cause.keeps_spares};
+    if (!is_named || ++open_records_[node] == 1) change_down(repair, 1);
+    repairs_.push(repair);
+    took_any = took_any || repair.is_real;
   });
   if (took_any && fault.is_on_lemon && return_of_lemon(fault.unit) <= fault.time)
     return_of_lemon(fault.unit) = back;
@@ -99,7 +101,7 @@ void RepairPool::advance_to(Seconds time, std::vector<Incident>& incidents) {
     }
     const std::size_t empty_before = empty_places_.size();
     const Due& due = repairs_.top();
-    if (!due.is_named || --open_records_[due.node] == 0) change_down(due.node, -1, due.is_real);
+    if (!due.is_named || --open_records_[due.node] == 0) change_down(due, -1);
     repairs_.pop();
     if (empty_places_.size() != empty_before)
       incidents.push_back(as_it_stands({.time = next, .kind = Incident::Kind::news}));

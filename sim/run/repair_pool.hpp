@@ -46,6 +46,7 @@ class RepairPool {
     bool is_named;
     bool
         is_real;  ///< Otherwise it befell an empty place, and counts only towards the spares that are wanted.
+    bool is_wanted;  ///< Whether it counts towards those.
     bool operator>(const Due& other) const { return time > other.time; }
   };
   struct Straggling {
@@ -55,7 +56,7 @@ class RepairPool {
 
   void befall(const Fault& fault, Incident::Kind kind, std::vector<Incident>& incidents);
   bool take_out(const Fault& fault, Seconds back);
-  void change_down(int node, int change, bool is_real);
+  void change_down(const Due& repair, int change);
   Seconds& return_of_lemon(int node);
   Incident as_it_stands(Incident incident) const;
 

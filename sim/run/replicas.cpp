@@ -24,7 +24,8 @@ using Incidents = std::shared_ptr<const std::vector<Incident>>;
 /// A job that has the cluster to itself waits only when it has caught up with the incidents reported so far.
 class LoneJob : public IncidentFeed {
  public:
-  LoneJob(const FaultPlan& faults, const JobPlan& plan, int replica) : actor(faults, plan, *this, replica) {}
+  LoneJob(const FaultPlan& faults, const JobPlan& plan, int replica)
+      : actor(faults, plan, faults.operator_of(replica), *this, replica) {}
 
   Seconds next_by(Seconds /*deadline*/) override {
     while (!reported_ || read_ == reported_->size()) {
@@ -54,8 +55,6 @@ class ReplicaActors {
                 int replica, const LemonRates& lemons)
       : faults_(faults), replica_(replica), lemons_(lemons), length_(plans.front().ideal_length()) {
     for (const JobPlan& plan : plans) {
-      if (replica % plan.every_nth_replica != 0) continue;
-      plans_.push_back(&plan - plans.data());
       JobActor& job = jobs_.emplace_back(faults, plan, replica).actor;
       simulation.spawn("job", [&job] { job.live(); });
     }
@@ -65,13 +64,13 @@ class ReplicaActors {
 
   void collect(Replicas& replicas) {
     for (std::size_t job = 0; job < jobs_.size(); ++job)
-      replicas[plans_[job]].push_back(std::move(jobs_[job].actor.outcome()));
+      replicas[job].push_back(std::move(jobs_[job].actor.outcome()));
   }
 
  private:
   void report_faults() {
     FaultStream stream(*faults_.failures, faults_.causes, faults_.fleet, mix(faults_.seed, replica_),
-                       lemons_.ordinary);
+                       lemons_.ordinary, faults_.operator_of(replica_));
     const Seconds mtbf = mtbf_of(faults_.causes);
     Seconds clock;
     while (clock != forever && !std::ranges::all_of(jobs_, &LoneJob::finished)) {
@@ -105,7 +104,6 @@ class ReplicaActors {
   const LemonRates& lemons_;
   Seconds length_;
   std::deque<LoneJob> jobs_;
-  std::vector<std::ptrdiff_t> plans_;  ///< Of each job.
   engine::Mailbox<std::vector<Fault>> reports_;
 };
 

@@ -94,21 +94,26 @@ void JobActor::queue_again() {
 /// one.
 void JobActor::start_restart() {
   const Restart restart = std::exchange(owed_, {});
-  const Seconds attended = std::max({now_, downtime_.upkeep, downtime_.response});
+  const Seconds attended = std::max({now_, downtime_.upkeep, downtime_.fix, downtime_.response});
   downtime_.queue = std::max(downtime_.queue, attended + restart.queue);
   downtime_.launch = std::max(downtime_.launch, downtime_.queue + restart.launch);
   allocated_ = downtime_.queue;
   if (std::exchange(restart_began_, now_) != now_) outcome_.restarts += restart.attempts;
 }
 
+std::pair<RunPart, Seconds> JobActor::Downtime::stage_at(Seconds now, Seconds running) const {
+  if (now < upkeep) return {RunPart::upkeep, upkeep};
+  if (now < fix) return {RunPart::bugs_and_changes, fix};
+  if (now < response) return {RunPart::restart, response};
+  if (now < queue) return {RunPart::queued, queue};
+  return {RunPart::restart, running};
+}
+
 /// Returns the incident that gets in its way, if one does.
 std::optional<Incident> JobActor::await_restart(Seconds load) {
   const Seconds running = downtime_.launch + load;
   while (true) {
-    const auto [part, until] = now_ < downtime_.upkeep     ? std::pair(RunPart::upkeep, downtime_.upkeep)
-                               : now_ < downtime_.response ? std::pair(RunPart::restart, downtime_.response)
-                               : now_ < downtime_.queue    ? std::pair(RunPart::queued, downtime_.queue)
-                                                           : std::pair(RunPart::restart, running);
+    const auto [part, until] = downtime_.stage_at(now_, running);
     const std::optional<Incident> incident = pass_time(part, until);
     if (incident ? stops_job(*incident) : is_out_of_time_ || until == running) return incident;
   }
@@ -120,6 +125,7 @@ void JobActor::recover() {
     roll_back_to(copy.step);
     // People are called at once, and work while the job waits for nodes.
     downtime_.response = std::max(downtime_.response, now_ + std::exchange(owed_.response, Seconds()));
+    downtime_.fix = std::max(downtime_.fix, now_ + std::exchange(owed_.fix, Seconds()));
     if (feed_.is_shared && (units_available() == 0 || is_past_time_limit_)) {
       queue_again();
       continue;

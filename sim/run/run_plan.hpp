@@ -18,6 +18,9 @@ struct FaultPlan {
   Recovery recovery;
   SpareStock spares;
   std::uint64_t seed = 1;
+  std::vector<Operator> operators{};  ///< Of each replica. Empty if all have the typical one.
+
+  Operator operator_of(int replica) const { return operators.empty() ? Operator() : operators[replica]; }
 };
 
 /// It ends with its steps or with its window, whichever comes first.
@@ -27,6 +30,7 @@ struct PhasePlan {
   Evaluation evaluation;
   Seconds window = forever;
   double steps = std::numeric_limits<double>::infinity();
+  SaveCycle slower_save{};  ///< On shared storage, with software that takes twice as long.
 
   /// With no pause and no fault.
   Seconds ideal_length() const { return std::min(window, step * steps); }
@@ -35,9 +39,9 @@ struct PhasePlan {
 /// The job's side, with every time that the detailed simulations found.
 struct JobPlan {
   std::vector<PhasePlan> phases;
-  Recovery recovery;                 ///< With its `restart`.
+  Recovery recovery;                 ///< With its `restart` and `fix`.
   std::vector<double> speed_during;  ///< For each cause: the job's speed while it lasts.
-  int every_nth_replica = 1;
+  PerEnum<Practice, bool> varies;    ///< What the user did not give, and so differs between operators.
 
   /// A job shrinks or heals by whole units: data-parallel replicas, as many as share their experts, or
   /// replica groups.
@@ -52,6 +56,9 @@ struct JobPlan {
     Seconds length;
     for (const PhasePlan& phase : phases) length += phase.ideal_length();
     return length;
+  }
+  const PhasePlan& longest_phase() const {
+    return *std::ranges::max_element(phases, {}, &PhasePlan::ideal_length);
   }
   bool is_window() const {
     return std::ranges::all_of(phases, [](const PhasePlan& phase) { return phase.window != forever; });
@@ -85,6 +92,7 @@ struct Replica {
   int planned_stops = 0;
   int upkeeps = 0;  ///< These two are among the planned stops.
   int time_limits = 0;
+  int stops = 0;  ///< For bugs and changes.
   int restarts = 0;
   int heals = 0;
   SparesWanted spares_wanted;
@@ -98,8 +106,8 @@ struct Replica {
 
   template <class Archive>
   void serialize(Archive& archive) {
-    archive(wall_time, parts, steps, faults, faults_on_lemons, planned_stops, upkeeps, time_limits, restarts,
-            heals, spares_wanted, restores, restores_from_nothing, by_cause, phases, progress);
+    archive(wall_time, parts, steps, faults, faults_on_lemons, planned_stops, upkeeps, time_limits, stops,
+            restarts, heals, spares_wanted, restores, restores_from_nothing, by_cause, phases, progress);
   }
 };
 

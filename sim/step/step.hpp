@@ -24,8 +24,6 @@ struct StepOptions {
   bool operator==(const StepOptions&) const = default;
 };
 
-inline int typical_gpu(const std::vector<int>& gpus) { return gpus[gpus.size() / 2]; }
-
 /// Simulates one training step. It starts SimGrid, so it must run in a worker of its own.
 StepResult simulate_step(const Scenario& scenario, const StepOptions& options = {});
 

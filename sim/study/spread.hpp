@@ -38,4 +38,20 @@ Spread<Value> spread_of(const std::vector<Item>& items, Figure figure) {
   return spread_of<Value>(std::move(values));
 }
 
+/// Of a share such as goodput. Its mean is the sum of the parts over the sum of the wholes, so a long replica
+/// counts for as long as it took.
+template <class Item, class Part, class Whole>
+Spread<double> spread_of_share(const std::vector<Item>& items, Part part, Whole whole) {
+  Spread<double> spread =
+      spread_of(items, [&](const Item& each) { return whole(each) > 0 ? part(each) / whole(each) : 0; });
+  const double mean_whole = spread_of(items, whole).mean;
+  if (mean_whole == 0) return spread;
+  spread.mean = spread_of(items, part).mean / mean_whole;
+  spread.standard_error =
+      spread_of(items, [&](const Item& each) { return part(each) - spread.mean * whole(each); })
+          .standard_error /
+      mean_whole;
+  return spread;
+}
+
 }  // namespace trainsim

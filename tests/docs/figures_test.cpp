@@ -31,45 +31,59 @@ TEST(Readme, QuotesTheProgramAndTheAccuracyPage) {
   };
   expect_says("README.md", "is off by {} on average for dense", {left_out("Dense", 3)});
   expect_says("README.md", "the median is {}. `run`", {left_out("MoE", 4)});
+  const std::string accuracy = project_text("docs/accuracy.md");
+  const auto goodput_row = split(std::string_view(accuracy).substr(accuracy.find("| As fitted |")), '|');
+  expect_says("README.md", "its range holds {} such runs, but its median is {} from",
+              {std::string(trim(goodput_row[3])), std::string(trim(goodput_row[2]))});
 }
 
 const std::string failures_guide = "docs/guides/failures.md";
 
-TEST(FailuresGuide, QuotesLlama3sRestarts) {
-  const RunOutcome usual = outcome_of("llama3-405b");
-  expect_says(failures_guide, "saving every {} (the best)", {show(interval_of(usual))});
-  expect_says(failures_guide, "| {} (`auto`) | {} | {} | | 10 min",
-              {show(usual.run.restart), percent(usual.run.goodput.mean),
-               goodput("llama3-405b", {"checkpoint.interval=30min"})});
-  for (const int minutes : {10, 3, 1}) {
-    const std::string restart = fmt::format("recovery.restart={}min", minutes);
-    expect_says(
-        failures_guide, fmt::format("| {} min | {{}} | {{}} |", minutes),
-        {goodput("llama3-405b", {restart}), goodput("llama3-405b", {restart, "checkpoint.interval=30min"})});
-  }
-  const Grid none({}, 1);
-  const auto tuned = tune_study(none, points_of(shipped("llama3-405b"), none),
-                                {{Delay{3 * minute}, Delay{10 * minute}}, {}}, {.jobs = 2})
-                         .options;
-  expect_says(failures_guide, "flat: {} to {} are all", {show(tuned[1].flat_from), show(tuned[1].flat_to)});
-  expect_says(failures_guide, "worth about {} points",
-              {fmt::format("{:.2f}", 100 * (tuned[0].goodput.mean - tuned[1].goodput.mean) / 7)});
-  const LongRun bursty = outcome_of("failures/stragglers").run;
-  expect_says(failures_guide, "of runs: {} nodes here", {show(usual.run.spares_needed.p95)});
-  expect_says(failures_guide, "it needs {}, and reaches {}. ##",
-              {show(bursty.spares_needed.p95), percent(bursty.goodput.mean)});
+std::vector<std::string> goodput_cells(const Spread<double>& goodput) {
+  return {percent(goodput.mean), percent(goodput.p50), percent(goodput.p05), percent(goodput.p95)};
 }
 
-TEST(FailuresGuide, QuotesOperations) {
-  expect_says(
-      failures_guide, "keeps {} with someone on call, and {} with restarts",
-      {goodput("llama3-405b", {"recovery.base=on-call"}), goodput("llama3-405b", {"recovery.base=manual"})});
-  const RunOutcome slow = outcome_of("llama3-405b", {"checkpoint.durable_after=51s", "recovery.load=129s"});
-  expect_says(failures_guide, "interval becomes {} and goodput {}: ```",
-              {show(interval_of(slow)), percent(slow.run.goodput.mean)});
-  const std::string wired = "failures=llama3-fabric";
+TEST(FailuresGuide, QuotesTheDefaultsAndWhatMeasuringDoes) {
+  const RunOutcome usual = outcome_of("first-job");
+  expect_says(failures_guide, "it trains 1T tokens in {} ({} to {}). ```",
+              {show(usual.run.wall_time.mean), show(usual.run.finish->p05), show(usual.run.finish->p95)});
+  Settings given;
+  for (const auto& [row, change] : {std::pair<std::string, std::string>{"Nothing", "failures=typical"},
+                                    {"`recovery.fix: 2h`", "recovery.fix=2h"},
+                                    {"and `failures: {base: typical, job_mtbf: 3d}`", "failures.job_mtbf=3d"},
+                                    {"and `recovery.restart: 5min`", "recovery.restart=5min"}}) {
+    given.push_back(change);
+    expect_says(failures_guide, "| " + row + " | {} | {} | {} to {} |",
+                goodput_cells(outcome_of("first-job", given).run.goodput));
+  }
+}
+
+TEST(FailuresGuide, QuotesLlama3sIntervalAndLevers) {
+  const TuneResult result = tuned(shipped("llama3-405b"));
+  const TunedOption& best = result.options.front();
+  expect_says(failures_guide,
+              "is to save every {}, which gives {}. The optimum is flat: anything from {} to {} is",
+              {show(best.interval), percent(best.goodput.mean), show(best.flat_from), show(best.flat_to)});
+  expect_says(failures_guide, "every 30 minutes gives {}. ",
+              {goodput("llama3-405b", {"checkpoint.interval=30min"})}, "([0-9.]+%)");
+  std::string rows = "\n";
+  for (const Lever& lever : result.levers)
+    rows += fmt::format("| {} | {} | {} | {} |\n", lever.name, lever.change, percent(lever.goodput),
+                        show(lever.saved));
+  expect_says(failures_guide, "| Saves | |---|---|--:|--:|{}Each row", {rows + "\n"}, "((?s:.*?))");
+}
+
+TEST(FailuresGuide, QuotesRecoveriesAndWiring) {
+  for (const std::string base : {"best", "automated", "on-call", "manual"}) {
+    const std::string change = "recovery={base: " + base + ", restart: null, detect: null}";
+    expect_says(failures_guide, "| `" + base + "` | {} | {} |",
+                {goodput("first-job", {change}), goodput("llama3-405b", {change})});
+  }
+  const auto median = [](const Settings& changes) {
+    return percent(outcome_of("llama3-405b", changes).run.goodput.p50);
+  };
   expect_says(failures_guide, "keeps {} with one port on each NIC, and {} with two",
-              {goodput("llama3-405b", {wired}), goodput("llama3-405b", {wired, "platform.nic.ports=2"})});
+              {median({"failures=typical"}), median({"failures=typical", "platform.nic.ports=2"})});
   expect_says(failures_guide, "each fault, keep {} with the restart",
               {goodput("failures/100k-gpus", {"recovery={policy: heal, replica_groups: 12, regroup: 3min}",
                                               "parallelism.shard_group=46"})});
@@ -78,11 +92,15 @@ TEST(FailuresGuide, QuotesOperations) {
 TEST(FailuresGuide, QuotesLlama3sSpares) {
   for (const std::string spares : {"0", "1%", "2%", "3%"}) {
     const auto with = [&](const std::string& policy) {
-      return goodput("llama3-405b",
-                     {"recovery.restart=3min", "recovery.spares=" + spares, "recovery.policy=" + policy});
+      return goodput("llama3-405b", {"recovery.spares=" + spares, "recovery.policy=" + policy});
     };
-    expect_says(failures_guide, "| " + spares + " | {} | {} |", {with("wait"), with("shrink")});
+    expect_says(failures_guide, "| " + spares + " | {} | {} |", {with("shrink"), with("wait")});
   }
+  const LongRun bursty = outcome_of("failures/stragglers").run;
+  expect_says(failures_guide, "of runs: {} nodes here",
+              {show_whole(outcome_of("llama3-405b").run.spares_advice.nodes)});
+  expect_says(failures_guide, "It needs {} spares, and reaches {} goodput",
+              {show_whole(bursty.spares_advice.nodes), percent(bursty.goodput.mean)});
 }
 
 TEST(FailuresGuide, Quotes100kGpusAndSpotInstances) {

@@ -41,9 +41,9 @@ TEST(Repairs, FollowTheTracesQuantilesAndMean) {
   EXPECT_THAT(mean, within(0.01, 133));
 }
 
-TEST(Restart, PassesThroughByteRobustsMeasurements) {
+TEST(Restart, GrowsAsByteRobustsRequeuesDo) {
   for (const auto& [gpus, seconds] : {std::pair{2048, 454}, {4096, 545}, {8192, 635}, {16384, 768}})
-    EXPECT_THAT(usual_restart_time(gpus).value(), within(0.015, seconds));
+    EXPECT_THAT(usual_restart_time(gpus).value(), within(0.015, 0.6 * seconds));
 }
 
 TEST(FaultStream, BurstsKeepTheRateAndWidenTheGaps) {

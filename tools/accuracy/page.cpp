@@ -179,6 +179,8 @@ std::string accuracy_page(const AccuracyStudy& study) {
                      fmt::arg("worst", worst_section(study.steps.fitted)),
                      fmt::arg("memory_parameters", parameter_section("memory")),
                      fmt::arg("scenarios", scenario_section("scenarios.jsonl")),
+                     fmt::arg("operations", goodput_tables(study.goodputs)),
+                     fmt::arg("save_times", save_tables(study.saves)),
                      fmt::arg("goodput", scenario_section("goodput.jsonl")),
                      fmt::arg("saves", scenario_section("saves.jsonl")),
                      fmt::arg("training_parameters", parameter_section("training")),

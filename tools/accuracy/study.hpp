@@ -1,5 +1,6 @@
 #pragma once
 
+#include "tools/accuracy/operations.hpp"
 #include "tools/accuracy/runs.hpp"
 
 namespace trainsim {
@@ -19,6 +20,8 @@ struct AccuracyStudy {
   Predictions collectives = collective_times();
   Predictions packets = congested_slowdowns();
   Verdicts verdicts = judge_sweeps(runs);
+  std::vector<RealGoodput> goodputs = real_goodputs();
+  std::vector<RealSave> saves = real_saves();
 
   /// What `run` states its error from, without the runs whose `field` is `value`.
   std::vector<MeasuredSeries> evidence(const char* field = "id", const Json& value = {}) const;

@@ -38,6 +38,8 @@ measure 5 $trainsim run $llama
 row "Llama 3: the step and 1,000 replicas of 54 days"
 measure 3 $trainsim run $llama --set "platform=$work/llama.xml"
 row "The same, from the XML"
+measure 5 $trainsim run $llama --set failures=typical
+row "Llama 3 under \`failures: typical\`"
 read -ra larger < <(scaled 16384)
 measure 3 $trainsim run $llama "${larger[@]}"
 row "131,072 GPUs"
@@ -56,7 +58,7 @@ row "Llama 3's step, random placement and ECMP"
 measure 3 $trainsim collective platforms/llama3-cluster.yaml --op alltoall --bytes 1GiB
 row "All-to-all over 16,384 GPUs"
 measure 3 $trainsim tune $llama --restart 1min,3min,10min
-row "\`tune\` with three restart times"
+row "\`tune\` with three restart times, and its levers"
 measure 1 $trainsim search $llama --json
 row "\`search\`, 405B on 16,384 GPUs ($(jq -r '"\(.simulated) simulated, \(if .proven_fastest then "proven" else "not proven" end)"' "$work/output"))"
 for scheduler in slurm kai; do
@@ -74,10 +76,10 @@ measure 3 build/bin/screen_layouts $llama
 row "Screening alone, with a rehearsal of all that fit: $(cat "$work/output") layouts a second"
 
 # The released version is built beside this one, so that both meet the same machine.
-released=build/released/build/bin/trainsim
+released=build/released-e0e2105/build/bin/trainsim
 if [[ ! -x $released ]]; then
-  mkdir -p build/released && git archive aca4af1 | tar -x -C build/released
-  (cd build/released && configure build && compile build)
+  mkdir -p build/released-e0e2105 && git archive e0e2105 | tar -x -C build/released-e0e2105
+  (cd build/released-e0e2105 && configure build && compile build)
 fi
 
 echo
@@ -94,11 +96,12 @@ versus() {
   done | sort -n -k3 | awk -v label="$1" 'NR == 2 { print "| " label " | " $1 " s | " $2 " s | " $3 " |" }'
 }
 replay="run $llama --set model=null --set training.step_time=6.5s --set checkpoint.stall=1s --set recovery.load=4s"
-versus "Llama 3, from version 0.1.0 to this one" "run $llama" "" "" $released
+versus "Llama 3, from the last release to this one" "run $llama" "" "" $released
+versus "The same, now under \`failures: typical\`" "run $llama" "" "--set failures=typical" $released
 versus "1,048,576 GPUs, likewise" "run $llama $(scaled 131072) --set simulation.replicas=100" "" "" $released
 versus "\`search\` for 405B, likewise" "search $llama" "" "" $released
-versus "\`tune\` with three restart times, likewise" "tune $llama --restart 1min,3min,10min" "" "" $released
-versus "Llama 3, from 0.1.0 to every way of losing time" "run" "$llama" "scenarios/failures/operations.yaml" $released
+versus "\`tune\`, likewise, now with its levers" "tune $llama" "" "" $released
+versus "Llama 3, from its own faults to every way of losing time" "run" "$llama" "scenarios/failures/operations.yaml"
 deep="run $llama --set model.layers=1022 --set simulation.replicas=100"
 versus "1,022 layers, from GPUs that hold them to GPUs that do not" "$deep" "--set platform.gpu.memory=9000GB" ""
 many="run $llama $(scaled 16384) ${step_only[*]} --set platform.fabric.nodes_per_leaf=null --set platform.fabric.gpus_per_pod=null"

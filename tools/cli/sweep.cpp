@@ -42,8 +42,10 @@ SweepResult run_sweep(const Tree& scenario, const Grid& grid, const SweepFolder&
   if (sweep.failed > 0)
     sweep.warn(Concern::failed, "--vary", "{} of {} points failed; results.csv has each error. The first: {}",
                sweep.failed, grid.size(), first_error);
-  warn_of_pins(sweep, grid.keys(), scenario.at_path("training.step_time") != nullptr,
-               scenario.at_path("failures.job_mtbf") != nullptr);
+  const auto has = [&](const char* key) { return scenario.at_path(key) != nullptr; };
+  warn_of_pins(sweep, grid.keys(),
+               {has("training.step_time"), has("failures.job_mtbf"),
+                has("checkpoint.durable_after") || has("checkpoint.stall") || has("recovery.load")});
   return sweep;
 }
 

@@ -13,12 +13,15 @@ static Action declare_tune(Flags& flags) {
   return [&, input](const StudyOptions& options) {
     const Tree scenario = input.scenario();
     const Grid grid(vary, limits::compared_designs);
-    return tune_study(
-        grid, [&](int point) { return load_point(scenario, grid, point); }, {restarts, spares}, options);
+    const auto load = [&](int point, const std::vector<std::string>& settings) {
+      return load_scenario(
+          with_assignments(with_assignments(scenario, grid.assignments(point), "--vary"), settings));
+    };
+    return tune_study(grid, load, {restarts, spares}, options);
   };
 }
 
-const Command tune_command("tune", "Find the best checkpoint interval, and what restarts and spares buy",
+const Command tune_command("tune", "Find the best checkpoint interval, and what to fix first",
                            "scenarios/llama3-405b.yaml --restart 1min,3min,10min", declare_tune);
 
 }  // namespace trainsim

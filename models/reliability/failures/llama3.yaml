@@ -2,6 +2,7 @@
 # A node's MTBF is those 110,592 node-days over the count on the right.
 # The paper gives only the counts. The effects, and which causes take no node away (repair: 0), are assumptions.
 # So is which of them come with each GPU (node_gpus), and which with each host.
+spread: false
 causes:
   faulty_gpu:              {mtbf: 747.2432d, per: node, node_gpus: 8}  # 148
   gpu_hbm:                 {mtbf: 1536d, per: node, node_gpus: 8}  # 72

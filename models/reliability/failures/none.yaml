@@ -1,2 +1,3 @@
 # Nothing fails.
+spread: false
 causes: {}

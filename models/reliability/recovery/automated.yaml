@@ -1,3 +1,3 @@
-# Software notices each fault and restarts the job, as in ByteRobust (arXiv 2509.16293)
+# Software notices each fault and starts the job again through the scheduler
 response: 0
 upkeep: 0

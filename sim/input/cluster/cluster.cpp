@@ -2,6 +2,7 @@
 
 #include <bit>
 
+#include "models/facility/fabric_parts.hpp"
 #include "models/limits.hpp"
 #include "models/show.hpp"
 #include "sim/input/cluster/history.hpp"
@@ -31,14 +32,17 @@ scheduling::Policy read_scheduler(Section& root, const Fabric& fabric) {
 }
 
 /// So that every job meets the same rate for each of its nodes.
-void share_out_job_mtbf(Failures& failures, const Fabric& fabric) {
+void share_out_job_mtbf(Failures& failures, const Platform& platform) {
   if (!failures.job_mtbf) return;
-  const Fleet fleet = describe_fleet(fabric, place_ranks(fabric, {fabric.gpu_count()}));
   const Seconds wanted = *std::exchange(failures.job_mtbf, std::nullopt) / failures.scale;
   Failures drawn = failures;
   drawn.trace.reset();
-  const double factor = wanted / mtbf_of(causes_for_job(drawn, fleet), interrupts);
-  for (Cause& cause : failures.causes) cause.mtbf *= interrupts(cause) && factor > 0 ? factor : 1;
+  const double factor = wanted / mtbf_of(causes_for_job(drawn, whole_fleet(failures, platform)), interrupts);
+  for (Cause& cause : failures.causes) {
+    // The loss of a cable or a switch interrupts a job that has no other.
+    if (factor > 0 && (interrupts(cause) || cause.effect->degrades)) cause.mtbf *= factor;
+    if (is_fault(cause)) cause.has_built_in_rate = false;
+  }
 }
 
 class EntryReader {
@@ -142,6 +146,12 @@ class EntryReader {
     if (keys.has("time_limit")) scenario.recovery.time_limit = entry.request.time_limit;
     entry.request.time_limit = scenario.recovery.time_limit.value_or(forever);
     scenario.recovery.queue_wait = {};
+    // On a shared cluster, a job that lacks a node goes back to the queue for another.
+    if (const auto policy = std::ranges::find(reading.settings, "recovery.policy", &Setting::key);
+        policy->origin == Origin::assumed) {
+      scenario.recovery.policy = ShortagePolicy::wait;
+      policy->text = name_of(ShortagePolicy::wait);
+    }
     add_reading(root_.reading(), reading, keys.path_of(""));
   }
 
@@ -189,7 +199,7 @@ LoadedCluster read_cluster(const Tree& tree, const StockLoader& load_stock) {
       std::make_shared<const Platform>(read_platform(*root.raw("platform"), loaded.reading, load_stock));
   cluster.policy = read_scheduler(root, cluster.platform->fabric);
   cluster.failures = read_failures(root);
-  share_out_job_mtbf(cluster.failures, cluster.platform->fabric);
+  share_out_job_mtbf(cluster.failures, *cluster.platform);
   cluster.recovery = read_recoveries(root).front();
   if (root.tree().at_path("recovery.queue_wait") != nullptr)
     loaded.reading.warn(Concern::no_effect, "recovery.queue_wait",

@@ -56,6 +56,9 @@ void read_site(Section& keys, Section& fabric, Platform& platform) {
   }
   keys.read(site_keys(platform, {cost.has("gpu_hour"), cost.has("nic")})).finish();
   platform.prices.is_node_quoted = cost.has("node");
+  const Section storage = keys.section("storage");
+  platform.storage.has_write_rating = storage.has("write_bandwidth");
+  platform.storage.has_read_rating = storage.has("read_bandwidth") || storage.has("write_bandwidth");
   remark_on_fabric(platform, keys.reading());
   const int gpus = platform.fabric.gpus_per_node();
   if (const std::string key = keys.path_of("power") + ".node";

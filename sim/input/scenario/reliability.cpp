@@ -11,11 +11,15 @@
 namespace trainsim {
 namespace {
 
+bool is_built_in(const Section& keys, std::string_view key) {
+  return keys.has(key) && keys.tree().find(key)->place.source->origin == Origin::assumed;
+}
+
 Cause read_cause(Section keys, const std::string& name) {
   Cause cause{.name = printable(name)};
   Keys rows = cause_keys(cause);
   // Of a built-in table, only the rates are published.
-  rows.front().is_measurement = keys.has("mtbf") && keys.raw("mtbf")->place.source->origin == Origin::assumed;
+  cause.has_built_in_rate = rows.front().is_measurement = is_built_in(keys, "mtbf");
   keys.read(rows);
   for (const auto& [key, trait] : {std::pair{"notice", &Effect::is_planned},
                                    {"slowdown", &Effect::only_slows},
@@ -25,7 +29,7 @@ Cause read_cause(Section keys, const std::string& name) {
       keys.fail(key, "applies only with effect: {}. Set that, or remove it.",
                 std::ranges::find_if(effects(), trait)->name);
   }
-  for (const char* key : {"restart", "rollback", "repair", "detect"}) {
+  for (const char* key : {"restart", "rollback", "repair", "detect", "fix"}) {
     if (keys.has(key) && cause.effect->stalls)
       keys.fail(key, "does not apply to a stall, which passes with no restart. Remove it.");
   }
@@ -99,7 +103,7 @@ Failures read_failures(Section& scenario) {
            tree.find("trace") == nullptr;
   };
   Section keys =
-      open_reusable(scenario, "failures", Presets::failures, "llama3", load_yaml_file, names_no_faults)
+      open_reusable(scenario, "failures", Presets::failures, "typical", load_yaml_file, names_no_faults)
           .section;
   Failures failures;
   keys.read(failures_keys(failures),
@@ -109,7 +113,7 @@ Failures read_failures(Section& scenario) {
       given->find("base") == nullptr)
     keys.reading().warn(Concern::doubtful_input, "failures.base",
                         "failures has no base, so these are its only causes. To keep the others, add --set "
-                        "failures.base=llama3.");
+                        "failures.base=typical.");
   if (failures.job_mtbf && std::ranges::none_of(failures.causes, interrupts))
     failures.causes.push_back({.name = "crash", .mtbf = year});
   if (keys.raw("trace") != nullptr) {
@@ -162,6 +166,7 @@ static Recovery read_recovery(NamedSection named) {
     };
   }
   keys.read(recovery_keys(recovery), readers).finish();
+  recovery.has_built_in_upkeep = is_built_in(keys, "upkeep");
   for (const char* key : {"replica_groups", "regroup"}) {
     if (keys.has(key) && recovery.policy != ShortagePolicy::heal)
       keys.reading().warn(Concern::no_effect, keys.path_of(key), "{} has no effect without policy: heal.",

@@ -75,6 +75,14 @@ Json json_of(const TuneResult& result) {
                                {"curve", curve},
                                {"name", option.name}});
   }
+  json["levers"] = Json::array();
+  for (const Lever& lever : result.levers)
+    json["levers"].push_back({{"name", lever.name},
+                              {"change", lever.change},
+                              {"set", lever.settings},
+                              {"goodput", lever.goodput},
+                              {"goodput_gain", lever.gain},
+                              {"usd_saved", lever.saved}});
   return json;
 }
 

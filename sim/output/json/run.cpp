@@ -112,29 +112,38 @@ Json json_of(const LongRun& run) {
             {"is_window", run.is_window},
             {"goodput", run.goodput},
             {"wall_time_s", run.wall_time},
+            {"finish_s",
+             run.finish ? Json{{"p05", run.finish->p05}, {"p50", run.finish->p50}, {"p95", run.finish->p95}}
+                        : Json()},
+            {"measure_first", Json::array()},
             {"steps", run.steps},
             {"tokens", or_null(run.tokens)},
             {"job_mtbf_s", run.job_mtbf},
             {"restart_s", run.restart},
             {"faults", run.faults},
             {"planned_stops", run.planned_stops},
+            {"stops", run.stops},
             {"restarts", run.restarts},
             {"heals", run.heals},
             {"faults_on_lemons", run.faults_on_lemons},
             {"recovery", run.recovery},
             {"goodput_by_recovery", by_cause(run.goodput_by_recovery)},
             {"spares_needed", run.spares_needed},
+            {"spares_advised", run.spares_advice.nodes},
             {"faults_by_cause", by_cause(run.faults_by_cause)},
             {"planned_stops_by_cause", by_cause(run.planned_stops_by_cause)},
+            {"stops_by_cause", by_cause(run.stops_by_cause)},
             {"breakdown_s", run.breakdown},
             {"restores_by_tier", run.restores}};
   json["goodput_by_recovery"][run.recovery] = run.goodput.mean;
   if (run.spare_domains_needed) json["spare_domains_needed"] = *run.spare_domains_needed;
   json["restores_by_tier"]["none"] = run.restores_from_nothing;
   const auto date = [&](Seconds later) { return show_date(*run.start, later); };
+  const Spread<Seconds> finish = run.finish.value_or(run.wall_time);
   if (run.start)
-    json["finish_date"] = {
-        {"p05", date(run.wall_time.p05)}, {"p50", date(run.wall_time.p50)}, {"p95", date(run.wall_time.p95)}};
+    json["finish_date"] = {{"p05", date(finish.p05)}, {"p50", date(finish.p50)}, {"p95", date(finish.p95)}};
+  for (const Unknown& unknown : run.unknowns)
+    json["measure_first"].push_back({{"key", key_of(unknown)}, {"range", unknown.range}});
   if (run.deadline)
     json.update({{"deadline_s", *run.deadline}, {"deadline_probability", run.deadline_probability}});
   return json;

@@ -165,10 +165,14 @@ Chart outcome_chart(const RunOutcome& outcome) {
   const int decimals = std::clamp(static_cast<int>(std::ceil(-std::log10(width))), 0, 3);
   for (int bin = 0; bin < std::ssize(counts); ++bin)
     labels.push_back(fmt::format("{:.{}f}", least + (bin + 0.5) * width, decimals));
-  std::string caption = "The spread that faults cause; the model's own error comes on top.";
-  if (!run.is_window && run.start)
-    caption += fmt::format(" 90% end from {} to {}.", show_date(*run.start, run.wall_time.p05),
-                           show_date(*run.start, run.wall_time.p95));
+  std::string caption = run.covers_operators ? "The spread between operators, with the luck of the faults."
+                                             : "The spread that faults cause.";
+  if (run.finish && outcome.accuracy)
+    caption += fmt::format(" With the step's error as well, 90% take {} to {}.", show(run.finish->p05),
+                           show(run.finish->p95));
+  if (run.finish && run.start)
+    caption += fmt::format(" 90% end from {} to {}.", show_date(*run.start, run.finish->p05),
+                           show_date(*run.start, run.finish->p95));
   return {run.is_window ? "Goodput over the replicas" : "When the run finishes", caption,
           chart("bar", labels, Json::array({bars("", counts, 0, {{"categoryPercentage", 1}})}),
                 axis(run.is_window ? "% goodput" : "days",
@@ -233,6 +237,20 @@ std::vector<Chart> charts_for(const SearchResult& result) {
   return charts;
 }
 
+Chart lever_chart(const std::vector<Lever>& levers) {
+  Json labels;
+  Json saved;
+  for (const Lever& lever : levers) {
+    labels.push_back(label_of(lever.name));
+    saved.push_back(lever.saved);
+  }
+  return {"What to fix first",
+          "What each change alone saves on the same work, which is the most that it is worth paying.",
+          chart("bar", labels, Json::array({bars("", saved, 0, {{"maxBarThickness", 28}})}), axis("dollars"),
+                Json::object(), "y"),
+          80 + height_of(labels), true};
+}
+
 std::vector<Chart> charts_for(const TuneResult& result) {
   Json curves;
   Json labels;
@@ -251,15 +269,19 @@ std::vector<Chart> charts_for(const TuneResult& result) {
     labels.push_back(label_of(label));
     saved.push_back(result.baseline.gpu_hours - option.gpu_hours);
   }
-  return {
+  std::vector<Chart> charts{
       {"Goodput against the checkpoint interval",
        "Every point meets the same faults. The large dot is the best.",
        scatter(curves, axis("minutes between saves", {{"type", "logarithmic"}}), axis("% goodput")), 340,
-       true},
-      {"What each option saves", "Against the scenario as written, for the same work, with spares paid for.",
-       chart("bar", labels, Json::array({bars("", saved, 0, {{"maxBarThickness", 40}})}), axis("GPU-hours"),
-             Json::object(), "y"),
-       110 + height_of(labels), true}};
+       true}};
+  if (!result.levers.empty()) charts.insert(charts.begin(), lever_chart(result.levers));
+  if (result.options.size() > 1)
+    charts.push_back({"What each option saves",
+                      "Against the scenario as written, for the same work, with spares paid for.",
+                      chart("bar", labels, Json::array({bars("", saved, 0, {{"maxBarThickness", 40}})}),
+                            axis("GPU-hours"), Json::object(), "y"),
+                      110 + height_of(labels), true});
+  return charts;
 }
 
 std::vector<Chart> charts_for(const SweepResult& sweep) { return sweep_charts(sweep); }

@@ -53,6 +53,9 @@ Table without_blank_columns(const Table& table);
 std::string attempts_as_csv(const ClusterResult& result);
 std::string sizes_of(const WaitsBySize& waits);
 
+/// The key that takes a measurement of it.
+const char* key_of(const Unknown& unknown);
+
 // The verdict of a comparison, which its JSON has too.
 std::string summary_of(const CompareResult& result);
 std::string sentence_of(const Duel& duel, const Design& other, const Design& fastest);

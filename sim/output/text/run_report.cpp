@@ -10,8 +10,12 @@ std::string run_answer(const RunOutcome& outcome) {
       fmt::format("On {} it trains {} {} in {}", counted(outcome.gpus.working, outcome.gpus.type + " GPU"),
                   show_count(run.tokens.value_or(run.steps)), run.tokens ? unit_of_work(outcome) : "steps",
                   show(run.wall_time.mean));
-  if (!run.is_window) text += fmt::format(" ({} to {})", show(run.wall_time.p05), show(run.wall_time.p95));
-  if (run.start) text += ", ending on " + show_date(*run.start, run.wall_time.p50);
+  if (const auto& finish = run.finish; finish && finish->p05 != finish->p95) {
+    // A rare and long loss can put the mean outside the percentiles.
+    text += fmt::format(" ({} to {})", show(std::min(finish->p05, run.wall_time.mean)),
+                        show(std::max(finish->p95, run.wall_time.mean)));
+  }
+  if (run.start) text += ", ending on " + show_date(*run.start, run.wall_time.mean);
   if (run.deadline)
     text += fmt::format(". The odds of meeting the deadline, {} from the start, are {}{}",
                         show(*run.deadline), show_odds(run.deadline_probability),
@@ -48,34 +52,65 @@ std::string checkpoint_fact(const RunOutcome& outcome) {
 }
 
 std::string spares_fact(const LongRun& run) {
-  const auto& domains = run.spare_domains_needed;
-  if (!domains) return counted(run.spares_needed.p95, "spare node") + " would do in 95% of runs";
-  const std::string at_home =
-      fmt::format("the {} in the job's own NVLink domains", counted(run.spares_at_home, "spare node"));
-  if (domains->p95 == 0) return "its idle nodes would do in 95% of runs";
-  return fmt::format("{} would do in 95% of runs{}", counted(domains->p95, "whole spare domain"),
-                     run.spares_at_home > 0 ? ", beside " + at_home : "");
+  const SparesAdvice& advice = run.spares_advice;
+  const bool rate_varies =
+      std::ranges::count(run.unknowns, std::optional(Practice::fault_rate), &Unknown::practice) > 0;
+  const std::string when = rate_varies ? "in 95% of runs at the typical fault rate" : "in 95% of runs";
+  if (!run.spare_domains_needed)
+    return fmt::format("{} would do {}", counted(advice.nodes, "spare node"), when);
+  if (advice.domains == 0) return "its idle nodes would do " + when;
+  const std::string at_home = fmt::format(", beside the {} in the job's own NVLink domains",
+                                          counted(run.spares_at_home, "spare node"));
+  return fmt::format("{} would do {}{}", counted(advice.domains, "whole spare domain"), when,
+                     run.spares_at_home > 0 ? at_home : "");
 }
 
 std::string fault_fact(const LongRun& run) {
-  if (run.restarts.p95 == 0 && run.faults.mean == 0) return "none";
+  if (run.restarts.mean == 0 && run.faults.mean == 0) return "none";
   std::vector<std::string> kinds;
+  if (run.covers_operators && run.faults.p50 > 0)
+    kinds.push_back(show_whole(run.faults.p50) + " in the median run");
   for (const auto& [count, kind] : {std::pair{run.passing_faults, "pass with no restart"},
                                     {run.heals, "are healed"},
                                     {run.faults_on_lemons, "are on lemons"}}) {
-    if (count > 0) kinds.push_back(fmt::format("{} {}", show(count), kind));
+    if (count >= 1) kinds.push_back(fmt::format("{} {}", show(count), kind));
   }
-  return fmt::format("{}{} and {} planned stops; a restart takes {}; {}", show(run.faults.mean),
-                     kinds.empty() ? "" : fmt::format(" ({})", fmt::join(kinds, "; ")),
-                     show(run.planned_stops.mean), show(run.restart), spares_fact(run));
+  return fmt::format(
+      "{} faults{}{} and {} planned stops; a restart takes {}", show(run.faults.mean),
+      kinds.empty() ? "" : fmt::format(" ({})", fmt::join(kinds, "; ")),
+      run.stops.mean > 0 ? fmt::format(", {} stops for bugs and changes", show(run.stops.mean)) : "",
+      show(run.planned_stops.mean), show(run.restart));
 }
 
-std::string recovery_fact(const LongRun& run) {
-  std::vector<std::string> others;
-  for (const auto& [base, goodput] : run.goodput_by_recovery)
-    others.push_back(fmt::format("{} {}", base, show_percent(goodput, 0)));
-  return fmt::format("{} is assumed (recovery.base); goodput with {}", run.recovery,
-                     fmt::join(others, ", with "));
+std::string goodput_fact(const LongRun& run) {
+  const Spread<double>& goodput = run.goodput;
+  const std::string range = fmt::format("{} to {}", percent(std::min(goodput.p05, goodput.mean)),
+                                        percent(std::max(goodput.p95, goodput.mean)));
+  if (!run.covers_operators)
+    return fmt::format("{}; {} in 90% of {} replicas, from the luck of the faults", percent(goodput.mean),
+                       range, show_whole(run.replicas));
+  return fmt::format("{} over all operators, and {} for the median one; {} in 90% of {} replicas",
+                     percent(goodput.mean), percent(goodput.p50), range, show_whole(run.replicas));
+}
+
+std::string unknowns_fact(const std::vector<Unknown>& unknowns) {
+  constexpr PerEnum<Practice, const char*> practices{{"the fault rate", "the restart time", "the save time",
+                                                      "how often bugs and changes stop the job",
+                                                      "the length of a stop for a bug"}};
+  const auto named = [&](const Unknown& unknown) {
+    // With no base, job_mtbf would leave the stops out.
+    return fmt::format("{} ({}{})", unknown.practice ? practices[*unknown.practice] : "the step time",
+                       key_of(unknown),
+                       unknown.practice == Practice::fault_rate ? ", with base: typical" : "");
+  };
+  const auto moves = [](const Unknown& unknown) {
+    return show_percent(unknown.range - 1, unknown.range < 1.1 ? 1 : 0);
+  };
+  const std::string first = fmt::format("First {}, which moves the time for the work by {}",
+                                        named(unknowns[0]), moves(unknowns[0]));
+  return unknowns.size() == 1
+             ? first
+             : fmt::format("{}; then {}, by {}", first, named(unknowns[1]), moves(unknowns[1]));
 }
 
 std::string cost_fact(const RunOutcome& outcome) {
@@ -89,7 +124,7 @@ std::string cost_fact(const RunOutcome& outcome) {
 
 Table run_facts(const RunOutcome& outcome) {
   const GpuCount& gpus = outcome.gpus;
-  const Spread<double>& goodput = outcome.run.goodput;
+
   const SitePower& power = outcome.power;
   const MemoryFigures& memory = outcome.memory;
   Table facts;
@@ -112,10 +147,10 @@ Table run_facts(const RunOutcome& outcome) {
           "{} working, {} idle, {}{}", show_whole(gpus.working), show_whole(gpus.idle()),
           gpus.has_unlimited_spares ? "unlimited spares" : show_whole(gpus.spare) + " spare",
           gpus.paid > gpus.total ? fmt::format(" ({} paid for)", show_whole(gpus.paid - gpus.total)) : ""));
-  add("Goodput", fmt::format("{}; {} to {} in 90% of {} replicas, from faults alone", percent(goodput.mean),
-                             percent(goodput.p05), percent(goodput.p95), show_whole(outcome.run.replicas)));
+  add("Goodput", goodput_fact(outcome.run));
+  if (!outcome.run.unknowns.empty()) add("To measure", unknowns_fact(outcome.run.unknowns));
   add("Faults", fault_fact(outcome.run));
-  if (!outcome.run.goodput_by_recovery.empty()) add("Recovery", recovery_fact(outcome.run));
+  if (outcome.run.faults.mean + outcome.run.planned_stops.mean > 0) add("Spares", spares_fact(outcome.run));
   add("Checkpoint", checkpoint_fact(outcome));
   add("Power", fmt::format("{} at the site, peak {}; swings {}; {} a rack; {} MWh", show(power.facility),
                            show(power.peak_facility), show(power.swing), show(power.rack),
@@ -173,6 +208,13 @@ Table network_table(const NetworkUse& use, Seconds step) {
 }
 
 }  // namespace
+
+const char* key_of(const Unknown& unknown) {
+  constexpr PerEnum<Practice, const char*> keys{{"failures.job_mtbf", "recovery.restart",
+                                                 "checkpoint.durable_after", "failures.causes",
+                                                 "recovery.fix"}};
+  return unknown.practice ? keys[*unknown.practice] : "training.step_time";
+}
 
 Report report_of(const RunOutcome& outcome) {
   const StepFigures& step = outcome.step;

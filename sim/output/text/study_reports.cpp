@@ -22,6 +22,24 @@ Table curve_of(const TunedOption& best) {
   return curve;
 }
 
+Table lever_table(const std::vector<Lever>& levers) {
+  Table table{{"Lever", "the change", "goodput", "points gained", "saves"},
+              {},
+              false,
+              "What to fix first. Each row is one change alone, and what it saves is the most that it is "
+              "worth paying."};
+  for (const Lever& lever : levers)
+    table.rows.push_back({lever.name, lever.change, percent(lever.goodput),
+                          fmt::format("{:+.2f}", 100 * lever.gain), show(lever.saved)});
+  return table;
+}
+
+std::string how_to_try(const Lever& lever) {
+  std::string flags;
+  for (const std::string& setting : lever.settings) flags += " --set " + shell_quoted(setting);
+  return fmt::format("To try the first lever, add{}. With --json, each row lists its settings.", flags);
+}
+
 }  // namespace
 
 Report report_of(const TuneResult& result) {
@@ -40,7 +58,7 @@ Report report_of(const TuneResult& result) {
     if (!option.name.empty()) table.rows.back().insert(table.rows.back().begin(), option.name);
   }
   if (!best.name.empty()) table.header.insert(table.header.begin(), "Option");
-  return {
+  Report report{
       fmt::format("{}: save every {} for {} goodput, with {}a restart of {} and {} spares", result.name,
                   show(best.interval), percent(best.goodput.mean), best.name.empty() ? "" : best.name + ", ",
                   show(best.restart), spares_of(best)),
@@ -51,6 +69,10 @@ Report report_of(const TuneResult& result) {
           show(baseline.restart), baseline.spares ? ", with " + spares_of(baseline) + " spares," : "",
           percent(baseline.goodput.mean))},
       {table, curve_of(best)}};
+  if (result.levers.empty()) return report;
+  report.tables.insert(report.tables.begin() + 1, lever_table(result.levers));
+  report.notes.push_back(how_to_try(result.levers.front()));
+  return report;
 }
 
 Report report_of(const SearchResult& result) {

@@ -56,12 +56,13 @@ bool has_chance(const ClusterPlan& plan) {
 /// The same for every variant that does not say, so that they can be paired.
 std::vector<int> replicas_for(const std::vector<ClusterPlan>& plans) {
   constexpr double affordable_effort = 200'000;
-  constexpr double most_by_default = 20;
+
   std::vector<double> efforts(plans.size());
   std::ranges::transform(plans, efforts.begin(), effort_of);
-  const double usual = std::ranges::any_of(plans, has_chance)
-                           ? std::clamp(affordable_effort / std::ranges::max(efforts), 1.0, most_by_default)
-                           : 1;
+  const double usual =
+      std::ranges::any_of(plans, has_chance)
+          ? std::clamp(affordable_effort / std::ranges::max(efforts), 1.0, 1.0 * most_usual_replicas)
+          : 1;
   std::vector<int> replicas;
   double total = 0;
   for (std::size_t index = 0; index < plans.size(); ++index)
@@ -101,7 +102,8 @@ std::vector<ClusterReplicas> simulate_variants(const std::vector<ClusterPlan>& p
   return replicas;
 }
 
-void pair_with(ClusterOutcome& outcome, const ClusterReplicas& own, const ClusterReplicas& first) {
+void pair_with(ClusterOutcome& outcome, const ClusterReplicas& own, const ClusterReplicas& first,
+               double first_goodput) {
   std::vector<double> goodputs;
   std::vector<double> waits;
   for (std::size_t replica = 0; replica < std::min(own.size(), first.size()); ++replica) {
@@ -110,6 +112,7 @@ void pair_with(ClusterOutcome& outcome, const ClusterReplicas& own, const Cluste
         (all_jobs_of(own[replica]).mean_wait() - all_jobs_of(first[replica]).mean_wait()).value());
   }
   outcome.goodput_gain = spread_of(goodputs);
+  outcome.goodput_gain.mean = outcome.goodput.mean - first_goodput;
   outcome.wait_added = spread_of<Seconds>(waits);
 }
 
@@ -158,7 +161,7 @@ ClusterResult cluster_study(const Grid& grid, const std::function<LoadedCluster(
                                      loaded[point]->reading.settings, cluster.seed};
     outcome.cluster = {loaded[point], &cluster};
     sum_up(outcome, plans[point], replicas[point]);
-    pair_with(outcome, replicas[point], replicas.front());
+    pair_with(outcome, replicas[point], replicas.front(), result.variants.front().goodput.mean);
     if (outcome.replicas == 1 && has_chance(plans[point]))
       outcome.notes.emplace_back(
           "This is one draw of the arrivals and faults. Raise simulation.replicas to see their spread.");

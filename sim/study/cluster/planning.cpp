@@ -2,6 +2,7 @@
 
 #include "models/facility/fabric_parts.hpp"
 #include "models/show.hpp"
+#include "sim/run/operated.hpp"
 #include "sim/step/step.hpp"
 #include "sim/study/run/prepared_run.hpp"
 
@@ -32,6 +33,7 @@ class ClusterPlanner {
         reading_.warn(warning.concern, "jobs", "jobs.{}: {}", cluster_.entries[index].name, warning.text);
       sort_into_kinds(index);
     }
+    if (cluster_.failures.has_spread) choose_operators();
     return std::move(plan_);
   }
 
@@ -108,7 +110,7 @@ class ClusterPlanner {
   /// Spares are the platform's last nodes, as far as the largest job leaves room.
   void lay_out_floor() {
     std::vector<int> gpus;
-    const Fleet whole = describe_fleet(fabric_, place_ranks(fabric_, {fabric_.gpu_count()}));
+    const Fleet whole = whole_fleet(cluster_.failures, *cluster_.platform);
     Spares spares = spares_wanted(mtbf_of(causes_for_job(cluster_.failures, whole)) != forever);
     const std::optional<int> count = spares.count(whole);
     for (const std::vector<int>& domain : fabric_.gpus_by_domain())
@@ -130,9 +132,9 @@ class ClusterPlanner {
       gpus.resize(gpus.size() - gpus_of_node.back());
 
     FaultPlan& faults = plan_.faults;
-    faults = {&cluster_.failures, describe_fleet(fabric_, gpus), {}, cluster_.recovery, {}, cluster_.seed};
-    if (cluster_.failures.follow_wiring())
-      faults.fleet.parts = parts_in_use(*cluster_.platform, faults.fleet, gpus, typical_gpu(gpus));
+    faults = {
+        &cluster_.failures, fleet_for(cluster_.failures, *cluster_.platform, gpus), {}, cluster_.recovery, {},
+        cluster_.seed};
     faults.causes = causes_for_job(cluster_.failures, faults.fleet);
     for (Cause& cause : faults.causes) cause.mtbf = cause.per == Scope::job ? forever : cause.mtbf;
     faults.spares = {count ? Spares{Spares::Kind::nodes, 1.0 * *count} : Spares(), faults.fleet, 1};
@@ -143,6 +145,28 @@ class ClusterPlanner {
       reading_.notes.push_back(
           fmt::format("The largest job leaves no room for {}, which come on top of the platform.",
                       counted(faults.spares.added_nodes, "spare node")));
+  }
+
+  /// Until enough nodes are up for the largest job.
+  double loss_to_waiting(const Operator& runner, int largest_job) const {
+    const FaultPlan& faults = plan_.faults;
+    const double dispensable = std::max(0, faults.fleet.nodes() - largest_job) + 1.0 * faults.spares.berths;
+    return -std::log(
+        share_of_time_covered(faults.recovery.mean_nodes_down(faults.causes, runner), dispensable));
+  }
+
+  /// One operator runs the whole cluster, and puts up with no more than the job that suffers most can bear.
+  void choose_operators() {
+    const LossOf waiting = [this, largest = nodes_of_largest_job()](const Operator& each) {
+      return loss_to_waiting(each, largest);
+    };
+    for (int replica = 0; replica < cluster_.replicas.value_or(most_usual_replicas); ++replica) {
+      Operator runner = restrained(operator_of_trial(replica), bearable_loss(waiting({})), waiting);
+      for (const EntryPlan& entry : plan_.entries) {
+        if (entry.training) runner = restrained_for(entry.training->faults, entry.training->job, runner);
+      }
+      plan_.faults.operators.push_back(runner);
+    }
   }
 
   bool fits(const Ask& ask) const {

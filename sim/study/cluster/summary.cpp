@@ -136,9 +136,11 @@ void sum_up(ClusterOutcome& outcome, const ClusterPlan& plan, ClusterReplicas& r
               [&](int above) { outcome.queues[above].add(replica.queues[queue], weight); });
     if (all.completed > 0) completions.push_back(all.completion.value() / all.completed);
   }
-  outcome.allocation =
-      spread_of(replicas, [](const ClusterReplica& each) { return share_of(each, all_jobs_of(each).held); });
-  outcome.goodput = spread_of(replicas, [](const ClusterReplica& each) { return goodput_of(each); });
+  const auto whole = [](const ClusterReplica& each) { return each.gpu_time.sum().value(); };
+  outcome.allocation = spread_of_share(
+      replicas, [](const ClusterReplica& each) { return all_jobs_of(each).held.value(); }, whole);
+  outcome.goodput = spread_of_share(
+      replicas, [](const ClusterReplica& each) { return each.gpu_time[GpuUse::productive].value(); }, whole);
   outcome.wait = spread_of<Seconds>(
       replicas, [](const ClusterReplica& each) { return all_jobs_of(each).mean_wait().value(); });
   if (!completions.empty()) outcome.completion = spread_of<Seconds>(completions);

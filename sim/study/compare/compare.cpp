@@ -29,8 +29,7 @@ Design run_design(const LoadedScenario& loaded, const StudyOptions& options) {
                                           return simulate_step(redrawn).time;
                                         });
   design.draws.insert(design.draws.begin(), run.main_plan().step);
-  design.faults_follow_wiring = run.scenario.failures.follow_wiring();
-  design.pins_mtbf = run.scenario.failures.job_mtbf.has_value();
+  design.pins = Pins::of(run.scenario);
   return design;
 }
 
@@ -72,8 +71,7 @@ void warn_of_unfair_ground(CompareResult& result, const Grid& grid) {
   const auto any = [&](const std::function<bool(const Design&)>& holds) {
     return std::ranges::any_of(designs, holds);
   };
-  warn_of_pins(result, varied, any([](const Design& each) { return each.step.is_measured; }),
-               any(&Design::pins_mtbf));
+  for (const Design& design : designs) warn_of_pins(result, varied, design.pins);
   for (std::size_t axis = 0; axis < grid.keys().size(); ++axis) {
     if (const std::string key = printable(grid.keys()[axis]); changes_nothing(designs, grid, axis))
       result.warn(
@@ -86,15 +84,6 @@ void warn_of_unfair_ground(CompareResult& result, const Grid& grid) {
     result.warn(Concern::unfair, "model.time_per_sample",
                 "model.time_per_sample is the same in every design, which hides what the GPU does to the "
                 "step. Give each design its own.");
-  const auto is_wired_otherwise = [&](const Design& each) {
-    return each.fabric.nic_ports != designs.front().fabric.nic_ports ||
-           each.fabric.tiers != designs.front().fabric.tiers;
-  };
-  if (any(is_wired_otherwise) && any([](const Design& each) { return each.run.faults.mean > 0; }) &&
-      !any(&Design::faults_follow_wiring))
-    result.notes.emplace_back(
-        "These faults do not depend on the wiring. Set failures to llama3-fabric to see what ports, planes "
-        "and tiers do to goodput.");
   if (differs("simulation.seed"))
     result.warn(Concern::unfair, "simulation.seed",
                 "the designs have different seeds, so they do not meet the same faults.");
@@ -152,8 +141,14 @@ void warn_of_pinned_layouts(CompareResult& result, const Grid& grid, const Desig
 
 }  // namespace
 
-void warn_of_pins(Remarks& remarks, const std::vector<std::string>& varied_keys, bool pins_step,
-                  bool pins_mtbf) {
+Pins Pins::of(const Scenario& scenario) {
+  const TierPolicy& shared = scenario.checkpoint.tiers[Store::shared];
+  const bool pins_save = shared.durable_after || (shared.stall && scenario.checkpoint.mode == SaveMode::sync);
+  return {scenario.step_time.has_value(), scenario.failures.job_mtbf.has_value(),
+          pins_save || scenario.recovery.load};
+}
+
+void warn_of_pins(Remarks& remarks, const std::vector<std::string>& varied_keys, const Pins& pins) {
   using Prefixes = std::initializer_list<std::string_view>;
   const auto hidden = [&](Prefixes prefixes, Prefixes except) {
     const auto found = std::ranges::find_if(varied_keys, [&](const std::string& key) {
@@ -166,18 +161,25 @@ void warn_of_pins(Remarks& remarks, const std::vector<std::string>& varied_keys,
       {"platform", "parallelism", "model", "training"},
       {"platform.cost", "platform.power", "platform.storage", "training.step_time", "training.duration",
        "training.tokens", "training.steps", "training.start", "training.deadline"});
-  if (pins_step && !by_step.empty())
+  if (pins.step && !by_step.empty())
     remarks.warn(Concern::unfair, "training.step_time",
                  "training.step_time is pinned, which hides what {} does to the step. Remove it with --set "
                  "training.step_time=null.",
                  by_step);
   const std::string by_mtbf =
       hidden({"platform.nodes", "platform.gpu", "parallelism.data", "failures.causes"}, {"platform.gpu."});
-  if (pins_mtbf && !by_mtbf.empty())
+  if (pins.mtbf && !by_mtbf.empty())
     remarks.warn(Concern::unfair, "failures.job_mtbf",
                  "failures.job_mtbf is pinned, which hides what {} does to the fault rate. Give a rate for "
                  "each node instead.",
                  by_mtbf);
+  const std::string by_saves = hidden({"platform.storage"}, {"platform.storage.local_bandwidth"});
+  if (pins.saves && !by_saves.empty())
+    remarks.warn(
+        Concern::unfair, "checkpoint",
+        "a measured save or load time is pinned, which hides what {} does until the store is too slow for "
+        "that time. Remove checkpoint.stall, checkpoint.durable_after and recovery.load to compare stores.",
+        by_saves);
 }
 
 CompareResult compare_study(int scenarios, const Grid& grid, const DesignLoader& load,

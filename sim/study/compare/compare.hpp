@@ -15,7 +15,6 @@ CompareResult compare_study(int scenarios, const Grid& grid, const DesignLoader&
                             const StudyOptions& options);
 
 /// Warns if a measured value stands in the way of a key that is being varied.
-void warn_of_pins(Remarks& remarks, const std::vector<std::string>& varied_keys, bool pins_step,
-                  bool pins_mtbf);
+void warn_of_pins(Remarks& remarks, const std::vector<std::string>& varied_keys, const Pins& pins);
 
 }  // namespace trainsim

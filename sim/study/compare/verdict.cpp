@@ -27,10 +27,8 @@ void price_work(Design& design, double steps) {
   for (const Seconds draw : design.draws)
     variance += std::pow(draw / step - 1, 2) / std::max(std::ssize(design.draws) - 1.0, 1.0);
   const LongRun& run = design.run;
-  // Not the replicas' mean goodput, in which a run that waited for months counts no more than a quick one.
-  const double goodput = std::max(run.breakdown[RunPart::productive] / run.wall_time.mean, 1e-9);
-  const double error_of_mean =
-      std::max(run.goodput.standard_error / goodput, run.wall_time.standard_error / run.wall_time.mean);
+  const double goodput = std::max(run.goodput.mean, 1e-9);
+  const double error_of_mean = run.goodput.standard_error / goodput;
   design.time = steps * step / goodput;
   design.price = design.cost.total() * design.time / run.wall_time.mean;
   design.spread = std::sqrt(variance + std::pow(error_of_mean, 2));

@@ -7,10 +7,16 @@
 
 namespace trainsim {
 
+/// What the user measured, and so does not follow the design.
+struct Pins {
+  bool step = false, mtbf = false, saves = false;
+
+  static Pins of(const Scenario& scenario);
+};
+
 struct Design : RunOutcome {
   std::vector<Seconds> draws{};  ///< Of the step, over placement and hashing.
-  bool pins_mtbf = false;
-  bool faults_follow_wiring = false;
+  Pins pins{};
   // For the most work that any design does.
   Seconds time{};
   Dollars price{};

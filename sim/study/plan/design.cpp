@@ -48,9 +48,10 @@ Shift PlanDraws::inputs(const PlannedDesign& design, int draw) const {
 Seconds PlanDraws::time(const PlannedDesign& design, std::span<const Draws> step_factors, int draw) const {
   return design.time_for([&](std::size_t index) {
     const WorkFigures& work = design.work[index];
-    // Over many copies, luck evens out.
-    const Seconds luck = work.wall_times[(draw + index) % work.wall_times.size()] - work.is.wall_time.mean;
-    return (work.is.wall_time.mean + luck / std::sqrt(plan_.work[index].count)) * step_factors[index][draw];
+    // Over many copies luck evens out, but one operator runs them all.
+    const WorkFigures::WallTime& lucky = work.wall_times[(draw + index) % work.wall_times.size()];
+    const double luck = (lucky.taken / lucky.expected - 1) / std::sqrt(plan_.work[index].count);
+    return work.wall_times[draw % work.wall_times.size()].expected * (1 + luck) * step_factors[index][draw];
   }) * inputs(design, draw).time;
 }
 

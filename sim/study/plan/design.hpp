@@ -25,7 +25,11 @@ struct WorkFigures {
     double share = 1;  ///< How many of its runs, each on the whole cluster, all its copies amount to.
     double waves = 1;  ///< How many of its runs must follow each other.
   } is;
-  std::vector<Seconds> wall_times;  ///< Of each replica.
+  struct WallTime {
+    Seconds taken;
+    Seconds expected;  ///< By that replica's operator, before luck.
+  };
+  std::vector<WallTime> wall_times;  ///< Of each replica.
   StepError error;
   std::vector<std::string> warnings;
 

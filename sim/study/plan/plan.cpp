@@ -89,7 +89,7 @@ void describe_first(PlanResult& result, const Plan& plan) {
     }
     for (const std::string& warning : first.work[work].warnings)
       result.warn(Concern::imprecise, "work." + name, "{}, {}: {}", first.name, name, warning);
-    warn_of_pins(result, {"platform.nodes"}, false, loaded.scenario.failures.job_mtbf.has_value());
+    warn_of_pins(result, {"platform.nodes"}, {.mtbf = loaded.scenario.failures.job_mtbf.has_value()});
     const auto has_other_gpu = [&](const RankedDesign& other) { return other.gpu != first.gpu; };
     if (loaded.scenario.job.model.measured && std::ranges::any_of(result.designs, has_other_gpu))
       result.warn(Concern::unfair, "work." + name,

@@ -1,7 +1,6 @@
 #include "sim/study/plan/work.hpp"
 
-#include <boost/math/distributions/poisson.hpp>
-
+#include "models/facility/fabric_parts.hpp"
 #include "sim/keys/plan.hpp"
 #include "sim/study/layout/finalists.hpp"
 #include "sim/study/run/run.hpp"
@@ -12,21 +11,17 @@ namespace {
 /// How far the batch of work on the whole cluster may move.
 constexpr double batch_slack = 0.25;
 
-Fleet whole_fleet(const Fabric& fabric) {
-  return describe_fleet(fabric, place_ranks(fabric, {fabric.gpu_count()}));
-}
-
 /// The nodes to keep idle: the user's, or else as many as lose the least, between their idling and the wait
 /// when they run out.
 int nodes_to_reserve(const Scenario& scenario) {
   const Fabric& fabric = scenario.platform->fabric;
   const Spares& spares = scenario.recovery.spares;
-  if (const auto pinned = spares.count(whole_fleet(fabric)))
+  if (const auto pinned = spares.count(whole_fleet({}, *scenario.platform)))
     return spares.kind == Spares::Kind::placed && spares.domains == 0 ? 0 : *pinned;
   const double down = mean_nodes_down(scenario);
-  if (down <= 0 || scenario.recovery.policy == ShortagePolicy::shrink) return 0;
+  if (down <= 0) return 0;
   const auto output = [&](int spare) {
-    return (fabric.node_count() - spare) * boost::math::cdf(boost::math::poisson(down), spare);
+    return (fabric.node_count() - spare) * share_of_time_covered(down, spare);
   };
   int best = static_cast<int>(std::min(down, fabric.node_count() - 1.0));
   while (best + 1 < fabric.node_count() && output(best + 1) > output(best)) ++best;
@@ -89,7 +84,10 @@ WorkFigures figures_of(const RunOutcome& outcome, const LoadedScenario& loaded, 
       {},
       outcome.step_error(),
       {}};
-  for (const Luck& luck : outcome.lucks) work.wall_times.push_back(luck.wall_time);
+  const double mean_stretch = spread_of(outcome.lucks, &Luck::operators_stretch).mean;
+  for (const Luck& luck : outcome.lucks)
+    work.wall_times.push_back(
+        {luck.wall_time, outcome.run.wall_time.mean * luck.operators_stretch / mean_stretch});
   for (const Warning& warning : outcome.warnings) {
     if (warning.concern != Concern::past_a_limit) work.warnings.push_back(warning.text);
   }
@@ -107,12 +105,8 @@ std::pair<WorkFigures, LongRun> run_trial(const Plan& plan, const Trial& trial, 
 }  // namespace
 
 double mean_nodes_down(const Scenario& scenario) {
-  double down = 0;
-  for (const Cause& cause : causes_for_job(scenario.failures, whole_fleet(scenario.platform->fabric))) {
-    if (cause.per <= Scope::node && scenario.recovery.takes_nodes(cause))
-      down += scenario.recovery.repair_of(cause).expected() / cause.mtbf;
-  }
-  return down;
+  return scenario.recovery.mean_nodes_down(
+      causes_for_job(scenario.failures, whole_fleet(scenario.failures, *scenario.platform)));
 }
 
 WorkFigures run_work(const Plan& plan, const Trial& trial, const StudyOptions& options) {
@@ -139,9 +133,9 @@ WorkFigures run_work_at_its_best(const Plan& plan, Trial trial, const StudyOptio
 
   const auto [first, run] = run_with(own_gpus ? 0 : nodes_to_reserve(scenario));
   // The estimate leaves out faults that take many nodes, and spares that are in the wrong NVLink domain.
-  const int more = static_cast<int>(run.spares_needed.p95) - first.is.idle_nodes;
-  if (!chooses_spares || more <= 0 || run.share_of(RunPart::waiting_for_nodes) * fabric.node_count() <= more)
-    return first;
+  const int more = run.spares_advice.nodes - first.is.idle_nodes;
+  const double lost_to_shortage = run.share_of(RunPart::waiting_for_nodes) + run.share_of(RunPart::slowdown);
+  if (!chooses_spares || more <= 0 || lost_to_shortage * fabric.node_count() <= more) return first;
   try {
     const WorkFigures second = run_with(first.is.idle_nodes + more).first;
     return second.is.wall_time.mean < first.is.wall_time.mean ? second : first;

@@ -2,7 +2,9 @@
 
 #include <numeric>
 
+#include "sim/run/operated.hpp"
 #include "sim/run/replicas.hpp"
+#include "sim/study/odds/odds.hpp"
 
 namespace trainsim {
 namespace {
@@ -15,23 +17,16 @@ double mean_of(const Replicas& replicas, const ReplicaFigure& figure) {
   return sum / std::ssize(replicas);
 }
 
-/// The job as it is, and then on each other base of recovery. Those need only enough replicas to say a
-/// figure, and no more time than it takes to see it.
-std::vector<JobPlan> plans_of(const PreparedRun& run) {
-  constexpr double enough_faults = 20'000;
-  constexpr double fewest_replicas = 40;
-  std::vector<JobPlan> plans{run.plan};
-  const double faults = run.plan.ideal_length() / mtbf_of(run.faults.causes);
-  if (faults == 0) return plans;
-  for (const Recovery& recovery : run.scenario.other_recoveries) {
-    JobPlan& plan = plans.emplace_back(run.plan);
-    plan.recovery = run.resolved(recovery);
-    plan.every_nth_replica = std::max(
-        1, static_cast<int>(run.scenario.replicas / std::max(fewest_replicas, enough_faults / faults)));
-    for (PhasePlan& phase : plan.phases)
-      phase.window = std::min(phase.window, 3 * phase.ideal_length() + day);
-  }
-  return plans;
+/// It needs only enough replicas to say a figure.
+double goodput_with(const Recovery& recovery, const PreparedRun& run, const Replicas& replicas,
+                    const StudyOptions& options) try {
+  constexpr double enough_faults = 15'000;
+  const PreparedRun variant(run.scenario_with(recovery), run, options);
+  const auto time = time_for_work(variant, replicas, replicas_for_faults(run, enough_faults), options.jobs);
+  return time ? Seconds(1) / time->sum() : 0;
+} catch (const InputError&) {
+  // That way the job could never finish.
+  return 0;
 }
 
 void add_phases(RunOutcome& outcome, const PreparedRun& prepared, const Replicas& replicas) {
@@ -51,12 +46,92 @@ void add_phases(RunOutcome& outcome, const PreparedRun& prepared, const Replicas
   }
 }
 
-void add_spares(LongRun& run, const SpareStock& stock, const Replicas& replicas) {
-  run.spares_needed = spares_needed(replicas, stock);
+void add_spares(LongRun& run, const FaultPlan& faults, const Replicas& replicas) {
+  const SpareStock& stock = faults.spares;
+  run.spares_needed = spread_of(replicas, [&](const Replica& each) {
+    return stock.nodes_for(each.spares_wanted.nodes_down, each.spares_wanted.berths);
+  });
+  run.spares_advice = advise_spares(replicas, faults);
   if (!stock.minds_places()) return;
   run.spare_domains_needed =
       spread_of(replicas, [&](const Replica& each) { return stock.domains_for(each.spares_wanted.berths); });
   run.spares_at_home = std::accumulate(stock.at_home.begin(), stock.at_home.end(), 0);
+}
+
+void add_causes(LongRun& run, const std::vector<Cause>& causes, const Replicas& replicas) {
+  for (std::size_t index = 0; index < causes.size(); ++index) {
+    const Cause& cause = causes[index];
+    const double mean = mean_of(replicas, [&](const Replica& each) { return each.by_cause[index]; });
+    if (cause.needs_fix) {
+      run.stops_by_cause.emplace_back(cause.name, mean);
+    } else {
+      (is_fault(cause) ? run.faults_by_cause : run.planned_stops_by_cause).emplace_back(cause.name, mean);
+    }
+    if (cause.effect->passes()) run.passing_faults += mean;
+  }
+  for (const auto& [name, count] :
+       {std::pair{"upkeep", &Replica::upkeeps}, {"time_limit", &Replica::time_limits}}) {
+    if (const double mean = mean_of(replicas, count); mean > 0)
+      run.planned_stops_by_cause.emplace_back(name, mean);
+  }
+}
+
+/// Each replica's wall time, under each of several errors of the step.
+Spread<Seconds> finish_of(const Replicas& replicas, const StepError& error) {
+  const Draws deviations = normal_draws(0);
+  const std::size_t rounds =
+      error == StepError() ? 1 : std::max<std::size_t>(1, deviations.size() / replicas.size());
+  std::vector<double> times(rounds * replicas.size());
+  for (std::size_t draw = 0; draw < times.size(); ++draw)
+    times[draw] = replicas[draw % replicas.size()].wall_time.value() *
+                  error.factor(deviations[draw % deviations.size()]);
+  return spread_of<Seconds>(std::move(times));
+}
+
+std::vector<Unknown> unknowns_of(const RunOutcome& outcome, const PreparedRun& prepared) {
+  constexpr double telling_range = 1.005;
+  std::vector<Unknown> unknowns;
+  if (const auto& known = outcome.accuracy; known && !prepared.plan.is_window())
+    unknowns.push_back({std::nullopt, known->longest / known->shortest});
+  for (const Practice practice : all_of<Practice>()) {
+    const double range =
+        prepared.plan.varies[practice] ? range_from(practice, prepared.faults, prepared.plan) : 1;
+    if (range > telling_range) unknowns.push_back({practice, range});
+  }
+  std::ranges::stable_sort(unknowns, std::greater(), &Unknown::range);
+  return unknowns;
+}
+
+void add_lucks(RunOutcome& outcome, const PreparedRun& prepared, const Replicas& replicas) {
+  const FaultPlan& faults = prepared.faults;
+  for (const Replica& each : replicas)
+    outcome.lucks.push_back({each.wall_time, each.parts[RunPart::productive]});
+  if (faults.operators.empty()) return;
+  const double typical = expected_loss(faults, prepared.plan, {});
+  for (std::size_t index = 0; index < replicas.size() && std::isfinite(typical); ++index)
+    outcome.lucks[index].operators_stretch =
+        std::exp(expected_loss(faults, prepared.plan, faults.operators[index]) - typical);
+}
+
+void judge_long_run(RunOutcome& outcome, const Scenario& scenario) {
+  constexpr double long_wait = 0.1;
+  const LongRun& run = outcome.run;
+  const auto& trace = scenario.failures.trace;
+  if (trace && trace->mode == TraceMode::replay && run.wall_time.p95 > trace->span)
+    outcome.warn(Concern::doubtful_input, "failures.mode",
+                 "the run outlasts the trace, which ends after {}; no fault is replayed in the last {}. Set "
+                 "failures.mode to resample.",
+                 show(trace->span), show(run.wall_time.p95 - trace->span));
+  if (scenario.recovery.policy == ShortagePolicy::shrink &&
+      run.share_of(RunPart::waiting_for_nodes) > long_wait)
+    outcome.warn(
+        Concern::doubtful_input, "recovery.spares",
+        "the job waits for repairs for {} of its time, because it has no data-parallel replica that it "
+        "can drop. Raise recovery.spares to {}.",
+        show_percent(run.share_of(RunPart::waiting_for_nodes), 0), std::max(1, run.spares_advice.nodes));
+  if (run.goodput.mean < 0.01)
+    outcome.warn(Concern::hopeless, "", "the job makes almost no progress{}. See where the run's time goes.",
+                 run.is_window ? " and would never finish" : "");
 }
 
 void sum_up(RunOutcome& outcome, const PreparedRun& prepared, const Replicas& replicas) {
@@ -68,28 +143,18 @@ void sum_up(RunOutcome& outcome, const PreparedRun& prepared, const Replicas& re
   run.wall_time = spread_of<Seconds>(replicas, [](const Replica& each) { return each.wall_time.value(); });
   run.faults = spread_of(replicas, &Replica::faults);
   run.planned_stops = spread_of(replicas, &Replica::planned_stops);
+  run.stops = spread_of(replicas, &Replica::stops);
   run.restarts = spread_of(replicas, &Replica::restarts);
   run.heals = mean_of(replicas, &Replica::heals);
   run.faults_on_lemons = mean_of(replicas, &Replica::faults_on_lemons);
   run.recovery = scenario.recovery.base;
-  add_spares(run, prepared.faults.spares, replicas);
+  add_spares(run, prepared.faults, replicas);
   run.breakdown = mean_breakdown(replicas);
   run.steps = mean_of(replicas, &Replica::steps);
   add_phases(outcome, prepared, replicas);
   run.job_mtbf = mtbf_of(prepared.faults.causes, interrupts);
   run.restart = prepared.plan.recovery.restart->mean();
-  for (std::size_t index = 0; const Cause& cause : prepared.faults.causes) {
-    (is_unplanned(cause) ? run.faults_by_cause : run.planned_stops_by_cause)
-        .emplace_back(cause.name,
-                      mean_of(replicas, [&](const Replica& each) { return each.by_cause[index]; }));
-    if (cause.effect->passes()) run.passing_faults += run.faults_by_cause.back().second;
-    ++index;
-  }
-  for (const auto& [name, count] :
-       {std::pair{"upkeep", &Replica::upkeeps}, {"time_limit", &Replica::time_limits}}) {
-    if (const double mean = mean_of(replicas, count); mean > 0)
-      run.planned_stops_by_cause.emplace_back(name, mean);
-  }
+  add_causes(run, prepared.faults.causes, replicas);
   for (const Store store : all_of<Store>())
     run.restores[store] = mean_of(replicas, [&](const Replica& each) { return each.restores[store]; });
   run.restores_from_nothing = mean_of(replicas, &Replica::restores_from_nothing);
@@ -99,48 +164,55 @@ void sum_up(RunOutcome& outcome, const PreparedRun& prepared, const Replicas& re
   if (run.deadline)
     run.deadline_probability = mean_of(
         replicas, [&](const Replica& each) { return error.odds_within(*run.deadline / each.wall_time); });
-  for (const Replica& each : replicas)
-    outcome.lucks.push_back({each.wall_time, each.parts[RunPart::productive]});
-
-  const auto& trace = scenario.failures.trace;
-  if (trace && trace->mode == TraceMode::replay && run.wall_time.p95 > trace->span)
-    outcome.warn(Concern::doubtful_input, "failures.mode",
-                 "the run outlasts the trace, which ends after {}; no fault is replayed in the last {}. Set "
-                 "failures.mode to resample.",
-                 show(trace->span), show(run.wall_time.p95 - trace->span));
-  if (run.goodput.mean < 0.01)
-    outcome.warn(Concern::hopeless, "", "the job makes almost no progress{}. See where the run's time goes.",
-                 run.is_window ? " and would never finish" : "");
+  if (!run.is_window) run.finish = finish_of(replicas, error);
+  run.unknowns = unknowns_of(outcome, prepared);
+  run.covers_operators =
+      std::ranges::any_of(run.unknowns, [](const Unknown& each) { return each.practice.has_value(); });
+  add_lucks(outcome, prepared, replicas);
 }
 
 }  // namespace
 
-Spread<double> goodput_of(const Replicas& replicas) { return spread_of(replicas, &Replica::goodput); }
-
-RunBreakdown mean_breakdown(const Replicas& replicas) {
-  RunBreakdown mean;
-  for (const RunPart part : all_of<RunPart>())
-    mean[part] = Seconds(mean_of(replicas, [&](const Replica& each) { return each.parts[part].value(); }));
-  return mean;
+Spread<double> goodput_of(const Replicas& replicas) {
+  return spread_of_share(
+      replicas, [](const Replica& each) { return each.parts[RunPart::productive].value(); },
+      [](const Replica& each) { return each.wall_time.value(); });
 }
 
-Spread<double> spares_needed(const Replicas& replicas, const SpareStock& stock) {
-  return spread_of(replicas, [&](const Replica& each) {
-    return stock.nodes_for(each.spares_wanted.nodes_down, each.spares_wanted.berths);
-  });
+SparesAdvice advise_spares(const Replicas& replicas, const FaultPlan& faults) {
+  // An operator learns its fault rate, and keeps spares for that rate and not for the worst that is
+  // published.
+  constexpr double near_typical = 1.2;
+  std::vector<double> nodes;
+  std::vector<double> domains;
+  for (int index = 0; index < std::ssize(replicas); ++index) {
+    const double rate = faults.operator_of(index).factor[Practice::fault_rate];
+    if (rate > near_typical || rate < 1 / near_typical) continue;
+    const SparesWanted& wanted = replicas[index].spares_wanted;
+    nodes.push_back(faults.spares.nodes_for(wanted.nodes_down, wanted.berths));
+    domains.push_back(faults.spares.domains_for(wanted.berths));
+  }
+  return {static_cast<int>(spread_of(nodes).p95), static_cast<int>(spread_of(domains).p95)};
+}
+
+int paid_spares(const Replicas& replicas, const FaultPlan& faults) {
+  return faults.recovery.spares.count(faults.fleet) ? faults.spares.nodes()
+                                                    : advise_spares(replicas, faults).nodes;
 }
 
 Replicas add_long_run(RunOutcome& outcome, const PreparedRun& prepared, const StudyOptions& options) {
   prepared.check_effort(1);
-  const std::vector<JobPlan> plans = plans_of(prepared);
-  std::vector<Replicas> replicas =
-      simulate_replicas(prepared.faults, plans, prepared.scenario.replicas, options.jobs,
-                        [&](double share) { options.report("replaying faults", share); });
-  sum_up(outcome, prepared, replicas.front());
-  for (std::size_t index = 1; index < plans.size(); ++index)
-    outcome.run.goodput_by_recovery.emplace_back(plans[index].recovery.base,
-                                                 goodput_of(replicas[index]).mean);
-  return std::move(replicas.front());
+  Replicas replicas = std::move(
+      simulate_replicas(prepared.faults, {&prepared.plan, 1}, prepared.scenario.replicas, options.jobs,
+                        [&](double share) { options.report("replaying faults", share); })
+          .front());
+  sum_up(outcome, prepared, replicas);
+  judge_long_run(outcome, prepared.scenario);
+  if (mtbf_of(prepared.faults.causes) == forever) return replicas;
+  for (const Recovery& recovery : prepared.scenario.other_recoveries)
+    outcome.run.goodput_by_recovery.emplace_back(recovery.base,
+                                                 goodput_with(recovery, prepared, replicas, {options.jobs}));
+  return replicas;
 }
 
 }  // namespace trainsim

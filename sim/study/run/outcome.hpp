@@ -42,13 +42,32 @@ struct MemoryFigures {
   bool operator==(const MemoryFigures&) const = default;
 };
 
+/// What is enough in 95% of runs at the typical fault rate.
+struct SparesAdvice {
+  int nodes = 0;
+  int domains = 0;
+  bool operator==(const SparesAdvice&) const = default;
+};
+
+/// An input that was not given, and how much of the range it makes.
+struct Unknown {
+  std::optional<Practice> practice;  ///< Empty for the step time.
+  double range = 1;  ///< How many times as long the run takes at its 95th percentile as at its 5th.
+  bool operator==(const Unknown&) const = default;
+};
+
 /// Plain numbers are means over the replicas.
 struct LongRun {
   using Counts = std::vector<std::pair<std::string, double>>;
   int replicas = 0;
   bool is_window = false;
   Spread<Seconds> wall_time;
-  Spread<double> goodput, faults, planned_stops, restarts, spares_needed;
+  std::optional<Spread<Seconds>>
+      finish;  ///< Of a fixed amount of work: the wall time, with the step's error.
+  bool covers_operators = false;
+  std::vector<Unknown> unknowns;  ///< The widest first.
+  Spread<double> goodput, faults, planned_stops, stops, restarts, spares_needed;
+  SparesAdvice spares_advice;
   std::optional<Spread<double>> spare_domains_needed;  ///< Where it matters which domain a spare is in.
   int spares_at_home = 0;
   double passing_faults = 0, heals = 0, faults_on_lemons = 0;
@@ -58,7 +77,7 @@ struct LongRun {
   double steps = 0;
   std::optional<double> tokens;
   Seconds job_mtbf, restart;
-  Counts faults_by_cause, planned_stops_by_cause;
+  Counts faults_by_cause, planned_stops_by_cause, stops_by_cause;
   PerEnum<Store, double> restores;
   double restores_from_nothing = 0;
   std::optional<std::chrono::sys_days> start;
@@ -123,6 +142,7 @@ struct Inputs {
 struct Luck {
   Seconds wall_time;
   Seconds productive;
+  double operators_stretch = 1;  ///< In proportion to the wall time that its operator can expect.
 };
 
 struct RunOutcome : Remarks, Inputs, RunFigures {

@@ -2,67 +2,31 @@
 
 #include <algorithm>
 #include <boost/range/irange.hpp>
-#include <numeric>
-#include <tuple>
 
 #include "models/facility/fabric_parts.hpp"
 #include "models/limits.hpp"
 #include "models/training/optimizer.hpp"
+#include "sim/run/operated.hpp"
 #include "sim/study/layout/finalists.hpp"
 
 namespace trainsim {
 namespace {
 
-/// Replicas leave together where they share experts or a shard group. A group of all of them is resharded.
-int replicas_per_unit(const Layout& layout) {
-  const int experts = layout.expert * layout.expert_tensor;
-  return std::lcm(experts / std::gcd(experts, layout.tensor * layout.context),
-                  layout.shard_group == layout.data ? 1 : std::max(layout.shard_group, 1));
-}
-
-/// Fewer replicas, each with the batch that it had.
-Scenario shrunk_to(Scenario scenario, int replicas) {
-  Job& job = scenario.job;
-  job.training.global_batch = job.training.global_batch / job.layout.data * replicas;
-  job.layout.data = replicas;
-  job.layout.shard_group = std::min(job.layout.shard_group, replicas);
-  return scenario;
-}
-
-void stretch_to(StepResult& step, Seconds time) {
-  const double factor = time / step.time;
-  for (Seconds& part : step.breakdown.values) part *= factor;
-  for (TierLoad& tier : step.network.tiers.values) {
-    tier.mean_load /= factor;
-    tier.cost *= factor;
-  }
-  for (PassSpan& span : step.passes)
-    std::tie(span.start, span.end) = std::pair(span.start * factor, span.end * factor);
-  for (TrafficSpan& span : step.traffic)
-    std::tie(span.start, span.end) = std::pair(span.start * factor, span.end * factor);
-  step.time = time;
-}
-
-std::vector<PreparedPhase> with_layouts(Scenario main, const StudyOptions& options) {
+/// `chosen` has the phases of a run of the same job, if its layouts are to be kept.
+std::vector<PreparedPhase> with_layouts(Scenario main, const StudyOptions& options,
+                                        const std::vector<PreparedPhase>& chosen = {}) {
   std::vector<Scenario> scenarios = std::exchange(main.other_phases, {});
   scenarios.insert(scenarios.begin() + main.phase, main);
   std::vector<PreparedPhase> phases;
   for (Scenario& scenario : scenarios) {
-    if (scenario.freedom.layout) scenario = search_layouts(scenario, 1, options).best().applied_to(scenario);
+    if (scenario.freedom.layout && chosen.empty()) {
+      scenario = search_layouts(scenario, 1, options).best().applied_to(scenario);
+    } else if (std::exchange(scenario.freedom.layout, false)) {
+      scenario.job = chosen[phases.size()].scenario.job;
+    }
     phases.push_back({std::move(scenario)});
   }
   return phases;
-}
-
-/// A kind of part that is down for less of the time cannot cost more goodput than that, and is not simulated.
-bool is_often_lacking(FabricPart part, const FaultPlan& faults) {
-  constexpr double telling_share = 0.001;
-  double down = 0;
-  for (const Cause& cause : faults.causes) {
-    if (cause.lacking == part)
-      down += cause.duration.value_or(faults.recovery.repair_of(cause).expected()) / cause.mtbf;
-  }
-  return down > telling_share;
 }
 
 /// The nodes that have to share an NVLink domain for the step to keep its speed.
@@ -80,50 +44,86 @@ PreparedRun::PreparedRun(Scenario given, const StudyOptions& options, const Step
       phases(with_layouts(std::move(given), options)),
       scenario(phases[main_].scenario),
       step(phases[main_].step) {
-  plan_faults();
+  plan_faults(fleet_for(scenario.failures, *scenario.platform, scenario.place()));
   plan_units();
   simulate_steps(options, known);
+  plan_replicas();
+  check_memory();
+}
+
+PreparedRun::PreparedRun(Scenario changed, const PreparedRun& like, const StudyOptions& options)
+    : main_(changed.phase),
+      phases(with_layouts(std::move(changed), options, like.phases)),
+      scenario(phases[main_].scenario),
+      step(phases[main_].step),
+      speeds_(like.speeds_),
+      shrunk_step_ratio_(like.shrunk_step_ratio_) {
+  for (std::size_t index = 0; index < phases.size(); ++index) {
+    const PreparedPhase& before = like.phases[index];
+    if (!phases[index].scenario.job.choice().is_like(before.scenario.job.choice())) continue;
+    phases[index].step = before.step;
+    phases[index].simulated_time = before.simulated_time;
+  }
+  plan_faults(like.faults.fleet);
+  plan_units();
+  simulate_steps(options, nullptr);
+  plan_replicas();
+}
+
+Scenario PreparedRun::scenario_with(const Recovery& recovery) const {
+  Scenario whole = scenario;
+  whole.recovery = recovery;
+  for (std::size_t index = 0; index < phases.size(); ++index) {
+    if (index != main_) whole.other_phases.push_back(phases[index].scenario);
+  }
+  return whole;
+}
+
+void PreparedRun::plan_faults(Fleet fleet) {
+  faults.failures = &scenario.failures;
+  faults.fleet = std::move(fleet);
+  faults.causes = causes_for_job(scenario.failures, faults.fleet);
+  faults.spares = {scenario.recovery.spares, faults.fleet, tight_nodes(scenario, faults.fleet)};
+  faults.seed = scenario.seed;
+
+  Recovery recovery = scenario.recovery;
+  plan.varies[Practice::restart] = scenario.failures.has_spread && !recovery.restart;
+  plan.varies[Practice::fix] = scenario.failures.has_spread && !recovery.fix;
+  plan.varies[Practice::save] = scenario.failures.has_spread && scenario.has_model;
+  for (const Cause& cause : faults.causes) {
+    if (cause.varies_with) plan.varies[*cause.varies_with] = true;
+  }
+  recovery.restart = recovery.restart.value_or(Delay{usual_restart_time(faults.fleet.gpus)});
+  recovery.fix = recovery.fix.value_or(usual_fix_time());
+  if (recovery.has_built_in_upkeep && std::ranges::any_of(faults.causes, &Cause::needs_fix))
+    recovery.upkeep = {};
+  if (mtbf_of(faults.causes) == forever && std::exchange(recovery.upkeep, {}) > Seconds())
+    remarks.warn(Concern::no_effect, "recovery.upkeep",
+                 "recovery.upkeep has no effect: with no failures, nothing stops the job.");
+  faults.recovery = plan.recovery = recovery;
+}
+
+void PreparedRun::plan_replicas() {
+  plan_speeds();
+  plan_shrinking();
   for (std::size_t index = 0; index < phases.size(); ++index) plan_phase(index);
   if (!plan.is_window() && plan.ideal_length() > longest_run)
     throw InputError(
         "{}: training: the job can never finish: it needs {} even without faults, past the limit of 100 "
         "years. Train less, or on more GPUs.",
         scenario.name, show(plan.ideal_length()));
-  check_memory();
   check_time_limit();
   warn_of_loose_spares();
   spare_hopeless_replicas();
-}
-
-void PreparedRun::plan_faults() {
-  const std::vector<int> gpus = scenario.place();
-  faults.failures = &scenario.failures;
-  faults.fleet = describe_fleet(scenario.platform->fabric, gpus);
-  if (scenario.failures.follow_wiring())
-    faults.fleet.parts = parts_in_use(*scenario.platform, faults.fleet, gpus, typical_gpu(gpus));
-  faults.causes = causes_for_job(scenario.failures, faults.fleet);
-  faults.spares = stock_of(scenario.recovery.spares);
-  faults.seed = scenario.seed;
-  faults.recovery = plan.recovery = resolved(scenario.recovery);
-  if (plan.recovery.upkeep != scenario.recovery.upkeep)
-    remarks.warn(Concern::no_effect, "recovery.upkeep",
-                 "recovery.upkeep has no effect: with no failures, nothing stops the job.");
-}
-
-Recovery PreparedRun::resolved(Recovery recovery) const {
-  if (!recovery.restart) recovery.restart = {usual_restart_time(faults.fleet.gpus)};
-  if (mtbf_of(faults.causes) == forever) recovery.upkeep = {};
-  return recovery;
-}
-
-SpareStock PreparedRun::stock_of(const Spares& spares) const {
-  return {spares, faults.fleet, tight_nodes(scenario, faults.fleet)};
+  faults.operators = draw_operators(faults, plan, scenario.replicas);
 }
 
 void PreparedRun::plan_units() {
   const Layout& layout = scenario.job.layout;
   const Recovery& recovery = scenario.recovery;
-  plan.units = std::max(1, layout.data / replicas_per_unit(layout));
+  // Traces do not tell which of their ranks could be done without.
+  const bool is_whole = scenario.graph && recovery.policy != ShortagePolicy::heal;
+  plan.units = is_whole ? 1 : std::max(1, layout.data / replicas_per_unit(layout));
   if (recovery.policy == ShortagePolicy::heal) {
     const int most = std::min(plan.units, faults.fleet.nodes());
     if (recovery.replica_groups.value_or(2) > most)
@@ -200,94 +200,46 @@ void PreparedRun::warn_of_loose_spares() {
 }
 
 void PreparedRun::check_memory() {
-  bool all_fit = true;
   for (const PreparedPhase& phase : phases) {
     const Scenario& own = phase.scenario;
     if (!own.has_model) return;
     const Gpu& gpu = own.platform->gpu;
     const MemoryUse use = fullest_gpu(own, own.job);
     if (use.fits(gpu)) continue;
-    all_fit = false;
+
     remarks.warn(Concern::does_not_fit, "parallelism",
                  "the layout{} does not fit in memory: it needs {} of tensors and {} for CUDA, NCCL and the "
                  "allocator's gaps, and a GPU has {}. {}",
                  phases.size() > 1 ? fmt::format(" of phase {}", &phase - phases.data() + 1) : "",
                  show(use.tensors()), show(use.reserve), show(gpu.memory), suggest_what_fits(own));
   }
-  if (!all_fit || scenario.recovery.policy != ShortagePolicy::shrink) return;
-  const auto counts = boost::irange(1, plan.units);
+}
+
+void PreparedRun::plan_shrinking() {
+  if (!may_shrink()) return;
+  plan.shrunk_to = std::floor(plan.units / 2.0) / plan.units;
+  plan.shrunk_step_ratio = *shrunk_step_ratio_;
   const auto is_too_few = [&](int units) {
-    const Job job = shrunk_to(scenario, units * replicas_per_unit(scenario.job.layout)).job;
-    return !fullest_gpu(scenario, job).fits(scenario.platform->gpu);
+    return !fullest_gpu(scenario, shrunk_to(units).job).fits(scenario.platform->gpu);
   };
+  // A layout that does not fit at all has been warned of.
+  if (is_too_few(plan.units)) return;
+  const auto counts = boost::irange(1, plan.units);
   plan.fewest_units =
       1 + static_cast<int>(std::partition_point(counts.begin(), counts.end(), is_too_few) - counts.begin());
 }
 
-void PreparedRun::simulate_steps(const StudyOptions& options, const StepResult* known) {
-  // The states of the main phase other than health, and the causes that bring each about.
-  std::vector<StepOptions> states;
-  std::vector<std::optional<std::size_t>> state_of(faults.causes.size());
-  for (std::size_t index = 0; const Cause& cause : faults.causes) {
-    const bool is_cut_off =
-        cause.lacking && faults.fleet.parts[*cause.lacking].is_vital && !cause.effect->only_slows;
-    // Without a model, a straggler is taken to hold everything back in full.
-    plan.speed_during.push_back(is_cut_off ? 0 : 1 / (1 + cause.slowdown));
-    const StepOptions state{{cause.component, cause.slowdown},
-                            cause.effect->only_slows ? std::nullopt : cause.lacking};
-    if (cause.slowdown > 0 || (state.lacking && !is_cut_off && is_often_lacking(*state.lacking, faults))) {
-      state_of[index] = std::ranges::find(states, state) - states.begin();
-      if (state_of[index] == states.size()) states.push_back(state);
-    }
-    ++index;
-  }
-  if (!scenario.has_operations()) {
-    if (std::ranges::any_of(states, [](const StepOptions& state) { return state.lacking.has_value(); }))
-      remarks.warn(
-          Concern::assumed, "model",
-          "without a model, a job that runs on without a cable or a switch is taken to keep its speed.");
-    return;
-  }
-  const bool shrinks =
-      scenario.has_model && scenario.recovery.policy == ShortagePolicy::shrink && plan.units > 1;
-  options.report("simulating the step", 0);
-  const std::vector<StepResult> results = engine::map_in_workers(
-      std::ssize(phases) + std::ssize(states) + (shrinks ? 1 : 0), options.jobs, [&](std::size_t index) {
-        if (index == main_ && known != nullptr && !options.keep_timeline) return *known;
-        if (index < phases.size())
-          return simulate_step(phases[index].scenario,
-                               {.keep_timeline = options.keep_timeline && index == main_});
-        if (index < phases.size() + states.size())
-          return simulate_step(scenario, states[index - phases.size()]);
-        return simulate_step(shrunk_to(scenario, plan.units / 2 * replicas_per_unit(scenario.job.layout)));
-      });
-  const Seconds healthy = results[main_].time;
-  for (std::size_t index = 0; index < state_of.size(); ++index) {
-    if (state_of[index])
-      plan.speed_during[index] = std::min(1.0, healthy / results[phases.size() + *state_of[index]].time);
-  }
-  if (shrinks) {
-    plan.shrunk_to = std::floor(plan.units / 2.0) / plan.units;
-    plan.shrunk_step_ratio = results.back().time / healthy;
-  }
-  for (std::size_t index = 0; index < phases.size(); ++index) {
-    PreparedPhase& phase = phases[index];
-    phase.step = results[index];
-    phase.simulated_time = phase.step->time;
-    if (index == main_) measure_tier_costs(scenario, *phase.step, options.jobs);
-    if (phase.scenario.step_time) stretch_to(*phase.step, *phase.scenario.step_time);
-  }
-}
-
 SavePlanner PreparedRun::save_planner(std::size_t phase) const {
-  return {phases[phase].scenario.checkpoint,
+  return {phases[phase].checkpoint,
           plan.recovery,
           faults.causes,
           faults.fleet,
           faults.spares,
           plan.units,
           plan.phases[phase].step,
-          plan.phases[phase].evaluation};
+          plan.phases[phase].evaluation,
+          *scenario.platform,
+          phases[phase].checkpoint_size};
 }
 
 void PreparedRun::plan_phase(std::size_t index) {
@@ -307,11 +259,14 @@ void PreparedRun::plan_phase(std::size_t index) {
   if (own.has_model)
     phase.checkpoint_size =
         checkpoint_bytes_per_parameter(own.job.training.optimizer) * own.job.trained_parameters();
-  const PerEnum<Store, TransferTimes> simulated = engine::in_worker([&] {
-    return simulate_checkpoint(*own.platform, own.checkpoint, phase.checkpoint_size.value_or(Bytes()),
-                               faults.fleet.gpus, faults.fleet.nodes());
-  });
-  planned.saves = save_planner(index).plan(simulated, own.has_model, remarks);
+  phase.checkpoint = own.checkpoint;
+  if (TierPolicy& memory = phase.checkpoint.tiers[Store::memory];
+      plan.recovery.from_memory && !memory.enabled) {
+    memory.enabled = true;
+    memory.copies = 2;
+  }
+  planned.saves = save_planner(index).plan(remarks);
+  planned.slower_save = save_planner(index).times_of(Store::shared, 2);
   if (index != main_) return;
   // A group fetches the whole state from another, over all its NICs.
   const Bandwidth fetching =

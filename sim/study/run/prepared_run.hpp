@@ -2,7 +2,7 @@
 
 #include <optional>
 
-#include "sim/step/checkpoint_transfer.hpp"
+#include "models/reliability/save_planning.hpp"
 #include "sim/step/step.hpp"
 #include "sim/study/run/outcome.hpp"
 #include "sim/study/study.hpp"
@@ -14,24 +14,26 @@ struct PreparedPhase {
   std::optional<StepResult> step{};
   std::optional<Seconds> simulated_time{};  ///< Of the step, even where a measured one replaces it.
   std::optional<Bytes> checkpoint_size{};
+  CheckpointPolicy checkpoint{};  ///< With the copies that the recovery keeps.
 
   Seconds step_time() const { return step ? step->time : *scenario.step_time; }
 };
 
-/// A scenario after its detailed simulations: one step, save and restore of each phase, and a step with each
-/// straggler and without each part of the fabric.
+/// A scenario after its detailed simulations: one step of each phase, and a step with each straggler and
+/// without each part of the fabric.
 class PreparedRun {
  public:
   /// `known` is the main phase's step, if it has been simulated already.
   PreparedRun(Scenario given, const StudyOptions& options, const StepResult* known = nullptr);
+  /// The job of `like` on the same GPUs, with other faults, saves or recovery. Only what is new is simulated.
+  PreparedRun(Scenario changed, const PreparedRun& like, const StudyOptions& options);
   PreparedRun(const PreparedRun&) = delete;
   PreparedRun& operator=(const PreparedRun&) = delete;
 
   const PhasePlan& main_plan() const { return plan.phases[main_]; }
   SavePlanner save_planner(std::size_t phase) const;
-  /// With what is left to `auto` filled in for this job.
-  Recovery resolved(Recovery recovery) const;
-  SpareStock stock_of(const Spares& spares) const;
+  /// With its other phases, and this recovery.
+  Scenario scenario_with(const Recovery& recovery) const;
   /// GPUs that are paid for: the platform's, and spare nodes beyond it.
   int paid_gpus(int spare_nodes) const;
   Site site(int spare_nodes) const;
@@ -51,15 +53,36 @@ class PreparedRun {
   Remarks remarks;
 
  private:
-  void plan_faults();
+  // prepared_run.cpp
+  void plan_faults(Fleet fleet);
   void plan_units();
-  void simulate_steps(const StudyOptions& options, const StepResult* known);
+  void plan_shrinking();
+  void plan_replicas();
   void plan_phase(std::size_t index);
   void check_memory();
   void check_time_limit() const;
   void warn_of_loose_spares();
   double share_of_time_up() const;
   void spare_hopeless_replicas();
+
+  // detailed_steps.cpp
+  /// Fewer units, each with the batch that it had.
+  Scenario shrunk_to(int units) const;
+  bool may_shrink() const;
+  std::optional<StepOptions> state_during(const Cause& cause) const;
+  void simulate_steps(const StudyOptions& options, const StepResult* known);
+  void plan_speeds();
+
+  /// Of the main phase, against its healthy step.
+  struct StateSpeed {
+    StepOptions state;
+    double speed = 1;
+  };
+  std::vector<StateSpeed> speeds_;
+  std::optional<double> shrunk_step_ratio_;
 };
+
+/// Replicas leave together where they share experts or a shard group. A group of all of them is resharded.
+int replicas_per_unit(const Layout& layout);
 
 }  // namespace trainsim

@@ -58,15 +58,6 @@ void list_phases(RunOutcome& outcome, const PreparedRun& run) {
   }
 }
 
-void judge_saves(RunOutcome& outcome, const Scenario& scenario) {
-  constexpr int large_job = 1024;
-  const TierPolicy& shared = scenario.checkpoint.tiers[Store::shared];
-  const bool is_measured = scenario.recovery.load && (shared.durable_after || shared.stall);
-  if (outcome.gpus.working >= large_job && !is_measured && outcome.run.restarts.mean > 0)
-    outcome.notes.emplace_back(
-        "Saves and loads run at the store's rating. Published large jobs took 9 to 23 times as long.");
-}
-
 void judge_memory(RunOutcome& outcome, const Scenario& scenario, const Reading& reading) {
   constexpr double nearly_full = 0.03;
   const MemoryFigures& memory = outcome.memory;
@@ -177,6 +168,7 @@ void add_cost(RunOutcome& outcome, const PreparedRun& run, const Site& site, con
   drives("recovery.restart", cost_of(time[RunPart::restart]));
   drives("recovery.detect", cost_of(time[RunPart::detection]));
   drives("recovery.repair", cost_of(time[RunPart::waiting_for_nodes]));
+  drives("recovery.fix", cost_of(time[RunPart::bugs_and_changes]));
   drives("failures", cost_of(time.sum() - time[RunPart::productive] - time[RunPart::checkpoint]));
 }
 
@@ -205,14 +197,14 @@ RunOutcome run_study(const PreparedRun& run, const Reading& reading, const Study
   if (scenario.has_phases) list_phases(outcome, run);
   outcome.checkpoint_size = run.phases[scenario.phase].checkpoint_size;
   for (const Store store : all_of<Store>()) {
-    if (scenario.checkpoint.tiers[store].enabled) outcome.saves[store] = run.main_plan().saves[store];
+    if (run.phases[scenario.phase].checkpoint.tiers[store].enabled)
+      outcome.saves[store] = run.main_plan().saves[store];
   }
   Replicas replicas = add_long_run(outcome, run, options);
-  judge_saves(outcome, scenario);
-  const int paid_spares =
-      spare_nodes ? run.faults.spares.nodes() : static_cast<int>(outcome.run.spares_needed.p95);
-  outcome.gpus.paid = run.paid_gpus(paid_spares);
-  const Site site = run.site(paid_spares);
+
+  const int paid = paid_spares(replicas, run.faults);
+  outcome.gpus.paid = run.paid_gpus(paid);
+  const Site site = run.site(paid);
   outcome.fabric = site.parts();
   add_power(outcome, run, site);
   add_cost(outcome, run, site, reading);

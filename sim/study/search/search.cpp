@@ -23,10 +23,8 @@ SearchResult search_study(const LoadedScenario& loaded, int top, const StudyOpti
 
   std::vector<RunOutcome> runs(found.fastest.size());
   study_each(std::ssize(runs), options, "running the fastest", [&](int index, const StudyOptions& own) {
-    // The runners-up differ in their steps, and a sample of the replicas shows what that does to goodput.
-    constexpr int runner_up_replicas = 100;
     Scenario chosen = found.fastest[index].applied_to(scenario);
-    if (index > 0) chosen.replicas = std::min(chosen.replicas, runner_up_replicas);
+    if (index > 0) chosen.other_recoveries.clear();
     const StudyOptions quiet{own.jobs, own.keep_timeline && index == 0};
     runs[index] = run_study(PreparedRun(chosen, quiet, scenario.fold ? &found.steps[index] : nullptr),
                             loaded.reading, quiet);

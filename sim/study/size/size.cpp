@@ -2,6 +2,7 @@
 
 #include <bit>
 
+#include "models/facility/fabric_parts.hpp"
 #include "models/limits.hpp"
 #include "models/training/optimizer.hpp"
 
@@ -78,10 +79,9 @@ SizeResult size_study(const SizeQuestion& question) {
               "the training state alone does not fit in these GPUs' memory. Use more of them.");
   add_layout(size);
 
-  Fleet fleet;
-  fleet.domain_of_node.resize(size.nodes);
-  fleet.gpus_per_node = gpu.node.gpus;
-  size.job_mtbf = mtbf_of(causes_for_job(question.failures, fleet), is_unplanned);
+  const Platform platform = question.platform_of(size.nodes);
+  size.job_mtbf =
+      mtbf_of(causes_for_job(question.failures, whole_fleet(question.failures, platform)), interrupts);
   size.interval = young_daly_interval(size.job_mtbf, save_time);
   const auto goodput = [&](Seconds restart) {
     return exact_goodput(size.job_mtbf, size.interval, save_time, restart);
@@ -92,7 +92,6 @@ SizeResult size_study(const SizeQuestion& question) {
   size.fewest_spares = std::ceil(0.02 * size.nodes);
   size.most_spares = std::ceil(0.05 * size.nodes);
 
-  const Platform platform = question.platform_of(size.nodes);
   size.fabric = platform.parts();
   size.it_power = platform.power.node * size.nodes;
   size.facility_power = size.it_power * platform.power.pue;

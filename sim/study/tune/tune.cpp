@@ -22,13 +22,6 @@ constexpr int most_wide_rounds = 3;
 constexpr double flat = 0.001;
 // Every interval meets the same faults, so this many place the curve to a tenth of that.
 constexpr double faults_for_a_curve = 30'000;
-constexpr int fewest_curve_replicas = 30;
-
-struct Point {
-  Spread<double> goodput;
-  RunBreakdown time;
-  int spares_needed;
-};
 
 /// Listed spares are set against the most that are listed, and not against unlimited ones.
 Spares baseline_spares(const PreparedRun& run, const TuneChoices& choices) {
@@ -39,121 +32,104 @@ Spares baseline_spares(const PreparedRun& run, const TuneChoices& choices) {
   });
 }
 
+/// What `work` takes at the pace of these replicas.
+TuneOption priced(const std::string& name, const PreparedRun& run, Seconds interval, const Replicas& replicas,
+                  Seconds work) {
+  const RunBreakdown time = mean_breakdown(replicas);
+  const double stretch = work / time[RunPart::productive];
+  const int paid = paid_spares(replicas, run.faults);
+  return {name,
+          run.plan.recovery.restart->mean(),
+          run.plan.recovery.spares.count(run.faults.fleet),
+          interval,
+          goodput_of(replicas),
+          run.paid_gpus(paid) * (time.sum() / hour) * stretch,
+          run.site(paid).cost(time).total() * stretch};
+}
+
+Seconds interval_of(const PhasePlan& phase) { return phase.step * phase.saves[Store::shared].every_steps; }
+
+/// Finds the best interval for one way to run the job.
 class Tuner {
  public:
-  Tuner(const PreparedRun& run, const Spares& spares, const StudyOptions& options)
-      : run_(run), faults_(run.faults), options_(options) {
-    faults_.recovery.spares = spares;
-    faults_.spares = run.stock_of(spares);
-  }
+  Tuner(const PreparedRun& run, const StudyOptions& options) : run_(run), options_(options) {}
 
-  /// A fixed amount of work is tuned over a window as long as it would ideally take, so that a hopeless
-  /// interval gives a low point on the curve and not an endless run.
-  std::vector<Point> evaluate(std::vector<JobPlan> plans, int count) const {
-    for (JobPlan& plan : plans) {
-      for (PhasePlan& phase : plan.phases) {
-        phase.window = phase.ideal_length();
-        phase.steps = std::numeric_limits<double>::infinity();
-      }
-    }
-    std::vector<Point> points;
-    for (const auto& replicas : simulate_replicas(faults_, plans, count, options_.jobs))
-      points.push_back({goodput_of(replicas), mean_breakdown(replicas),
-                        static_cast<int>(spares_needed(replicas, faults_.spares).p95)});
-    return points;
-  }
-
-  TuneOption priced(const std::string& name, Seconds restart, Seconds interval, const Point& point,
-                    Seconds work) const {
-    const Spares& spares = faults_.recovery.spares;
-    const double stretch = work / point.time[RunPart::productive];
-    const int paid = spares.count(faults_.fleet) ? faults_.spares.nodes() : point.spares_needed;
-    return {name,
-            restart,
-            spares.count(faults_.fleet),
-            interval,
-            point.goodput,
-            run_.paid_gpus(paid) * (point.time.sum() / hour) * stretch,
-            run_.site(paid).cost(point.time).total() * stretch};
-  }
-
-  TunedOption tune(const std::string& name, const Delay& restart, Seconds work) {
-    curve_.clear();
-    plans_.clear();
+  TunedOption tune(const std::string& name, Seconds work) {
     const PhasePlan& main = run_.main_plan();
     const SaveCycle& save = main.saves[Store::shared];
     const Seconds mtbf = run_.save_planner(run_.scenario.phase).mtbf_for(Store::shared, main.saves);
-    const Seconds length = run_.plan.ideal_length();
-    Seconds centre = std::clamp(optimal_interval(mtbf, save.cost), main.step, length);
+    Seconds centre = std::clamp(optimal_interval(mtbf, save.cost), main.step, run_.plan.ideal_length());
     for (int round = 0; round < most_wide_rounds; ++round) {
-      try_around(centre, wide_octaves, restart, length);
+      try_around(centre, wide_octaves);
       centre = best()->first;
       if (best() != curve_.begin() && std::next(best()) != curve_.end()) break;
     }
-    try_around(centre, fine_octaves, restart, length);
+    try_around(centre, fine_octaves);
 
-    // Only the best is run on every replica, and the curve is moved to pass through it.
+    // Only the best is run in full, and the curve is moved to pass through it.
     const auto& [interval, sampled] = *best();
-    const Point whole = curve_replicas() == run_.scenario.replicas
-                            ? sampled
-                            : evaluate({plans_.at(interval)}, run_.scenario.replicas).front();
-    TunedOption tuned{priced(name, restart.mean(), interval, whole, work),
-                      young_daly_interval(mtbf, save.cost), edge_of_plateau(-1), edge_of_plateau(1)};
-    const double scale = sampled.goodput.mean > 0 ? whole.goodput.mean / sampled.goodput.mean : 1;
-    for (const auto& [tried, point] : curve_) {
-      Spread<double>& goodput = tuned.curve[tried] = point.goodput;
+    const Replicas whole =
+        simulate_patiently(run_, plan_with(interval), run_.scenario.replicas, options_.jobs);
+    TunedOption tuned{priced(name, run_, interval, whole, work), young_daly_interval(mtbf, save.cost),
+                      edge_of_plateau(-1), edge_of_plateau(1)};
+    const double scale = sampled.mean > 0 ? tuned.goodput.mean / sampled.mean : 1;
+    tuned.curve = curve_;
+    for (auto& [tried, goodput] : tuned.curve) {
       for (double* figure : {&goodput.mean, &goodput.p05, &goodput.p50, &goodput.p95})
         *figure = std::min(1.0, *figure * scale);
     }
-    tuned.curve[interval] = whole.goodput;
+    tuned.curve[interval] = tuned.goodput;
     return tuned;
   }
 
  private:
-  using Curve = std::map<Seconds, Point>;
-
-  int curve_replicas() const {
-    const double faults = run_.plan.ideal_length() / mtbf_of(faults_.causes);
-    const double enough = std::max<double>(fewest_curve_replicas, faults_for_a_curve / faults);
-    return static_cast<int>(std::min<double>(run_.scenario.replicas, enough));
-  }
+  using Curve = std::map<Seconds, Spread<double>>;
 
   Curve::const_iterator best() const {
-    return std::ranges::max_element(curve_, {}, [](const auto& entry) { return entry.second.goodput.mean; });
+    return std::ranges::max_element(curve_, {}, [](const auto& entry) { return entry.second.mean; });
   }
 
-  void try_around(Seconds centre, std::span<const double> octaves, const Delay& restart, Seconds longest) {
-    std::map<Seconds, JobPlan> untried;
-    for (const double octave : octaves) {
-      JobPlan plan = run_.plan;
-      for (int phase = 0; phase < std::ssize(plan.phases); ++phase) {
-        if (phase != run_.scenario.phase && run_.phases[phase].scenario.has_own_interval) continue;
-        run_.save_planner(phase).set_interval(plan.phases[phase].saves[Store::shared],
-                                              std::min(longest, centre * std::exp2(octave)));
-      }
-      plan.recovery.restart = restart;
-      const PhasePlan& main = plan.phases[run_.scenario.phase];
-      const Seconds interval = main.step * main.saves[Store::shared].every_steps;
-      if (!curve_.contains(interval)) untried.emplace(interval, plan);
+  JobPlan plan_with(Seconds interval) const {
+    JobPlan plan = run_.plan;
+    for (int phase = 0; phase < std::ssize(plan.phases); ++phase) {
+      if (phase == run_.scenario.phase || !run_.phases[phase].scenario.has_own_interval)
+        run_.save_planner(phase).set_interval(plan.phases[phase].saves[Store::shared], interval);
     }
+    return plan;
+  }
+
+  /// A fixed amount of work is tried over a window as long as it would ideally take, so that a hopeless
+  /// interval gives a low point on the curve and not an endless run.
+  void try_around(Seconds centre, std::span<const double> octaves) {
+    std::vector<Seconds> intervals;
     std::vector<JobPlan> plans;
-    plans.reserve(untried.size());
-    for (const auto& entry : untried) plans.push_back(entry.second);
-    auto interval = untried.begin();
-    for (const Point& point : plans.empty() ? std::vector<Point>() : evaluate(plans, curve_replicas()))
-      curve_.emplace((interval++)->first, point);
-    plans_.merge(untried);
+    for (const double octave : octaves) {
+      JobPlan plan = plan_with(std::min(run_.plan.ideal_length(), centre * std::exp2(octave)));
+      const Seconds interval = interval_of(plan.phases[run_.scenario.phase]);
+      if (!curve_.try_emplace(interval).second) continue;
+      for (PhasePlan& phase : plan.phases) {
+        phase.window = phase.ideal_length();
+        phase.steps = std::numeric_limits<double>::infinity();
+      }
+      intervals.push_back(interval);
+      plans.push_back(std::move(plan));
+    }
+    if (plans.empty()) return;
+    const std::vector<Replicas> replicas =
+        simulate_replicas(run_.faults, plans, replicas_for_faults(run_, faults_for_a_curve), options_.jobs);
+    for (std::size_t index = 0; index < plans.size(); ++index)
+      curve_[intervals[index]] = goodput_of(replicas[index]);
   }
 
   Seconds edge_of_plateau(int direction) const {
-    const double floor = best()->second.goodput.mean - flat;
+    const double floor = best()->second.mean - flat;
     auto inside = best();
     while (inside != (direction < 0 ? curve_.begin() : std::prev(curve_.end()))) {
       const auto next = std::next(inside, direction);
-      if (next->second.goodput.mean < floor) {
-        return inside->first * std::pow(next->first / inside->first,
-                                        (inside->second.goodput.mean - floor) /
-                                            (inside->second.goodput.mean - next->second.goodput.mean));
+      if (next->second.mean < floor) {
+        return inside->first *
+               std::pow(next->first / inside->first,
+                        (inside->second.mean - floor) / (inside->second.mean - next->second.mean));
       }
       inside = next;
     }
@@ -161,15 +137,46 @@ class Tuner {
   }
 
   const PreparedRun& run_;
-  FaultPlan faults_;
+
   const StudyOptions& options_;
   Curve curve_;
-  std::map<Seconds, JobPlan> plans_;
 };
+
+void warn_of_idle_tuning(TuneResult& result, const PreparedRun& run) {
+  if (run.save_planner(run.scenario.phase).mtbf_for(Store::shared, run.main_plan().saves) == forever)
+    result.warn(Concern::no_effect, "failures",
+                "no fault here loses work, so the longest interval is always best.");
+  if (run.phases.size() > 1)
+    result.warn(Concern::assumed, "training.phases",
+                "one interval is tried for the main phase and all that have none of their own. `auto` sets "
+                "each apart, and may do better.");
+}
+
+/// Sets the baseline and the levers. Returns the work that the scenario does as written, which savings are
+/// for.
+Seconds judge_as_written(TuneResult& result, const PreparedRun& run, const std::string& name,
+                         const TuneLoader& load, const TuneChoices& choices, const StudyOptions& options) {
+  const Replicas written = simulate_patiently(run, run.plan, run.scenario.replicas, options.jobs);
+  Recovery recovery = run.scenario.recovery;
+  recovery.spares = baseline_spares(run, choices);
+  const PreparedRun baseline(run.scenario_with(recovery), run, options);
+  const Replicas replicas =
+      recovery.spares.kind == run.scenario.recovery.spares.kind
+          ? written
+          : simulate_patiently(baseline, baseline.plan, run.scenario.replicas, options.jobs);
+  const Seconds work =
+      run.plan.is_window() ? mean_breakdown(replicas)[RunPart::productive] : run.plan.ideal_length();
+  result.baseline = priced(name, baseline, interval_of(baseline.main_plan()), replicas, work);
+  result.stall = run.main_plan().saves[Store::shared].stall;
+  result.levers = try_levers(
+      run, written, work,
+      [&](const std::vector<std::string>& settings) { return load(0, settings).scenario; }, options);
+  return work;
+}
 
 }  // namespace
 
-TuneResult tune_study(const Grid& grid, const DesignLoader& load, const TuneChoices& choices,
+TuneResult tune_study(const Grid& grid, const TuneLoader& load, const TuneChoices& choices,
                       const StudyOptions& options) {
   const auto per_point = static_cast<int>(std::max<std::size_t>(choices.restarts.size(), 1) *
                                           std::max<std::size_t>(choices.spares.size(), 1));
@@ -185,32 +192,17 @@ TuneResult tune_study(const Grid& grid, const DesignLoader& load, const TuneChoi
   Seconds work;
   double first_pace = 0;
   for (int point = 0; point < grid.size(); ++point) {
-    const LoadedScenario loaded = load(point);
+    const LoadedScenario loaded = load(point, {});
     const PreparedRun run(loaded.scenario, options);
     run.check_effort(static_cast<int>(wide_octaves.size()) * per_point);
     result.take_warnings(loaded.reading);
     result.take_warnings(run.remarks);
-    const PhasePlan& main = run.main_plan();
-    const SaveCycle& save = main.saves[Store::shared];
-    warn_of_pins(result, grid.keys(), run.scenario.step_time.has_value(),
-                 run.scenario.failures.job_mtbf.has_value());
-    if (run.save_planner(run.scenario.phase).mtbf_for(Store::shared, main.saves) == forever)
-      result.warn(Concern::no_effect, "failures",
-                  "no fault here loses work, so the longest interval is always best.");
-    if (run.phases.size() > 1)
-      result.warn(Concern::assumed, "training.phases",
-                  "one interval is tried for the main phase and all that have none of their own. `auto` sets "
-                  "each apart, and may do better.");
-    const double tokens_per_second = run.scenario.job.tokens_per_step() / main.step.value();
+    warn_of_pins(result, grid.keys(), Pins::of(run.scenario));
+    warn_of_idle_tuning(result, run);
+    const double tokens_per_second = run.scenario.job.tokens_per_step() / run.main_plan().step.value();
     if (point == 0) {
-      // Savings are for the work that the scenario does as written.
-      const Tuner tuner(run, baseline_spares(run, choices), options);
-      const Point written = tuner.evaluate({run.plan}, run.scenario.replicas).front();
-      work = run.plan.is_window() ? written.time[RunPart::productive] : run.plan.ideal_length();
+      work = judge_as_written(result, run, grid.label(0), load, choices, options);
       first_pace = tokens_per_second;
-      result.baseline = tuner.priced(grid.label(0), run.plan.recovery.restart->mean(),
-                                     main.step * save.every_steps, written, work);
-      result.stall = save.stall;
       static_cast<Inputs&>(result) = {run.scenario.name, loaded.reading.settings, run.scenario.seed};
       result.notes = loaded.reading.notes;
       if (loaded.reading.default_of("platform.cost.node") != nullptr)
@@ -218,17 +210,18 @@ TuneResult tune_study(const Grid& grid, const DesignLoader& load, const TuneChoi
     }
     for (const Spares& spares :
          choices.spares.empty() ? std::vector{run.scenario.recovery.spares} : choices.spares) {
-      Tuner tuner(run, spares, options);
-      for (const auto& listed :
-           choices.restarts.empty() ? std::vector{run.plan.recovery.restart} : choices.restarts) {
-        const Delay restart = listed.value_or(Delay{usual_restart_time(run.faults.fleet.gpus)});
+      for (const std::optional<Delay>& restart :
+           choices.restarts.empty() ? std::vector{run.scenario.recovery.restart} : choices.restarts) {
         options.report("tuning", static_cast<double>(result.options.size()) / (per_point * grid.size()));
+        Recovery recovery = run.scenario.recovery;
+        recovery.spares = spares;
+        recovery.restart = restart;
+        const PreparedRun option(run.scenario_with(recovery), run, {options.jobs});
         result.options.push_back(
-            tuner.tune(grid.label(point), restart, work * (first_pace / tokens_per_second)));
+            Tuner(option, options).tune(grid.label(point), work * (first_pace / tokens_per_second)));
       }
     }
   }
-
   return result;
 }
 

@@ -3,7 +3,7 @@
 #include <map>
 
 #include "sim/keys/grid.hpp"
-#include "sim/study/run/run.hpp"
+#include "sim/study/tune/levers.hpp"
 
 namespace trainsim {
 
@@ -33,10 +33,14 @@ struct TuneResult : Remarks, Inputs {
   TuneOption baseline{};
   Seconds stall;
   std::vector<TunedOption> options;
+  std::vector<Lever> levers;  ///< The best first.
 };
 
-/// `trainsim tune`. `load` takes a point of the grid.
-TuneResult tune_study(const Grid& grid, const DesignLoader& load, const TuneChoices& choices,
+/// Loads a point of the grid, with more KEY=VALUE settings on top.
+using TuneLoader = std::function<LoadedScenario(int point, const std::vector<std::string>& settings)>;
+
+/// `trainsim tune`.
+TuneResult tune_study(const Grid& grid, const TuneLoader& load, const TuneChoices& choices,
                       const StudyOptions& options);
 
 }  // namespace trainsim

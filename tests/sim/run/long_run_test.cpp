@@ -32,8 +32,9 @@ TEST(LongRun, MatchesTheExactGoodput) {
 
 TEST(LongRun, WaitsForSparesAsThePoissonTailSays) {
   for (const auto& [spares, tail] : {std::pair{16, 0.386}, {20, 0.107}, {24, 0.016}}) {
-    const Json run = run_with({"platform.nodes=2048", "failures.job_mtbf=11135s", "training.duration=1000d",
-                               fmt::format("recovery={{restart: 0, repair: 2d, spares: {}}}", spares)});
+    const Json run =
+        run_with({"platform.nodes=2048", "failures.job_mtbf=11135s", "training.duration=1000d",
+                  fmt::format("recovery={{restart: 0, repair: 2d, policy: wait, spares: {}}}", spares)});
     EXPECT_NEAR(at(run, "breakdown_s.waiting_for_nodes") / at(run, "wall_time_s.mean"), tail, 0.005);
   }
 }
@@ -143,22 +144,22 @@ TEST(LongRun, ABlastTakesEveryNodeInItsRadius) {
 }
 
 TEST(LongRun, SparesServeOnlyTheirOwnDomain) {
-  const Json own =
-      run_of(measured_job, {"platform={gpu: gb200, nodes: 180}", "recovery.spares={per_domain: 1}"});
+  const Json own = run_of(measured_job, {"platform={gpu: gb200, nodes: 180}",
+                                         "recovery={policy: wait, spares: {per_domain: 1}}"});
   EXPECT_EQ(std::tuple(own["gpus"]["working"], own["gpus"]["spare"], own["gpus"]["total"]),
             std::tuple(680, 40, 720));
   EXPECT_GT(at(own, "run.breakdown_s.waiting_for_nodes"),
-            at(run_with({"platform={gpu: gb200, nodes: 170}", "recovery.spares=10"}),
+            at(run_with({"platform={gpu: gb200, nodes: 170}", "recovery={policy: wait, spares: 10}"}),
                "breakdown_s.waiting_for_nodes"));
 }
 
-TEST(LongRun, ShrinkingBeatsWaiting) {
-  const Json run = run_with({"recovery={spares: 0, repair: 2d, policy: shrink}"});
+TEST(LongRun, ShrinksByDefaultWhichBeatsWaiting) {
+  const Json run = run_with({"recovery={spares: 0, repair: 2d}"});
   EXPECT_EQ(at(run, "breakdown_s.waiting_for_nodes"), 0);
   // Four of 512 nodes are down on average, and up to one more waits to rejoin.
   EXPECT_THAT(at(run, "breakdown_s.slowdown") / at(run, "wall_time_s.mean"),
               testing::AllOf(testing::Gt(0.007), testing::Lt(0.011)));
-  EXPECT_LT(at(run_with({"recovery={spares: 0, repair: 2d}"}), "goodput.mean"), 0.05);
+  EXPECT_LT(at(run_with({"recovery={spares: 0, repair: 2d, policy: wait}"}), "goodput.mean"), 0.05);
 }
 
 TEST(LongRun, AShrunkJobIsNeverFasterThanTheWholeOne) {
@@ -222,8 +223,8 @@ TEST(LongRun, PartsSumToTheWallTimeWhateverTheCores) {
 }
 
 TEST(LongRun, SaysWhenItCanNeverFinish) {
-  for (const char* hopeless :
-       {"checkpoint.interval=never", "recovery.restart=30d", "recovery={spares: 0, repair: 90d}"}) {
+  for (const char* hopeless : {"checkpoint.interval=never", "recovery.restart=30d",
+                               "recovery={spares: 0, repair: 90d, policy: wait}"}) {
     EXPECT_THAT(refusal([&] {
                   run_with({"training.steps=1e7", hopeless});
                 }),
@@ -239,20 +240,6 @@ TEST(LongRun, GivesTheOddsOfADeadline) {
       at(run_with({"training.steps=1e6", fmt::format("training.deadline={}s", at(run, "wall_time_s.p50"))}),
          "deadline_probability"),
       0.5, 0.01);
-}
-
-TEST(Checkpoint, TakesTheTimeThatItsBytesAndFilesNeed) {
-  const std::string store = "platform.storage={write_bandwidth: 1GB/s, read_bandwidth: 2GB/s}";
-  const Json sync = run_of(small_job, {store, "checkpoint.mode=sync"})["checkpoint"];
-  EXPECT_EQ(at(sync, "bytes"), 14 * 8'030'261'248.0);
-  EXPECT_THAT(at(sync, "stall_s"), within(0.01, 112.4));
-  EXPECT_THAT(at(sync, "load_s"), within(0.02, 56.2));
-  const Json async = run_of(small_job, {store})["checkpoint"];
-  EXPECT_LT(at(async, "stall_s"), 1);
-  EXPECT_DOUBLE_EQ(at(async, "durable_after_s"), at(sync, "stall_s"));
-  EXPECT_THAT(
-      at(run_of(small_job, {"platform.storage.file_creates_per_s=0.1"}), "checkpoint.durable_after_s"),
-      within(0.02, 320));
 }
 
 }  // namespace

@@ -83,18 +83,16 @@ TEST(AutoInterval, IsAsGoodAsTuningWhateverTheRecovery) {
                      "failures.causes={node: {mtbf: 1y}, nan: {mtbf: 2d, per: job, rollback: 900 steps}, "
                      "flap: {mtbf: 1h, per: job, effect: stall, duration: 10s}}",
                      "training={duration: 60d, evaluation: {every: 2h, takes: 4min}}"});
-  const Grid none({}, 1);
-  const TuneResult tuned = tune_study(none, points_of(tree, none), {}, {.jobs = 2});
-  EXPECT_NEAR(tuned.baseline.goodput.mean, tuned.options[0].goodput.mean, 0.001);
+  const TuneResult result = tuned(tree);
+  EXPECT_NEAR(result.baseline.goodput.mean, result.options[0].goodput.mean, 0.001);
 }
 
 TEST(AutoInterval, AllowsForLongEvaluationsAndGroupsThatAreAllOut) {
   for (const char* change : {"training.evaluation={every: 1000 steps, takes: 1h}",
                              "recovery={base: manual, policy: heal, replica_groups: 2}"}) {
     const Tree tree = yaml(measured_job, {"checkpoint.interval=auto", "training.duration=60d", change});
-    const Grid none({}, 1);
-    const TuneResult tuned = tune_study(none, points_of(tree, none), {}, {.jobs = 2});
-    EXPECT_THAT(tuned.baseline.goodput.mean, within(0.015, tuned.options[0].goodput.mean)) << change;
+    const TuneResult result = tuned(tree);
+    EXPECT_THAT(result.baseline.goodput.mean, within(0.015, result.options[0].goodput.mean)) << change;
   }
 }
 
@@ -236,7 +234,8 @@ const std::string racks =
 
 TEST(Spares, MustBeWhereTheyCanStandIn) {
   const auto waiting = [](const std::string& spares) {
-    return share(run_of(racks, {"recovery.spares=" + spares})["run"], "waiting_for_nodes");
+    return share(run_of(racks, {"recovery.policy=wait", "recovery.spares=" + spares})["run"],
+                 "waiting_for_nodes");
   };
   const double rack_down = 1 - std::exp(-8 * 2 / 365.25);
   EXPECT_THAT(waiting("{per_domain: 2}"), within(0.2, rack_down));

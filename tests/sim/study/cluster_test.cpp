@@ -219,10 +219,12 @@ TEST(SharedCluster, JobsSlowEachOtherOnlyOnALinkThatTheyShare) {
 
 TEST(SharedCluster, SavesThatCoincideShareTheStore) {
   const auto saving = [](int count) {
-    const ClusterOutcome outcome = shared(
-        thin_leaves, {fmt::format("jobs.a.count={}", count),
-                      "jobs.a.checkpoint={mode: sync, interval: 10min}", "jobs.a.training.duration=null",
-                      "jobs.a.training.steps=20000", "platform.storage.write_bandwidth=2GB/s"});
+    const ClusterOutcome outcome =
+        shared(thin_leaves, {fmt::format("jobs.a.count={}", count),
+                             "jobs.a.checkpoint={mode: sync, interval: 10min, coordination: 0, write_rate: "
+                             "1TB/s, copy_rate: 1TB/s}",
+                             "jobs.a.training.duration=null", "jobs.a.training.steps=20000",
+                             "platform.storage.write_bandwidth=2GB/s"});
     return outcome.gpu_time[GpuUse::saving] / count;
   };
   EXPECT_THAT(saving(2) / saving(1), within(0.05, 2));

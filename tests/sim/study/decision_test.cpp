@@ -19,10 +19,7 @@ Json compare_of(const std::vector<std::string>& assignments, const std::string& 
   return printed(compare_study(1, grid, points_of(yaml(job, assignments), grid), {.jobs = 2}));
 }
 
-Json tune_of(const Tree& tree, const TuneChoices& choices) {
-  const Grid grid({}, 1);
-  return printed(tune_study(grid, points_of(tree, grid), choices, {.jobs = 2}));
-}
+Json tune_of(const Tree& tree, const TuneChoices& choices) { return printed(tuned(tree, choices)); }
 
 TEST(Compare, NamesTheWinnerThePartAndTheTier) {
   const Json verdict = compare_of({"platform={nodes: 16, cost: {gpu_hour: 2}, fabric: {nodes_per_leaf: 2}}",
@@ -119,8 +116,9 @@ const std::string purchase =
     "simulation: {replicas: 100}\n";
 
 TEST(Compare, ADesignThatBreaksALimitNeverWins) {
-  const Json result = compare_of({"recovery.spares=5%", "training.deadline=25d", "platform.power.limit=1MW"},
-                                 "platform.nodes=32,64,128", purchase);
+  const Json result = compare_of(
+      {"failures=llama3", "recovery.spares=5%", "training.deadline=25d", "platform.power.limit=1MW"},
+      "platform.nodes=32,64,128", purchase);
   EXPECT_EQ(result["verdict"]["fastest"], "nodes=64");
   EXPECT_EQ(result["verdict"]["cheapest"], "nodes=64");
   EXPECT_EQ(result["results"][0]["broken_limits"], Json::array({"deadline"}));
@@ -201,8 +199,9 @@ Seconds exhaustive_optimum(const Scenario& scenario) {
 }
 
 TEST(Tune, CountsSavingsFromSparesThatArePaidFor) {
-  const Json result = tune_of(yaml(measured_job, {"training.duration=20d", "recovery.repair=1d"}),
-                              {{}, {parse_spares("0"), parse_spares("20")}});
+  const Json result =
+      tune_of(yaml(measured_job, {"training.duration=20d", "recovery={repair: 1d, policy: wait}"}),
+              {{}, {parse_spares("0"), parse_spares("20")}});
   EXPECT_EQ(result["baseline"]["spares"], 20);
   EXPECT_LT(at(result["results"][0], "gpu_hours_saved"), 0);
   EXPECT_NEAR(at(result["results"][1], "gpu_hours_saved"), 0, 0.002 * at(result, "baseline.gpu_hours"));

@@ -115,11 +115,11 @@ TEST(Plan, TwinsShareTheOddsAndALowerPriceTakesThemAll) {
 }
 
 TEST(Plan, AnUncertainInputWidensTheTimeAndTheSoftwareIsTried) {
-  const Changes fixed{"candidates.h100.nodes=64"};
+  const Changes fixed{"candidates.h100.nodes=64", "work.pretrain.failures=llama3"};
   const auto width = [](const Json& result) {
     return at(result, "results.0.time_s.p95") / at(result, "results.0.time_s.p05");
   };
-  const Json result = plan_of({fixed[0], "uncertain={gpu.gemm_efficiency: 5%}"});
+  const Json result = plan_of({fixed[0], fixed[1], "uncertain={gpu.gemm_efficiency: 5%}"});
   EXPECT_GT(width(result), 1.005 * width(plan_of(fixed)));
   EXPECT_THAT(result["sensitivity"].dump(),
               testing::AllOf(HasSubstr("megatron-2024"), HasSubstr("megatron-2026")));

@@ -18,6 +18,9 @@ TEST(Llama3, KeepsItsFitToThePaper) {
   EXPECT_THAT(at(full, "run.planned_stops.mean"), within(0.02, 47));
   EXPECT_THAT(at(full, "run.faults_by_cause.faulty_gpu"), within(0.01, 148));
   EXPECT_THAT(at(half, "run.faults.mean"), within(0.01, 419.0 / 2));
+  EXPECT_GT(at(full, "run.goodput.mean"), 0.9);
+  // Meta's restart of 16,000 GPUs, with its load (arXiv 2602.00277).
+  EXPECT_THAT(at(full, "run.restart_s") + at(full, "checkpoint.load_s"), within(0.05, 200));
 
   EXPECT_EQ(full["memory"]["fits"], true);
 }
@@ -78,11 +81,12 @@ TEST(WorkedExample, SizeReproducesIt) {
 }
 
 TEST(WorkedExample, TheLongRunReproducesIt) {
-  const Json result = run_shipped("llama3-70b.yaml");
+  const Json result = run_shipped("llama3-70b.yaml", {"failures=llama3"});
   EXPECT_THAT(at(result, "checkpoint.interval_s"), within(0.02, 27 * 60));
-  EXPECT_NEAR(at(run_shipped("llama3-70b.yaml", {"recovery.restart=3min"}), "run.goodput.mean") -
-                  at(result, "run.goodput.mean"),
-              0.01, 0.002);
+  EXPECT_NEAR(
+      at(run_shipped("llama3-70b.yaml", {"failures=llama3", "recovery.restart=3min"}), "run.goodput.mean") -
+          at(result, "run.goodput.mean"),
+      0.01, 0.002);
   EXPECT_THAT(at(result, "power.facility_w"), testing::AllOf(testing::Gt(6e6), testing::Lt(7.1e6)));
   EXPECT_GT(at(result, "power.swing_w"), 1e6);
   EXPECT_LT(at(run_shipped("llama3-70b-h200.yaml"), "step.time_s"), at(result, "step.time_s"));

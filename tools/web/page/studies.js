@@ -52,23 +52,40 @@ export const searchStudy = (draft, schema, apply) =>
     }),
   );
 
+/** @type {(result: any, apply: Apply) => HTMLElement[]} */
+const intervalOffers = ({baseline, results}, apply) =>
+  results
+    .filter((/** @type {any} */ tuned) => tuned.best_interval_s)
+    .map((/** @type {any} */ tuned) => {
+      /** @type {(seconds: number) => string} */
+      const written = (seconds) => duration(seconds).replace(/[ ,]/g, "");
+      const changes = {"checkpoint.interval": written(tuned.best_interval_s)};
+      const label = `Save every ${duration(tuned.best_interval_s)}`;
+      if (tuned.restart_s === baseline.restart_s) return button(label, () => apply(changes), "primary");
+      // An interval is the best only for the restart time that it was tuned with.
+      return button(`${label}, restart in ${duration(tuned.restart_s)}`, () =>
+        apply({...changes, "recovery.restart": written(tuned.restart_s)}),
+      );
+    });
+
+const offeredLevers = 3;
+
+/** @type {(levers: {name: string, change: string, set: string[], usd_saved: number}[], apply: Apply) => HTMLElement[]} */
+const leverOffers = (levers, apply) =>
+  levers
+    .filter((lever) => lever.usd_saved > 0)
+    .slice(0, offeredLevers)
+    .map(({name, change, set}) => {
+      const changes = Object.fromEntries(set.map((setting) => setting.split("=")));
+      return Object.assign(
+        button(`Try ${name}`, () => apply(changes)),
+        {title: change},
+      );
+    });
+
 /** @type {(draft: Draft, apply: Apply) => Task} */
 export const tuneStudy = (draft, apply) =>
-  scenarioStudy("tune", draft, ({baseline, results}) =>
-    results
-      .filter((/** @type {any} */ tuned) => tuned.best_interval_s)
-      .map((/** @type {any} */ tuned) => {
-        /** @type {(seconds: number) => string} */
-        const written = (seconds) => duration(seconds).replace(/[ ,]/g, "");
-        const changes = {"checkpoint.interval": written(tuned.best_interval_s)};
-        const label = `Save every ${duration(tuned.best_interval_s)}`;
-        if (tuned.restart_s === baseline.restart_s) return button(label, () => apply(changes), "primary");
-        // An interval is the best only for the restart time that it was tuned with.
-        return button(`${label}, restart in ${duration(tuned.restart_s)}`, () =>
-          apply({...changes, "recovery.restart": written(tuned.restart_s)}),
-        );
-      }),
-  );
+  scenarioStudy("tune", draft, (result) => [...intervalOffers(result, apply), ...leverOffers(result.levers, apply)]);
 
 /**
  * A command that reads a file of its own kind.

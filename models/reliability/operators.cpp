@@ -1,0 +1,77 @@
+#include "models/reliability/operators.hpp"
+
+#include <algorithm>
+#include <array>
+#include <boost/math/distributions/normal.hpp>
+#include <cmath>
+
+namespace trainsim {
+namespace {
+
+/// The factors that one operator in twenty is below, and above. Each side is lognormal.
+struct Range {
+  double p05, p95;
+};
+
+// docs/models/failures.md has the source of each.
+constexpr PerEnum<Practice, Range> ranges{
+    {Range{0.47, 6}, Range{0.17, 4.2}, Range{0.1, 3}, Range{0.27, 2.7}, Range{0.05, 2.3}}};
+// No published operator lies further out.
+constexpr double furthest_deviations = 2;
+// An assumption: the share of the variance that is common to all of an operator's practices.
+constexpr double in_common = 0.7;
+
+/// A Kronecker sequence fills the space of operators more evenly than random draws do. Each axis steps by the
+/// root of its own prime.
+double deviations_on(std::size_t axis, int trial) {
+  constexpr std::array primes{2, 3, 5, 7, 11, 13};
+  return boost::math::quantile(boost::math::normal(),
+                               std::fmod(0.5 + trial * std::sqrt(primes.at(axis)), 1.0));
+}
+
+Operator part_way_to(const Operator& drawn, double share) {
+  Operator between;
+  for (const Practice practice : all_of<Practice>())
+    between.factor[practice] = std::pow(drawn.factor[practice], share);
+  return between;
+}
+
+}  // namespace
+
+double factor_of(Practice practice, double deviations) {
+  static const double at_p95 = boost::math::quantile(boost::math::normal(), 0.95);
+  const Range& range = ranges[practice];
+  return std::pow(deviations > 0 ? range.p95 : range.p05,
+                  std::min(std::abs(deviations), furthest_deviations) / at_p95);
+}
+
+Operator operator_of_trial(int trial) {
+  const double common = deviations_on(0, trial);
+  Operator drawn;
+  for (const Practice practice : all_of<Practice>()) {
+    const double own = deviations_on(1 + static_cast<std::size_t>(practice), trial);
+    drawn.factor[practice] =
+        factor_of(practice, std::sqrt(in_common) * common + std::sqrt(1 - in_common) * own);
+  }
+  return drawn;
+}
+
+double bearable_loss(double typical_loss) {
+  // Assumptions. One published run in about fifteen kept less than half of its time.
+  constexpr double least_goodput = 0.5;
+  constexpr double least_share_of_typical = 0.7;
+  return std::max(-std::log(least_goodput), typical_loss - std::log(least_share_of_typical));
+}
+
+Operator restrained(const Operator& drawn, double most_loss, const LossOf& loss_of) {
+  constexpr int halvings = 8;
+  if (loss_of(drawn) <= most_loss) return drawn;
+  double within = 0;
+  for (int halving = 1; halving <= halvings; ++halving) {
+    const double tried = within + std::ldexp(1, -halving);
+    if (loss_of(part_way_to(drawn, tried)) <= most_loss) within = tried;
+  }
+  return part_way_to(drawn, within);
+}
+
+}  // namespace trainsim

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <functional>
+
+#include "models/names.hpp"
+
+namespace trainsim {
+
+/// What differs from one operator to the next, on the same hardware.
+enum class Practice { fault_rate, restart, save, stop_rate, fix };
+template <>
+inline constexpr auto names_of<Practice> = spelled("fault_rate", "restart", "save", "stop_rate", "fix");
+
+/// Whoever runs the job, as multiples of the typical rates and times.
+struct Operator {
+  PerEnum<Practice, double> factor{{1, 1, 1, 1, 1}};
+};
+
+/// The factor at this many standard deviations from the typical operator. Higher is worse.
+double factor_of(Practice practice, double deviations);
+
+/// Trial 0 has the typical operator, and any run of trials from there covers all operators evenly. A trial's
+/// operator depends on nothing else, so designs that are compared meet the same ones.
+Operator operator_of_trial(int trial);
+
+/// The logarithm of a job's wall time over its productive time.
+using LossOf = std::function<double(const Operator&)>;
+
+/// Nobody goes on for long with a job that hardly runs. This is the most that an operator is taken to put up
+/// with, where the typical one has this loss.
+double bearable_loss(double typical_loss);
+
+/// An operator who would lose more than `most_loss` is moved towards the typical one.
+Operator restrained(const Operator& drawn, double most_loss, const LossOf& loss_of);
+
+}  // namespace trainsim

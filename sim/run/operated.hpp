@@ -1,0 +1,24 @@
+#pragma once
+
+#include "sim/run/run_plan.hpp"
+// A job in the hands of one operator or another.
+
+namespace trainsim {
+
+/// With that operator's times. The intervals stay the typical operator's, unless a save outlasts one.
+JobPlan operated_by(JobPlan plan, const Operator& runner);
+
+/// The logarithm of wall time over productive time, to the first order. It ranks and bounds operators, and is
+/// never reported as a goodput.
+double expected_loss(const FaultPlan& faults, const JobPlan& typical, const Operator& runner);
+
+/// Moved towards the typical operator as far as it takes for this job's loss to be bearable.
+Operator restrained_for(const FaultPlan& faults, const JobPlan& plan, const Operator& drawn);
+
+/// One for each replica; or none, if nothing varies.
+std::vector<Operator> draw_operators(const FaultPlan& faults, const JobPlan& plan, int replicas);
+
+/// How many times as long the job takes at the 95th percentile of this one practice as at the 5th.
+double range_from(Practice practice, const FaultPlan& faults, const JobPlan& plan);
+
+}  // namespace trainsim

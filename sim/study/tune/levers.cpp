@@ -1,0 +1,204 @@
+#include "sim/study/tune/levers.hpp"
+
+#include "sim/keys/plan.hpp"
+#include "sim/study/layout/fitting.hpp"
+
+namespace trainsim {
+namespace {
+
+// A lever halves what it acts on, or goes as far as the best published practice where that is further.
+constexpr Seconds restart_in_place = minute;       // ByteRobust.
+constexpr Seconds quick_detection{30};             // ByteRobust.
+constexpr Seconds short_timeout = 2 * minute;      // An assumption.
+constexpr int usual_replica_groups = 12;           // Meta's, on 98,000 GPUs (arXiv 2602.00277).
+constexpr double regroup_over_restart = 3.0 / 10;  // The same run.
+
+/// Every lever meets the same faults, so this many place its gain to a few percent.
+constexpr double faults_for_a_lever = 40'000;
+
+template <class Value>
+std::string setting(std::string_view key, Value value) {
+  std::string text = fmt::format("{}={}", key, show(value));
+  std::erase(text, ' ');
+  return text;
+}
+
+/// With the same spread.
+std::string setting(std::string_view key, const Delay& delay) {
+  if (delay.sigma == 0) return setting(key, delay.median);
+  return fmt::format("{}={{median: {}, p95: {}}}", key, show(delay.median),
+                     show(delay.median * std::exp(p95_deviations * delay.sigma)));
+}
+
+std::string from_to(Seconds before, Seconds after) {
+  return fmt::format("{} in place of {}", show(after), show(before));
+}
+
+Lever faster_restart(const Recovery& recovery) {
+  const Seconds now = recovery.restart->mean();
+  const Seconds faster = std::min(restart_in_place, now / 2);
+  return {"faster restart", from_to(now, faster), {setting("recovery.restart", faster)}};
+}
+
+Lever faster_detection(const Recovery& recovery) {
+  const Seconds crash = std::min(quick_detection, recovery.detect / 2);
+  const Seconds hang = std::min(short_timeout, recovery.collective_timeout / 2);
+  return {"faster detection",
+          fmt::format("a crash in {}, others sooner too", show(crash)),
+          {setting("recovery.detect", crash), setting("recovery.collective_timeout", hang),
+           setting("recovery.detect_corruption", recovery.detect_corruption / 2)}};
+}
+
+/// Measured times are taken to be bound by the store.
+Lever faster_store(const Scenario& scenario) {
+  const Storage& storage = scenario.platform->storage;
+  const TierPolicy& shared = scenario.checkpoint.tiers[Store::shared];
+  Lever lever{
+      "faster store",
+      fmt::format("{} in place of {}", show(2 * storage.write_bandwidth), show(storage.write_bandwidth)),
+      {setting("platform.storage.write_bandwidth", 2 * storage.write_bandwidth),
+       setting("platform.storage.read_bandwidth", 2 * storage.read_bandwidth)}};
+  const bool stalls_for_store =
+      scenario.checkpoint.mode == SaveMode::sync || (!scenario.has_model && !shared.durable_after);
+  for (const auto& [key, time] :
+       {std::pair{"checkpoint.stall", stalls_for_store ? shared.stall : std::nullopt},
+        {"checkpoint.durable_after", shared.durable_after},
+        {"recovery.load", scenario.recovery.load}}) {
+    if (!time) continue;
+    lever.change = "twice as fast, measured times too";
+    lever.settings.push_back(setting(key, *time / 2));
+  }
+  return lever;
+}
+
+Lever more_spares(const PreparedRun& run, const Replicas& replicas) {
+  const Spares& spares = run.scenario.recovery.spares;
+  if (spares.kind == Spares::Kind::unlimited)
+    return {"more spares", "they are unlimited already", {"recovery.spares=unlimited"}};
+  const SparesAdvice advice = advise_spares(replicas, run.faults);
+  if (spares.kind == Spares::Kind::placed) {
+    const int domains = std::max(advice.domains, spares.domains + 1);
+    return {"more spares",
+            fmt::format("{} in place of {}", counted(domains, "domain"), spares.domains),
+            {fmt::format("recovery.spares.domains={}", domains)}};
+  }
+  const int now = run.faults.spares.nodes();
+  const int nodes = std::max({advice.nodes, 2 * now, run.faults.spares.group});
+  return {"more spares",
+          fmt::format("{} in place of {}", counted(nodes, "node"), now),
+          {fmt::format("recovery.spares={}", nodes)}};
+}
+
+/// Each group must hold the whole state, so the sharding may have to change. Empty if no such layout fits.
+std::optional<Lever> healing(const PreparedRun& run, bool has_open_layout) {
+  const Scenario& scenario = run.scenario;
+  const Layout& layout = scenario.job.layout;
+  const bool is_sharded = scenario.has_model && layout.sharding != Sharding::none;
+  std::vector<int> counts;
+  for (int groups = 2; groups <= std::min(layout.data, run.faults.fleet.nodes()); ++groups) {
+    if (!is_sharded || layout.data % groups == 0) counts.push_back(groups);
+  }
+  std::ranges::stable_sort(
+      counts, {}, [](int groups) { return std::abs(std::log(1.0 * groups / usual_replica_groups)); });
+  for (const int groups : counts) {
+    Job job = scenario.job;
+    const int sharing = layout.shard_group > 0 ? layout.shard_group : layout.data;
+    const bool reshards = is_sharded && sharing > layout.data / groups;
+    if (reshards) job.layout.shard_group = layout.data / groups;
+    if (groups > layout.data / replicas_per_unit(job.layout)) continue;
+    if (reshards && (scenario.has_phases || find_layout_problem(job) ||
+                     !fullest_gpu(scenario, job).fits(scenario.platform->gpu)))
+      continue;
+    Lever lever{"healing",
+                fmt::format("only one of {} groups restarts", groups),
+                {"recovery.policy=heal", fmt::format("recovery.replica_groups={}", groups),
+                 setting("recovery.regroup", run.plan.recovery.restart->mean() * regroup_over_restart)}};
+    if (reshards && has_open_layout) {
+      lever.settings.insert(lever.settings.end(), {"parallelism={}", "parallelism.base=null"});
+      std::ranges::copy_if(assignments_of(job.choice()), std::back_inserter(lever.settings),
+                           [](const std::string& each) { return !each.starts_with("training.step_time"); });
+    } else if (reshards) {
+      lever.settings.push_back(fmt::format("parallelism.shard_group={}", job.layout.shard_group));
+    }
+    return lever;
+  }
+  return std::nullopt;
+}
+
+std::vector<Lever> levers_for(const PreparedRun& run, const Replicas& replicas, bool has_open_layout) {
+  const Scenario& scenario = run.scenario;
+  const Recovery& recovery = run.plan.recovery;
+  const CheckpointPolicy& checkpoint = run.phases[scenario.phase].checkpoint;
+  const bool has_stops = std::ranges::any_of(run.faults.causes, &Cause::needs_fix);
+  std::vector<Lever> levers{faster_restart(recovery),
+                            faster_detection(recovery),
+                            faster_store(scenario),
+                            more_spares(run, replicas),
+                            {"fewer faults",
+                             has_stops ? "half as many, and half the stops" : "half as many",
+                             {fmt::format("failures.scale={}", scenario.failures.scale / 2)}}};
+  if (!checkpoint.tiers[Store::memory].enabled)
+    levers.push_back(
+        {"copies in memory", "two of each shard, in host memory", {"checkpoint.tiers.memory.copies=2"}});
+  if (recovery.policy != ShortagePolicy::heal) {
+    if (const std::optional<Lever> lever = healing(run, has_open_layout)) levers.push_back(*lever);
+  }
+  if (has_stops) {
+    const Delay half{recovery.fix->median / 2, recovery.fix->sigma};
+    levers.push_back({"shorter stops for bugs",
+                      from_to(recovery.fix->mean(), half.mean()),
+                      {setting("recovery.fix", half)}});
+  }
+  if (recovery.response.median > Seconds())
+    levers.push_back({"automatic restarts", "nobody has to answer a fault", {"recovery.response=0"}});
+  if (scenario.has_model && !checkpoint.tiers[Store::shared].durable_after) {
+    const Seconds now = coordination_time(checkpoint, run.faults.fleet.gpus);
+    levers.push_back(
+        {"quicker planning of saves", from_to(now, now / 2), {setting("checkpoint.coordination", now / 2)}});
+  }
+  if (checkpoint.tiers[Store::shared].interval)
+    levers.push_back({"a better interval", "the optimum for these faults", {"checkpoint.interval=auto"}});
+  return levers;
+}
+
+}  // namespace
+
+std::vector<Lever> try_levers(const PreparedRun& run, const Replicas& replicas, Seconds work,
+                              const SettingsLoader& load, const StudyOptions& options) {
+  const RunBreakdown now = mean_breakdown(replicas);
+  if (now[RunPart::productive] == Seconds()) return {};
+  const double goodput = goodput_of(replicas).mean;
+  // Every lever is priced on the cluster as it is, so what it saves is the most that it is worth paying.
+  const Site site = run.site(paid_spares(replicas, run.faults));
+  const Dollars price = site.cost(now).total() * (work / now[RunPart::productive]);
+  const int count = replicas_for_faults(run, faults_for_a_lever);
+  const std::vector<Lever> untried = levers_for(run, replicas, load({}).freedom.layout);
+  std::vector<std::optional<Lever>> tried(untried.size());
+  study_each(std::ssize(untried), {options.jobs, false, options.on_progress}, "trying levers",
+             [&](int index, const StudyOptions& own) {
+               try {
+                 const PreparedRun variant(load(untried[index].settings), run, own);
+                 const std::optional<RunBreakdown> time = time_for_work(variant, replicas, count, own.jobs);
+                 if (!time) return;
+                 Lever& lever = tried[index].emplace(untried[index]);
+                 lever.goodput = Seconds(1) / time->sum();
+                 lever.gain = lever.goodput - goodput;
+                 lever.saved = price - site.cost(*time).total() * work.value() *
+                                           (variant.main_plan().step / run.main_plan().step);
+                 // Sampling must not rank levers that do nothing.
+                 if (std::abs(lever.gain) < 1e-9 && variant.main_plan().step == run.main_plan().step)
+                   lever = {lever.name, lever.change, lever.settings, goodput};
+               } catch (const InputError&) {
+                 // The scenario does not allow this lever.
+                 return;
+               }
+             });
+  std::vector<Lever> levers;
+  for (const std::optional<Lever>& lever : tried) {
+    if (lever) levers.push_back(*lever);
+  }
+  std::ranges::stable_sort(levers, std::greater(), &Lever::saved);
+  return levers;
+}
+
+}  // namespace trainsim
