@@ -15,7 +15,7 @@ struct Range {
 
 // docs/models/failures.md has the source of each.
 constexpr PerEnum<Practice, Range> ranges{
-    {Range{0.47, 6}, Range{0.17, 4.2}, Range{0.1, 3}, Range{0.27, 2.7}, Range{0.05, 2.3}}};
+    {Range{0.47, 6}, Range{0.17, 4.2}, Range{0.1, 3}, Range{0.27, 2.7}, Range{0.04, 2}}};
 // No published operator lies further out.
 constexpr double furthest_deviations = 2;
 // An assumption: the share of the variance that is common to all of an operator's practices.

@@ -67,6 +67,6 @@ double Recovery::mean_nodes_down(const std::vector<Cause>& causes, const Operato
 
 Seconds usual_restart_time(int gpus) { return 0.6 * Seconds(454) * std::pow(gpus / 2048.0, 0.25); }
 
-Delay usual_fix_time() { return Delay::with_p95(4 * hour, 16 * hour); }
+Delay usual_fix_time() { return Delay::with_p95(5 * hour, 20 * hour); }
 
 }  // namespace trainsim

@@ -3,6 +3,7 @@ work:
   pretrain:
     model: llama3-70b
     training: {sequence_length: 8192, global_batch: 2048, tokens: 15T}
+    recovery: {fix: 2h}  # How long this team stops for a bug.
   tuning:
     model: llama3-8b
     training: {sequence_length: 4096, global_batch: 64, tokens: 2B}

@@ -199,8 +199,8 @@ Keys recovery_keys(Recovery& recovery) {
           "From noticing a fault until someone starts the restart. A spread is allowed")
           .listed(),
       Key("fix", recovery.fix, parse_restart, "auto",
-          "How long the job stands still at a stop for a bug or a change. `auto` is a median of 4 h and a "
-          "p95 of 16 h, [fitted to published runs](../accuracy.md#goodput-with-the-defaults)")
+          "How long the job stands still at a stop for a bug or a change. `auto` is a median of 5 h and a "
+          "p95 of 20 h, [fitted to published runs](../accuracy.md#goodput-with-the-defaults)")
           .listed(),
       Key("restart", recovery.restart, parse_restart, "auto",
           "Until the job can load. `auto` [grows with the job](../models/failures.md#recovery); `{median: "

@@ -48,10 +48,11 @@ TEST(FailuresGuide, QuotesTheDefaultsAndWhatMeasuringDoes) {
   expect_says(failures_guide, "it trains 1T tokens in {} ({} to {}). ```",
               {show(usual.run.wall_time.mean), show(usual.run.finish->p05), show(usual.run.finish->p95)});
   Settings given;
-  for (const auto& [row, change] : {std::pair<std::string, std::string>{"Nothing", "failures=typical"},
-                                    {"`recovery.fix: 2h`", "recovery.fix=2h"},
-                                    {"and `failures: {base: typical, job_mtbf: 3d}`", "failures.job_mtbf=3d"},
-                                    {"and `recovery.restart: 5min`", "recovery.restart=5min"}}) {
+  for (const auto& [row, change] :
+       {std::pair<std::string, std::string>{"Nothing", "failures=typical"},
+        {"`recovery.fix: 2h`", "recovery.fix=2h"},
+        {"and `failures: {base: typical, job_mtbf: 3d}`", "failures.job_mtbf=3d"},
+        {"and `failures.spread: false`, which leaves only luck", "failures.spread=false"}}) {
     given.push_back(change);
     expect_says(failures_guide, "| " + row + " | {} | {} | {} to {} |",
                 goodput_cells(outcome_of("first-job", given).run.goodput));
@@ -75,7 +76,7 @@ TEST(FailuresGuide, QuotesLlama3sIntervalAndLevers) {
 
 TEST(FailuresGuide, QuotesRecoveriesAndWiring) {
   for (const std::string base : {"best", "automated", "on-call", "manual"}) {
-    const std::string change = "recovery={base: " + base + ", restart: null, detect: null}";
+    const std::string change = "recovery=" + base;
     expect_says(failures_guide, "| `" + base + "` | {} | {} |",
                 {goodput("first-job", {change}), goodput("llama3-405b", {change})});
   }

@@ -13,6 +13,9 @@ struct Coverage {
 
 /// All that the page and the ceilings are made from.
 struct AccuracyStudy {
+  // These come first because they start many workers, which is slow once the process is large.
+  std::vector<RealGoodput> goodputs = real_goodputs();
+  std::vector<RealSave> saves = real_saves();
   std::vector<RunCase> runs = read_runs();
   StepCases steps{runs};
   Predictions source_out = steps.left_out("publisher");
@@ -20,8 +23,6 @@ struct AccuracyStudy {
   Predictions collectives = collective_times();
   Predictions packets = congested_slowdowns();
   Verdicts verdicts = judge_sweeps(runs);
-  std::vector<RealGoodput> goodputs = real_goodputs();
-  std::vector<RealSave> saves = real_saves();
 
   /// What `run` states its error from, without the runs whose `field` is `value`.
   std::vector<MeasuredSeries> evidence(const char* field = "id", const Json& value = {}) const;
