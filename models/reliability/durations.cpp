@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <boost/math/distributions/normal.hpp>
 #include <boost/random/normal_distribution.hpp>
 
 namespace trainsim {
@@ -38,6 +39,13 @@ Seconds RepairTime::at(double quantile) const {
 Delay Delay::with_p95(Seconds median, Seconds p95) {
   constexpr double normal_p95 = 1.6448536;
   return {median, p95 > median ? std::log(p95 / median) / normal_p95 : 0};
+}
+
+Seconds Delay::mean_up_to(Seconds longest) const {
+  if (sigma == 0 || longest == forever) return std::min(mean(), longest);
+  const double deviations = std::log(longest / median) / sigma;
+  const boost::math::normal normal;
+  return mean() * cdf(normal, deviations - sigma) + longest * cdf(normal, -deviations);
 }
 
 Seconds Delay::draw(RandomStream& random) const {

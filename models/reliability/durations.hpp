@@ -15,6 +15,8 @@ struct Delay {
   static Delay with_p95(Seconds median, Seconds p95);
   Seconds mean() const { return median * std::exp(sigma * sigma / 2); }
   Seconds draw(RandomStream& random) const;
+  /// The mean if every draw is cut off at `longest`.
+  Seconds mean_up_to(Seconds longest) const;
   bool operator==(const Delay&) const = default;
 };
 

@@ -36,18 +36,25 @@ void add_for_job(std::vector<Cause>& causes, Cause cause, const Fleet& fleet) {
   causes.push_back(cause);
 }
 
+bool is_stop(const Cause& cause) { return cause.needs_fix; }
+
+/// Gives the causes that count this mean time between them all.
+void rescale(std::vector<Cause>& causes, bool (*counts)(const Cause&), Seconds wanted) {
+  const Seconds mtbf = mtbf_of(causes, counts);
+  for (Cause& cause : causes) cause.mtbf *= counts(cause) && mtbf != forever ? wanted / mtbf : 1;
+}
+
 }  // namespace
 
 std::vector<Cause> causes_for_job(const Failures& failures, const Fleet& fleet) {
   std::vector<Cause> causes;
   for (const Cause& cause : failures.causes) add_for_job(causes, cause, fleet);
-  const Seconds between_interruptions = mtbf_of(causes, interrupts);
+  if (failures.job_mtbf) rescale(causes, interrupts, *failures.job_mtbf);
+  if (failures.stop_mtbf) rescale(causes, is_stop, *failures.stop_mtbf);
   for (Cause& cause : causes) {
-    if (failures.job_mtbf && interrupts(cause) && between_interruptions != forever)
-      cause.mtbf *= *failures.job_mtbf / between_interruptions;
-    cause.mtbf *= 1 / failures.scale;
+    cause.mtbf *= 1 / (failures.scale * (is_stop(cause) ? failures.stop_scale : 1));
     if (!failures.has_spread || !cause.has_built_in_rate) continue;
-    if (cause.needs_fix) cause.varies_with = Practice::stop_rate;
+    if (is_stop(cause) && !failures.stop_mtbf) cause.varies_with = Practice::stop_rate;
     if (is_fault(cause) && !failures.job_mtbf) cause.varies_with = Practice::fault_rate;
   }
   if (!failures.trace) return causes;

@@ -72,8 +72,10 @@ struct Lemons {
 struct Failures {
   std::vector<Cause> causes;
   std::optional<FaultTrace> trace;
-  std::optional<Seconds> job_mtbf;  ///< Rescales the causes that interrupt to this total.
+  std::optional<Seconds> job_mtbf;   ///< Rescales the causes that interrupt to this total.
+  std::optional<Seconds> stop_mtbf;  ///< The same for the stops for bugs and changes.
   double scale = 1;
+  double stop_scale = 1;
   bool has_spread =
       true;  ///< Whether what the user did not give differs between trials, as between operators.
   double weibull_shape = 1;

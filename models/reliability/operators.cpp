@@ -5,6 +5,9 @@
 #include <boost/math/distributions/normal.hpp>
 #include <cmath>
 
+#include "models/reliability/recovery.hpp"
+#include "models/reliability/transfer_times.hpp"
+
 namespace trainsim {
 namespace {
 
@@ -20,6 +23,10 @@ constexpr PerEnum<Practice, Range> ranges{
 constexpr double furthest_deviations = 2;
 // An assumption: the share of the variance that is common to all of an operator's practices.
 constexpr double in_common = 0.7;
+// Assumptions: nobody goes on for long with a job that keeps less than both of these. One published run in
+// fifteen did.
+constexpr double least_goodput = 0.55;
+constexpr double least_share_of_typical = 0.7;
 
 /// A Kronecker sequence fills the space of operators more evenly than random draws do. Each axis steps by the
 /// root of its own prime.
@@ -36,6 +43,24 @@ Operator part_way_to(const Operator& drawn, double share) {
   return between;
 }
 
+/// To the first order, of a job of this size with the default rates and times. It knows nothing else of the
+/// job, so that no change to a design changes who runs it.
+double usual_loss(const Operator& runner, int gpus) {
+  constexpr Seconds between_faults_of_a_gpu = 50'700 * hour;
+  constexpr Seconds between_stops = 2.7 * day;
+  constexpr Seconds unnoticed = 3 * minute;
+  constexpr double slowdown_in_a_save = 0.1;
+  const auto& factor = runner.factor;
+  const Seconds mtbf = between_faults_of_a_gpu / gpus;
+  const Seconds save = coordination_time({}, gpus);
+  const Seconds interval = young_daly_interval(mtbf, save * slowdown_in_a_save);
+  const Seconds for_a_fault = unnoticed + usual_restart_time(gpus) * factor[Practice::restart] +
+                              2 * save * factor[Practice::save] + interval / 2;
+  return save * slowdown_in_a_save * factor[Practice::save] / interval +
+         for_a_fault * factor[Practice::fault_rate] / mtbf +
+         usual_fix_time().mean() * factor[Practice::fix] * factor[Practice::stop_rate] / between_stops;
+}
+
 }  // namespace
 
 double factor_of(Practice practice, double deviations) {
@@ -45,7 +70,7 @@ double factor_of(Practice practice, double deviations) {
                   std::min(std::abs(deviations), furthest_deviations) / at_p95);
 }
 
-Operator operator_of_trial(int trial) {
+Operator operator_of_trial(int trial, int gpus) {
   const double common = deviations_on(0, trial);
   Operator drawn;
   for (const Practice practice : all_of<Practice>()) {
@@ -53,14 +78,9 @@ Operator operator_of_trial(int trial) {
     drawn.factor[practice] =
         factor_of(practice, std::sqrt(in_common) * common + std::sqrt(1 - in_common) * own);
   }
-  return drawn;
-}
-
-double bearable_loss(double typical_loss) {
-  // Assumptions. One published run in about fifteen kept less than half of its time.
-  constexpr double least_goodput = 0.5;
-  constexpr double least_share_of_typical = 0.7;
-  return std::max(-std::log(least_goodput), typical_loss - std::log(least_share_of_typical));
+  const LossOf loss_of = [gpus](const Operator& each) { return usual_loss(each, gpus); };
+  return restrained(drawn, std::max(-std::log(least_goodput), loss_of({}) - std::log(least_share_of_typical)),
+                    loss_of);
 }
 
 Operator restrained(const Operator& drawn, double most_loss, const LossOf& loss_of) {

@@ -20,15 +20,11 @@ struct Operator {
 double factor_of(Practice practice, double deviations);
 
 /// Trial 0 has the typical operator, and any run of trials from there covers all operators evenly. A trial's
-/// operator depends on nothing else, so designs that are compared meet the same ones.
-Operator operator_of_trial(int trial);
+/// operator depends only on the job's size, so designs that are compared meet the same ones.
+Operator operator_of_trial(int trial, int gpus);
 
 /// The logarithm of a job's wall time over its productive time.
 using LossOf = std::function<double(const Operator&)>;
-
-/// Nobody goes on for long with a job that hardly runs. This is the most that an operator is taken to put up
-/// with, where the typical one has this loss.
-double bearable_loss(double typical_loss);
 
 /// An operator who would lose more than `most_loss` is moved towards the typical one.
 Operator restrained(const Operator& drawn, double most_loss, const LossOf& loss_of);

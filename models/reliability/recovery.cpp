@@ -43,7 +43,7 @@ Restart Recovery::draw_restart(const Cause* cause, bool queues, std::uint64_t lu
   } while (restart_success < 1 && random.uniform() >= restart_success);
   if (queues) drawn.queue = queue_wait.draw(random);
   if (cause != nullptr && waits_for_people(*cause)) drawn.response = response.draw(random);
-  if (cause != nullptr && cause->needs_fix) drawn.fix = fix->draw(random);
+  if (cause != nullptr && cause->needs_fix) drawn.fix = std::min(longest_fix, fix->draw(random));
   return drawn;
 }
 
@@ -52,8 +52,7 @@ Seconds Recovery::mean_downtime(const Cause& cause) const {
 
   return cause.restart.value_or(*restart).mean() / restart_success +
          (takes_nodes(cause) ? queue_wait.mean() : Seconds()) +
-         (waits_for_people(cause) ? response.mean() : Seconds()) +
-         (cause.needs_fix ? fix->mean() : Seconds());
+         (waits_for_people(cause) ? response.mean() : Seconds()) + (cause.needs_fix ? mean_fix() : Seconds());
 }
 
 double Recovery::mean_nodes_down(const std::vector<Cause>& causes, const Operator& runner) const {

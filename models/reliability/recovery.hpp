@@ -30,6 +30,7 @@ struct Recovery {
   Seconds detect_corruption;
   Delay response;
   std::optional<Delay> fix;  ///< Of a stop for a bug or a change.
+  Seconds longest_fix = forever;
   std::optional<Delay> restart;
   bool from_memory = false;
   double restart_success = 1;
@@ -44,6 +45,7 @@ struct Recovery {
   std::optional<int> replica_groups;
   Seconds regroup;
 
+  Seconds mean_fix() const { return fix->mean_up_to(longest_fix); }
   Seconds time_to_detect(const Cause& cause) const;
   RepairTime repair_of(const Cause& cause) const;
   bool takes_nodes(const Cause& cause) const;

@@ -102,7 +102,13 @@ Keys failures_keys(Failures& failures) {
           "Alone: Poisson crashes that each take one node. With causes or a base: the time between the "
           "faults that restart the job, to which their rates are scaled")
           .measured(),
+      Key("stop_mtbf", failures.stop_mtbf, parse_mtbf, unset(),
+          "The time between stops for bugs and changes, to which their rates are scaled. In `typical` it is "
+          "2.7 days")
+          .measured(),
       {"scale", failures.scale, between(parse_number, "0", "10000"), "1", "Multiplies every rate"},
+      {"stop_scale", failures.stop_scale, between(parse_number, "0", "10000"), "1",
+       "Multiplies the rate of stops for bugs and changes, on top of `scale`"},
       {"spread", failures.has_spread, parse_flag, "true",
        "Whether each trial draws an [operator](../models/failures.md#operators) for the rates and times that "
        "you did not give. `llama3`, `llama3-fabric` and `none` turn it off"},

@@ -62,7 +62,7 @@ double most_loss(const FaultPlan& faults, const JobPlan& plan) {
   const double typical = expected_loss(faults, plan, {});
   // A job that the typical operator finishes within the limit must not be refused for a worse one's sake.
   const double within_limit = std::log(longest_run / 2 / plan.ideal_length());
-  return std::clamp(within_limit, typical, bearable_loss(typical));
+  return std::clamp(within_limit, typical, typical + most_extra_loss);
 }
 
 }  // namespace
@@ -98,7 +98,7 @@ std::vector<Operator> draw_operators(const FaultPlan& faults, const JobPlan& pla
   std::vector<Operator> operators;
   operators.reserve(replicas);
   for (int replica = 0; replica < replicas; ++replica) {
-    Operator drawn = operator_of_trial(replica);
+    Operator drawn = operator_of_trial(replica, faults.fleet.gpus);
     for (const Practice practice : all_of<Practice>()) {
       if (!plan.varies[practice]) drawn.factor[practice] = 1;
     }

@@ -12,7 +12,11 @@ JobPlan operated_by(JobPlan plan, const Operator& runner);
 /// never reported as a goodput.
 double expected_loss(const FaultPlan& faults, const JobPlan& typical, const Operator& runner);
 
-/// Moved towards the typical operator as far as it takes for this job's loss to be bearable.
+/// Few spares or a short time limit can stop a poor operator's job altogether. So none is taken to need more
+/// than three times as long as the typical one, and this is the logarithm of that.
+inline constexpr double most_extra_loss = 1.1;
+
+/// Moved towards the typical operator as far as that takes.
 Operator restrained_for(const FaultPlan& faults, const JobPlan& plan, const Operator& drawn);
 
 /// One for each replica; or none, if nothing varies.

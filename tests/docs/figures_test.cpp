@@ -48,11 +48,10 @@ TEST(FailuresGuide, QuotesTheDefaultsAndWhatMeasuringDoes) {
   expect_says(failures_guide, "it trains 1T tokens in {} ({} to {}). ```",
               {show(usual.run.wall_time.mean), show(usual.run.finish->p05), show(usual.run.finish->p95)});
   Settings given;
-  for (const auto& [row, change] :
-       {std::pair<std::string, std::string>{"Nothing", "failures=typical"},
-        {"`recovery.fix: 2h`", "recovery.fix=2h"},
-        {"and `failures: {base: typical, job_mtbf: 3d}`", "failures.job_mtbf=3d"},
-        {"and `failures.spread: false`, which leaves only luck", "failures.spread=false"}}) {
+  for (const auto& [row, change] : {std::pair<std::string, std::string>{"Nothing", "failures=typical"},
+                                    {"`recovery.fix: 2h`", "recovery.fix=2h"},
+                                    {"and `failures: {base: typical, stop_mtbf: 4d, job_mtbf: 3d}`",
+                                     "failures={stop_mtbf: 4d, job_mtbf: 3d}"}}) {
     given.push_back(change);
     expect_says(failures_guide, "| " + row + " | {} | {} | {} to {} |",
                 goodput_cells(outcome_of("first-job", given).run.goodput));

@@ -41,6 +41,15 @@ TEST(Repairs, FollowTheTracesQuantilesAndMean) {
   EXPECT_THAT(mean, within(0.01, 133));
 }
 
+TEST(Delay, CutOffHasTheMeanOfItsDraws) {
+  const Delay delay = Delay::with_p95(5 * hour, 20 * hour);
+  constexpr int draws = 100'000;
+  RandomStream random(1);
+  Seconds mean;
+  for (int draw = 0; draw < draws; ++draw) mean += std::min(8 * hour, delay.draw(random)) / draws;
+  EXPECT_THAT(delay.mean_up_to(8 * hour).value(), within(0.01, mean.value()));
+}
+
 TEST(Restart, GrowsAsByteRobustsRequeuesDo) {
   for (const auto& [gpus, seconds] : {std::pair{2048, 454}, {4096, 545}, {8192, 635}, {16384, 768}})
     EXPECT_THAT(usual_restart_time(gpus).value(), within(0.015, 0.6 * seconds));

@@ -128,6 +128,9 @@ Failures read_failures(Section& scenario) {
                           "have the trace alone.");
     }
   }
+  if (failures.stop_mtbf && std::ranges::none_of(failures.causes, &Cause::needs_fix))
+    keys.fail("stop_mtbf",
+              "needs causes that are stops for bugs and changes. Add \"base: typical\", or remove it.");
   if (failures.lemons.share > 0 && std::ranges::none_of(failures.causes, befalls_lemons))
     keys.reading().warn(Concern::no_effect, "failures.lemons",
                         "failures.lemons has no effect: it applies to unplanned causes of a GPU or a node, "

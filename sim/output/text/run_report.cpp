@@ -15,6 +15,12 @@ std::string run_answer(const RunOutcome& outcome) {
     text += fmt::format(" ({} to {})", show(std::min(finish->p05, run.wall_time.mean)),
                         show(std::max(finish->p95, run.wall_time.mean)));
   }
+  if (const auto& done = run.steps_done; done && done->p05 != done->p95) {
+    const double per_step = run.tokens.value_or(run.steps) / run.steps;
+    text += fmt::format(" ({} to {} {})", show_count(std::min(done->p05, run.steps) * per_step),
+                        show_count(std::max(done->p95, run.steps) * per_step),
+                        run.tokens ? unit_of_work(outcome) : "steps");
+  }
   if (run.start) text += ", ending on " + show_date(*run.start, run.wall_time.mean);
   if (run.deadline)
     text += fmt::format(". The odds of meeting the deadline, {} from the start, are {}{}",
@@ -84,13 +90,14 @@ std::string fault_fact(const LongRun& run) {
 
 std::string goodput_fact(const LongRun& run) {
   const Spread<double>& goodput = run.goodput;
-  const std::string range = fmt::format("{} to {}", percent(std::min(goodput.p05, goodput.mean)),
-                                        percent(std::max(goodput.p95, goodput.mean)));
+  const bool is_widened = goodput.mean < goodput.p05 || goodput.mean > goodput.p95;
+  const std::string range =
+      fmt::format("{}9 runs in 10 get {} to {}", is_widened ? "over " : "",
+                  percent(std::min(goodput.p05, goodput.mean)), percent(std::max(goodput.p95, goodput.mean)));
   if (!run.covers_operators)
-    return fmt::format("{}; {} in 90% of {} replicas, from the luck of the faults", percent(goodput.mean),
-                       range, show_whole(run.replicas));
-  return fmt::format("{} over all operators, and {} for the median one; {} in 90% of {} replicas",
-                     percent(goodput.mean), percent(goodput.p50), range, show_whole(run.replicas));
+    return fmt::format("{}; {}, by the luck of the faults", percent(goodput.mean), range);
+  return fmt::format("{} on average, and {} in the median run; {}, depending on the operator and on luck",
+                     percent(goodput.mean), percent(goodput.p50), range);
 }
 
 std::string unknowns_fact(const std::vector<Unknown>& unknowns) {
@@ -106,11 +113,11 @@ std::string unknowns_fact(const std::vector<Unknown>& unknowns) {
   const auto moves = [](const Unknown& unknown) {
     return show_percent(unknown.range - 1, unknown.range < 1.1 ? 1 : 0);
   };
-  const std::string first = fmt::format("First {}, which moves the time for the work by {}",
+  const std::string first = fmt::format("The largest unknown is {}, which can change the run's pace by {}",
                                         named(unknowns[0]), moves(unknowns[0]));
   return unknowns.size() == 1
              ? first
-             : fmt::format("{}; then {}, by {}", first, named(unknowns[1]), moves(unknowns[1]));
+             : fmt::format("{}. Next is {}, at {}", first, named(unknowns[1]), moves(unknowns[1]));
 }
 
 std::string cost_fact(const RunOutcome& outcome) {
@@ -211,7 +218,7 @@ Table network_table(const NetworkUse& use, Seconds step) {
 
 const char* key_of(const Unknown& unknown) {
   constexpr PerEnum<Practice, const char*> keys{{"failures.job_mtbf", "recovery.restart",
-                                                 "checkpoint.durable_after", "failures.causes",
+                                                 "checkpoint.durable_after", "failures.stop_mtbf",
                                                  "recovery.fix"}};
   return unknown.practice ? keys[*unknown.practice] : "training.step_time";
 }

@@ -30,7 +30,8 @@ Table lever_table(const std::vector<Lever>& levers) {
               "worth paying."};
   for (const Lever& lever : levers)
     table.rows.push_back({lever.name, lever.change, percent(lever.goodput),
-                          fmt::format("{:+.2f}", 100 * lever.gain), show(lever.saved)});
+                          fmt::format("{:+.2f}", 100 * lever.gain),
+                          show(Dollars(std::round(100 * lever.saved.value()) / 100))});
   return table;
 }
 

@@ -157,11 +157,11 @@ class ClusterPlanner {
 
   /// One operator runs the whole cluster, and puts up with no more than the job that suffers most can bear.
   void choose_operators() {
-    const LossOf waiting = [this, largest = nodes_of_largest_job()](const Operator& each) {
-      return loss_to_waiting(each, largest);
-    };
+    const int largest = std::max(1, nodes_of_largest_job());
+    const LossOf waiting = [&](const Operator& each) { return loss_to_waiting(each, largest); };
     for (int replica = 0; replica < cluster_.replicas.value_or(most_usual_replicas); ++replica) {
-      Operator runner = restrained(operator_of_trial(replica), bearable_loss(waiting({})), waiting);
+      Operator runner = restrained(operator_of_trial(replica, largest * fabric_.gpus_per_node()),
+                                   waiting({}) + most_extra_loss, waiting);
       for (const EntryPlan& entry : plan_.entries) {
         if (entry.training) runner = restrained_for(entry.training->faults, entry.training->job, runner);
       }

@@ -139,22 +139,30 @@ std::vector<Draws> step_factors_of(const std::vector<Design>& designs) {
   return factors;
 }
 
+/// The time that one replica loses for each second of work, over the same for all of them.
+double loss_against_mean(const Design& design, const Luck& luck) {
+  constexpr double negligible = 1e-9;
+  const double mean = 1 / std::max(design.run.goodput.mean, negligible) - 1;
+  return mean > negligible ? (luck.wall_time / std::max(luck.productive, microsecond) - 1) / mean : 1;
+}
+
 void add_odds(std::vector<Design>& designs) {
   const std::vector<Draws> factors = step_factors_of(designs);
-  const auto odds_by = [&](auto Design::*figure) {
+  const auto odds_by = [&](auto Design::*figure, double (*productive_share)(const Design&)) {
     return odds_of_winning(designs.size(), [&](std::size_t index, int draw) -> std::optional<Standing> {
       const Design& design = designs[index];
       if (!design.can_win()) return std::nullopt;
       const Luck& luck = design.lucks[draw % design.lucks.size()];
       const double step = factors[index][draw] * step_of(design, mix(0, draw));
-      const double faults = design.run.share_of(RunPart::productive) *
-                            (luck.wall_time / std::max(luck.productive, microsecond));
+      const double faults = std::lerp(loss_against_mean(design, luck), 1.0, productive_share(design));
       return Standing{std::max(1.0, luck.wall_time * step / design.run.deadline.value_or(forever)),
                       (design.*figure).value() * step * faults};
     });
   };
-  const std::vector<double> cheapest = odds_by(&Design::price);
-  const std::vector<double> fastest = odds_by(&Design::time);
+  const std::vector<double> cheapest =
+      odds_by(&Design::price, [](const Design& each) { return each.cost.productive_share; });
+  const std::vector<double> fastest =
+      odds_by(&Design::time, [](const Design& each) { return each.run.goodput.mean; });
   for (std::size_t index = 0; index < designs.size(); ++index)
     std::tie(designs[index].cheapest_odds, designs[index].fastest_odds) =
         std::pair(cheapest[index], fastest[index]);

@@ -65,6 +65,8 @@ bool PreparedRun::may_shrink() const {
 std::optional<StepOptions> PreparedRun::state_during(const Cause& cause) const {
   const StepOptions state{{cause.component, cause.slowdown},
                           cause.effect->only_slows ? std::nullopt : cause.lacking};
+  // A job so large is routed in a sample of its pods, which cannot show one part missing.
+  if (cause.has_built_in_rate && faults.fleet.gpus > state.most_gpus_routed) return std::nullopt;
   const bool lacks =
       state.lacking && !cuts_job_off(cause, faults.fleet) && is_telling(*state.lacking, faults);
   return cause.slowdown > 0 || lacks ? std::optional(state) : std::nullopt;

@@ -22,7 +22,9 @@ double goodput_with(const Recovery& recovery, const PreparedRun& run, const Repl
                     const StudyOptions& options) try {
   constexpr double enough_faults = 15'000;
   const PreparedRun variant(run.scenario_with(recovery), run, options);
-  const auto time = time_for_work(variant, replicas, replicas_for_faults(run, enough_faults), options.jobs);
+  const auto time = time_for_work(
+      simulate_patiently(variant, variant.plan, replicas_for_faults(run, enough_faults), options.jobs),
+      replicas);
   return time ? Seconds(1) / time->sum() : 0;
 } catch (const InputError&) {
   // That way the job could never finish.
@@ -76,16 +78,18 @@ void add_causes(LongRun& run, const std::vector<Cause>& causes, const Replicas& 
   }
 }
 
-/// Each replica's wall time, under each of several errors of the step.
-Spread<Seconds> finish_of(const Replicas& replicas, const StepError& error) {
+/// A figure of each replica, under each of several errors of the step.
+template <class Value>
+Spread<Value> spread_with(const StepError& error, const Replicas& replicas,
+                          const std::function<double(const Replica&, double step_factor)>& figure) {
   const Draws deviations = normal_draws(0);
   const std::size_t rounds =
       error == StepError() ? 1 : std::max<std::size_t>(1, deviations.size() / replicas.size());
-  std::vector<double> times(rounds * replicas.size());
-  for (std::size_t draw = 0; draw < times.size(); ++draw)
-    times[draw] = replicas[draw % replicas.size()].wall_time.value() *
-                  error.factor(deviations[draw % deviations.size()]);
-  return spread_of<Seconds>(std::move(times));
+  std::vector<double> values(rounds * replicas.size());
+  for (std::size_t draw = 0; draw < values.size(); ++draw)
+    values[draw] =
+        figure(replicas[draw % replicas.size()], error.factor(deviations[draw % deviations.size()]));
+  return spread_of<Value>(std::move(values));
 }
 
 std::vector<Unknown> unknowns_of(const RunOutcome& outcome, const PreparedRun& prepared) {
@@ -115,6 +119,8 @@ void add_lucks(RunOutcome& outcome, const PreparedRun& prepared, const Replicas&
 
 void judge_long_run(RunOutcome& outcome, const Scenario& scenario) {
   constexpr double long_wait = 0.1;
+  constexpr int many_replicas = 500;
+  constexpr double noisy_goodput = 0.02;
   const LongRun& run = outcome.run;
   const auto& trace = scenario.failures.trace;
   if (trace && trace->mode == TraceMode::replay && run.wall_time.p95 > trace->span)
@@ -129,6 +135,11 @@ void judge_long_run(RunOutcome& outcome, const Scenario& scenario) {
         "the job waits for repairs for {} of its time, because it has no data-parallel replica that it "
         "can drop. Raise recovery.spares to {}.",
         show_percent(run.share_of(RunPart::waiting_for_nodes), 0), std::max(1, run.spares_advice.nodes));
+  if (run.replicas >= many_replicas && run.goodput.standard_error > noisy_goodput)
+    outcome.warn(Concern::imprecise, "simulation.replicas",
+                 "a few replicas with rare, long losses decide the goodput, so it may be {:.0f} points off. "
+                 "Raise simulation.replicas.",
+                 100 * 2 * run.goodput.standard_error);
   if (run.goodput.mean < 0.01)
     outcome.warn(Concern::hopeless, "", "the job makes almost no progress{}. See where the run's time goes.",
                  run.is_window ? " and would never finish" : "");
@@ -164,7 +175,13 @@ void sum_up(RunOutcome& outcome, const PreparedRun& prepared, const Replicas& re
   if (run.deadline)
     run.deadline_probability = mean_of(
         replicas, [&](const Replica& each) { return error.odds_within(*run.deadline / each.wall_time); });
-  if (!run.is_window) run.finish = finish_of(replicas, error);
+  if (run.is_window) {
+    run.steps_done = spread_with<double>(
+        error, replicas, [](const Replica& each, double factor) { return each.steps / factor; });
+  } else {
+    run.finish = spread_with<Seconds>(
+        error, replicas, [](const Replica& each, double factor) { return each.wall_time.value() * factor; });
+  }
   run.unknowns = unknowns_of(outcome, prepared);
   run.covers_operators =
       std::ranges::any_of(run.unknowns, [](const Unknown& each) { return each.practice.has_value(); });

@@ -64,6 +64,7 @@ struct LongRun {
   Spread<Seconds> wall_time;
   std::optional<Spread<Seconds>>
       finish;  ///< Of a fixed amount of work: the wall time, with the step's error.
+  std::optional<Spread<double>> steps_done;  ///< In a window, likewise with the step's error.
   bool covers_operators = false;
   std::vector<Unknown> unknowns;  ///< The widest first.
   Spread<double> goodput, faults, planned_stops, stops, restarts, spares_needed;
@@ -102,6 +103,7 @@ struct CostFigures : RunCost {
   bool is_rented = false;
   Dollars unit_price;  ///< Of a node, or of a GPU-hour.
   double unit_share = 0;
+  double productive_share = 1;  ///< Of the total. It is above the goodput, as idle GPUs draw less.
   std::vector<std::string> placeholder_prices;
   bool operator==(const CostFigures&) const = default;
 };

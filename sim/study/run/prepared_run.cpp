@@ -112,6 +112,9 @@ void PreparedRun::plan_replicas() {
         "{}: training: the job can never finish: it needs {} even without faults, past the limit of 100 "
         "years. Train less, or on more GPUs.",
         scenario.name, show(plan.ideal_length()));
+  // The usual fix is that of runs of weeks. Nobody holds a short job's GPUs for longer than the job would
+  // take.
+  if (!scenario.recovery.fix) plan.recovery.longest_fix = plan.ideal_length();
   check_time_limit();
   warn_of_loose_spares();
   spare_hopeless_replicas();

@@ -152,6 +152,9 @@ void add_cost(RunOutcome& outcome, const PreparedRun& run, const Site& site, con
   static_cast<RunCost&>(cost) = site.cost(time);
   if (outcome.run.tokens > 0) cost.per_million_tokens = cost.total() / *outcome.run.tokens * 1e6;
   cost.is_rented = prices.gpu_hour.has_value();
+  RunBreakdown productive;
+  productive[RunPart::productive] = time[RunPart::productive];
+  if (cost.total() > Dollars()) cost.productive_share = site.cost(productive).total() / cost.total();
   cost.unit_price = prices.gpu_hour.value_or(prices.node);
   cost.unit_share = (cost.is_rented ? cost.hardware : nodes) / std::max(cost.total(), Dollars(1e-12));
 

@@ -38,9 +38,7 @@ int replicas_for_faults(const PreparedRun& run, double faults) {
   return static_cast<int>(std::min<double>(run.scenario.replicas, std::max(fewest, faults / each)));
 }
 
-std::optional<RunBreakdown> time_for_work(const PreparedRun& variant, const Replicas& base, int count,
-                                          int jobs) {
-  const Replicas sample = simulate_patiently(variant, variant.plan, count, jobs);
+std::optional<RunBreakdown> time_for_work(const Replicas& sample, const Replicas& base) {
   RunBreakdown time = mean_breakdown(sample);
   const Seconds productive = time[RunPart::productive];
   if (productive == Seconds()) return std::nullopt;

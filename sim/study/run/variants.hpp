@@ -14,11 +14,9 @@ Replicas simulate_patiently(const PreparedRun& run, JobPlan plan, int count, int
 /// How many replicas meet about this many faults, and enough operators.
 int replicas_for_faults(const PreparedRun& run, double faults);
 
-/// The variant's time for each second of productive work, from `count` replicas. They meet the operators and
-/// the luck of the first `count` of `base`, and are corrected by how those differ from all of `base`. Empty
-/// if it gets nowhere.
-std::optional<RunBreakdown> time_for_work(const PreparedRun& variant, const Replicas& base, int count,
-                                          int jobs);
+/// A variant's time for each second of productive work. Its replicas met the operators and the luck of the
+/// first of `base`, and are corrected by how those differ from all of `base`. Empty if it gets nowhere.
+std::optional<RunBreakdown> time_for_work(const Replicas& sample, const Replicas& base);
 
 RunBreakdown mean_breakdown(std::span<const Replica> replicas);
 

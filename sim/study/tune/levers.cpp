@@ -23,13 +23,6 @@ std::string setting(std::string_view key, Value value) {
   return text;
 }
 
-/// With the same spread.
-std::string setting(std::string_view key, const Delay& delay) {
-  if (delay.sigma == 0) return setting(key, delay.median);
-  return fmt::format("{}={{median: {}, p95: {}}}", key, show(delay.median),
-                     show(delay.median * std::exp(p95_deviations * delay.sigma)));
-}
-
 std::string from_to(Seconds before, Seconds after) {
   return fmt::format("{} in place of {}", show(after), show(before));
 }
@@ -130,13 +123,12 @@ std::vector<Lever> levers_for(const PreparedRun& run, const Replicas& replicas, 
   const Recovery& recovery = run.plan.recovery;
   const CheckpointPolicy& checkpoint = run.phases[scenario.phase].checkpoint;
   const bool has_stops = std::ranges::any_of(run.faults.causes, &Cause::needs_fix);
-  std::vector<Lever> levers{faster_restart(recovery),
-                            faster_detection(recovery),
-                            faster_store(scenario),
-                            more_spares(run, replicas),
-                            {"fewer faults",
-                             has_stops ? "half as many, and half the stops" : "half as many",
-                             {fmt::format("failures.scale={}", scenario.failures.scale / 2)}}};
+  Lever fewer_faults{
+      "fewer faults", "half as many", {fmt::format("failures.scale={}", scenario.failures.scale / 2)}};
+  if (has_stops)
+    fewer_faults.settings.push_back(fmt::format("failures.stop_scale={}", scenario.failures.stop_scale * 2));
+  std::vector<Lever> levers{faster_restart(recovery), faster_detection(recovery), faster_store(scenario),
+                            more_spares(run, replicas), fewer_faults};
   if (!checkpoint.tiers[Store::memory].enabled)
     levers.push_back(
         {"copies in memory", "two of each shard, in host memory", {"checkpoint.tiers.memory.copies=2"}});
@@ -144,10 +136,8 @@ std::vector<Lever> levers_for(const PreparedRun& run, const Replicas& replicas, 
     if (const std::optional<Lever> lever = healing(run, has_open_layout)) levers.push_back(*lever);
   }
   if (has_stops) {
-    const Delay half{recovery.fix->median / 2, recovery.fix->sigma};
-    levers.push_back({"shorter stops for bugs",
-                      from_to(recovery.fix->mean(), half.mean()),
-                      {setting("recovery.fix", half)}});
+    const Seconds now = recovery.mean_fix();
+    levers.push_back({"shorter stops for bugs", from_to(now, now / 2), {setting("recovery.fix", now / 2)}});
   }
   if (recovery.response.median > Seconds())
     levers.push_back({"automatic restarts", "nobody has to answer a fault", {"recovery.response=0"}});
@@ -161,36 +151,60 @@ std::vector<Lever> levers_for(const PreparedRun& run, const Replicas& replicas, 
   return levers;
 }
 
+/// The job as it is.
+struct Baseline {
+  const PreparedRun& run;
+  const Replicas& replicas;
+  Seconds work;
+};
+
+/// A lever is priced on the cluster as it is, so that what it saves is the most that it is worth paying. With
+/// fewer faults, that cluster needs fewer spares.
+int spares_to_pay_for(const PreparedRun& variant, const Replicas& sample, const Baseline& base) {
+  const int now = paid_spares(base.replicas, base.run.faults);
+  if (variant.scenario.failures.scale == base.run.scenario.failures.scale) return now;
+  const Replicas before(base.replicas.begin(),
+                        base.replicas.begin() + std::min(std::ssize(sample), std::ssize(base.replicas)));
+  return std::max(0, now - paid_spares(before, base.run.faults) + paid_spares(sample, variant.faults));
+}
+
+std::optional<Lever> judged(Lever lever, const PreparedRun& variant, const Baseline& base, int jobs) {
+  const PreparedRun& run = base.run;
+  const Replicas sample =
+      simulate_patiently(variant, variant.plan, replicas_for_faults(run, faults_for_a_lever), jobs);
+  const std::optional<RunBreakdown> time = time_for_work(sample, base.replicas);
+  if (!time) return std::nullopt;
+  lever.goodput = goodput_of(base.replicas).mean;
+  const double gain = Seconds(1) / time->sum() - lever.goodput;
+  const double step_ratio = variant.main_plan().step / run.main_plan().step;
+  // Sampling must not rank levers that do nothing.
+  if (std::abs(gain) < 1e-9 && step_ratio == 1) return lever;
+  const RunBreakdown now = mean_breakdown(base.replicas);
+  const Dollars before = run.site(paid_spares(base.replicas, run.faults)).cost(now).total() *
+                         (base.work / now[RunPart::productive]);
+  const Dollars after =
+      run.site(spares_to_pay_for(variant, sample, base)).cost(*time).total() * base.work.value() * step_ratio;
+  lever.goodput += gain;
+  lever.gain = gain;
+  lever.saved = before - after;
+  return lever;
+}
+
 }  // namespace
 
 std::vector<Lever> try_levers(const PreparedRun& run, const Replicas& replicas, Seconds work,
                               const SettingsLoader& load, const StudyOptions& options) {
-  const RunBreakdown now = mean_breakdown(replicas);
-  if (now[RunPart::productive] == Seconds()) return {};
-  const double goodput = goodput_of(replicas).mean;
-  // Every lever is priced on the cluster as it is, so what it saves is the most that it is worth paying.
-  const Site site = run.site(paid_spares(replicas, run.faults));
-  const Dollars price = site.cost(now).total() * (work / now[RunPart::productive]);
-  const int count = replicas_for_faults(run, faults_for_a_lever);
+  if (mean_breakdown(replicas)[RunPart::productive] == Seconds()) return {};
   const std::vector<Lever> untried = levers_for(run, replicas, load({}).freedom.layout);
   std::vector<std::optional<Lever>> tried(untried.size());
   study_each(std::ssize(untried), {options.jobs, false, options.on_progress}, "trying levers",
              [&](int index, const StudyOptions& own) {
                try {
                  const PreparedRun variant(load(untried[index].settings), run, own);
-                 const std::optional<RunBreakdown> time = time_for_work(variant, replicas, count, own.jobs);
-                 if (!time) return;
-                 Lever& lever = tried[index].emplace(untried[index]);
-                 lever.goodput = Seconds(1) / time->sum();
-                 lever.gain = lever.goodput - goodput;
-                 lever.saved = price - site.cost(*time).total() * work.value() *
-                                           (variant.main_plan().step / run.main_plan().step);
-                 // Sampling must not rank levers that do nothing.
-                 if (std::abs(lever.gain) < 1e-9 && variant.main_plan().step == run.main_plan().step)
-                   lever = {lever.name, lever.change, lever.settings, goodput};
+                 tried[index] = judged(untried[index], variant, {run, replicas, work}, own.jobs);
                } catch (const InputError&) {
                  // The scenario does not allow this lever.
-                 return;
+                 tried[index].reset();
                }
              });
   std::vector<Lever> levers;

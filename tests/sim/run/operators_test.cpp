@@ -19,12 +19,12 @@ double width_of(const Json& run) { return at(run, "goodput.p95") - at(run, "good
 TEST(Operators, SpanThePublishedFaultRates) {
   std::vector<double> hours_between(1000);
   for (int trial = 0; trial < 1000; ++trial)
-    hours_between[trial] = 45'000 / operator_of_trial(trial).factor[Practice::fault_rate];
+    hours_between[trial] = 45'000 / operator_of_trial(trial, 512).factor[Practice::fault_rate];
   EXPECT_EQ(hours_between[0], 45'000);
   // Eighteen operators have a median of 45,000 GPU-hours, and run from 4,800 to 99,000.
   const Spread<double> spread = spread_of(hours_between);
   EXPECT_THAT(spread.p50, within(0.05, 45'000));
-  EXPECT_THAT(spread.p05, testing::AllOf(testing::Gt(4'800), testing::Lt(9'000)));
+  EXPECT_THAT(spread.p05, testing::AllOf(testing::Gt(4'800), testing::Lt(12'000)));
   EXPECT_THAT(spread.p95, within(0.1, 99'000));
 }
 
@@ -79,6 +79,39 @@ TEST(Typical, VariesOnlyWhatWasNotGiven) {
   const double faults = at(run, "faults.mean");
   EXPECT_LT(at(run, "faults.p95") - at(run, "faults.p05"), 1.5 * 2 * p95_deviations * std::sqrt(faults));
   EXPECT_EQ(default_run({"failures=llama3", "training.step_time=1s"})["measure_first"], Json::array());
+}
+
+TEST(Typical, DesignsMeetTheSameOperators) {
+  const Changes large{"platform.nodes=2048", "training.global_batch=16384", "training.step_time=1s",
+                      "training.duration=9d"};
+  const auto faults = [&](const char* change) {
+    Changes changes = large;
+    changes.emplace_back(change);
+    return default_run(changes)["faults"];
+  };
+  for (const char* change :
+       {"recovery.restart=1min", "recovery=best", "platform.storage.write_bandwidth=99TB/s"})
+    EXPECT_EQ(faults(change), faults("name=usual")) << change;
+}
+
+TEST(Typical, TakesAMeasuredRateOfStops) {
+  const Json run = default_run({"failures.stop_mtbf=5d", "training.duration=500d"});
+  EXPECT_THAT(at(run, "stops.mean"), within(0.02, 100));
+  EXPECT_LT(at(run, "stops.p95"), 125);
+  EXPECT_THAT(
+      at(default_run({"failures={stop_mtbf: 5d, scale: 0.5, stop_scale: 2}", "training.duration=500d"}),
+         "stops.mean"),
+      within(0.02, 100));
+}
+
+TEST(Typical, AShortJobsGoodputIsNotDecidedByARareStop) {
+  for (const char* seed : {"simulation.seed=1", "simulation.seed=2", "simulation.seed=3"}) {
+    const Json run = default_run({seed, "simulation.replicas=1000", "training={step_time: 1s, steps: 1200}"});
+    EXPECT_NEAR(at(run, "goodput.mean"), 0.985, 0.015) << seed;
+  }
+  const Json given = run_of(
+      default_job, {"recovery.fix=9h", "simulation.replicas=1000", "training={step_time: 1s, steps: 1200}"});
+  EXPECT_THAT(given["warnings"].dump(), HasSubstr("Raise simulation.replicas"));
 }
 
 TEST(Typical, RefusesNoJobForABadOperatorsSake) {

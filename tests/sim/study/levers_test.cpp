@@ -55,6 +55,14 @@ TEST(Tune, PricesSparesAsCompareDoes) {
   EXPECT_THAT(at(result, "results.1.usd_saved"), within(0.05, (designs[0].price - designs[1].price).value()));
 }
 
+TEST(Compare, IdleTimeDoesNotMakeADesignTheCheapest) {
+  const Grid grid({"failures.scale=1,4"}, 2);
+  const Tree tree =
+      yaml(job_to_improve, {"platform.cost=null", "training.steps=2000", "checkpoint.interval=never"});
+  const std::vector<Design> designs = compare_study(1, grid, points_of(tree, grid), {.jobs = 2}).designs;
+  EXPECT_NEAR(designs[0].cheapest_odds, designs[0].fastest_odds, 0.01);
+}
+
 TEST(Compare, WarnsThatMeasuredSavesHideTheStore) {
   const Grid grid({"platform.storage.write_bandwidth=0.1GB/s,2TB/s"}, 2);
   const Tree tree = yaml(job_to_improve, {"checkpoint.durable_after=51s", "recovery.load=129s"});

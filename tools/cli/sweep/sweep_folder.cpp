@@ -21,7 +21,7 @@ SweepFolder::SweepFolder(std::filesystem::path folder, const Tree& scenario, con
       stamp_{fingerprint_.text(), TRAINSIM_VERSION, digest_of_presets()} {
   const auto refuse = [&](const std::string& why) { throw InputError(folder_.string() + ": " + why); };
   check_own_output(folder_ / "sweep.json", R"(^\{\s*"format": ?\d+,\s*"fingerprint":)");
-  if (std::filesystem::exists(table())) check_output(table());
+  check_own_output(table(), "run.goodput.stderr");
   std::error_code error;
   std::filesystem::create_directories(folder_ / "points", error);
   if (error) refuse("cannot be made a sweep's folder: " + error.message() + ". Choose another with -o.");
