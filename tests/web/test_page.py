@@ -140,6 +140,17 @@ class Page(BrowserCase):
         self.wait_for_yaml("restart: 30min")
         self.assertIn("interval:", self.yaml())
 
+    def test_a_lever_can_be_tried(self):
+        self.visit()
+        before = float(self.figure("Goodput").rstrip("%"))
+        self.find("#tab-tune").click()
+        self.press("Tune the interval")
+        self.wait_for("tune")
+        self.assertIn("What to fix first", self.find("#tune").text)
+        self.press("Try shorter stops")
+        self.wait_for_yaml("fix:")
+        self.until(lambda: float(self.figure("Goodput").rstrip("%")) > before, "the goodput did not rise")
+
     def test_a_plan_and_a_cluster_run(self):
         self.visit()
         (self.outside / "quotes.yaml").write_text(PLAN)

@@ -98,7 +98,7 @@ versus() {
 replay="run $llama --set model=null --set training.step_time=6.5s --set checkpoint.stall=1s --set recovery.load=4s"
 versus "Llama 3, from the last release to this one" "run $llama" "" "" $released
 versus "The same, now under \`failures: typical\`" "run $llama" "" "--set failures=typical" $released
-versus "1,048,576 GPUs, likewise" "run $llama $(scaled 131072) --set simulation.replicas=100" "" "" $released
+versus "1,048,576 GPUs, from the last release to this one" "run $llama $(scaled 131072) --set simulation.replicas=100" "" "" $released
 versus "\`search\` for 405B, likewise" "search $llama" "" "" $released
 versus "\`tune\`, likewise, now with its levers" "tune $llama" "" "" $released
 versus "Llama 3, from its own faults to every way of losing time" "run" "$llama" "scenarios/failures/operations.yaml"
