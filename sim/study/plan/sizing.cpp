@@ -48,6 +48,9 @@ std::optional<int> smallest_that_does(double guess, int most, const std::functio
   constexpr int aimed_tries = 4;
   constexpr double least_elasticity = 0.25;
   constexpr double most_growth = 4;
+  // The far tail of a few trials is rough, so one step that gains nothing proves little.
+  constexpr int most_stalls = 2;
+  int stalls = 0;
   int too_few = 0;
   int enough = most + 1;
   double last_excess = no_telling;
@@ -57,7 +60,8 @@ std::optional<int> smallest_that_does(double guess, int most, const std::functio
     const bool has_stalled = enough > most && found > 1 && count > 1.3 * too_few &&
                              std::isfinite(last_excess) &&
                              found > last_excess * std::pow(1.0 * too_few / count, least_elasticity);
-    if (has_stalled && may_stall) return std::nullopt;
+    stalls = has_stalled ? stalls + 1 : 0;
+    if (stalls == most_stalls && may_stall) return std::nullopt;
     (found <= 1 ? enough : too_few) = count;
     last_excess = found;
     guess = count * (std::isfinite(found) ? std::min(found, most_growth) : 2);

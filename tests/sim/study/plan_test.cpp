@@ -42,7 +42,9 @@ TEST(Plan, BuysTheFewestWholeRacksThatMeetTheDeadline) {
   const Json smaller = plan_of({fmt::format("candidates.h100.nodes={}", nodes - 4)});
   EXPECT_TRUE(smaller["best"].is_null());
   EXPECT_EQ(smaller["results"][0]["broken_limits"], Json::array({"deadline"}));
-  EXPECT_GT(plan_of({"limits.confidence=99.9%"})["results"][0]["nodes"], nodes);
+  const Json surer = plan_of({"limits.confidence=99%"})["results"][0];
+  EXPECT_GT(surer["nodes"], nodes);
+  EXPECT_GE(at(surer, "deadline_probability"), 0.99);
 }
 
 TEST(Plan, WritesScenariosThatRunToTheSameFigures) {
@@ -165,6 +167,8 @@ TEST(SizeSearch, FindsTheSmallestSizeFromAnyGuess) {
     RC_ASSERT(tries < 30);
   });
   EXPECT_EQ(smallest_that_does(10, 8192, [](int size) { return 2 + 1.0 / size; }), std::nullopt);
+  const auto with_a_bump = [](int size) { return size == 20 ? 2.1 : 20.0 / size; };
+  EXPECT_EQ(smallest_that_does(10, 8192, with_a_bump), 21);
 }
 
 TEST(StepError, IsSharedAsFarAsJobsAreAlike) {
