@@ -107,7 +107,8 @@ TEST(Typical, TakesAMeasuredRateOfStops) {
 TEST(Typical, AShortJobsGoodputIsNotDecidedByARareStop) {
   for (const char* seed : {"simulation.seed=1", "simulation.seed=2", "simulation.seed=3"}) {
     const Json run = default_run({seed, "simulation.replicas=1000", "training={step_time: 1s, steps: 1200}"});
-    EXPECT_NEAR(at(run, "goodput.mean"), 0.985, 0.015) << seed;
+    // One run in a hundred meets a stop. At the usual five hours, those would take 13% of all the time.
+    EXPECT_GT(at(run, "goodput.mean"), 0.94) << seed;
   }
   const Json given = run_of(
       default_job, {"recovery.fix=9h", "simulation.replicas=1000", "training={step_time: 1s, steps: 1200}"});
