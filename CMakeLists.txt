@@ -43,22 +43,22 @@ add_layer(text sim/text USES trainsim_basics PkgConfig::RE2 PRIVATELY ICU::uc IC
 # GCC sees uninitialised values inside the date library's parser.
 target_compile_options(trainsim_text PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized>)
 add_layer(keys sim/keys USES trainsim_text trainsim_models)
-add_layer(input sim/input USES trainsim_keys
+add_layer(formats sim/formats USES trainsim_keys
           PRIVATELY yaml-cpp pugixml::pugixml nlohmann_json::nlohmann_json PkgConfig::Toml Boost::iostreams)
 add_layer(study sim/study USES trainsim_cluster trainsim_keys)
-add_layer(output sim/output USES trainsim_study trainsim_input
-          PRIVATELY yaml-cpp pugixml::pugixml nlohmann_json::nlohmann_json PkgConfig::Toml)
-add_layer(library sim/library USES trainsim_output)
+add_layer(report sim/report USES trainsim_study trainsim_formats
+          PRIVATELY nlohmann_json::nlohmann_json)
+add_layer(library sim/library USES trainsim_report)
 target_include_directories(trainsim_library PRIVATE sim/library/include)
 
 file(GLOB_RECURSE presets CONFIGURE_DEPENDS models/*.yaml models/*.json)
-embed_files(trainsim_input preset_files ${presets})
-file(GLOB families CONFIGURE_DEPENDS sim/input/hugging_face/*.yaml)
-embed_files(trainsim_input hugging_face_files ${families})
-file(GLOB page CONFIGURE_DEPENDS sim/output/page/*.html sim/output/page/*.css sim/output/page/*.js)
-embed_files(trainsim_output page_files ${page} ${TRAINSIM_CHART_JS})
+embed_files(trainsim_formats preset_files ${presets})
+file(GLOB families CONFIGURE_DEPENDS sim/formats/hugging_face/*.yaml)
+embed_files(trainsim_formats hugging_face_files ${families})
+file(GLOB page CONFIGURE_DEPENDS sim/report/page/*.html sim/report/page/*.css sim/report/page/*.js)
+embed_files(trainsim_report page_files ${page} ${TRAINSIM_CHART_JS})
 
-add_layer(server tools/web/server USES trainsim_output PRIVATELY PkgConfig::Httplib nlohmann_json::nlohmann_json)
+add_layer(server tools/web/server USES trainsim_report PRIVATELY PkgConfig::Httplib nlohmann_json::nlohmann_json)
 file(GLOB what_if CONFIGURE_DEPENDS tools/web/page/*)
 embed_files(trainsim_server what_if_files ${what_if})
 file(GLOB_RECURSE examples CONFIGURE_DEPENDS scenarios/*.yaml platforms/*.yaml)
@@ -66,7 +66,7 @@ list(FILTER examples EXCLUDE REGEX "/scenarios/own-cluster/")
 embed_files(trainsim_server example_files ${examples} ROOT ${PROJECT_SOURCE_DIR})
 
 add_program(trainsim_cli tools/cli USES trainsim_library trainsim_server CLI11::CLI11 spdlog::spdlog)
-set_target_properties(trainsim_cli PROPERTIES OUTPUT_NAME trainsim UNITY_BUILD_BATCH_SIZE 0)
+set_target_properties(trainsim_cli PROPERTIES OUTPUT_NAME trainsim )
 
 add_library(trainsim SHARED $<TARGET_OBJECTS:trainsim_library>)
 add_library(trainsim::trainsim ALIAS trainsim)
@@ -74,12 +74,15 @@ use_project_options(trainsim)
 target_compile_features(trainsim PUBLIC cxx_std_20)
 target_include_directories(trainsim PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/sim/library/include>
                                            $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
-target_link_libraries(trainsim PRIVATE trainsim_output)
+target_link_libraries(trainsim PRIVATE trainsim_report)
 target_link_options(trainsim PRIVATE LINKER:--exclude-libs,ALL)
 set_target_properties(trainsim PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0)
 
 # These layers spend no time worth the slower build.
-foreach(target trainsim_keys trainsim_input trainsim_output trainsim_library trainsim_server trainsim_cli)
+foreach(target trainsim_keys trainsim_report trainsim_library trainsim_server trainsim_cli)
+  target_compile_options(${target} PRIVATE $<$<CONFIG:Release>:-Og>)
+endforeach()
+foreach(target trainsim_formats trainsim_study)
   target_compile_options(${target} PRIVATE $<$<CONFIG:Release>:-O1>)
 endforeach()
 
@@ -95,7 +98,7 @@ endif()
 if(TRAINSIM_TESTS)
   find_package(Ceres REQUIRED)
   add_program(trainsim-accuracy tools/accuracy USES trainsim_library Ceres::ceres nlohmann_json::nlohmann_json)
-  target_compile_options(trainsim-accuracy PRIVATE $<$<CONFIG:Release>:-O1>)
+  target_compile_options(trainsim-accuracy PRIVATE $<$<CONFIG:Release>:-Og>)
   enable_testing()
   add_subdirectory(tests)
 endif()

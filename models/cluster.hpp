@@ -45,7 +45,7 @@ struct Cluster {
   Failures failures;
   Recovery recovery;
   std::optional<Seconds> duration;
-  std::optional<int> replicas;
+  std::optional<int> trials;
   std::uint64_t seed = 1;
   Seconds origin;  ///< What a history that counts from 1970 calls the start.
 };

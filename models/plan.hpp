@@ -45,7 +45,7 @@ struct UncertainInput {
 };
 
 /// One piece of work on one offer.
-struct Trial {
+struct SizedWork {
   int offer = 0;
   int work = 0;
   std::optional<int> nodes{};  ///< Empty for the offer's own.
@@ -62,7 +62,7 @@ struct Plan {
   std::vector<UncertainInput> uncertain;
   std::vector<std::string> software;  ///< The built-in stacks.
   Reading reading;
-  std::function<LoadedScenario(const Trial&)> load;
+  std::function<LoadedScenario(const SizedWork&)> load;
 };
 
 }  // namespace trainsim

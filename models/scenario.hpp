@@ -64,7 +64,7 @@ struct Scenario {
   Recovery recovery;
   std::vector<Recovery> other_recoveries;  ///< The same keys on each other base.
   std::uint64_t seed = 1;
-  int replicas = 1;
+  int trials = 1;
   bool fold = true;
   std::span<const MeasuredSeries> evidence;  ///< That its error is judged from.
 

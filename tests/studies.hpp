@@ -4,7 +4,7 @@
 #include <nlohmann/json.hpp>
 
 #include "sim/library/load.hpp"
-#include "sim/output/json/json.hpp"
+#include "sim/report/json/json.hpp"
 #include "tests/support.hpp"
 
 namespace trainsim {

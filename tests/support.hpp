@@ -9,9 +9,9 @@
 #include <fstream>
 
 #include "models/input_error.hpp"
-#include "sim/input/files.hpp"
-#include "sim/input/scenario/scenario.hpp"
-#include "sim/output/files.hpp"
+#include "sim/formats/files/reading.hpp"
+#include "sim/formats/files/writing.hpp"
+#include "sim/formats/scenario/scenario.hpp"
 
 namespace trainsim {
 

@@ -17,8 +17,8 @@ if git grep -lE '#include <(fstream|iostream|cstdio|filesystem|unistd)' -- model
   echo "models/ does no I/O." && exit 1
 fi
 
-if git grep -lE 'nlohmann|yaml-cpp' -- models sim tools/cli ':!sim/input' ':!sim/output'; then
-  echo "Only sim/input/ and sim/output/ may know JSON or YAML." && exit 1
+if git grep -lE 'nlohmann|yaml-cpp' -- models sim tools/cli ':!sim/formats' ':!sim/report'; then
+  echo "Only sim/formats/ and sim/report/ may know JSON or YAML." && exit 1
 fi
 
 # Most of clang-tidy's time goes into the libraries' headers, so it reads the build's batches of files.

@@ -16,8 +16,8 @@ enum class SaveMode { sync, async };
 template <>
 inline constexpr auto names_of<SaveMode> = spelled("sync", "async");
 
-/// What the user asked of one tier. Empty values are modelled.
-struct TierPolicy {
+/// What the user asked of one store. Empty values are modelled.
+struct StorePolicy {
   bool enabled = false;
   std::optional<Interval> interval;  ///< Empty for the optimum; `forever` for never.
   int copies = 1;
@@ -32,18 +32,18 @@ struct CheckpointPolicy {
   /// What the software of one rank reaches: from its GPU to host memory, and to and from shared storage.
   Bandwidth copy_rate, write_rate, read_rate;
   std::optional<Seconds> coordination;  ///< Empty if it grows with the ranks.
-  PerEnum<Store, TierPolicy> tiers;
+  PerEnum<Store, StorePolicy> stores;
 };
 
 struct Cause;
 struct Fleet;
 /// Whether these nodes hold every copy of some shard. A shard's copies are spread evenly over the job.
 bool hold_every_copy(const std::vector<int>& nodes, int copies, int job_nodes);
-/// Whether one fault of this cause, at this unit of its scope, leaves a copy on this tier.
+/// Whether one fault of this cause, at this unit of its scope, leaves a copy on this store.
 bool copy_survives(Store store, int copies, const Cause& cause, bool takes_nodes, const Fleet& fleet,
                    int unit);
 
-/// One tier's times, as the long run uses them.
+/// One store's times, as the long run uses them.
 struct SaveCycle {
   double every_steps = std::numeric_limits<double>::infinity();
   int copies = 1;
@@ -75,7 +75,7 @@ Seconds young_daly_interval(Seconds mtbf, Seconds save);
 /// and times are at full speed.
 class Stretch {
  public:
-  /// `unsaved` is how many steps each tier's newest copy is behind at the start. An evaluation that is due
+  /// `unsaved` is how many steps each store's newest copy is behind at the start. An evaluation that is due
   /// there, and was cut short, is done again.
   Stretch(Seconds step, const PerEnum<Store, SaveCycle>& cycles, const PerEnum<Store, double>& unsaved,
           const Evaluation& evaluation = {}, double first_step = 0, double evaluated_up_to = 0);

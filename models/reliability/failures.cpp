@@ -57,15 +57,15 @@ std::vector<Cause> causes_for_job(const Failures& failures, const Fleet& fleet) 
     if (is_stop(cause) && !failures.stop_mtbf) cause.varies_with = Practice::stop_rate;
     if (is_fault(cause) && !failures.job_mtbf) cause.varies_with = Practice::fault_rate;
   }
-  if (!failures.trace) return causes;
+  if (!failures.incident_list) return causes;
 
-  const FaultTrace& trace = *failures.trace;
-  std::vector<int> counts(trace.causes.size());
-  for (const RecordedFault& fault : trace.faults) ++counts[fault.cause];
+  const IncidentList& incident_list = *failures.incident_list;
+  std::vector<int> counts(incident_list.causes.size());
+  for (const RecordedFault& fault : incident_list.faults) ++counts[fault.cause];
   for (std::size_t index = 0; index < counts.size(); ++index) {
-    causes.push_back(
-        {.name = trace.causes[index],
-         .mtbf = trace.span * trace.nodes / (1.0 * counts[index] * fleet.nodes() * failures.scale)});
+    causes.push_back({.name = incident_list.causes[index],
+                      .mtbf = incident_list.span * incident_list.nodes /
+                              (1.0 * counts[index] * fleet.nodes() * failures.scale)});
   }
   return causes;
 }

@@ -52,16 +52,16 @@ struct RecordedFault {
   int cause = 0;
 };
 
-enum class TraceMode { replay, resample };
+enum class ListMode { replay, resample };
 template <>
-inline constexpr auto names_of<TraceMode> = spelled("replay", "resample");
+inline constexpr auto names_of<ListMode> = spelled("replay", "resample");
 
-struct FaultTrace {
+struct IncidentList {
   std::vector<RecordedFault> faults;  ///< By start.
   std::vector<std::string> causes;
   int nodes = 0;
   Seconds span;
-  TraceMode mode = TraceMode::replay;
+  ListMode mode = ListMode::replay;
 };
 
 struct Lemons {
@@ -71,7 +71,7 @@ struct Lemons {
 
 struct Failures {
   std::vector<Cause> causes;
-  std::optional<FaultTrace> trace;
+  std::optional<IncidentList> incident_list;
   std::optional<Seconds> job_mtbf;   ///< Rescales the causes that interrupt to this total.
   std::optional<Seconds> stop_mtbf;  ///< The same for the stops for bugs and changes.
   double scale = 1;

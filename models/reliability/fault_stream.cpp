@@ -47,11 +47,12 @@ FaultStream::FaultStream(const Failures& failures, const std::vector<Cause>& cau
       causes_(causes),
       fleet_(fleet),
       operator_(runner),
-      drawn_causes_(static_cast<int>(causes.size() - (failures.trace ? failures.trace->causes.size() : 0))),
+      drawn_causes_(static_cast<int>(causes.size() -
+                                     (failures.incident_list ? failures.incident_list->causes.size() : 0))),
       lemons_(static_cast<int>(failures.lemons.share * fleet.nodes() +
                                RandomStream(mix(key, "lemons")).uniform())),
       node_rate_(ordinary * (1 + (failures.lemons.weight - 1) * lemons_ / fleet.nodes())),
-      trace_random_(mix(key, "trace")) {
+      list_random_(mix(key, "trace")) {
   const bool bursts = failures.weibull_shape != 1;
   double burst_rate = 0;
   for (int index = 0; index < drawn_causes_; ++index) {
@@ -64,9 +65,9 @@ FaultStream::FaultStream(const Failures& failures, const std::vector<Cause>& cau
   }
   if (burst_rate > 0) arrivals_.push_back({RandomStream(mix(key, "bursts")), Seconds(1 / burst_rate), -1});
   for (Arrivals& arrivals : arrivals_) due_.push_back(gap(arrivals, true));
-  if (failures.trace && failures.scale > 0) {
-    if (failures.trace->mode == TraceMode::replay) start_replay();
-    from_trace_ = next_from_trace();
+  if (failures.incident_list && failures.scale > 0) {
+    if (failures.incident_list->mode == ListMode::replay) start_replay();
+    from_list_ = next_from_list();
   }
 }
 
@@ -122,23 +123,23 @@ Fault FaultStream::draw(std::size_t index) {
 }
 
 Fault FaultStream::recorded(const RecordedFault& record, Seconds time, int node) {
-  return {time, drawn_causes_ + record.cause, node, trace_random_.uniform(), record.repair};
+  return {time, drawn_causes_ + record.cause, node, list_random_.uniform(), record.repair};
 }
 
 /// A smaller job gets a random part of the recorded fleet. A larger one gets more copies of it, shifted in
 /// time.
 void FaultStream::start_replay() {
-  const FaultTrace& trace = *failures_.trace;
+  const IncidentList& incident_list = *failures_.incident_list;
   const int nodes = static_cast<int>(std::lround(fleet_.nodes() * failures_.scale));
-  for (int first_node = 0; first_node < nodes; first_node += trace.nodes) {
-    const Seconds shift = first_node == 0 ? Seconds() : trace.span * trace_random_.uniform();
-    const auto first =
-        std::ranges::lower_bound(trace.faults, shift, {}, &RecordedFault::start) - trace.faults.begin();
-    const int covered = std::min(trace.nodes, nodes - first_node);
+  for (int first_node = 0; first_node < nodes; first_node += incident_list.nodes) {
+    const Seconds shift = first_node == 0 ? Seconds() : incident_list.span * list_random_.uniform();
+    const auto first = std::ranges::lower_bound(incident_list.faults, shift, {}, &RecordedFault::start) -
+                       incident_list.faults.begin();
+    const int covered = std::min(incident_list.nodes, nodes - first_node);
     // Nodes that failed together are neighbours in the record, so a range of them would not be typical.
-    std::vector<int> shuffled(covered < trace.nodes ? trace.nodes : 0);
+    std::vector<int> shuffled(covered < incident_list.nodes ? incident_list.nodes : 0);
     std::iota(shuffled.begin(), shuffled.end(), 0);
-    trace_random_.shuffle(shuffled);
+    list_random_.shuffle(shuffled);
     playbacks_.push_back(
         {shift, static_cast<std::size_t>(first), 0, first_node, covered, std::move(shuffled)});
     queue(playbacks_.size() - 1);
@@ -146,11 +147,11 @@ void FaultStream::start_replay() {
 }
 
 Seconds FaultStream::next_in(const Playback& playback) const {
-  const FaultTrace& trace = *failures_.trace;
-  if (playback.played == trace.faults.size()) return forever;
+  const IncidentList& incident_list = *failures_.incident_list;
+  if (playback.played == incident_list.faults.size()) return forever;
   const std::size_t position = playback.first + playback.played;
-  return trace.faults[position % trace.faults.size()].start - playback.shift +
-         (position < trace.faults.size() ? Seconds() : trace.span);
+  return incident_list.faults[position % incident_list.faults.size()].start - playback.shift +
+         (position < incident_list.faults.size() ? Seconds() : incident_list.span);
 }
 
 void FaultStream::queue(std::size_t playback) {
@@ -159,12 +160,13 @@ void FaultStream::queue(std::size_t playback) {
 }
 
 Fault FaultStream::replay() {
-  const FaultTrace& trace = *failures_.trace;
+  const IncidentList& incident_list = *failures_.incident_list;
   while (!due_playbacks_.empty()) {
     const auto [time, index] = due_playbacks_.top();
     due_playbacks_.pop();
     Playback& playback = playbacks_[index];
-    const RecordedFault& record = trace.faults[(playback.first + playback.played++) % trace.faults.size()];
+    const RecordedFault& record =
+        incident_list.faults[(playback.first + playback.played++) % incident_list.faults.size()];
     queue(index);
     const int node = playback.shuffled.empty() ? record.node : playback.shuffled[record.node];
     if (node < playback.nodes) return recorded(record, time, (playback.first_node + node) % fleet_.nodes());
@@ -173,20 +175,21 @@ Fault FaultStream::replay() {
 }
 
 Fault FaultStream::resample() {
-  const FaultTrace& trace = *failures_.trace;
-  const auto& faults = trace.faults;
+  const IncidentList& incident_list = *failures_.incident_list;
+  const auto& faults = incident_list.faults;
   if (burst_.empty()) {
     if (left_in_block_-- == 0) {
       left_in_block_ = resampled_block - 1;
       do {
-        cursor_ = trace_random_.below(static_cast<int>(faults.size()));
+        cursor_ = list_random_.below(static_cast<int>(faults.size()));
       } while (cursor_ > 0 && faults[cursor_ - 1].start == faults[cursor_].start);
     }
     const Seconds instant = faults[cursor_].start;
-    const Seconds previous = cursor_ > 0 ? faults[cursor_ - 1].start : faults.back().start - trace.span;
-    resampled_until_ += (instant - previous) * trace.nodes / (fleet_.nodes() * failures_.scale);
+    const Seconds previous =
+        cursor_ > 0 ? faults[cursor_ - 1].start : faults.back().start - incident_list.span;
+    resampled_until_ += (instant - previous) * incident_list.nodes / (fleet_.nodes() * failures_.scale);
     for (; cursor_ < faults.size() && faults[cursor_].start == instant; ++cursor_) {
-      burst_.push_back(recorded(faults[cursor_], resampled_until_, trace_random_.below(fleet_.nodes())));
+      burst_.push_back(recorded(faults[cursor_], resampled_until_, list_random_.below(fleet_.nodes())));
     }
     cursor_ %= faults.size();
   }
@@ -195,16 +198,16 @@ Fault FaultStream::resample() {
   return fault;
 }
 
-Fault FaultStream::next_from_trace() {
-  return failures_.trace->mode == TraceMode::replay ? replay() : resample();
+Fault FaultStream::next_from_list() {
+  return failures_.incident_list->mode == ListMode::replay ? replay() : resample();
 }
 
 Fault FaultStream::next() {
   // The least value first, and then its place: the first loop has no branch to mispredict.
   Seconds earliest = forever;
   for (const Seconds due : due_) earliest = Seconds(std::min(earliest.value(), due.value()));
-  if (earliest < from_trace_.time) return draw(std::ranges::find(due_, earliest) - due_.begin());
-  return from_trace_.time == forever ? Fault() : std::exchange(from_trace_, next_from_trace());
+  if (earliest < from_list_.time) return draw(std::ranges::find(due_, earliest) - due_.begin());
+  return from_list_.time == forever ? Fault() : std::exchange(from_list_, next_from_list());
 }
 
 }  // namespace trainsim

@@ -30,7 +30,7 @@ struct LemonRates {
   Seconds first_return(const RepairTime& repair, std::uint64_t luck) const;
 };
 
-/// One replica's faults in order of time. Each cause draws from its own random stream.
+/// One trial's faults in order of time. Each cause draws from its own random stream.
 class FaultStream {
  public:
   /// `causes` comes from causes_for_job, and `ordinary` from LemonRates.
@@ -68,7 +68,7 @@ class FaultStream {
   void queue(std::size_t playback);
   Fault replay();
   Fault resample();
-  Fault next_from_trace();
+  Fault next_from_list();
 
   const Failures& failures_;
   const std::vector<Cause>& causes_;
@@ -76,11 +76,11 @@ class FaultStream {
   Operator operator_;
   int drawn_causes_;  ///< Those before the trace's.
   int lemons_;
-  double node_rate_;  ///< Against the mean, with this replica's lemons.
+  double node_rate_;  ///< Against the mean, with this trial's lemons.
   std::vector<Arrivals> arrivals_;
   std::vector<Seconds> due_;
 
-  RandomStream trace_random_;
+  RandomStream list_random_;
   std::vector<Playback> playbacks_;
   using Due = std::pair<Seconds, std::size_t>;
   std::priority_queue<Due, std::vector<Due>, std::greater<>> due_playbacks_;
@@ -88,7 +88,7 @@ class FaultStream {
   std::size_t cursor_ = 0;
   int left_in_block_ = 0;
   Seconds resampled_until_;
-  Fault from_trace_;
+  Fault from_list_;
 };
 
 }  // namespace trainsim

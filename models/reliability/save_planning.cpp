@@ -32,7 +32,7 @@ std::pair<double, double> SavePlanner::unlucky_shares() const {
           std::max(at_least, std::pow(group_is_out, groups - 1))};
 }
 
-/// A fault goes to the nearest tier that outlives it.
+/// A fault goes to the nearest store that outlives it.
 Seconds SavePlanner::mtbf_for(Store store, const PerEnum<Store, SaveCycle>& saves) const {
   const auto [loses_copies, loses_groups] = unlucky_shares();
   double rate = 0;
@@ -43,13 +43,14 @@ Seconds SavePlanner::mtbf_for(Store store, const PerEnum<Store, SaveCycle>& save
     double served = 0;
     if (recovery.heals(cause) && (cause.per <= Scope::node || fleet.count(cause.per) > 1))
       served = 1 - loses_groups;
-    for (const Store tier : all_of<Store>()) {
-      if (tier != Store::shared && std::isinf(saves[tier].every_steps)) continue;
-      const double survives = tier == Store::shared
-                                  ? 1
-                                  : (1 - loses_copies) * surviving_share(tier, saves[tier].copies, cause,
-                                                                         recovery.takes_nodes(cause), fleet);
-      if (tier == store) rate += std::max(0.0, survives - served) * (Seconds(1) / cause.mtbf);
+    for (const Store nearest : all_of<Store>()) {
+      if (nearest != Store::shared && std::isinf(saves[nearest].every_steps)) continue;
+      const double survives =
+          nearest == Store::shared
+              ? 1
+              : (1 - loses_copies) * surviving_share(nearest, saves[nearest].copies, cause,
+                                                     recovery.takes_nodes(cause), fleet);
+      if (nearest == store) rate += std::max(0.0, survives - served) * (Seconds(1) / cause.mtbf);
       served = std::max(served, survives);
     }
   }
@@ -63,23 +64,23 @@ void SavePlanner::set_interval(SaveCycle& cycle, Seconds interval) const {
 SaveCycle SavePlanner::times_of(Store store, double slowness) const {
   const TransferTimes times = transfer_times(store, policy, platform, fleet, size.value_or(Bytes()))
                                   .with_software_slower_by(slowness);
-  const TierPolicy& tier = policy.tiers[store];
+  const StorePolicy& wanted = policy.stores[store];
   const bool is_shared = store == Store::shared;
   const Seconds least_write = is_shared && platform.storage.has_write_rating ? times.writing : Seconds();
   const Seconds least_read = is_shared && platform.storage.has_read_rating ? times.reading : Seconds();
   SaveCycle cycle;
-  cycle.copies = tier.copies;
+  cycle.copies = wanted.copies;
   if (policy.mode == SaveMode::async) {
-    cycle.stall = tier.stall.value_or(times.snapshot);
+    cycle.stall = wanted.stall.value_or(times.snapshot);
     const Seconds background = size ? times.durable - times.snapshot : Seconds();
     cycle.durable_after =
-        std::max({cycle.stall, least_write, tier.durable_after.value_or(cycle.stall + background)});
+        std::max({cycle.stall, least_write, wanted.durable_after.value_or(cycle.stall + background)});
   } else {
-    cycle.durable_after = cycle.stall = std::max(least_write, tier.stall.value_or(times.durable));
+    cycle.durable_after = cycle.stall = std::max(least_write, wanted.stall.value_or(times.durable));
   }
   cycle.cost = cycle.stall + (cycle.durable_after - cycle.stall) * policy.background_slowdown;
   const bool takes_measured = recovery.load && (is_shared || !size || *recovery.load < times.load);
-  cycle.load = std::max(least_read, tier.load.value_or(takes_measured ? *recovery.load : times.load));
+  cycle.load = std::max(least_read, wanted.load.value_or(takes_measured ? *recovery.load : times.load));
   return cycle;
 }
 
@@ -91,34 +92,34 @@ void SavePlanner::warn_of_impossible_times(const SaveCycle& shared, Remarks& rem
                    "one of them.",
                    key, show(*given), show(*size), show(taken));
   };
-  const TierPolicy& tier = policy.tiers[Store::shared];
-  if (policy.mode == SaveMode::sync) warn_if_raised("checkpoint.stall", tier.stall, shared.stall);
+  const StorePolicy& wanted = policy.stores[Store::shared];
+  if (policy.mode == SaveMode::sync) warn_if_raised("checkpoint.stall", wanted.stall, shared.stall);
   if (shared.durable_after > shared.stall)
-    warn_if_raised("checkpoint.durable_after", tier.durable_after, shared.durable_after);
+    warn_if_raised("checkpoint.durable_after", wanted.durable_after, shared.durable_after);
   warn_if_raised("recovery.load", recovery.load, shared.load);
 }
 
-/// Tries counting on each set of the nearer tiers, and keeps the one that wastes least to the first order. A
-/// tier that is not counted on does not save, unless its interval is given.
+/// Tries counting on each set of the nearer stores, and keeps the one that wastes least to the first order. A
+/// store that is not counted on does not save, unless its interval is given.
 void SavePlanner::choose_intervals(PerEnum<Store, SaveCycle>& saves) const {
   const PerEnum<Store, SaveCycle> unplanned = saves;
   double least_waste = std::numeric_limits<double>::infinity();
   for (unsigned counted_on = 0; counted_on < 4; ++counted_on) {
     PerEnum<Store, SaveCycle> tried = unplanned;
     for (const Store store : {Store::memory, Store::local}) {
-      const TierPolicy& tier = policy.tiers[store];
-      const bool can_save = tier.enabled && (!tier.interval || tier.interval->time != forever);
+      const StorePolicy& wanted = policy.stores[store];
+      const bool can_save = wanted.enabled && (!wanted.interval || wanted.interval->time != forever);
       if (can_save && (counted_on >> static_cast<unsigned>(store) & 1U) != 0) tried[store].every_steps = 1;
     }
     PerEnum<Store, Seconds> mtbf;
     for (const Store store : all_of<Store>()) mtbf[store] = mtbf_for(store, tried);
     double waste = 0;
     for (const Store store : all_of<Store>()) {
-      const TierPolicy& tier = policy.tiers[store];
+      const StorePolicy& wanted = policy.stores[store];
       SaveCycle& cycle = tried[store];
-      if (!tier.enabled) continue;
-      set_interval(cycle, tier.interval ? tier.interval->at(step)
-                                        : optimal_interval(mtbf[store], cycle.cost) / time_per_work());
+      if (!wanted.enabled) continue;
+      set_interval(cycle, wanted.interval ? wanted.interval->at(step)
+                                          : optimal_interval(mtbf[store], cycle.cost) / time_per_work());
       const Seconds interval = step * cycle.every_steps * time_per_work();
       waste += cycle.cost / interval;
       if (mtbf[store] != forever) waste += (interval / 2 + cycle.durable_after + cycle.load) / mtbf[store];
@@ -130,26 +131,26 @@ void SavePlanner::choose_intervals(PerEnum<Store, SaveCycle>& saves) const {
 PerEnum<Store, SaveCycle> SavePlanner::plan(Remarks& remarks) const {
   PerEnum<Store, SaveCycle> saves;
   for (const Store store : all_of<Store>()) {
-    if (policy.tiers[store].enabled) saves[store] = times_of(store);
+    if (policy.stores[store].enabled) saves[store] = times_of(store);
   }
   warn_of_impossible_times(saves[Store::shared], remarks);
   choose_intervals(saves);
   for (const Store store : {Store::shared, Store::local, Store::memory}) {
-    const TierPolicy& tier = policy.tiers[store];
-    if (!tier.enabled) continue;
+    const StorePolicy& wanted = policy.stores[store];
+    if (!wanted.enabled) continue;
     const SaveCycle& cycle = saves[store];
     const std::string key =
         store == Store::shared ? "checkpoint" : fmt::format("checkpoint.tiers.{}", name_of(store));
-    if (!size && !tier.stall)
+    if (!size && !wanted.stall)
       remarks.warn(Concern::assumed, key,
-                   "without a model, a save to the {} tier is taken as nearly free. Give {}.stall.",
+                   "without a model, a save to the {} store is taken as nearly free. Give {}.stall.",
                    name_of(store), key);
-    if (store != Store::shared && !tier.interval && std::isinf(cycle.every_steps))
+    if (store != Store::shared && !wanted.interval && std::isinf(cycle.every_steps))
       remarks.warn(
           Concern::no_effect, key,
-          "the {} tier is not used: too few of these faults leave its copies for it to pay for its saves.",
+          "the {} store is not used: too few of these faults leave its copies for it to pay for its saves.",
           name_of(store));
-    const Seconds asked = tier.interval ? tier.interval->at(step) : forever;
+    const Seconds asked = wanted.interval ? wanted.interval->at(step) : forever;
     if (cycle.every_steps > std::max(1.0, std::round(asked / step)))
       remarks.warn(
           Concern::no_effect, key + ".interval",

@@ -7,7 +7,7 @@
 
 namespace trainsim {
 
-/// Decides what each tier's saves cost, and how often they come.
+/// Decides what each store's saves cost, and how often they come.
 struct SavePlanner {
   const CheckpointPolicy& policy;
   const Recovery& recovery;
@@ -21,10 +21,10 @@ struct SavePlanner {
   std::optional<Bytes> size;  ///< Unknown without a model.
 
   PerEnum<Store, SaveCycle> plan(Remarks& remarks) const;
-  /// A tier's times, with software that takes `slowness` times as long as the usual. Measured times come
+  /// A store's times, with software that takes `slowness` times as long as the usual. Measured times come
   /// first, and do not depend on that.
   SaveCycle times_of(Store store, double slowness = 1) const;
-  /// Between the faults whose lost work depends on this tier's interval, given which tiers save at all.
+  /// Between the faults whose lost work depends on this store's interval, given which stores save at all.
   Seconds mtbf_for(Store store, const PerEnum<Store, SaveCycle>& saves) const;
   void set_interval(SaveCycle& cycle, Seconds interval) const;
 

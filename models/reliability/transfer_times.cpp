@@ -5,7 +5,7 @@ namespace {
 
 // Published asynchronous saves block for 0.3 to 0.8 s even with tiny shards.
 constexpr Seconds shared_barrier{0.5};
-// The other tiers have no plan to make first. An assumption.
+// The other stores have no plan to make first. An assumption.
 constexpr Seconds nearby_barrier{0.05};
 
 // Fitted to published saves and loads; docs/accuracy.md has them.
@@ -42,7 +42,7 @@ TransferTimes transfer_times(Store store, const CheckpointPolicy& policy, const 
             shared_barrier + planning + reading + std::max(copy, of_gpu / policy.read_rate), writing,
             reading};
   }
-  const int copies = policy.tiers[store].copies;
+  const int copies = policy.stores[store].copies;
   const Seconds on_disk = store == Store::local ? of_node / storage.local_bandwidth : Seconds();
   const Seconds writing = over_link * (copies - 1) + on_disk * copies;
   // A replaced node fetches its shard from a peer.

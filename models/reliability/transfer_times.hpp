@@ -6,7 +6,7 @@
 
 namespace trainsim {
 
-/// One save and one restore on one tier.
+/// One save and one restore on one store.
 struct TransferTimes {
   Seconds snapshot;  ///< Until the state is off the GPUs.
   Seconds durable;   ///< Until the last shard is stored.

@@ -17,7 +17,7 @@ constexpr Seconds overdue{1};
 class Reservations {
  public:
   explicit Reservations(Cycle& cycle)
-      : cycle_(cycle), now_(cycle.board.now), slots_{{now_, NodeSet(cycle.floor.plan().nodes())}} {}
+      : cycle_(cycle), now_(cycle.board.now), slots_{{now_, NodeSet(cycle.floor.map().nodes())}} {}
 
   /// Seats the job if it would end before anyone else's turn on its nodes.
   Seats start_now(const Pending& job) {
@@ -38,7 +38,7 @@ class Reservations {
     const Ask& ask = cycle_.kind(job.kind).ask;
     const int each = static_cast<int>(std::ceil(ask.each));
     const int fewest_nodes =
-        static_cast<int>(std::ceil(ask.parts / std::floor(cycle_.floor.plan().gpus_per_node / ask.each)));
+        static_cast<int>(std::ceil(ask.parts / std::floor(cycle_.floor.map().gpus_per_node / ask.each)));
     auto batch = batches_.begin();
     for (std::size_t slot = 1; slot < slots_.size() && slots_[slot].from < until; ++slot) {
       while (batch + 1 != batches_.end() && batch[1].time <= slots_[slot].from) ++batch;
@@ -74,8 +74,8 @@ class Reservations {
     std::map<int, NodeSet> roomy{};
 
     const NodeSet& with_room(int gpus) {
-      const auto [entry, is_new] = roomy.try_emplace(gpus, floor.plan().nodes());
-      for (int node = 0; is_new && node < floor.plan().nodes(); ++node)
+      const auto [entry, is_new] = roomy.try_emplace(gpus, floor.map().nodes());
+      for (int node = 0; is_new && node < floor.map().nodes(); ++node)
         entry->second[node] = floor.free(node) >= gpus;
       return entry->second;
     }

@@ -4,7 +4,7 @@
 
 namespace trainsim::scheduling {
 
-void FloorPlan::add_node(int node_gpus, int domain, int leaf, int pod) {
+void FloorMap::add_node(int node_gpus, int domain, int leaf, int pod) {
   const PerEnum<Level, int> groups{{nodes(), domain, leaf, pod, 0}};
   for (const Level level : all_of<Level>()) {
     if (groups[level] == std::ssize(nodes_in[level])) nodes_in[level].emplace_back();
@@ -15,11 +15,11 @@ void FloorPlan::add_node(int node_gpus, int domain, int leaf, int pod) {
   gpus_per_node = std::max(gpus_per_node, node_gpus);
 }
 
-int FloorPlan::largest(Level level) const {
+int FloorMap::largest(Level level) const {
   return static_cast<int>(std::ranges::max_element(nodes_in[level], {}, &std::vector<int>::size)->size());
 }
 
-FloorPlan plan_floor(const Fleet& fleet, const std::vector<int>& gpus_of_node) {
+FloorMap map_floor(const Fleet& fleet, const std::vector<int>& gpus_of_node) {
   const auto first_groups = [&](Scope scope) {
     std::vector<int> first(fleet.nodes(), absent);
     for (int unit = fleet.count(scope); unit-- > 0;)
@@ -31,10 +31,10 @@ FloorPlan plan_floor(const Fleet& fleet, const std::vector<int>& gpus_of_node) {
   const std::vector<int> domains = first_groups(Scope::domain);
   const std::vector<int> leaves = first_groups(Scope::leaf);
   const std::vector<int> pods = first_groups(Scope::pod);
-  FloorPlan plan;
+  FloorMap map;
   for (int node = 0; node < fleet.nodes(); ++node)
-    plan.add_node(gpus_of_node[node], domains[node], leaves[node], pods[node]);
-  return plan;
+    map.add_node(gpus_of_node[node], domains[node], leaves[node], pods[node]);
+  return map;
 }
 
 std::vector<int> nodes_of(const Seats& seats) {
@@ -45,7 +45,7 @@ std::vector<int> nodes_of(const Seats& seats) {
   return nodes;
 }
 
-Floor::Floor(const FloorPlan& plan) : plan_(&plan), free_(plan.gpus) {
+Floor::Floor(const FloorMap& map) : map_(&map), free_(map.gpus) {
   for (const int gpus : free_) on_empty_nodes_ += gpus;
   free_gpus_ = on_empty_nodes_;
 }
@@ -70,7 +70,7 @@ std::optional<Seat> Floor::join_shared(std::span<const int> nodes, double share)
 }
 
 void Floor::change(int node, int whole, double gpus) {
-  const int size = plan_->gpus[node];
+  const int size = map_->gpus[node];
   on_empty_nodes_ -= free_[node] == size ? size : 0;
   free_[node] += whole;
   on_empty_nodes_ += free_[node] == size ? size : 0;

@@ -20,7 +20,7 @@ namespace trainsim::scheduling {
 inline constexpr double crumb = 1e-6;
 
 /// The nodes that jobs can have, and the groups that they form at each level.
-struct FloorPlan {
+struct FloorMap {
   std::vector<int> gpus;  ///< Of each node.
   PerEnum<Level, std::vector<int>> group_of;
   PerEnum<Level, std::vector<std::vector<int>>> nodes_in;
@@ -34,7 +34,7 @@ struct FloorPlan {
 };
 
 /// A node's leaf is that of its first NIC.
-FloorPlan plan_floor(const Fleet& fleet, const std::vector<int>& gpus_of_node);
+FloorMap map_floor(const Fleet& fleet, const std::vector<int>& gpus_of_node);
 
 /// A job's GPUs on one node, or its fraction of one.
 struct Seat {
@@ -51,9 +51,9 @@ std::vector<int> nodes_of(const Seats& seats);
 /// What is free.
 class Floor {
  public:
-  explicit Floor(const FloorPlan& plan);
+  explicit Floor(const FloorMap& map);
 
-  const FloorPlan& plan() const { return *plan_; }
+  const FloorMap& map() const { return *map_; }
   bool is_open(int node) const { return free_[node] >= 0; }
   /// Whole GPUs; negative on a closed node.
   int free(int node) const { return free_[node]; }
@@ -86,7 +86,7 @@ class Floor {
   void change(int node, int whole, double gpus);
   std::vector<Shared>::iterator find(const Seat& seat);
 
-  const FloorPlan* plan_;
+  const FloorMap* map_;
   std::vector<int> free_;
   std::vector<Shared> shared_;
   std::int64_t shared_so_far_ = 0;

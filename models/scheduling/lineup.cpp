@@ -60,10 +60,10 @@ void Lineup::add(Head head) {
   std::tie(rank, number) = std::pair(head.job->rank, head.job->turn);
   if (policy.order == Order::priority || policy.order == Order::fair_share) priority = -kind.priority;
   if (policy.order == Order::priority) {
-    const FloorPlan& plan = cycle_.floor.plan();
+    const FloorMap& map = cycle_.floor.map();
     tier = -cycle_.board.queues[kind.queue].priority;
     factors = -policy.weights.age * std::min(1.0, (cycle_.board.now - head.job->since) / oldest_that_counts) -
-              policy.weights.size * kind.ask.gpus() / (plan.nodes() * plan.gpus_per_node) -
+              policy.weights.size * kind.ask.gpus() / (map.nodes() * map.gpus_per_node) -
               (fair_tree_.empty() ? 0 : policy.weights.fair_share * fair_tree_[kind.queue]);
   }
   heads_.push_back(head);

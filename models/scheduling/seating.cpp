@@ -78,15 +78,15 @@ class Gang {
 
 /// A level's groups as the tree is walked, with the least free first among siblings.
 std::vector<int> in_tree_order(const Floor& floor, Level level) {
-  const FloorPlan& plan = floor.plan();
-  std::vector<int> groups(plan.nodes_in[level].size());
+  const FloorMap& map = floor.map();
+  std::vector<int> groups(map.nodes_in[level].size());
   std::iota(groups.begin(), groups.end(), 0);
   for (const Level above : all_of<Level>()) {
-    if (above < level || plan.nodes_in[above].size() == 1) continue;
+    if (above < level || map.nodes_in[above].size() == 1) continue;
     std::vector<double> free;
-    for (const std::vector<int>& nodes : plan.nodes_in[above]) free.push_back(floor.free_among(nodes));
+    for (const std::vector<int>& nodes : map.nodes_in[above]) free.push_back(floor.free_among(nodes));
     std::ranges::stable_sort(groups, {}, [&](int group) {
-      const int parent = plan.group_of[above][plan.nodes_in[level][group].front()];
+      const int parent = map.group_of[above][map.nodes_in[level][group].front()];
       return std::pair(free[parent], parent);
     });
   }
@@ -95,17 +95,17 @@ std::vector<int> in_tree_order(const Floor& floor, Level level) {
 
 /// A gang that outgrows its preferred level fills the emptiest groups first, ranked in tenths.
 std::vector<std::vector<int>> spilling(const Floor& floor, std::span<const int> nodes, Level preferred) {
-  const FloorPlan& plan = floor.plan();
+  const FloorMap& map = floor.map();
   std::vector<int> groups = in_tree_order(floor, preferred);
   std::erase_if(groups, [&](int group) {
-    return !std::ranges::binary_search(nodes, plan.nodes_in[preferred][group].front());
+    return !std::ranges::binary_search(nodes, map.nodes_in[preferred][group].front());
   });
   constexpr std::size_t tenths = 10;
-  std::vector<std::size_t> run_of(plan.nodes_in[preferred].size());
+  std::vector<std::size_t> run_of(map.nodes_in[preferred].size());
   for (std::size_t rank = 0; rank < groups.size(); ++rank)
     run_of[groups[rank]] = tenths - tenths * (rank + 1) / groups.size();
   std::vector<std::vector<int>> runs(tenths + 1);
-  for (const int node : nodes) runs[run_of[plan.group_of[preferred][node]]].push_back(node);
+  for (const int node : nodes) runs[run_of[map.group_of[preferred][node]]].push_back(node);
   return runs;
 }
 
@@ -125,15 +125,15 @@ std::span<const Placer> placers() {
 
 Seats Seating::seat(Floor& floor, const Ask& ask) const {
   if (ask.gpus() > floor.free_gpus() + crumb) return {};
-  const FloorPlan& plan = floor.plan();
+  const FloorMap& map = floor.map();
   Gang gang(floor, ask, *this);
   const Level nearest = std::min(ask.prefer, ask.within);
   if (nearest == Level::cluster || (nearest == Level::node && ask.parts == 1 && ask.rest == 0))
-    return gang.among(plan.nodes_in[Level::cluster]);
+    return gang.among(map.nodes_in[Level::cluster]);
   for (const Level level : all_of<Level>()) {
     if (level < nearest || level > ask.within) continue;
     for (const int group : in_tree_order(floor, level)) {
-      const std::vector<int>& nodes = plan.nodes_in[level][group];
+      const std::vector<int>& nodes = map.nodes_in[level][group];
       if (ask.gpus() > floor.free_among(nodes) + crumb) continue;
       Seats seats = level == nearest ? gang.among({&nodes, 1}) : gang.among(spilling(floor, nodes, nearest));
       if (!seats.empty()) return seats;

@@ -39,7 +39,7 @@ class VictimSearch {
  private:
   int room_for_parts(const Floor& floor) const {
     int parts = 0;
-    for (int node = 0; whole_.each >= 1 && node < floor.plan().nodes(); ++node)
+    for (int node = 0; whole_.each >= 1 && node < floor.map().nodes(); ++node)
       parts += std::max(0, floor.free(node)) / static_cast<int>(whole_.each);
     return parts;
   }
@@ -47,7 +47,7 @@ class VictimSearch {
   /// After each candidate, tries those so far that are on one of its nodes.
   bool add_victims(const Ask& ask, const Victims& candidates) {
     if (works(ask, {})) return true;
-    on_node_.resize(cleared_.plan().nodes());
+    on_node_.resize(cleared_.map().nodes());
     for (Victims& jobs : on_node_) jobs.clear();
     std::vector<double> freed(on_node_.size());
     for (const Running* candidate : candidates) {

@@ -4,7 +4,7 @@
 
 namespace trainsim {
 
-// What each training framework can run. sim/input/launch/ has how each spells it.
+// What each training framework can run. sim/formats/launch/ has how each spells it.
 
 enum class Framework { megatron, torchtitan, deepspeed };
 template <>

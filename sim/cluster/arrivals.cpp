@@ -1,16 +1,16 @@
 #include "models/limits.hpp"
-#include "sim/cluster/cluster_plan.hpp"
+#include "sim/cluster/cluster_setup.hpp"
 
 namespace trainsim {
 
-std::vector<Arrival> draw_arrivals(const ClusterPlan& plan, int replica) {
-  const Cluster& cluster = *plan.cluster;
+std::vector<Arrival> draw_arrivals(const ClusterSetup& setup, int trial) {
+  const Cluster& cluster = *setup.cluster;
   const Seconds end = cluster.duration.value_or(longest_run);
   std::vector<Arrival> arrivals;
   for (int number = 0; number < std::ssize(cluster.entries); ++number) {
     const JobEntry& entry = cluster.entries[number];
-    const EntryPlan& planned = plan.entries[number];
-    RandomStream random(mix(mix(cluster.seed, replica), entry.name));
+    const EntrySetup& planned = setup.entries[number];
+    RandomStream random(mix(mix(cluster.seed, trial), entry.name));
     const int count = entry.history.empty() ? entry.count.value_or(entry.every ? limits::jobs : 1)
                                             : static_cast<int>(entry.history.size());
     Seconds submit = entry.request.submit;

@@ -4,23 +4,23 @@
 
 namespace trainsim {
 
-FaultActors::FaultActors(const ClusterPlan& plan, engine::Clock& clock, SchedulerActor& scheduler,
-                         int& faults, int replica)
-    : plan_(plan.faults),
-      floor_(plan.floor),
+FaultActors::FaultActors(const ClusterSetup& setup, engine::Clock& clock, SchedulerActor& scheduler,
+                         int& faults, int trial)
+    : setup_(setup.faults),
+      floor_(setup.floor),
       clock_(clock),
       scheduler_(scheduler),
       faults_(faults),
-      operator_(plan_.operator_of(replica)),
-      luck_(mix(plan_.seed, replica)),
-      lemons_(plan_.failures->lemons, plan_.causes, plan_.recovery, plan_.fleet.nodes()),
-      pool_(plan_, lemons_, luck_) {
+      operator_(setup_.operator_of(trial)),
+      luck_(mix(setup_.seed, trial)),
+      lemons_(setup_.failures->lemons, setup_.causes, setup_.recovery, setup_.fleet.nodes()),
+      pool_(setup_, lemons_, luck_) {
   clock.spawn("fault source", source_alarm_, [this] { report_faults(); });
   clock.spawn("repair pool", pool_alarm_, [this] { repair_nodes(); });
 }
 
 void FaultActors::report_faults() {
-  FaultStream stream(*plan_.failures, plan_.causes, plan_.fleet, luck_, lemons_.ordinary, operator_);
+  FaultStream stream(*setup_.failures, setup_.causes, setup_.fleet, luck_, lemons_.ordinary, operator_);
   while (!clock_.is_over()) {
     const Fault fault = stream.next();
     clock_.sleep_until(source_alarm_, fault.time);
@@ -37,10 +37,10 @@ void FaultActors::repair_nodes() {
     tell_jobs({.kind = Incident::Kind::news}, close_empty_places());
     for (const Incident& incident : incidents) {
       if (incident.kind == Incident::Kind::news) continue;
-      const Cause& cause = plan_.causes[incident.cause];
+      const Cause& cause = setup_.causes[incident.cause];
       faults_ += incident.kind == Incident::Kind::fault && is_fault(cause) ? 1 : 0;
       std::vector<int> nodes;
-      plan_.fleet.for_each_node(cause.per, incident.unit, [&](int node) { nodes.push_back(node); });
+      setup_.fleet.for_each_node(cause.per, incident.unit, [&](int node) { nodes.push_back(node); });
       tell_jobs(incident, nodes);
     }
   }
@@ -55,7 +55,7 @@ std::vector<int> FaultActors::close_empty_places() {
   for (const int node : closed_) {
     if (!before.contains(node)) scheduler_.set_open(node, false);
   }
-  scheduler_.set_spares_in_use(std::min(pool_.nodes_down(), plan_.spares.nodes()));
+  scheduler_.set_spares_in_use(std::min(pool_.nodes_down(), setup_.spares.nodes()));
   return back;
 }
 
@@ -63,7 +63,7 @@ std::vector<int> FaultActors::close_empty_places() {
 void FaultActors::tell_jobs(const Incident& incident, const std::vector<int>& nodes) {
   if (nodes.empty()) return;
   const bool is_of_one_gpu = incident.kind != Incident::Kind::news && !incident.takes_nodes &&
-                             plan_.causes[incident.cause].per <= Scope::node;
+                             setup_.causes[incident.cause].per <= Scope::node;
   double skipped = floor_.gpus[nodes.front()] *
                    RandomStream(luck_ ^ std::bit_cast<std::uint64_t>(incident.time.value())).uniform();
   std::vector<bool> is_hit(floor_.nodes());

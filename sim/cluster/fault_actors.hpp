@@ -7,8 +7,8 @@ namespace trainsim {
 /// The cluster's one source of faults, and its repair pool, which tells the scheduler and the jobs.
 class FaultActors {
  public:
-  FaultActors(const ClusterPlan& plan, engine::Clock& clock, SchedulerActor& scheduler, int& faults,
-              int replica);
+  FaultActors(const ClusterSetup& setup, engine::Clock& clock, SchedulerActor& scheduler, int& faults,
+              int trial);
 
  private:
   void report_faults();
@@ -17,8 +17,8 @@ class FaultActors {
   std::vector<int> close_empty_places();
   void tell_jobs(const Incident& incident, const std::vector<int>& nodes);
 
-  const FaultPlan& plan_;
-  const scheduling::FloorPlan& floor_;
+  const FaultSetup& setup_;
+  const scheduling::FloorMap& floor_;
   engine::Clock& clock_;
   engine::Clock::Alarm source_alarm_{fault_rank};
   engine::Clock::Alarm pool_alarm_{repair_rank};

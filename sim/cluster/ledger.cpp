@@ -2,10 +2,10 @@
 
 namespace trainsim {
 
-Ledger::Ledger(const ClusterPlan& plan, ClusterReplica& tally, bool samples_queues)
-    : plan_(plan),
+Ledger::Ledger(const ClusterSetup& setup, ClusterTrial& tally, bool samples_queues)
+    : setup_(setup),
       tally_(tally),
-      meters_(plan.kinds.size()),
+      meters_(setup.kinds.size()),
       next_sample_(samples_queues ? Seconds() : forever) {}
 
 void Ledger::advance_to(Seconds now) {
@@ -16,9 +16,9 @@ void Ledger::advance_to(Seconds now) {
 }
 
 WaitCause Ledger::cause_for(scheduling::Board& board, const scheduling::JobKind& kind) const {
-  if (queue_in_the_way(plan_.policy, board.queues, board.uses, kind) != absent) return WaitCause::quota;
+  if (queue_in_the_way(setup_.policy, board.queues, board.uses, kind) != absent) return WaitCause::quota;
   if (kind.ask.gpus() > board.floor.free_gpus() + scheduling::crumb) return WaitCause::capacity;
-  return plan_.policy.seating.fits(board.floor, kind.ask) ? WaitCause::priority : WaitCause::fragmentation;
+  return setup_.policy.seating.fits(board.floor, kind.ask) ? WaitCause::priority : WaitCause::fragmentation;
 }
 
 void Ledger::judge(scheduling::Board& board, int spare_gpus_in_use) {
@@ -28,13 +28,13 @@ void Ledger::judge(scheduling::Board& board, int spare_gpus_in_use) {
     is_felt[lines_.emplace_back(kind, cause_for(board, board.kinds[kind])).second] = true;
   const bool is_held_back =
       is_felt[WaitCause::priority] ||
-      (is_felt[WaitCause::capacity] && (plan_.policy.blocking || plan_.policy.backfill));
+      (is_felt[WaitCause::capacity] && (setup_.policy.blocking || setup_.policy.backfill));
   unheld_ = {};
   unheld_[is_felt[WaitCause::fragmentation] ? GpuUse::fragmented
           : is_held_back                    ? GpuUse::reserved
                                             : GpuUse::idle] = std::max(0.0, board.floor.free_gpus());
   unheld_[GpuUse::down] = std::max(0.0, board.floor.closed_gpus()) + spare_gpus_in_use;
-  unheld_[GpuUse::spare] = plan_.spare_gpus - spare_gpus_in_use;
+  unheld_[GpuUse::spare] = setup_.spare_gpus - spare_gpus_in_use;
   if (now_ >= next_sample_) sample(board);
 }
 
@@ -45,7 +45,7 @@ void Ledger::sample(const scheduling::Board& board) {
   QueueSample& added = samples.emplace_back(QueueSample{
       now_,
       {},
-      fair_shares(board.queues, board.uses, plan_.gpus - plan_.spare_gpus - unheld_[GpuUse::down])});
+      fair_shares(board.queues, board.uses, setup_.gpus - setup_.spare_gpus - unheld_[GpuUse::down])});
   for (const scheduling::QueueUse& use : board.uses) added.held.push_back(use.held);
   if (samples.size() == most_samples) {
     for (std::size_t kept = 1; kept < most_samples / 2; ++kept) samples[kept] = std::move(samples[2 * kept]);

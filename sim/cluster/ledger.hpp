@@ -1,6 +1,6 @@
 #pragma once
 
-#include "sim/cluster/cluster_plan.hpp"
+#include "sim/cluster/cluster_setup.hpp"
 #include "sim/cluster/tally.hpp"
 
 namespace trainsim {
@@ -8,7 +8,7 @@ namespace trainsim {
 /// Gives a cause to each second of waiting, and to each GPU that no job holds.
 class Ledger {
  public:
-  Ledger(const ClusterPlan& plan, ClusterReplica& tally, bool samples_queues);
+  Ledger(const ClusterSetup& setup, ClusterTrial& tally, bool samples_queues);
 
   /// Up to now, things stood as they were last judged.
   void advance_to(Seconds now);
@@ -21,8 +21,8 @@ class Ledger {
   WaitCause cause_for(scheduling::Board& board, const scheduling::JobKind& kind) const;
   void sample(const scheduling::Board& board);
 
-  const ClusterPlan& plan_;
-  ClusterReplica& tally_;
+  const ClusterSetup& setup_;
+  ClusterTrial& tally_;
   Seconds now_;
   PerEnum<GpuUse, double> unheld_;
   std::vector<std::pair<int, WaitCause>> lines_;

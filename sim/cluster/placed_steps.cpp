@@ -2,13 +2,13 @@
 
 namespace trainsim {
 
-PlacedSteps::PlacedSteps(const ClusterPlan& plan)
-    : plan_(plan),
-      footprints_(plan.cluster->platform->fabric, plan.cluster->platform->state),
-      assistant_([&plan](const std::string& sent) {
+PlacedSteps::PlacedSteps(const ClusterSetup& setup)
+    : setup_(setup),
+      footprints_(setup.cluster->platform->fabric, setup.cluster->platform->state),
+      assistant_([&setup](const std::string& sent) {
         return engine::packed(engine::in_worker([&] {
           const auto [entry, gpus, left] = engine::unpacked<Question>(sent);
-          StepResult step = simulate_step(plan.entries[entry].training->scenario,
+          StepResult step = simulate_step(setup.entries[entry].training->scenario,
                                           {.gpus = gpus, .left_by_neighbours = {left.begin(), left.end()}});
           return Answer(step.time, std::move(step.links));
         }));
@@ -19,12 +19,12 @@ PlacedSteps::Answer PlacedSteps::simulate(const Question& question) const {
 }
 
 PlacedSteps::Placed PlacedSteps::place(int entry, const scheduling::Seats& seats) {
-  const TrainingPlan& training = *plan_.entries[entry].training;
+  const TrainingSetup& training = *setup_.entries[entry].training;
   std::vector<int> gpus;
   std::unordered_map<int, int> taken;
   for (const scheduling::Seat& seat : seats) {
     for (int gpu = 0; gpu < seat.gpus; ++gpu)
-      gpus.push_back(plan_.first_gpus[seat.node] + taken[seat.node]++);
+      gpus.push_back(setup_.first_gpus[seat.node] + taken[seat.node]++);
   }
   gpus.resize(training.scenario.job.layout.gpus());
   Footprint footprint = footprints_.of(gpus);

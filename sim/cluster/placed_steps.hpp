@@ -3,7 +3,7 @@
 #include <unordered_map>
 
 #include "models/fabric/footprint.hpp"
-#include "sim/cluster/cluster_plan.hpp"
+#include "sim/cluster/cluster_setup.hpp"
 #include "sim/engine/worker.hpp"
 #include "sim/step/step.hpp"
 
@@ -23,7 +23,7 @@ class PlacedSteps {
     const Alone* alone;
   };
 
-  explicit PlacedSteps(const ClusterPlan& plan);
+  explicit PlacedSteps(const ClusterSetup& setup);
 
   Placed place(int entry, const scheduling::Seats& seats);
   /// `loads` has the sum of every placed job's mean load on each link.
@@ -35,7 +35,7 @@ class PlacedSteps {
 
   Answer simulate(const Question& question) const;
 
-  const ClusterPlan& plan_;
+  const ClusterSetup& setup_;
   Footprints footprints_;
   engine::Assistant assistant_;
   std::unordered_map<std::uint64_t, Alone> alone_;

@@ -2,10 +2,10 @@
 
 namespace trainsim {
 
-PlainJobs::PlainJobs(const ClusterPlan& plan, engine::Clock& clock, SchedulerActor& scheduler,
-                     GpuTime& gpu_time, int replica)
-    : plan_(plan),
-      operator_(plan.faults.operator_of(replica)),
+PlainJobs::PlainJobs(const ClusterSetup& setup, engine::Clock& clock, SchedulerActor& scheduler,
+                     GpuTime& gpu_time, int trial)
+    : setup_(setup),
+      operator_(setup.faults.operator_of(trial)),
       clock_(clock),
       scheduler_(scheduler),
       gpu_time_(gpu_time) {
@@ -36,7 +36,7 @@ PlainJobs::Past PlainJobs::past_of(const ClusterJob& job) const {
 /// A job that starts from nothing has its start in its duration.
 Seconds PlainJobs::restart_of(const ClusterJob& job) const {
   if (past_of(job).done == Seconds()) return {};
-  const Recovery& recovery = plan_.cluster->recovery;
+  const Recovery& recovery = setup_.cluster->recovery;
   return (recovery.restart ? recovery.restart->mean()
                            : usual_restart_time(static_cast<int>(std::ceil(job.request->gpus))) *
                                  operator_.factor[Practice::restart]) +
@@ -51,13 +51,13 @@ void PlainJobs::stop(ClusterJob& job, Kept kept) {
   ends_.erase({end_of(job), job.number()});
   const Seconds ran = clock_.now() - job.attempt_start;
   const Seconds worked = std::max(Seconds(), ran - restart_of(job));
-  const Seconds save_every = plan_.cluster->entries[job.arrival.entry].save_every;
+  const Seconds save_every = setup_.cluster->entries[job.arrival.entry].save_every;
   const Seconds lost(kept == Kept::all ? 0 : std::fmod(worked.value(), save_every.value()));
   const double gpus = job.request->gpus;
   gpu_time_[GpuUse::productive] += (worked - lost) * gpus;
   gpu_time_[GpuUse::lost] += lost * gpus;
   gpu_time_[GpuUse::restarting] += (ran - worked) * gpus;
-  gpu_time_[GpuUse::reserved] += ran * (plan_.kinds[job.kind].ask.gpus() - gpus);
+  gpu_time_[GpuUse::reserved] += ran * (setup_.kinds[job.kind].ask.gpus() - gpus);
   if (worked == lost) return;
   pasts_[job.number()] = {past_of(job).done + worked - lost};
   if (job.request->time_limit == forever) job.waiting.estimate = needed_by(job);
@@ -71,12 +71,12 @@ void PlainJobs::finish(ClusterJob& job, Ending ending) {
 
 /// Its speed is given, so only what stops it counts.
 void PlainJobs::suffer(ClusterJob& job, const Incident& incident, int /*node*/) {
-  const Cause& cause = plan_.faults.causes[incident.cause];
+  const Cause& cause = setup_.faults.causes[incident.cause];
   const bool is_drain = incident.kind == Incident::Kind::drain;
   if (!is_drain &&
       (incident.kind == Incident::Kind::news || cause.effect->only_slows || cause.effect->passes()))
     return;
-  const bool can_save = plan_.cluster->entries[job.arrival.entry].save_every != forever &&
+  const bool can_save = setup_.cluster->entries[job.arrival.entry].save_every != forever &&
                         (is_drain || (cause.effect->is_planned && cause.notice > Seconds()));
   stop(job, can_save ? Kept::all : Kept::saved);
   if (++pasts_[job.number()].fruitless >= most_fruitless_attempts) {

@@ -10,8 +10,8 @@ class PlainJobs : public Runner {
   /// A job that fails this often without getting further would hold its GPUs for ever.
   static constexpr int most_fruitless_attempts = 50;
 
-  PlainJobs(const ClusterPlan& plan, engine::Clock& clock, SchedulerActor& scheduler, GpuTime& gpu_time,
-            int replica);
+  PlainJobs(const ClusterSetup& setup, engine::Clock& clock, SchedulerActor& scheduler, GpuTime& gpu_time,
+            int trial);
 
   void start(ClusterJob& job) override;
   void evict(ClusterJob& job) override { stop(job, Kept::saved); }
@@ -38,7 +38,7 @@ class PlainJobs : public Runner {
   void stop(ClusterJob& job, Kept kept);
   void finish(ClusterJob& job, Ending ending);
 
-  const ClusterPlan& plan_;
+  const ClusterSetup& setup_;
   Operator operator_;
   engine::Clock& clock_;
   engine::Clock::Alarm alarm_{job_rank};

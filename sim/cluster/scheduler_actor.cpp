@@ -7,16 +7,16 @@ namespace trainsim {
 using scheduling::Seat;
 using scheduling::Seats;
 
-SchedulerActor::SchedulerActor(const ClusterPlan& plan, engine::Clock& clock, ClusterReplica& tally,
+SchedulerActor::SchedulerActor(const ClusterSetup& setup, engine::Clock& clock, ClusterTrial& tally,
                                bool is_first, bool keeps_attempts)
-    : plan_(plan),
+    : setup_(setup),
       clock_(clock),
       tally_(tally),
       is_first_(is_first),
       keeps_attempts_(is_first && keeps_attempts),
-      board_{plan.cluster->queues, plan.kinds, scheduling::Floor(plan.floor)},
-      ledger_(plan, tally, keeps_attempts_) {
-  tally.entries.resize(plan.entries.size());
+      board_{setup.cluster->queues, setup.kinds, scheduling::Floor(setup.floor)},
+      ledger_(setup, tally, keeps_attempts_) {
+  tally.entries.resize(setup.entries.size());
   tally.queues.resize(board_.queues.size());
   clock.spawn("scheduler", alarm_, [this] { live(); });
 }
@@ -27,10 +27,10 @@ void SchedulerActor::live() {
     for (; !agenda_.empty() && agenda_.begin()->first <= clock_.now(); agenda_.erase(agenda_.begin())) {
       if (agenda_.begin()->second != absent) join_line(job(agenda_.begin()->second));
     }
-    carry_out(decide(plan_.policy, board_));
+    carry_out(decide(setup_.policy, board_));
     for (Runner* runner : runners_) runner->settle();
-    ledger_.judge(board_, spares_in_use_ * plan_.floor.gpus_per_node);
-    if (!expects_more_ && jobs_.empty() && !plan_.cluster->duration) clock_.end_now();
+    ledger_.judge(board_, spares_in_use_ * setup_.floor.gpus_per_node);
+    if (!expects_more_ && jobs_.empty() && !setup_.cluster->duration) clock_.end_now();
     clock_.sleep_until(alarm_, agenda_.empty() ? forever : agenda_.begin()->first);
   }
 }
@@ -38,7 +38,7 @@ void SchedulerActor::live() {
 /// Call before any change of the board.
 void SchedulerActor::changed() {
   ledger_.advance_to(clock_.now());
-  if (plan_.policy.weights.fair_share > 0) fade_past_use();
+  if (setup_.policy.weights.fair_share > 0) fade_past_use();
   board_.now = clock_.now();
   clock_.wake(alarm_);
 }
@@ -53,14 +53,14 @@ void SchedulerActor::fade_past_use() {
 void SchedulerActor::submit(const Arrival& arrival, Runner& runner) {
   changed();
   runners_.insert(&runner);
-  const int index = request_of(*plan_.cluster, arrival);
-  const JobRequest& request = plan_.cluster->entries[arrival.entry].requests()[index];
+  const int index = request_of(*setup_.cluster, arrival);
+  const JobRequest& request = setup_.cluster->entries[arrival.entry].requests()[index];
   const scheduling::Waiting waiting{
-      numbered_++, plan_.policy.order == scheduling::Order::duration ? arrival.duration : Seconds(),
+      numbered_++, setup_.policy.order == scheduling::Order::duration ? arrival.duration : Seconds(),
       arrival.submit, request.time_limit != forever ? request.time_limit : arrival.duration};
   join_line(jobs_
                 .try_emplace(waiting.job, ClusterJob{arrival, &request, &runner,
-                                                     plan_.entries[arrival.entry].kinds[index], waiting})
+                                                     setup_.entries[arrival.entry].kinds[index], waiting})
                 .first->second);
 }
 
@@ -75,14 +75,14 @@ void SchedulerActor::join_line(ClusterJob& job) {
   job.waiting.since = clock_.now();
   job.meter_at_joining = ledger_.meter_of(job.kind);
   board_.lines[job.kind].insert(job.waiting);
-  count_pending(board_.uses, board_.queues, plan_.kinds[job.kind], 1);
+  count_pending(board_.uses, board_.queues, setup_.kinds[job.kind], 1);
 }
 
 void SchedulerActor::leave_line(ClusterJob& job) {
   const auto line = board_.lines.find(job.kind);
   line->second.erase(job.waiting);
   if (line->second.empty()) board_.lines.erase(line);
-  count_pending(board_.uses, board_.queues, plan_.kinds[job.kind], -1);
+  count_pending(board_.uses, board_.queues, setup_.kinds[job.kind], -1);
   for (const WaitCause cause : all_of<WaitCause>())
     job.tally.waits[cause] += ledger_.meter_of(job.kind)[cause] - job.meter_at_joining[cause];
   if (job.attempts > 0) return;
@@ -100,13 +100,14 @@ void SchedulerActor::seat(ClusterJob& job, Seats seats) {
   stop_waiting(job);
   std::ranges::stable_sort(seats, {}, [](const Seat& each) { return std::pair(-each.gpus, each.node); });
   board_.floor.take(seats);
-  count_held(board_.uses, board_.queues, plan_.kinds[job.kind], 1);
+  count_held(board_.uses, board_.queues, setup_.kinds[job.kind], 1);
   job.place = static_cast<int>(board_.running.size());
   job.attempt_start = clock_.now();
   job.tally.started = 1;
   board_.running.push_back(
       {job.number(), job.kind, std::move(seats), clock_.now(), clock_.now() + job.waiting.estimate});
-  if (plan_.policy.min_runtime > Seconds()) agenda_.emplace(clock_.now() + plan_.policy.min_runtime, absent);
+  if (setup_.policy.min_runtime > Seconds())
+    agenda_.emplace(clock_.now() + setup_.policy.min_runtime, absent);
 }
 
 void SchedulerActor::carry_out(scheduling::Decisions decisions) {
@@ -136,14 +137,14 @@ void SchedulerActor::carry_out(scheduling::Decisions decisions) {
 
 void SchedulerActor::record_attempt(ClusterJob& job, Ending ending) {
   const Seconds start = std::exchange(job.attempt_start, clock_.now());
-  const double gpus = plan_.kinds[job.kind].ask.gpus();
+  const double gpus = setup_.kinds[job.kind].ask.gpus();
   ++job.attempts;
   job.tally.held += (clock_.now() - start) * gpus;
   job.tally.preemptions += ending == Ending::preempted ? 1 : 0;
   job.tally.interruptions += ending == Ending::failed ? 1 : 0;
   if (!keeps_attempts_) return;
   std::vector<int> nodes = nodes_of(seats_of(job));
-  for (int& node : nodes) node = plan_.cluster->platform->fabric.gpus[plan_.first_gpus[node]].node;
+  for (int& node : nodes) node = setup_.cluster->platform->fabric.gpus[setup_.first_gpus[node]].node;
   tally_.attempts.push_back({job.arrival.entry, job.arrival.index, job.attempts, job.arrival.submit, start,
                              clock_.now(), ending, std::move(nodes), gpus});
 }
@@ -156,7 +157,7 @@ void SchedulerActor::vacate(ClusterJob& job, Ending ending) {
     job.tally.completion = clock_.now() - job.arrival.submit;
   }
   board_.floor.release(seats_of(job));
-  count_held(board_.uses, board_.queues, plan_.kinds[job.kind], -1);
+  count_held(board_.uses, board_.queues, setup_.kinds[job.kind], -1);
   std::swap(board_.running[job.place], board_.running.back());
   this->job(board_.running[job.place].job).place = job.place;
   board_.running.pop_back();
@@ -166,7 +167,7 @@ void SchedulerActor::vacate(ClusterJob& job, Ending ending) {
 void SchedulerActor::requeue(ClusterJob& job, bool is_anew) {
   if (is_anew) job.waiting.turn = numbered_++;
   job.left_seats = clock_.now();
-  agenda_.emplace(clock_.now() + (is_anew ? Seconds() : plan_.policy.requeue_delay), job.number());
+  agenda_.emplace(clock_.now() + (is_anew ? Seconds() : setup_.policy.requeue_delay), job.number());
 }
 
 void SchedulerActor::retire(ClusterJob& job) {
@@ -174,7 +175,7 @@ void SchedulerActor::retire(ClusterJob& job) {
   job.tally.still_waiting = job.is_in_line || job.left_seats ? 1 : 0;
   stop_waiting(job);
   tally_.entries[job.arrival.entry].add(job.tally);
-  tally_.queues[plan_.kinds[job.kind].queue].add(job.tally);
+  tally_.queues[setup_.kinds[job.kind].queue].add(job.tally);
   jobs_.erase(job.number());
 }
 
@@ -205,9 +206,9 @@ void SchedulerActor::set_spares_in_use(int nodes) {
 
 bool SchedulerActor::mend(ClusterJob& job) {
   using scheduling::Level;
-  const scheduling::Ask& ask = plan_.kinds[job.kind].ask;
+  const scheduling::Ask& ask = setup_.kinds[job.kind].ask;
   const Level near = ask.segment > 1
-                         ? std::min(ask.within, plan_.floor.has_racks() ? Level::domain : Level::leaf)
+                         ? std::min(ask.within, setup_.floor.has_racks() ? Level::domain : Level::leaf)
                          : ask.within;
   Seats mended = seats_of(job);
   Seats stand_ins;
@@ -215,7 +216,7 @@ bool SchedulerActor::mend(ClusterJob& job) {
   for (Seat& each : mended) {
     if (board_.floor.is_open(each.node)) continue;
     const std::vector<int> found = scheduling::choose_fullest(
-        {board_.floor, plan_.floor.nodes_in[near][plan_.floor.group_of[near][each.node]],
+        {board_.floor, setup_.floor.nodes_in[near][setup_.floor.group_of[near][each.node]],
          static_cast<int>(each.gpus), 1, 1});
     has_all = has_all && !found.empty();
     if (!has_all) break;

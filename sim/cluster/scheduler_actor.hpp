@@ -51,7 +51,7 @@ struct ClusterJob {
 /// Keeps the board, asks the policy whenever that changes, and carries out its decisions.
 class SchedulerActor {
  public:
-  SchedulerActor(const ClusterPlan& plan, engine::Clock& clock, ClusterReplica& tally, bool is_first,
+  SchedulerActor(const ClusterSetup& setup, engine::Clock& clock, ClusterTrial& tally, bool is_first,
                  bool keeps_attempts);
 
   void submit(const Arrival& arrival, Runner& runner);
@@ -87,10 +87,10 @@ class SchedulerActor {
   void record_attempt(ClusterJob& job, Ending ending);
   void stop_waiting(ClusterJob& job);
 
-  const ClusterPlan& plan_;
+  const ClusterSetup& setup_;
   engine::Clock& clock_;
   engine::Clock::Alarm alarm_{scheduler_rank};
-  ClusterReplica& tally_;
+  ClusterTrial& tally_;
   bool is_first_;
   bool keeps_attempts_;
   scheduling::Board board_;

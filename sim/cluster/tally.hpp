@@ -4,7 +4,7 @@
 
 #include "models/names.hpp"
 #include "models/units.hpp"
-// What happened in one replica of a cluster.
+// What happened in one trial of a cluster.
 
 namespace trainsim {
 
@@ -86,13 +86,13 @@ struct QueueSample {
   }
 };
 
-struct ClusterReplica {
+struct ClusterTrial {
   Seconds span;
   GpuTime gpu_time;
   int faults = 0;
   std::vector<JobTally> entries;
   std::vector<JobTally> queues;  ///< Of the jobs that are in each itself.
-  // Of the first replica only.
+  // Of the first trial only.
   std::vector<FirstWait> first_waits;
   std::vector<QueueSample> samples;
   std::vector<Attempt> attempts;  ///< On request.

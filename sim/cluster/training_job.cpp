@@ -5,11 +5,11 @@
 namespace trainsim {
 namespace {
 
-FaultPlan of_whole_job(FaultPlan plan, const Failures& failures) {
-  plan.failures = &failures;
-  plan.spares = {Spares(), plan.fleet, 1};
-  for (Cause& cause : plan.causes) cause.mtbf = cause.per == Scope::job ? cause.mtbf : forever;
-  return plan;
+FaultSetup of_whole_job(FaultSetup setup, const Failures& failures) {
+  setup.failures = &failures;
+  setup.spares = {Spares(), setup.fleet, 1};
+  for (Cause& cause : setup.causes) cause.mtbf = cause.per == Scope::job ? cause.mtbf : forever;
+  return setup;
 }
 
 GpuUse use_of(RunPart part) {
@@ -28,11 +28,11 @@ GpuUse use_of(RunPart part) {
 
 }  // namespace
 
-TrainingJob::OwnFaults::OwnFaults(const FaultPlan& all, const Operator& runner, std::uint64_t luck)
-    : plan(of_whole_job(all, failures)),
-      lemons({}, plan.causes, plan.recovery, plan.fleet.nodes()),
-      stream(failures, plan.causes, plan.fleet, luck, 1, runner),
-      pool(plan, lemons, luck) {}
+TrainingJob::OwnFaults::OwnFaults(const FaultSetup& all, const Operator& runner, std::uint64_t luck)
+    : setup(of_whole_job(all, failures)),
+      lemons({}, setup.causes, setup.recovery, setup.fleet.nodes()),
+      stream(failures, setup.causes, setup.fleet, luck, 1, runner),
+      pool(setup, lemons, luck) {}
 
 Seconds TrainingJob::OwnFaults::next() {
   if (coming.empty()) {
@@ -42,11 +42,11 @@ Seconds TrainingJob::OwnFaults::next() {
   return coming.front().time;
 }
 
-TrainingJob::TrainingJob(const ClusterPlan& plan, engine::Clock& clock, SchedulerActor& scheduler,
-                         ClusterReplica& tally, ClusterJob& job, const Operator& runner, std::uint64_t luck,
+TrainingJob::TrainingJob(const ClusterSetup& setup, engine::Clock& clock, SchedulerActor& scheduler,
+                         ClusterTrial& tally, ClusterJob& job, const Operator& runner, std::uint64_t luck,
                          std::function<void(TrainingJob&)> on_leaving)
-    : cluster_(plan),
-      plan_(*plan.entries[job.arrival.entry].training),
+    : cluster_(setup),
+      setup_(*setup.entries[job.arrival.entry].training),
       clock_(clock),
       scheduler_(scheduler),
       tally_(tally),
@@ -55,14 +55,14 @@ TrainingJob::TrainingJob(const ClusterPlan& plan, engine::Clock& clock, Schedule
       counted_until_(clock.now()) {
   is_shared = true;
   start = clock.now();
-  end = plan.cluster->duration.value_or(forever);
-  if (mtbf_of(plan_.faults.causes, [](const Cause& cause) { return cause.per == Scope::job; }) != forever)
-    own_faults_.emplace(plan_.faults, runner, luck);
+  end = setup.cluster->duration.value_or(forever);
+  if (mtbf_of(setup_.faults.causes, [](const Cause& cause) { return cause.per == Scope::job; }) != forever)
+    own_faults_.emplace(setup_.faults, runner, luck);
   clock.spawn("job", alarm_, [this, runner, luck] { live(runner, luck); });
 }
 
 void TrainingJob::live(const Operator& runner, std::uint64_t luck) {
-  JobActor actor(plan_.faults, plan_.job, runner, *this, luck);
+  JobActor actor(setup_.faults, setup_.job, runner, *this, luck);
   actor.live();
   if (is_evicted_) queue_again(false);
   account(actor.outcome(), actor.dragged());
@@ -75,7 +75,7 @@ void TrainingJob::live(const Operator& runner, std::uint64_t luck) {
   job_ = nullptr;
 }
 
-void TrainingJob::account(const Replica& outcome, const PerEnum<Drag, Seconds>& dragged) {
+void TrainingJob::account(const Trial& outcome, const PerEnum<Drag, Seconds>& dragged) {
   constexpr PerEnum<Drag, GpuUse> use_of_drag{{GpuUse::placement, GpuUse::neighbours, GpuUse::saving}};
   const double gpus = job_->request->gpus;
   const double held = cluster_.kinds[job_->kind].ask.gpus();
@@ -127,14 +127,14 @@ void TrainingJob::evict() {
   if (!std::exchange(is_evicted_, true))
     hear({.kind = Incident::Kind::eviction,
           .takes_nodes = true,
-          .cause = static_cast<int>(plan_.faults.causes.size()) - 1});
+          .cause = static_cast<int>(setup_.faults.causes.size()) - 1});
 }
 
 void TrainingJob::suffer(Incident incident, int node) {
   if (incident.kind == Incident::Kind::news) return hear(incident);
-  const Cause& cause = plan_.faults.causes[incident.cause];
+  const Cause& cause = setup_.faults.causes[incident.cause];
   const scheduling::Seats& seats = scheduler_.seats_of(*job_);
-  const Fleet& fleet = plan_.faults.fleet;
+  const Fleet& fleet = setup_.faults.fleet;
   // The job knows its nodes by their place in rank order.
   const auto own =
       static_cast<int>((std::ranges::find(seats, node, &scheduling::Seat::node) - seats.begin()) *
@@ -158,7 +158,7 @@ Seconds TrainingJob::next_by(Seconds deadline) {
       own_faults_->coming.pop_front();
       if (own < training_since) continue;
       tally_.faults +=
-          incident.kind == Incident::Kind::fault && is_fault(plan_.faults.causes[incident.cause]) ? 1 : 0;
+          incident.kind == Incident::Kind::fault && is_fault(setup_.faults.causes[incident.cause]) ? 1 : 0;
       suffer(incident, scheduler_.seats_of(*job_).front().node);
     } else if (deadline <= clock_.now()) {
       return forever;
@@ -166,7 +166,7 @@ Seconds TrainingJob::next_by(Seconds deadline) {
       throw InputError(
           "{}: jobs.{}: the job can never finish: it needs over 100 years. Shorten it, or set "
           "simulation.duration.",
-          cluster_.cluster->name, plan_.scenario.name);
+          cluster_.cluster->name, setup_.scenario.name);
     } else {
       clock_.sleep_until(alarm_, std::min(deadline, own));
     }
@@ -177,7 +177,7 @@ Seconds TrainingJob::next_by(Seconds deadline) {
 Incident TrainingJob::take() {
   Incident incident = inbox_.front();
   inbox_.pop_front();
-  incident.nodes_missing = is_evicted_ ? plan_.faults.fleet.nodes() : scheduler_.closed_nodes_of(*job_);
+  incident.nodes_missing = is_evicted_ ? setup_.faults.fleet.nodes() : scheduler_.closed_nodes_of(*job_);
   return incident;
 }
 

@@ -10,11 +10,11 @@ namespace trainsim {
 class TrainingJob : public IncidentFeed {
  public:
   /// `on_leaving` hears whenever it gives up its seats.
-  TrainingJob(const ClusterPlan& plan, engine::Clock& clock, SchedulerActor& scheduler, ClusterReplica& tally,
+  TrainingJob(const ClusterSetup& setup, engine::Clock& clock, SchedulerActor& scheduler, ClusterTrial& tally,
               ClusterJob& job, const Operator& runner, std::uint64_t luck,
               std::function<void(TrainingJob&)> on_leaving);
 
-  const TrainingPlan& plan() const { return plan_; }
+  const TrainingSetup& setup() const { return setup_; }
   bool has_left() const { return job_ == nullptr; }
 
   /// It has seats, which `placed` is about to show.
@@ -33,11 +33,11 @@ class TrainingJob : public IncidentFeed {
  private:
   /// The faults that befall it as a whole, wherever it is.
   struct OwnFaults {
-    OwnFaults(const FaultPlan& all, const Operator& runner, std::uint64_t luck);
+    OwnFaults(const FaultSetup& all, const Operator& runner, std::uint64_t luck);
     Seconds next();
 
     Failures failures;
-    FaultPlan plan;
+    FaultSetup setup;
     LemonRates lemons;
     FaultStream stream;
     RepairPool pool;
@@ -48,14 +48,14 @@ class TrainingJob : public IncidentFeed {
   void hear(Incident incident);
   void count_placed_time();
   void leave_seats();
-  void account(const Replica& outcome, const PerEnum<Drag, Seconds>& dragged);
+  void account(const Trial& outcome, const PerEnum<Drag, Seconds>& dragged);
 
-  const ClusterPlan& cluster_;
-  const TrainingPlan& plan_;
+  const ClusterSetup& cluster_;
+  const TrainingSetup& setup_;
   engine::Clock& clock_;
   engine::Clock::Alarm alarm_{job_rank};
   SchedulerActor& scheduler_;
-  ClusterReplica& tally_;
+  ClusterTrial& tally_;
   ClusterJob* job_;
   std::function<void(TrainingJob&)> on_leaving_;
   std::optional<OwnFaults> own_faults_;

@@ -7,8 +7,8 @@ namespace trainsim {
 /// The scenario jobs, each an actor, and how they slow each other on the fabric and at the store.
 class TrainingJobs : public Runner {
  public:
-  TrainingJobs(const ClusterPlan& plan, engine::Clock& clock, SchedulerActor& scheduler,
-               ClusterReplica& tally, PlacedSteps& steps, int replica);
+  TrainingJobs(const ClusterSetup& setup, engine::Clock& clock, SchedulerActor& scheduler,
+               ClusterTrial& tally, PlacedSteps& steps, int trial);
 
   void start(ClusterJob& job) override;
   void evict(ClusterJob& job) override { jobs_.at(job.number()).evict(); }
@@ -19,10 +19,10 @@ class TrainingJobs : public Runner {
   void load_links(const TrainingJob& job, double sign);
   std::vector<double> storage_drags(std::span<TrainingJob* const> jobs) const;
 
-  const ClusterPlan& plan_;
+  const ClusterSetup& setup_;
   engine::Clock& clock_;
   SchedulerActor& scheduler_;
-  ClusterReplica& tally_;
+  ClusterTrial& tally_;
   PlacedSteps& steps_;
   Operator operator_;
   std::uint64_t luck_;

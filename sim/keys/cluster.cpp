@@ -32,7 +32,7 @@ Keys cluster_keys(Cluster& cluster, int& format) {
       {"recovery", "automated",
        "As [in a scenario](scenario.md#recovery), for every job. See "
        "[spares](../models/cluster.md#faults-and-spares)"},
-      {"simulation", unset(), "[Length, seed and replicas](#simulation)"},
+      {"simulation", unset(), "[Length, seed and trials](#simulation)"},
   };
 }
 
@@ -40,7 +40,7 @@ Keys cluster_simulation_keys(Cluster& cluster) {
   return {
       {"duration", cluster.duration, between(parse_duration, "1s", "100y"), unset("until the last job ends"),
        "How long the cluster runs"},
-      {"replicas", cluster.replicas, whole(1, limits::replicas), unset("1 to 20, fewer for more jobs"),
+      {"replicas", cluster.trials, whole(1, limits::trials), unset("1 to 20, fewer for more jobs"),
        "Repeats, with other arrivals and faults"},
       {"seed", cluster.seed, between(parse_count, "0", "9e15"), "1", "For arrivals, durations and faults"},
   };
@@ -95,13 +95,13 @@ Keys queue_keys(scheduling::Queue& queue, std::string& parent) {
   };
 }
 
-Keys entry_keys(JobEntry& entry, std::string& queue, std::string& trace) {
+Keys entry_keys(JobEntry& entry, std::string& queue, std::string& history) {
   JobRequest& request = entry.request;
   return {
       Key("duration", entry.duration, parse_delay, unset(),
           "Of a plain job. `{median: 10min, p95: 6h}` is a lognormal spread")
           .listed(),
-      {"trace", trace, any_text, unset(), "A [history of jobs](#histories)"},
+      {"trace", history, any_text, unset(), "A [history of jobs](#histories)"},
       {"gpus", request.gpus, between(parse_number, "0.001", "1e9"), unset("all, for a scenario"),
        "Below 1, a fraction of one"},
       {"gpus_per_node", request.gpus_per_node, whole(1, 1024), unset("all"), "The most on one node"},

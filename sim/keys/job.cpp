@@ -64,7 +64,7 @@ Keys scenario_keys(Scenario& scenario, int& format) {
       {"checkpoint", unset(), "[Saves](#checkpoint)"},
       {"failures", "typical", "[What goes wrong](#failures)"},
       {"recovery", "automated", "[What happens then](#recovery)"},
-      {"simulation", unset(), "[Seed and replicas](#simulation)"},
+      {"simulation", unset(), "[Seed and trials](#simulation)"},
   };
 }
 
@@ -153,7 +153,8 @@ Keys parallelism_keys(Layout& layout, int usable_gpus) {
 Keys simulation_keys(Scenario& scenario) {
   return {
       {"seed", scenario.seed, between(parse_count, "0", "9e15"), "1", "For faults, placement and hashing"},
-      {"replicas", scenario.replicas, whole(1, limits::replicas), "1000", "Repeats of the long run"},
+      {"replicas", scenario.trials, whole(1, limits::trials), "1000",
+       "How many trials to make: repeats of the long run, each with its own luck"},
       {"fold", scenario.fold, parse_flag, "true", "`false` gives every GPU an actor"},
   };
 }

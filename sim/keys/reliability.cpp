@@ -17,12 +17,12 @@ Key measured_time(std::string_view name, std::optional<Seconds>& member, std::st
   return Key(name, member, any_duration, unset("modelled"), help).measured();
 }
 
-Keys tier_keys(TierPolicy& tier, const char* copies) {
-  tier.enabled = true;
-  return {{"interval", tier.interval, parse_cadence, "auto", "As above"},
-          {"copies", tier.copies, whole(1, 8), copies, "Nodes that hold each shard"},
-          measured_time("stall", tier.stall, "How long a save blocks"),
-          measured_time("load", tier.load, "How long a restore takes")};
+Keys store_keys(StorePolicy& wanted, const char* copies) {
+  wanted.enabled = true;
+  return {{"interval", wanted.interval, parse_cadence, "auto", "As above"},
+          {"copies", wanted.copies, whole(1, 8), copies, "Nodes that hold each shard"},
+          measured_time("stall", wanted.stall, "How long a save blocks"),
+          measured_time("load", wanted.load, "How long a restore takes")};
 }
 
 }  // namespace
@@ -66,11 +66,11 @@ Interval parse_interval(std::string_view text) {
 }
 
 Keys checkpoint_keys(CheckpointPolicy& policy) {
-  TierPolicy& shared = policy.tiers[Store::shared];
+  StorePolicy& shared = policy.stores[Store::shared];
   const auto tiers = [&] {
     return Keys{
-        {"memory", unset(), "Host memory", [&] { return tier_keys(policy.tiers[Store::memory], "2"); }},
-        {"local", unset(), "The nodes' disks", [&] { return tier_keys(policy.tiers[Store::local], "1"); }}};
+        {"memory", unset(), "Host memory", [&] { return store_keys(policy.stores[Store::memory], "2"); }},
+        {"local", unset(), "The nodes' disks", [&] { return store_keys(policy.stores[Store::local], "1"); }}};
   };
   return {
       {"interval", shared.interval, parse_cadence, "auto",
@@ -171,7 +171,7 @@ Keys effect_keys(Cause& cause) {
   };
 }
 
-Keys trace_keys(IncidentOptions& options) {
+Keys incident_list_keys(IncidentOptions& options) {
   const auto columns = [&] {
     Keys keys;
     for (const Column column : all_of<Column>())
@@ -185,7 +185,7 @@ Keys trace_keys(IncidentOptions& options) {
       {"date_order", options.date_order, one_of<DateOrder>, unset("from the dates"),
        "`day-first` or `month-first`"},
       {"columns", "", "Which holds what", columns},
-      {"mode", options.mode, one_of<TraceMode>, "replay",
+      {"mode", options.mode, one_of<ListMode>, "replay",
        "`replay` plays it once, from its first midnight. `resample` draws from it without end"},
       {"trace_duration", options.span, between(parse_duration, "1s", "100y"),
        unset("to the end of the last fault's day"), "The period that it covers, which sets its rate"},

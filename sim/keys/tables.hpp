@@ -61,7 +61,7 @@ struct IncidentOptions {
   std::optional<DateOrder> date_order{};
   std::string file{};
   int nodes = 0;
-  TraceMode mode = TraceMode::replay;
+  ListMode mode = ListMode::replay;
   std::optional<Seconds> span{};
 };
 
@@ -70,7 +70,7 @@ Keys failures_keys(Failures& failures);
 Keys cause_keys(Cause& cause);
 /// Those that depend on the cause's effect.
 Keys effect_keys(Cause& cause);
-Keys trace_keys(IncidentOptions& options);
+Keys incident_list_keys(IncidentOptions& options);
 Keys recovery_keys(Recovery& recovery);
 Keys spares_keys(Spares& spares);
 

@@ -1,9 +1,9 @@
 #pragma once
 
 #include "sim/engine/simulation.hpp"
-#include "sim/input/cluster/cluster.hpp"
-#include "sim/input/plan/plan_file.hpp"
-#include "sim/input/scenario/scenario.hpp"
+#include "sim/formats/cluster/cluster.hpp"
+#include "sim/formats/plan/plan_file.hpp"
+#include "sim/formats/scenario/scenario.hpp"
 // Readers joined to the engine, which alone can load a stock SimGrid platform.
 
 namespace trainsim {
@@ -21,7 +21,7 @@ inline LoadedCluster load_cluster(const Tree& tree) {
 /// `file` must outlive it.
 inline Plan load_plan(const PlanFile& file) {
   Plan plan = file.plan();
-  plan.load = [&file](const Trial& trial) { return load_scenario(file.scenario_of(trial)); };
+  plan.load = [&file](const SizedWork& sized) { return load_scenario(file.scenario_of(sized)); };
   return plan;
 }
 

@@ -1,7 +1,7 @@
 #include "sim/library/logged_runs.hpp"
 
-#include "sim/input/launch/translation.hpp"
-#include "sim/input/logs/logs.hpp"
+#include "sim/formats/launch/translation.hpp"
+#include "sim/formats/logs/logs.hpp"
 #include "sim/library/load.hpp"
 
 namespace trainsim {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "sim/input/yaml/tree.hpp"
+#include "sim/formats/yaml/tree.hpp"
 #include "sim/study/calibrate/calibrate.hpp"
 
 namespace trainsim {

@@ -1,8 +1,8 @@
 #include <trainsim/trainsim.hpp>
 
-#include "sim/input/files.hpp"
+#include "sim/formats/files/reading.hpp"
 #include "sim/library/load.hpp"
-#include "sim/output/json/json.hpp"
+#include "sim/report/json/json.hpp"
 
 namespace trainsim {
 

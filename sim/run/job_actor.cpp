@@ -13,7 +13,7 @@ namespace {
 constexpr std::int64_t events_between_checks = 1 << 14;
 constexpr std::size_t most_progress_points = 6000;
 
-SavedCopies no_copies(const FaultPlan& faults, const PhasePlan& phase) {
+SavedCopies no_copies(const FaultSetup& faults, const PhaseSetup& phase) {
   return {faults.fleet, phase.saves,
           std::ranges::any_of(faults.causes, [](const Cause& cause) { return cause.rollback.has_value(); })};
 }
@@ -38,26 +38,26 @@ const char* cure_for(RunPart part) {
 
 }  // namespace
 
-JobActor::JobActor(const FaultPlan& faults, const JobPlan& typical, const Operator& runner,
-                   IncidentFeed& feed, std::uint64_t replica)
+JobActor::JobActor(const FaultSetup& faults, const JobSetup& typical, const Operator& runner,
+                   IncidentFeed& feed, std::uint64_t trial)
     : faults_(faults),
-      plan_(operated_by(typical, runner)),
-      keeps_progress_(replica == 0),
-      luck_(mix(mix(faults.seed, "recovery"), replica)),
+      setup_(operated_by(typical, runner)),
+      keeps_progress_(trial == 0),
+      luck_(mix(mix(faults.seed, "recovery"), trial)),
       mtbf_(mtbf_of(faults.causes, [](const Cause& cause) { return !cause.effect->passes(); })),
       feed_(feed),
       now_(feed.start),
-      phase_(plan_.phases.data()),
-      units_running_(plan_.units),
+      phase_(setup_.phases.data()),
+      units_running_(setup_.units),
       pace_(faults.failures->midday_slowdown),
       copies_(no_copies(faults, *phase_)),
       allocated_(now_),
-      upkeep_ends_(plan_.recovery.upkeep > Seconds() ? week * RandomStream(luck_).uniform() : forever) {
+      upkeep_ends_(setup_.recovery.upkeep > Seconds() ? week * RandomStream(luck_).uniform() : forever) {
   outcome_.by_cause.resize(faults.causes.size());
 }
 
 void JobActor::live() {
-  for (const PhasePlan& phase : plan_.phases) {
+  for (const PhaseSetup& phase : setup_.phases) {
     if (!was_cut_short_) run_phase(phase);
   }
   finished_ = true;
@@ -66,10 +66,10 @@ void JobActor::live() {
 }
 
 /// A later phase starts from a copy of its own.
-void JobActor::run_phase(const PhasePlan& phase) {
+void JobActor::run_phase(const PhaseSetup& phase) {
   if (std::exchange(phase_, &phase) != &phase) {
     copies_ = no_copies(faults_, phase);
-    copies_.store(Store::shared, 0, 0);
+    copies_.keep(Store::shared, 0, 0);
   }
   evaluated_up_to_ = 0;
   phase_start_ = now_;
@@ -113,7 +113,7 @@ Incident JobActor::take_incident() {
   if (cause.effect->stalls) {
     pace_.pause_until(now_ + incident.lasts, RunPart::stalled);
   } else if (incident.lasts > Seconds()) {
-    pace_.slow_until(now_ + incident.lasts, plan_.speed_during[incident.cause]);
+    pace_.slow_until(now_ + incident.lasts, setup_.speed_during[incident.cause]);
   }
   return incident;
 }
@@ -153,10 +153,10 @@ bool JobActor::stops_job(const Incident& incident) const {
 }
 
 int JobActor::units_available() const {
-  if (nodes_missing_ == 0) return plan_.units;
+  if (nodes_missing_ == 0) return setup_.units;
   if (recovery().policy == ShortagePolicy::wait) return 0;
-  const int left = plan_.units - static_cast<int>(std::ceil(nodes_missing_ / plan_.nodes_per_unit - 1e-9));
-  return left < plan_.fewest_units ? 0 : left;
+  const int left = setup_.units - static_cast<int>(std::ceil(nodes_missing_ / setup_.nodes_per_unit - 1e-9));
+  return left < setup_.fewest_units ? 0 : left;
 }
 
 /// Its luck goes with the moment of the incident, so that every design meets the same.

@@ -8,17 +8,17 @@
 
 namespace trainsim {
 
-/// The life of a training job in one replica. It keeps its own time, and waits only where its feed must.
+/// The life of a training job in one trial. It keeps its own time, and waits only where its feed must.
 class JobActor {
  public:
-  JobActor(const FaultPlan& faults, const JobPlan& typical, const Operator& runner, IncidentFeed& feed,
-           std::uint64_t replica);
+  JobActor(const FaultSetup& faults, const JobSetup& typical, const Operator& runner, IncidentFeed& feed,
+           std::uint64_t trial);
 
   void live();
   bool finished() const { return finished_; }
   /// Whether the feed ended before the job did.
   bool was_cut_short() const { return was_cut_short_; }
-  Replica& outcome() { return outcome_; }
+  Trial& outcome() { return outcome_; }
   /// This is in none of the outcome's parts.
   const PerEnum<Drag, Seconds>& dragged() const { return dragged_; }
 
@@ -38,8 +38,8 @@ class JobActor {
 
   // job_actor.cpp
   const Cause& cause_of(const Incident& incident) const { return faults_.causes[incident.cause]; }
-  const Recovery& recovery() const { return plan_.recovery; }
-  void run_phase(const PhasePlan& phase);
+  const Recovery& recovery() const { return setup_.recovery; }
+  void run_phase(const PhaseSetup& phase);
   Incident take_incident();
   void count_event();
   void check_hope() const;
@@ -65,8 +65,8 @@ class JobActor {
 
   // restarting.cpp
   void suffer(const Incident& incident);
-  std::optional<Store> tier_to_save_to(const Interruption& interruption) const;
-  void save_before_stopping(Store tier, const std::optional<Incident>& reason);
+  std::optional<Store> store_to_save_to(const Interruption& interruption) const;
+  void save_before_stopping(Store store, const std::optional<Incident>& reason);
   void await_detection(const Incident& first);
   void stop(const Interruption& interruption);
   void roll_back_to(double step);
@@ -75,8 +75,8 @@ class JobActor {
   std::optional<Incident> await_restart(Seconds load);
   void recover();
 
-  const FaultPlan& faults_;
-  JobPlan plan_;
+  const FaultSetup& faults_;
+  JobSetup setup_;
   bool keeps_progress_;
   std::uint64_t luck_;
   Seconds mtbf_;
@@ -85,7 +85,7 @@ class JobActor {
   std::int64_t events_ = 0;
 
   Seconds now_;
-  const PhasePlan* phase_;
+  const PhaseSetup* phase_;
   Seconds phase_start_;
   Seconds phase_end_;            ///< Of its window, or of the feed.
   bool is_out_of_time_ = false;  ///< For this phase.
@@ -109,7 +109,7 @@ class JobActor {
   Seconds allocated_;  ///< When the time limit started to count.
   bool is_past_time_limit_ = false;
   Seconds upkeep_ends_;
-  Replica outcome_;
+  Trial outcome_;
   PerEnum<Drag, Seconds> dragged_;
 };
 

@@ -4,13 +4,13 @@
 
 namespace trainsim {
 
-RepairPool::RepairPool(const FaultPlan& plan, const LemonRates& lemons, std::uint64_t luck)
-    : plan_(plan),
+RepairPool::RepairPool(const FaultSetup& setup, const LemonRates& lemons, std::uint64_t luck)
+    : setup_(setup),
       lemons_(lemons),
       luck_(mix(luck, "lemons away")),
-      real_(plan.spares, plan.fleet),
-      wanted_(plan.spares, plan.fleet),
-      emptied_(plan.fleet.nodes()) {}
+      real_(setup.spares, setup.fleet),
+      wanted_(setup.spares, setup.fleet),
+      emptied_(setup.fleet.nodes()) {}
 
 void RepairPool::change_down(const Due& repair, int change) {
   const int node = repair.node;
@@ -18,7 +18,7 @@ void RepairPool::change_down(const Due& repair, int change) {
   most_ = {std::max(most_.nodes_down, wanted_.nodes_down()), std::max(most_.berths, wanted_.berths())};
   if (!repair.is_real) return;
   real_.change(node, change);
-  const int lacking = std::max(0, real_.berths() - plan_.spares.berths);
+  const int lacking = std::max(0, real_.berths() - setup_.spares.berths);
   if (lacking > std::ssize(empty_places_)) {
     empty_places_.push_back(node);
     ++emptied_[node];
@@ -31,12 +31,12 @@ void RepairPool::change_down(const Due& repair, int change) {
 
 Seconds& RepairPool::return_of_lemon(int node) {
   const auto [entry, is_new] = lemon_back_.try_emplace(node);
-  if (is_new) entry->second = lemons_.first_return(plan_.recovery.repair, mix(luck_, node));
+  if (is_new) entry->second = lemons_.first_return(setup_.recovery.repair, mix(luck_, node));
   return entry->second;
 }
 
 Incident RepairPool::as_it_stands(Incident incident) const {
-  incident.nodes_missing = static_cast<int>(empty_places_.size()) * plan_.spares.group;
+  incident.nodes_missing = static_cast<int>(empty_places_.size()) * setup_.spares.group;
   incident.spares_wanted = most_;
   return incident;
 }
@@ -44,10 +44,10 @@ Incident RepairPool::as_it_stands(Incident incident) const {
 /// Returns whether any node was there to take.
 bool RepairPool::take_out(const Fault& fault, Seconds back) {
   // A replay names real machines, and one that fails again while down is still only one.
-  const bool is_named = fault.recorded_repair && plan_.failures->trace->mode == TraceMode::replay;
+  const bool is_named = fault.recorded_repair && setup_.failures->incident_list->mode == ListMode::replay;
   bool took_any = false;
-  const Cause& cause = plan_.causes[fault.cause];
-  plan_.fleet.for_each_node(cause.per, fault.unit, [&](int node) {
+  const Cause& cause = setup_.causes[fault.cause];
+  setup_.fleet.for_each_node(cause.per, fault.unit, [&](int node) {
     const Due repair{back, node, is_named, is_named || emptied_[node] == 0, cause.keeps_spares};
     if (!is_named || ++open_records_[node] == 1) change_down(repair, 1);
     repairs_.push(repair);
@@ -59,8 +59,8 @@ bool RepairPool::take_out(const Fault& fault, Seconds back) {
 }
 
 void RepairPool::befall(const Fault& fault, Incident::Kind kind, std::vector<Incident>& incidents) {
-  const Cause& cause = plan_.causes[fault.cause];
-  const Recovery& recovery = plan_.recovery;
+  const Cause& cause = setup_.causes[fault.cause];
+  const Recovery& recovery = setup_.recovery;
   const auto repair = [&] {
     return fault.recorded_repair ? *fault.recorded_repair
                                  : recovery.repair_of(cause).at(fault.repair_quantile);

@@ -6,7 +6,7 @@
 #include <unordered_map>
 
 #include "models/reliability/fault_stream.hpp"
-#include "sim/run/run_plan.hpp"
+#include "sim/run/run_setup.hpp"
 
 namespace trainsim {
 
@@ -27,7 +27,7 @@ struct Incident {
 /// Takes failed nodes in, repairs them in parallel, and fills their places with spares while there are any.
 class RepairPool {
  public:
-  RepairPool(const FaultPlan& plan, const LemonRates& lemons, std::uint64_t luck);
+  RepairPool(const FaultSetup& setup, const LemonRates& lemons, std::uint64_t luck);
 
   /// The incidents up to the last of `faults`; at least one.
   std::vector<Incident> handle(std::span<const Fault> faults);
@@ -60,7 +60,7 @@ class RepairPool {
   Seconds& return_of_lemon(int node);
   Incident as_it_stands(Incident incident) const;
 
-  const FaultPlan& plan_;
+  const FaultSetup& setup_;
   const LemonRates& lemons_;
   std::uint64_t luck_;
   Shortfall real_;

@@ -10,33 +10,33 @@ void JobActor::suffer(const Incident& incident) {
   owed_.cover(restart_after(&incident, incident.takes_nodes));
 }
 
-/// Shared storage if there is time, and otherwise a nearer tier that outlives the stop. Empty if none will
+/// Shared storage if there is time, and otherwise a nearer store that outlives the stop. Empty if none will
 /// do.
-std::optional<Store> JobActor::tier_to_save_to(const Interruption& interruption) const {
+std::optional<Store> JobActor::store_to_save_to(const Interruption& interruption) const {
   if (interruption.notice >= phase_->saves[Store::shared].durable_after) return Store::shared;
   const Incident& incident = *interruption.incident;
-  for (const Store tier : {Store::local, Store::memory}) {
-    const SaveCycle& save = phase_->saves[tier];
+  for (const Store store : {Store::local, Store::memory}) {
+    const SaveCycle& save = phase_->saves[store];
     if (std::isfinite(save.every_steps) && interruption.notice >= save.durable_after &&
-        copy_survives(tier, save.copies, cause_of(incident), incident.takes_nodes, faults_.fleet,
+        copy_survives(store, save.copies, cause_of(incident), incident.takes_nodes, faults_.fleet,
                       incident.unit))
-      return tier;
+      return store;
   }
   return std::nullopt;
 }
 
 /// The nodes that gave notice leave once the save is durable, or once a fault gets in its way.
-void JobActor::save_before_stopping(Store tier, const std::optional<Incident>& reason) {
+void JobActor::save_before_stopping(Store store, const std::optional<Incident>& reason) {
   std::vector<Incident> leaving;
   if (reason) leaving.push_back(*reason);
-  const Seconds durable = now_ + phase_->saves[tier].durable_after;
+  const Seconds durable = now_ + phase_->saves[store].durable_after;
   std::optional<Incident> incident;
   while ((incident = pass_time(RunPart::checkpoint, durable))) {
     if (!stops_job(*incident)) continue;
     if (notice_of(*incident) < durable - now_) break;
     leaving.push_back(*incident);
   }
-  if (!incident) copies_.store(tier, steps_, steps_);
+  if (!incident) copies_.keep(store, steps_, steps_);
   for (const Incident& each : leaving) suffer(each);
   if (incident) await_detection(*incident);
 }
@@ -68,8 +68,8 @@ void JobActor::await_detection(const Incident& first) {
 void JobActor::stop(const Interruption& interruption) {
   is_down_ = true;
   mark(interruption.incident ? interruption.incident->cause : absent);
-  if (const auto tier = tier_to_save_to(interruption))
-    return save_before_stopping(*tier, interruption.incident);
+  if (const auto store = store_to_save_to(interruption))
+    return save_before_stopping(*store, interruption.incident);
   await_detection(*interruption.incident);
 }
 
@@ -132,15 +132,15 @@ void JobActor::recover() {
     }
     const bool waits = units_available() == 0;
     if (!waits) start_restart();
-    const std::optional<Incident> incident =
-        waits ? pass_time(RunPart::waiting_for_nodes, forever) : await_restart(phase_->saves[copy.tier].load);
+    const std::optional<Incident> incident = waits ? pass_time(RunPart::waiting_for_nodes, forever)
+                                                   : await_restart(phase_->saves[copy.store].load);
     if (incident) {
       if (stops_job(*incident)) suffer(*incident);
     } else if (!is_out_of_time_) {
       units_running_ = units_available();
       restarting_.rejoin_by(forever);
       pace_.end_pauses();
-      ++(copy.exists ? outcome_.restores[copy.tier] : outcome_.restores_from_nothing);
+      ++(copy.exists ? outcome_.restores[copy.store] : outcome_.restores_from_nothing);
       is_down_ = false;
       return copies_.restored();
     }

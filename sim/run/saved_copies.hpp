@@ -6,26 +6,26 @@
 
 namespace trainsim {
 
-/// The newest durable copy on each tier, and what has happened to the nodes that hold it. Shared storage also
-/// keeps every older one.
+/// The newest durable copy on each store, and what has happened to the nodes that hold it. Shared storage
+/// also keeps every older one.
 class SavedCopies {
  public:
   SavedCopies(const Fleet& fleet, const PerEnum<Store, SaveCycle>& saves, bool keeps_history)
       : fleet_(&fleet), saves_(&saves), keeps_history_(keeps_history) {}
 
-  /// Copies at the tier's interval, from the `first` step to the `last`.
-  void store(Store tier, double first, double last);
-  /// How many steps each tier is behind.
+  /// Copies at the store's interval, from the `first` step to the `last`.
+  void keep(Store store, double first, double last);
+  /// How many steps each store is behind.
   PerEnum<Store, double> behind(double step) const;
 
   void suffer(const Cause& cause, const Incident& incident);
-  /// The nearby tiers keep one copy, so a corruption that is found late has spoilt it.
+  /// The nearby stores keep one copy, so a corruption that is found late has spoilt it.
   void spoil_nearby();
   /// Needs the history.
   void discard_after(double step);
 
   struct Copy {
-    Store tier;
+    Store store;
     bool exists;  ///< If nothing survived, the run starts over.
     double step = 0;
   };
@@ -34,7 +34,7 @@ class SavedCopies {
   void restored() { lost_nodes_.clear(); }
 
  private:
-  void drop(Store tier) { saved_[tier] = false; }
+  void drop(Store store) { saved_[store] = false; }
 
   const Fleet* fleet_;
   const PerEnum<Store, SaveCycle>* saves_;

@@ -9,19 +9,19 @@ namespace trainsim {
 double JobActor::running_share() {
   if (recovery().policy == ShortagePolicy::heal) {
     restarting_.rejoin_by(now_);
-    return std::max(0.0, 1.0 * (units_running_ - restarting_.count()) / plan_.units);
+    return std::max(0.0, 1.0 * (units_running_ - restarting_.count()) / setup_.units);
   }
-  if (units_running_ == plan_.units) return 1;
-  const double kept = 1.0 * units_running_ / plan_.units;
+  if (units_running_ == setup_.units) return 1;
+  const double kept = 1.0 * units_running_ / setup_.units;
   const double step_ratio =
-      std::lerp(1.0, plan_.shrunk_step_ratio, std::min(1.0, (1 - kept) / (1 - plan_.shrunk_to)));
+      std::lerp(1.0, setup_.shrunk_step_ratio, std::min(1.0, (1 - kept) / (1 - setup_.shrunk_to)));
   return std::min(1.0, kept / step_ratio);
 }
 
 /// Nodes rejoin at the next restart, unless waiting for it would lose more than stopping now.
 bool JobActor::worth_growing() const {
   const SaveCycle& save = phase_->saves[Store::shared];
-  const double gain = 1.0 * (units_available() - units_running_) / plan_.units;
+  const double gain = 1.0 * (units_available() - units_running_) / setup_.units;
   return gain > 0 && mtbf_ * gain > save.durable_after + recovery().queue_wait.mean() +
                                         recovery().restart->mean() / recovery().restart_success + save.load;
 }
@@ -38,14 +38,14 @@ bool JobActor::heal(const Incident& incident) {
   const bool is_sudden = notice_of(incident) < phase_->step;
   const Seconds noticed = now_ + (is_sudden ? recovery().time_to_detect(cause) : Seconds());
   const Restart restart = restart_after(&incident, incident.takes_nodes);
-  const Seconds back = noticed + restart.response + restart.queue + restart.launch + plan_.load_from_peer;
+  const Seconds back = noticed + restart.response + restart.queue + restart.launch + setup_.load_from_peer;
   // Groups that find no spare stay out until there are nodes for them.
   int stranded = std::exchange(units_running_, units_available()) - units_available();
   bool was_training = stranded > 0;
   int last = absent;
   restarting_.rejoin_by(now_);
   faults_.fleet.for_each_node(cause.per, incident.unit, [&](int node) {
-    const int group = static_cast<int>(node / plan_.nodes_per_unit);
+    const int group = static_cast<int>(node / setup_.nodes_per_unit);
     if (std::exchange(last, group) != group && stranded-- <= 0)
       was_training = restarting_.leave(group, back) || was_training;
   });
@@ -67,7 +67,7 @@ std::optional<JobActor::Interruption> JobActor::react_to(const Incident& inciden
   if (recovery().policy == ShortagePolicy::heal) {
     for (; units_running_ < units_available(); ++units_running_) {
       const Restart restart = restart_after(nullptr, true);
-      restarting_.leave(absent, now_ + restart.queue + restart.launch + plan_.load_from_peer);
+      restarting_.leave(absent, now_ + restart.queue + restart.launch + setup_.load_from_peer);
     }
   } else if (worth_growing()) {
     owed_.cover(restart_after(nullptr, true));
@@ -96,9 +96,9 @@ JobActor::Interruption JobActor::stop_on_schedule() {
 
 /// Saves under way get `grace` more to become durable.
 void JobActor::keep_durable_copies(const Stretch& stretch, Seconds worked, Seconds grace) {
-  for (const Store tier : all_of<Store>()) {
-    const double step = stretch.newest_copy(tier, worked, worked + grace);
-    if (step > 0) copies_.store(tier, steps_ + stretch.first_save(tier), steps_ + step);
+  for (const Store store : all_of<Store>()) {
+    const double step = stretch.newest_copy(store, worked, worked + grace);
+    if (step > 0) copies_.keep(store, steps_ + stretch.first_save(store), steps_ + step);
   }
 }
 

@@ -6,7 +6,7 @@
 
 namespace trainsim {
 
-/// Of a figure over the replicas.
+/// Of a figure over the trials.
 template <class Value>
 struct Spread {
   Value mean{}, standard_error{}, p05{}, p50{}, p95{};
@@ -38,7 +38,7 @@ Spread<Value> spread_of(const std::vector<Item>& items, Figure figure) {
   return spread_of<Value>(std::move(values));
 }
 
-/// Of a share such as goodput. Its mean is the sum of the parts over the sum of the wholes, so a long replica
+/// Of a share such as goodput. Its mean is the sum of the parts over the sum of the wholes, so a long trial
 /// counts for as long as it took.
 template <class Item, class Part, class Whole>
 Spread<double> spread_of_share(const std::vector<Item>& items, Part part, Whole whole) {

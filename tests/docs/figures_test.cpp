@@ -1,4 +1,4 @@
-#include "sim/output/text/report.hpp"
+#include "sim/report/text/report.hpp"
 #include "tests/docs/pages.hpp"
 // Every result that the README and the guides quote.
 

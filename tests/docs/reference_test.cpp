@@ -51,7 +51,7 @@ TEST(Manual, HasEveryKeyOfAScenario) {
   expect_table(page, "checkpoint", {{"", checkpoint_keys(scenario.checkpoint)}});
   expect_table(page, "failures", {{"", failures_keys(scenario.failures)}});
   expect_table(page, "cause", {{"", cause_keys(cause)}, {"", effect_keys(cause)}});
-  expect_table(page, "trace", {{"", trace_keys(incidents)}});
+  expect_table(page, "trace", {{"", incident_list_keys(incidents)}});
   expect_table(page, "recovery",
                {{"", recovery_keys(scenario.recovery)}, {"spares.", spares_keys(scenario.recovery.spares)}});
   expect_table(page, "simulation", {{"", simulation_keys(scenario)}});

@@ -1,4 +1,4 @@
-#include "sim/input/cluster/history.hpp"
+#include "sim/formats/cluster/history.hpp"
 
 #include "tests/fuzz/target.hpp"
 

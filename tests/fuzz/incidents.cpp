@@ -1,4 +1,4 @@
-#include "sim/input/incidents/incidents.hpp"
+#include "sim/formats/incidents/incidents.hpp"
 
 #include "tests/fuzz/target.hpp"
 

@@ -1,5 +1,5 @@
-#include "sim/input/launch/readers.hpp"
-#include "sim/input/launch/translation.hpp"
+#include "sim/formats/launch/readers.hpp"
+#include "sim/formats/launch/translation.hpp"
 #include "tests/fuzz/target.hpp"
 
 void trainsim::parse_fuzzed(const std::string& text) {

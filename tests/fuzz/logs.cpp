@@ -1,6 +1,6 @@
-#include "sim/input/logs/logs.hpp"
+#include "sim/formats/logs/logs.hpp"
 
-#include "sim/input/launch/translation.hpp"
+#include "sim/formats/launch/translation.hpp"
 #include "tests/fuzz/target.hpp"
 
 void trainsim::parse_fuzzed(const std::string& text) {

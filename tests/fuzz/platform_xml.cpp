@@ -1,5 +1,5 @@
 #include "models/fabric/traffic.hpp"
-#include "sim/input/platform/xml.hpp"
+#include "sim/formats/platform/xml.hpp"
 #include "tests/fuzz/target.hpp"
 
 // Whatever is accepted must also be routable.

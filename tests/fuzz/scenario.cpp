@@ -1,6 +1,6 @@
-#include "sim/input/scenario/scenario.hpp"
+#include "sim/formats/scenario/scenario.hpp"
 
-#include "sim/input/scenario/readers.hpp"
+#include "sim/formats/scenario/readers.hpp"
 #include "tests/fuzz/target.hpp"
 
 // YAML, quantities, dates, blueprints and config.json.

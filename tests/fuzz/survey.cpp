@@ -1,4 +1,4 @@
-#include "sim/input/survey/survey.hpp"
+#include "sim/formats/survey/survey.hpp"
 
 #include "tests/fuzz/target.hpp"
 

@@ -74,13 +74,14 @@ TEST(FaultStream, ANewCauseLeavesTheOthersAlone) {
 }
 
 TEST(FaultStream, ScalesATraceToTheJob) {
-  const std::string trace = "failures={trace: tests/data/events.json, trace_nodes: 4}";
-  EXPECT_EQ(faults_until(year, {trace}).size(), 4);
-  EXPECT_EQ(faults_until(year, {trace, "platform.nodes=16"}).size(), 16);
+  const std::string incident_list = "failures={trace: tests/data/events.json, trace_nodes: 4}";
+  EXPECT_EQ(faults_until(year, {incident_list}).size(), 4);
+  EXPECT_EQ(faults_until(year, {incident_list, "platform.nodes=16"}).size(), 16);
   // Four faults in ten days on four nodes.
-  EXPECT_THAT(static_cast<double>(
-                  faults_until(5000 * day, {trace, "failures.mode=resample", "platform.nodes=8"}).size()),
-              within(0.05, 4000));
+  EXPECT_THAT(
+      static_cast<double>(
+          faults_until(5000 * day, {incident_list, "failures.mode=resample", "platform.nodes=8"}).size()),
+      within(0.05, 4000));
 }
 
 TEST(Stretch, AgreesWithPlayingEveryStep) {

@@ -48,8 +48,8 @@ Level level_of(const Example& example, const std::string& name) {
              : static_cast<Level>(static_cast<int>(Level::domain) + (levels.end() - found - 1));
 }
 
-FloorPlan floor_of(const Example& example) {
-  FloorPlan plan;
+FloorMap floor_of(const Example& example) {
+  FloorMap map;
   PerEnum<Level, std::map<std::string, int>> numbers;
   for (const Example& node : example["nodes"]) {
     PerEnum<Level, int> groups;
@@ -59,9 +59,9 @@ FloorPlan floor_of(const Example& example) {
       groups[level_of(example, name)] =
           known.try_emplace(path += node[name].get<std::string>(), known.size()).first->second;
     }
-    plan.add_node(node["gpus"], groups[Level::domain], groups[Level::leaf], groups[Level::pod]);
+    map.add_node(node["gpus"], groups[Level::domain], groups[Level::leaf], groups[Level::pod]);
   }
-  return plan;
+  return map;
 }
 
 Policy kai(std::string_view placement = "binpack") {
@@ -90,9 +90,9 @@ void run_on(Board& board, const Running& job) {
 
 void check_action(const Example& example) {
   const Queues queues = queues_of(example);
-  const FloorPlan plan = floor_of(example);
+  const FloorMap map = floor_of(example);
   std::vector<JobKind> kinds;
-  Board board{queues, kinds, Floor(plan)};
+  Board board{queues, kinds, Floor(map)};
   for (int job = 0; const Example& each : example["jobs"]) {
     kinds.push_back({{each["pods"], each["gpus_per_pod"], 0, level_of(example, each.value("required", "")),
                       level_of(example, each.value("preferred", ""))},
@@ -147,17 +147,17 @@ TEST(Kai, AgreesWithItsOwnExamples) {
   EXPECT_EQ(count, 131);
 }
 
-FloorPlan racks(int count, int nodes, int gpus) {
-  FloorPlan plan;
-  for (int node = 0; node < count * nodes; ++node) plan.add_node(gpus, node / nodes, node / nodes, 0);
-  return plan;
+FloorMap racks(int count, int nodes, int gpus) {
+  FloorMap map;
+  for (int node = 0; node < count * nodes; ++node) map.add_node(gpus, node / nodes, node / nodes, 0);
+  return map;
 }
 
 TEST(Blocks, ARackOf18HoldsOneSegmentOf16AndFourOf4) {
-  const FloorPlan plan = racks(1, 18, 4);
+  const FloorMap map = racks(1, 18, 4);
   const Seating seating{row_of(placers())("block")};
   for (const auto& [segment, room] : {std::pair{16, 1}, {9, 2}, {8, 2}, {4, 4}}) {
-    Floor floor(plan);
+    Floor floor(map);
     int seated = 0;
     while (!seating.seat(floor, {.parts = segment, .each = 4, .segment = segment}).empty()) ++seated;
     EXPECT_EQ(seated, room) << segment;
@@ -165,9 +165,9 @@ TEST(Blocks, ARackOf18HoldsOneSegmentOf16AndFourOf4) {
 }
 
 TEST(Blocks, AJobWaitsForOneRackUnlessItHasSegments) {
-  const FloorPlan plan = racks(2, 18, 4);
+  const FloorMap map = racks(2, 18, 4);
   const Seating seating{row_of(placers())("block")};
-  Floor floor(plan);
+  Floor floor(map);
   for (int job = 0; job < 2; ++job) seating.seat(floor, {.parts = 10, .each = 4});
   EXPECT_FALSE(seating.fits(floor, {.parts = 16, .each = 4}));
   EXPECT_TRUE(seating.fits(floor, {.parts = 16, .each = 4, .segment = 8}));
@@ -184,7 +184,7 @@ TEST(FairTree, RanksQueuesByUseOverWeight) {
 
 TEST(Backfill, StartsOnlyAJobThatEndsBeforeTheReservation) {
   const Queues queues(1);
-  const FloorPlan plan = racks(1, 2, 8);
+  const FloorMap map = racks(1, 2, 8);
   const std::vector<JobKind> kinds{{{1, 8}}, {{2, 8}}};
   const Policy policy{.name = "",
                       .order = Order::priority,
@@ -194,7 +194,7 @@ TEST(Backfill, StartsOnlyAJobThatEndsBeforeTheReservation) {
                       .seating = {},
                       .min_runtime = {},
                       .requeue_delay = {}};
-  Board board{queues, kinds, Floor(plan)};
+  Board board{queues, kinds, Floor(map)};
   run_on(board, {0, 0, {{0, 8}}, {}, hour});
   wait_in_line(board, 1, 1, hour);
   wait_in_line(board, 2, 0, 2 * hour);

@@ -3,8 +3,8 @@
 #include <map>
 #include <utility>
 
-#include "sim/input/files.hpp"
-#include "sim/input/sweep/fingerprint.hpp"
+#include "sim/formats/files/reading.hpp"
+#include "sim/formats/sweep/fingerprint.hpp"
 #include "tests/studies.hpp"
 
 namespace trainsim {

@@ -8,7 +8,7 @@
 #include <map>
 
 #include "models/hardware/kernels.hpp"
-#include "sim/input/scenario/readers.hpp"
+#include "sim/formats/scenario/readers.hpp"
 #include "sim/study/collective/collective.hpp"
 
 namespace trainsim {

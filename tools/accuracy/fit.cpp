@@ -3,9 +3,9 @@
 #include <ceres/ceres.h>
 
 #include "models/limits.hpp"
-#include "sim/input/files.hpp"
-#include "sim/input/yaml/reuse.hpp"
-#include "sim/output/files.hpp"
+#include "sim/formats/files/reading.hpp"
+#include "sim/formats/files/writing.hpp"
+#include "sim/formats/yaml/reuse.hpp"
 
 namespace trainsim {
 namespace {

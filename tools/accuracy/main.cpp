@@ -3,7 +3,7 @@
 #include <iostream>
 #include <map>
 
-#include "sim/output/files.hpp"
+#include "sim/formats/files/writing.hpp"
 #include "tools/accuracy/study.hpp"
 
 // Run through tools/accuracy.sh, which rebuilds between the steps that change the built-in files.

@@ -29,12 +29,12 @@ std::size_t best_refit(const std::function<double(std::size_t)>& error_of) {
 
 std::vector<Spread<double>> goodput_by_refit(PreparedRun& run) {
   std::vector<Spread<double>> goodputs;
-  const Seconds built_in = run.plan.recovery.fix->median;
+  const Seconds built_in = run.setup.recovery.fix->median;
   for (const double refit : refits) {
-    run.plan.recovery.fix->median = built_in * refit;
-    run.faults.operators = draw_operators(run.faults, run.plan, run.scenario.replicas);
+    run.setup.recovery.fix->median = built_in * refit;
+    run.faults.operators = draw_operators(run.faults, run.setup, run.scenario.trials);
     goodputs.push_back(
-        goodput_of(simulate_patiently(run, run.plan, run.scenario.replicas, engine::available_cores())));
+        goodput_of(simulate_patiently(run, run.setup, run.scenario.trials, engine::available_cores())));
   }
   return goodputs;
 }
@@ -81,7 +81,7 @@ std::vector<RealSave> real_saves() {
   std::vector<RealSave> saves;
   for (const Json& record : read_data("save_times.jsonl")) {
     const PreparedRun run(load_scenario(tree_of(record["scenario"])).scenario, {engine::available_cores()});
-    const SaveCycle& save = run.main_plan().saves[Store::shared];
+    const SaveCycle& save = run.main_setup().saves[Store::shared];
     const int gpus = run.faults.fleet.gpus;
     const std::map<std::string, Seconds> stated{
         {"stall_s", save.stall}, {"save_s", save.durable_after}, {"load_s", save.load}};

@@ -5,8 +5,8 @@
 #include <span>
 
 #include "sim/engine/worker.hpp"
-#include "sim/input/files.hpp"
-#include "sim/output/json/json.hpp"
+#include "sim/formats/files/reading.hpp"
+#include "sim/report/json/json.hpp"
 #include "tools/accuracy/study.hpp"
 
 namespace trainsim {

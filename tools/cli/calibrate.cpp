@@ -1,7 +1,7 @@
-#include "sim/input/logs/logs.hpp"
+#include "sim/formats/logs/logs.hpp"
+#include "sim/formats/scenario/writer.hpp"
 #include "sim/library/logged_runs.hpp"
-#include "sim/output/text/report.hpp"
-#include "sim/output/yaml/scenarios.hpp"
+#include "sim/report/text/report.hpp"
 #include "tools/cli/command.hpp"
 
 namespace trainsim {

@@ -1,6 +1,6 @@
 #include "models/limits.hpp"
-#include "sim/output/files.hpp"
-#include "sim/output/text/report.hpp"
+#include "sim/formats/files/writing.hpp"
+#include "sim/report/text/report.hpp"
 #include "tools/cli/command.hpp"
 
 namespace trainsim {
@@ -8,8 +8,7 @@ namespace trainsim {
 static Action declare_cluster(Flags& flags) {
   const auto input = flags.input("FILE", "A cluster's YAML file");
   const auto& vary = flags.vary();
-  const auto& attempts =
-      flags.output("--attempts", "FILE.csv", "Also write each attempt of the first replica");
+  const auto& attempts = flags.output("--attempts", "FILE.csv", "Also write each attempt of the first trial");
   flags.study();
   return [&, input](StudyOptions options) {
     const Tree tree = input.scenario();

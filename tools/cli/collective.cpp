@@ -1,5 +1,5 @@
 #include "models/limits.hpp"
-#include "sim/input/logs/logs.hpp"
+#include "sim/formats/logs/logs.hpp"
 #include "tools/cli/command.hpp"
 
 namespace trainsim {

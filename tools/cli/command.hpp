@@ -3,10 +3,10 @@
 #include <any>
 #include <deque>
 
+#include "sim/formats/files/writing.hpp"
 #include "sim/keys/parsers.hpp"
 #include "sim/library/load.hpp"
-#include "sim/output/files.hpp"
-#include "sim/output/result.hpp"
+#include "sim/report/result.hpp"
 namespace CLI {
 class App;
 }

@@ -1,5 +1,5 @@
 #include "models/limits.hpp"
-#include "sim/input/scenario/tenant.hpp"
+#include "sim/formats/scenario/tenant.hpp"
 #include "tools/cli/command.hpp"
 
 namespace trainsim {

@@ -1,6 +1,6 @@
 #include <CLI/CLI.hpp>
 
-#include "sim/output/json/schema.hpp"
+#include "sim/report/json/schema.hpp"
 #include "tools/cli/command.hpp"
 
 namespace trainsim {

@@ -1,6 +1,6 @@
+#include "sim/formats/chakra/writer.hpp"
+#include "sim/formats/launch/writer.hpp"
 #include "sim/keys/plan.hpp"
-#include "sim/output/chakra/chakra.hpp"
-#include "sim/output/launch/launch.hpp"
 #include "sim/step/recording.hpp"
 #include "sim/study/layout/finalists.hpp"
 #include "sim/study/layout/fitting.hpp"
@@ -46,7 +46,7 @@ static Action declare_export(Flags& flags) {
       result.warn(Concern::does_not_fit, "parallelism", "the layout does not fit in memory. {}",
                   suggest_what_fits(scenario));
     if (!framework) {
-      result.files = write_chakra(RecordedStep(scenario), *output);
+      result.files = write_chakra(record_step(scenario), *output);
       return result;
     }
     const LaunchFile file = as_launch_file(loaded, *framework);

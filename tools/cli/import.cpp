@@ -1,10 +1,10 @@
 #include <re2/re2.h>
 
 #include "models/limits.hpp"
-#include "sim/input/files.hpp"
-#include "sim/input/launch/translation.hpp"
-#include "sim/output/xml/platform_xml.hpp"
-#include "sim/output/yaml/scenarios.hpp"
+#include "sim/formats/files/reading.hpp"
+#include "sim/formats/launch/translation.hpp"
+#include "sim/formats/platform/xml_writer.hpp"
+#include "sim/formats/scenario/writer.hpp"
 #include "tools/cli/command.hpp"
 
 namespace trainsim {

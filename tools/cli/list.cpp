@@ -1,4 +1,4 @@
-#include "sim/input/yaml/reuse.hpp"
+#include "sim/formats/yaml/reuse.hpp"
 #include "tools/cli/command.hpp"
 
 namespace trainsim {

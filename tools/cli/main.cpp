@@ -5,10 +5,10 @@
 #include <CLI/CLI.hpp>
 #include <iostream>
 
-#include "sim/input/files.hpp"
-#include "sim/output/json/json.hpp"
-#include "sim/output/page/page.hpp"
-#include "sim/output/text/report.hpp"
+#include "sim/formats/files/reading.hpp"
+#include "sim/report/json/json.hpp"
+#include "sim/report/page/page.hpp"
+#include "sim/report/text/report.hpp"
 #include "tools/cli/command.hpp"
 
 namespace trainsim {

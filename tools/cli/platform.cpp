@@ -1,4 +1,4 @@
-#include "sim/output/xml/platform_xml.hpp"
+#include "sim/formats/platform/xml_writer.hpp"
 #include "tools/cli/command.hpp"
 
 namespace trainsim {

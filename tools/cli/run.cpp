@@ -1,4 +1,4 @@
-#include "sim/output/trace/trace.hpp"
+#include "sim/report/timeline/timeline.hpp"
 #include "tools/cli/command.hpp"
 
 namespace trainsim {
@@ -6,16 +6,16 @@ namespace trainsim {
 static Action declare_run(Flags& flags) {
   const auto input = flags.input();
   flags.study();
-  const auto& trace = flags.output("--trace", "FILE.json", "Write one step for Perfetto");
+  const auto& timeline = flags.output("--trace", "FILE.json", "Write one step for Perfetto");
   const auto& power =
       flags.output("--power", "FILE.csv", "Write the power through steps, a checkpoint and a crash");
   return [&, input](StudyOptions options) {
     const LoadedScenario loaded = load_scenario(input.scenario());
-    if (trace && !loaded.scenario.has_model)
+    if (timeline && !loaded.scenario.has_model)
       throw InputError("--trace: without a model there is no step to trace. Add a model to the scenario.");
-    options.keep_timeline = options.keep_timeline || trace;
+    options.keep_timeline = options.keep_timeline || timeline;
     RunOutcome outcome = run_study(loaded, options);
-    if (trace) write_output(*trace, as_chrome_trace(outcome));
+    if (timeline) write_output(*timeline, as_timeline(outcome));
     if (power) write_output(*power, as_power_csv(outcome));
     return outcome;
   };

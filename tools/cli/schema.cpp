@@ -1,4 +1,4 @@
-#include "sim/output/json/schema.hpp"
+#include "sim/report/json/schema.hpp"
 
 #include "tools/cli/command.hpp"
 

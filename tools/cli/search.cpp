@@ -1,5 +1,5 @@
+#include "sim/formats/scenario/writer.hpp"
 #include "sim/keys/plan.hpp"
-#include "sim/output/yaml/scenarios.hpp"
 #include "tools/cli/command.hpp"
 
 namespace trainsim {

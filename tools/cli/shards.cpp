@@ -6,7 +6,7 @@
 #include <cstdio>
 
 #include "models/limits.hpp"
-#include "sim/output/files.hpp"
+#include "sim/formats/files/writing.hpp"
 #include "sim/text/text.hpp"
 
 namespace trainsim {

@@ -1,4 +1,4 @@
-#include "sim/output/yaml/scenarios.hpp"
+#include "sim/formats/scenario/writer.hpp"
 #include "tools/cli/command.hpp"
 
 namespace trainsim {

@@ -1,6 +1,6 @@
 #include "models/limits.hpp"
-#include "sim/input/scenario/readers.hpp"
-#include "sim/output/yaml/scenarios.hpp"
+#include "sim/formats/scenario/readers.hpp"
+#include "sim/formats/scenario/writer.hpp"
 #include "tools/cli/command.hpp"
 
 namespace trainsim {

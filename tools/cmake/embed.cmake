@@ -1,5 +1,5 @@
 # Compiles text files into `target`, so that the program needs no data directory. They are returned by
-# trainsim::<function>(), declared in sim/input/embedded.hpp, under "<folder>/<file>", or under their
+# trainsim::<function>(), declared in sim/formats/embedded.hpp, under "<folder>/<file>", or under their
 # whole paths from the folder ROOT.
 function(embed_files target function)
   cmake_parse_arguments(embed "" ROOT "" ${ARGN})
@@ -12,7 +12,7 @@ function(embed_files target function)
     DEPENDS ${embed_UNPARSED_ARGUMENTS} ${CMAKE_CURRENT_FUNCTION_LIST_FILE}
     VERBATIM)
   target_sources(${target} PRIVATE ${source})
-  set_source_files_properties(${source} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON
+  set_source_files_properties(${source} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON SKIP_PRECOMPILE_HEADERS ON
                               COMPILE_OPTIONS -Wno-overlength-strings)
 endfunction()
 
@@ -26,7 +26,7 @@ if(CMAKE_SCRIPT_MODE_FILE)
     endif()
     string(APPEND rows "{\"${name}\", R\"embedded(${text})embedded\"},\n")
   endforeach()
-  file(WRITE ${output} "#include \"sim/input/embedded.hpp\"\n"
+  file(WRITE ${output} "#include \"sim/formats/embedded.hpp\"\n"
        "std::span<const trainsim::EmbeddedFile> trainsim::${function}() {\n"
        "static const EmbeddedFile files[] = {\n${rows}};\nreturn files;\n}\n")
 endif()

@@ -1,11 +1,11 @@
 # Warnings and sanitizers, for every target of the project's own.
 function(use_project_options target)
   target_compile_options(${target} PRIVATE -Wall -Wextra -Wpedantic -Wshadow -Wnon-virtual-dtor
-                         -ffp-contract=off -fno-semantic-interposition $<$<BOOL:${TRAINSIM_WERROR}>:-Werror>
+                         -fPIC -pthread -ffp-contract=off -fno-semantic-interposition $<$<BOOL:${TRAINSIM_WERROR}>:-Werror>
                          # GCC 12 reports overlaps in std::string's operator+ that cannot happen (its bug 105329).
-                         $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict>)
+                         "$<$<CXX_COMPILER_ID:GNU>:-Wno-restrict;-Wno-stringop-overflow;-Wno-stringop-overread>")
   target_compile_definitions(${target} PRIVATE TRAINSIM_VERSION="${PROJECT_VERSION}")
-  set_target_properties(${target} PROPERTIES UNITY_BUILD ${TRAINSIM_UNITY} UNITY_BUILD_BATCH_SIZE 12)
+  set_target_properties(${target} PROPERTIES UNITY_BUILD ${TRAINSIM_UNITY} UNITY_BUILD_BATCH_SIZE 32)
   if(TRAINSIM_SANITIZE)
     target_compile_definitions(${target} PRIVATE _GLIBCXX_ASSERTIONS)
     target_compile_options(${target} PRIVATE -fsanitize=address,undefined,float-cast-overflow
@@ -30,7 +30,12 @@ function(build_from target)
     file(MAKE_DIRECTORY ${view}/${parent})
     file(CREATE_LINK ${PROJECT_SOURCE_DIR}/${path} ${view}/${path} SYMBOLIC)
   endforeach()
-  use_project_options(${target})
+    use_project_options(${target})
+  if(target STREQUAL trainsim_basics)
+    target_precompile_headers(${target} PRIVATE ${PROJECT_SOURCE_DIR}/tools/cmake/common.hpp)
+  else()
+    target_precompile_headers(${target} REUSE_FROM trainsim_basics)
+  endif()
   target_include_directories(${target} PUBLIC ${view})
   target_link_libraries(${target} PUBLIC ${layer_USES} PRIVATE ${layer_PRIVATELY})
 endfunction()

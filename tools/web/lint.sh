@@ -12,4 +12,4 @@ export NODE_PATH=/usr/share/nodejs
 eslint=(eslint --no-eslintrc --config tools/web/eslintrc.json --format unix)
 "${eslint[@]}" --parser-options sourceType:module --global drawCharts \
   --rule 'max-len: [error, 120]' tools/web/page
-"${eslint[@]}" sim/output/page/charts.js
+"${eslint[@]}" sim/report/page/charts.js

@@ -7,7 +7,7 @@ namespace trainsim::scheduling {
 
 std::vector<int> choose_fullest(const NodeChoice& choice) {
   const Floor& floor = choice.floor;
-  const int most = floor.plan().gpus_per_node;
+  const int most = floor.map().gpus_per_node;
   std::vector<int> chosen;
   for (int free = choice.each, next = most + 1; free <= most; free = std::exchange(next, most + 1)) {
     for (const int node : choice.among) {
@@ -31,7 +31,7 @@ std::vector<int> choose_emptiest(const NodeChoice& choice) {
   std::vector<Room> rooms;
   for (const int node : choice.among) {
     if (choice.floor.free(node) >= choice.each)
-      rooms.push_back({node, choice.floor.free(node), choice.floor.plan().gpus[node]});
+      rooms.push_back({node, choice.floor.free(node), choice.floor.map().gpus[node]});
   }
   std::priority_queue<Room> emptiest({}, std::move(rooms));
   std::vector<int> chosen;

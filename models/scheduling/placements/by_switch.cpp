@@ -16,8 +16,8 @@ int best_fit(const std::vector<int>& usable, int wanted) {
 class NestedGroups {
  public:
   NestedGroups(const NodeChoice& choice, Level small)
-      : choice_(choice), small_(small), usable_(choice.floor.plan().nodes_in[small].size()) {
-    const std::vector<int>& group_of = choice.floor.plan().group_of[small];
+      : choice_(choice), small_(small), usable_(choice.floor.map().nodes_in[small].size()) {
+    const std::vector<int>& group_of = choice.floor.map().group_of[small];
     for (const int node : choice.among) usable_[group_of[node]] += has_room(node) ? 1 : 0;
   }
 
@@ -47,7 +47,7 @@ class NestedGroups {
   bool has_room(int node) const { return choice_.floor.free(node) >= choice_.each; }
   int wanted() const { return choice_.parts - static_cast<int>(chosen_.size()); }
   void take(int group) {
-    for (const int node : choice_.floor.plan().nodes_in[small_][group]) {
+    for (const int node : choice_.floor.map().nodes_in[small_][group]) {
       if (wanted() == 0) return;
       if (has_room(node) && std::ranges::binary_search(choice_.among, node)) chosen_.push_back(node);
     }
@@ -62,17 +62,17 @@ class NestedGroups {
 }  // namespace
 
 std::vector<int> choose_leaves(const NodeChoice& choice) {
-  const FloorPlan& plan = choice.floor.plan();
+  const FloorMap& map = choice.floor.map();
   const auto pod_of = [&](int leaf) {
-    return plan.group_of[Level::pod][plan.nodes_in[Level::leaf][leaf].front()];
+    return map.group_of[Level::pod][map.nodes_in[Level::leaf][leaf].front()];
   };
-  return NestedGroups(choice, Level::leaf).choose(pod_of, plan.nodes());
+  return NestedGroups(choice, Level::leaf).choose(pod_of, map.nodes());
 }
 
 std::vector<int> choose_blocks(const NodeChoice& choice) {
-  const FloorPlan& plan = choice.floor.plan();
-  const Level base = plan.has_racks() ? Level::domain : Level::leaf;
-  const int base_nodes = plan.largest(base);
+  const FloorMap& map = choice.floor.map();
+  const Level base = map.has_racks() ? Level::domain : Level::leaf;
+  const int base_nodes = map.largest(base);
   int joined = 1;
   while (joined * base_nodes < choice.parts && joined < choice.largest_block) joined *= 2;
   return NestedGroups(choice, base)

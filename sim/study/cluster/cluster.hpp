@@ -8,7 +8,7 @@
 
 namespace trainsim {
 
-/// Of the first replica's jobs, to their first start.
+/// Of the first trial's jobs, to their first start.
 struct WaitsBySize {
   double fewest_gpus = 0, most_gpus = 0;
   int jobs = 0;
@@ -16,7 +16,7 @@ struct WaitsBySize {
   std::optional<Spread<Seconds>> recorded;
 };
 
-/// Tallies are means over the replicas.
+/// Tallies are means over the trials.
 struct EntryFigures : JobTally {
   int never_placed = 0;
   std::optional<Seconds> packed_step{};
@@ -37,7 +37,7 @@ struct EntryFigures : JobTally {
 struct ClusterOutcome : Remarks, Inputs {
   std::shared_ptr<const Cluster> cluster;
   int gpus = 0;
-  int replicas = 0;
+  int trials = 0;
   Seconds span;
   Spread<double> allocation, goodput;
   Spread<Seconds> wait;
@@ -48,10 +48,10 @@ struct ClusterOutcome : Remarks, Inputs {
   std::vector<JobTally> queues;  ///< With those below them.
   std::vector<EntryFigures> entries;
   std::vector<WaitsBySize> by_size;
-  /// Against the first variant, replica by replica.
+  /// Against the first variant, trial by trial.
   Spread<double> goodput_gain;
   Spread<Seconds> wait_added;
-  // Of the first replica, on request.
+  // Of the first trial, on request.
   Seconds first_span;
   std::vector<Attempt> attempts;
   std::vector<QueueSample> samples;

@@ -6,8 +6,8 @@
 namespace trainsim {
 namespace {
 
-double share_of(const ClusterReplica& replica, Seconds gpu_time) {
-  return replica.span > Seconds() ? gpu_time / replica.gpu_time.sum() : 0;
+double share_of(const ClusterTrial& trial, Seconds gpu_time) {
+  return trial.span > Seconds() ? gpu_time / trial.gpu_time.sum() : 0;
 }
 
 /// Fractions, one GPU, and then classes that end at 8, 64, 512 and so on.
@@ -34,8 +34,9 @@ std::vector<WaitsBySize> waits_by_size(const Cluster& cluster, const std::vector
   return sizes;
 }
 
-void describe_entries(ClusterOutcome& outcome, const ClusterPlan& plan, const std::vector<FirstWait>& waits) {
-  const Cluster& cluster = *plan.cluster;
+void describe_entries(ClusterOutcome& outcome, const ClusterSetup& setup,
+                      const std::vector<FirstWait>& waits) {
+  const Cluster& cluster = *setup.cluster;
   std::vector<std::vector<double>> recorded(cluster.entries.size());
   for (const FirstWait& each : waits) {
     const std::vector<JobRequest>& history = cluster.entries[each.entry].history;
@@ -44,8 +45,8 @@ void describe_entries(ClusterOutcome& outcome, const ClusterPlan& plan, const st
   }
   for (std::size_t index = 0; index < cluster.entries.size(); ++index) {
     EntryFigures& figures = outcome.entries[index];
-    figures.never_placed = static_cast<int>(std::ranges::count(plan.entries[index].kinds, absent));
-    if (plan.entries[index].training) figures.packed_step = plan.entries[index].training->step;
+    figures.never_placed = static_cast<int>(std::ranges::count(setup.entries[index].kinds, absent));
+    if (setup.entries[index].training) figures.packed_step = setup.entries[index].training->step;
     if (!recorded[index].empty()) figures.recorded_wait = spread_of<Seconds>(recorded[index]).mean;
   }
 }
@@ -73,8 +74,8 @@ void judge_entries(ClusterOutcome& outcome, const Cluster& cluster) {
   }
 }
 
-void note_assumptions(ClusterOutcome& outcome, const ClusterPlan& plan) {
-  const Cluster& cluster = *plan.cluster;
+void note_assumptions(ClusterOutcome& outcome, const ClusterSetup& setup) {
+  const Cluster& cluster = *setup.cluster;
   const auto any_job = [&](auto test) {
     return std::ranges::any_of(
         cluster.entries, [&](const JobEntry& entry) { return std::ranges::any_of(entry.requests(), test); });
@@ -105,49 +106,47 @@ void note_assumptions(ClusterOutcome& outcome, const ClusterPlan& plan) {
 
 }  // namespace
 
-double goodput_of(const ClusterReplica& replica) {
-  return share_of(replica, replica.gpu_time[GpuUse::productive]);
-}
+double goodput_of(const ClusterTrial& trial) { return share_of(trial, trial.gpu_time[GpuUse::productive]); }
 
-JobTally all_jobs_of(const ClusterReplica& replica) {
+JobTally all_jobs_of(const ClusterTrial& trial) {
   JobTally all;
-  for (const JobTally& entry : replica.entries) all.add(entry);
+  for (const JobTally& entry : trial.entries) all.add(entry);
   return all;
 }
 
-void sum_up(ClusterOutcome& outcome, const ClusterPlan& plan, ClusterReplicas& replicas) {
-  const Cluster& cluster = *plan.cluster;
-  const double weight = 1.0 / static_cast<double>(replicas.size());
-  outcome.gpus = plan.gpus;
-  outcome.replicas = static_cast<int>(replicas.size());
+void sum_up(ClusterOutcome& outcome, const ClusterSetup& setup, ClusterTrials& trials) {
+  const Cluster& cluster = *setup.cluster;
+  const double weight = 1.0 / static_cast<double>(trials.size());
+  outcome.gpus = setup.gpus;
+  outcome.trials = static_cast<int>(trials.size());
   outcome.entries.resize(cluster.entries.size());
   outcome.queues.resize(cluster.queues.size());
   std::vector<double> completions;
-  for (const ClusterReplica& replica : replicas) {
-    const JobTally all = all_jobs_of(replica);
+  for (const ClusterTrial& trial : trials) {
+    const JobTally all = all_jobs_of(trial);
     outcome.all.add(all, weight);
-    outcome.span += replica.span * weight;
-    outcome.faults += replica.faults * weight;
-    for (const GpuUse use : all_of<GpuUse>()) outcome.gpu_time[use] += replica.gpu_time[use] * weight;
-    for (std::size_t entry = 0; entry < replica.entries.size(); ++entry)
-      outcome.entries[entry].add(replica.entries[entry], weight);
-    for (int queue = 0; queue < std::ssize(replica.queues); ++queue)
+    outcome.span += trial.span * weight;
+    outcome.faults += trial.faults * weight;
+    for (const GpuUse use : all_of<GpuUse>()) outcome.gpu_time[use] += trial.gpu_time[use] * weight;
+    for (std::size_t entry = 0; entry < trial.entries.size(); ++entry)
+      outcome.entries[entry].add(trial.entries[entry], weight);
+    for (int queue = 0; queue < std::ssize(trial.queues); ++queue)
       up_from(cluster.queues, queue,
-              [&](int above) { outcome.queues[above].add(replica.queues[queue], weight); });
+              [&](int above) { outcome.queues[above].add(trial.queues[queue], weight); });
     if (all.completed > 0) completions.push_back(all.completion.value() / all.completed);
   }
-  const auto whole = [](const ClusterReplica& each) { return each.gpu_time.sum().value(); };
+  const auto whole = [](const ClusterTrial& each) { return each.gpu_time.sum().value(); };
   outcome.allocation = spread_of_share(
-      replicas, [](const ClusterReplica& each) { return all_jobs_of(each).held.value(); }, whole);
+      trials, [](const ClusterTrial& each) { return all_jobs_of(each).held.value(); }, whole);
   outcome.goodput = spread_of_share(
-      replicas, [](const ClusterReplica& each) { return each.gpu_time[GpuUse::productive].value(); }, whole);
+      trials, [](const ClusterTrial& each) { return each.gpu_time[GpuUse::productive].value(); }, whole);
   outcome.wait = spread_of<Seconds>(
-      replicas, [](const ClusterReplica& each) { return all_jobs_of(each).mean_wait().value(); });
+      trials, [](const ClusterTrial& each) { return all_jobs_of(each).mean_wait().value(); });
   if (!completions.empty()) outcome.completion = spread_of<Seconds>(completions);
 
-  ClusterReplica& first = replicas.front();
+  ClusterTrial& first = trials.front();
   outcome.by_size = waits_by_size(cluster, first.first_waits);
-  describe_entries(outcome, plan, first.first_waits);
+  describe_entries(outcome, setup, first.first_waits);
   outcome.first_span = first.span;
   outcome.samples = std::move(first.samples);
   outcome.attempts = std::move(first.attempts);
@@ -155,7 +154,7 @@ void sum_up(ClusterOutcome& outcome, const ClusterPlan& plan, ClusterReplicas& r
     return std::tie(each.submit, each.entry, each.index, each.number);
   });
   judge_entries(outcome, cluster);
-  note_assumptions(outcome, plan);
+  note_assumptions(outcome, setup);
 }
 
 }  // namespace trainsim

@@ -1,16 +1,16 @@
 #pragma once
 
-#include "sim/cluster/cluster_plan.hpp"
+#include "sim/cluster/cluster_setup.hpp"
 #include "sim/study/cluster/cluster.hpp"
 
 namespace trainsim {
 
-using ClusterReplicas = std::vector<ClusterReplica>;
+using ClusterTrials = std::vector<ClusterTrial>;
 
-double goodput_of(const ClusterReplica& replica);
-JobTally all_jobs_of(const ClusterReplica& replica);
+double goodput_of(const ClusterTrial& trial);
+JobTally all_jobs_of(const ClusterTrial& trial);
 
-/// Sets the figures, and says where they mislead. It takes the first replica's timeline.
-void sum_up(ClusterOutcome& outcome, const ClusterPlan& plan, ClusterReplicas& replicas);
+/// Sets the figures, and says where they mislead. It takes the first trial's timeline.
+void sum_up(ClusterOutcome& outcome, const ClusterSetup& setup, ClusterTrials& trials);
 
 }  // namespace trainsim

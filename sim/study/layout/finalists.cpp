@@ -21,7 +21,7 @@ constexpr double ranking_budget = 4;
 constexpr double bound_margin = 0.995;
 
 struct Simulated {
-  Candidate candidate;
+  ScreenedLayout screened;
   StepResult step;
 };
 
@@ -34,23 +34,25 @@ bool have_the_same_groups(const Layout& left, const Layout& right) {
 /// allows for how far the layouts most like them came out above theirs.
 class Finalists {
  public:
-  Finalists(const Scenario& scenario, const std::vector<Candidate>& candidates) : scenario_(scenario) {
-    for (const Candidate& candidate : candidates) waiting_.push_back({candidate});
+  Finalists(const Scenario& scenario, const std::vector<ScreenedLayout>& layouts) : scenario_(scenario) {
+    for (const ScreenedLayout& screened : layouts) waiting_.push_back({screened});
   }
 
   /// The next wave. Those that cannot be under `to_beat` are dropped.
-  std::vector<Candidate> take(Seconds to_beat) {
+  std::vector<ScreenedLayout> take(Seconds to_beat) {
     std::erase_if(waiting_,
-                  [&](const Waiting& each) { return each.candidate.bound.time * bound_margin >= to_beat; });
-    std::vector<Candidate> taken;
+                  [&](const Waiting& each) { return each.screened.bound.time * bound_margin >= to_beat; });
+    std::vector<ScreenedLayout> taken;
     while (std::ssize(taken) < wave && !waiting_.empty()) {
       // A wave learns more from layouts that differ in more than their interleaving.
       const auto best = std::ranges::min_element(waiting_, {}, [&](const Waiting& each) {
-        const auto is_twin = [&](const Candidate& other) { return likeness(each.candidate, other) >= twins; };
+        const auto is_twin = [&](const ScreenedLayout& other) {
+          return likeness(each.screened, other) >= twins;
+        };
         return std::pair(std::ranges::any_of(taken, is_twin),
-                         each.candidate.bound.time * (each.weighted_excess / each.weight));
+                         each.screened.bound.time * (each.weighted_excess / each.weight));
       });
-      taken.push_back(best->candidate);
+      taken.push_back(best->screened);
       waiting_.erase(best);
     }
     return taken;
@@ -58,15 +60,15 @@ class Finalists {
 
   /// A simulation also shows what the fabric makes of the calls of every layout with its groups.
   void learn_from(const Simulated& lesson) {
-    const Candidate& simulated = lesson.candidate;
-    std::erase_if(waiting_, [&](const Waiting& each) { return each.candidate.is_like(simulated); });
+    const ScreenedLayout& simulated = lesson.screened;
+    std::erase_if(waiting_, [&](const Waiting& each) { return each.screened.is_like(simulated); });
     for (Waiting& each : waiting_) {
-      if (have_the_same_groups(each.candidate.layout, simulated.layout))
-        each.candidate.tighten(scenario_, lesson.step.calls);
+      if (have_the_same_groups(each.screened.layout, simulated.layout))
+        each.screened.tighten(scenario_, lesson.step.calls);
     }
     if (simulated.bound.time == Seconds()) return;
     for (Waiting& each : waiting_) {
-      const double weight = likeness(each.candidate, simulated);
+      const double weight = likeness(each.screened, simulated);
       each.weight += weight;
       each.weighted_excess += weight * (simulated.simulated / simulated.bound.time);
     }
@@ -75,7 +77,7 @@ class Finalists {
  private:
   /// Starts from the hope that the bound is met, which is what draws the search to untried kinds of layout.
   struct Waiting {
-    Candidate candidate;
+    ScreenedLayout screened;
     double weight = 0.01;
     double weighted_excess = 0.01;
   };
@@ -84,7 +86,7 @@ class Finalists {
 
   /// 1 for the same layout, and less for each choice that differs. The factors are assumptions that only
   /// order the simulations.
-  static double likeness(const Candidate& first, const Candidate& second) {
+  static double likeness(const ScreenedLayout& first, const ScreenedLayout& second) {
     const Layout& left = first.layout;
     const Layout& right = second.layout;
     const auto factor = [](bool is_equal, double otherwise) { return is_equal ? 1 : otherwise; };
@@ -111,12 +113,12 @@ double simulation_effort(const Scenario& scenario) {
 }
 
 /// A search never does worse than the layout that the user wrote.
-std::optional<Candidate> written_layout(const Scenario& scenario) {
+std::optional<ScreenedLayout> written_layout(const Scenario& scenario) {
   const Job& job = scenario.job;
   if (scenario.freedom.layout || !fullest_gpu(scenario, job).fits(scenario.platform->gpu) ||
       (scenario.freedom.framework && find_obstacle(*scenario.freedom.framework, job)))
     return std::nullopt;
-  return Candidate{job.choice(), job.training.global_batch};
+  return ScreenedLayout{job.choice(), job.training.global_batch};
 }
 
 class Search {
@@ -154,10 +156,10 @@ class Search {
 
   SearchOutcome outcome() {
     outcome_.simulated = static_cast<int>(simulated_.size());
-    for (const Candidate& candidate : outcome_.fastest) {
+    for (const ScreenedLayout& screened : outcome_.fastest) {
       outcome_.steps.push_back(std::ranges::find_if(simulated_, [&](const Simulated& each) {
-                                 return each.candidate.is_like(candidate) &&
-                                        each.candidate.simulated == candidate.simulated;
+                                 return each.screened.is_like(screened) &&
+                                        each.screened.simulated == screened.simulated;
                                })->step);
     }
     return outcome_;
@@ -202,19 +204,19 @@ class Search {
     return true;
   }
 
-  std::span<const Simulated> simulate(std::vector<Candidate> next) {
+  std::span<const Simulated> simulate(std::vector<ScreenedLayout> next) {
     const std::vector<StepResult> steps =
         engine::map_in_workers(static_cast<int>(next.size()), options_.jobs,
                                [&](int index) { return simulate_step(next[index].applied_to(scenario_)); });
-    std::vector<Candidate>& fastest = outcome_.fastest;
+    std::vector<ScreenedLayout>& fastest = outcome_.fastest;
     for (std::size_t index = 0; index < next.size(); ++index) {
-      Candidate& each = next[index];
+      ScreenedLayout& each = next[index];
       each.simulated = steps[index].time * (1.0 * scenario_.job.training.global_batch / each.global_batch);
       fastest.push_back(each);
       simulated_.push_back({each, steps[index]});
       effort_ += simulation_effort(each.applied_to(scenario_));
     }
-    std::ranges::stable_sort(fastest, {}, &Candidate::simulated);
+    std::ranges::stable_sort(fastest, {}, &ScreenedLayout::simulated);
     fastest.resize(std::min<std::size_t>(fastest.size(), top_));
     return std::span(simulated_).last(next.size());
   }
@@ -234,7 +236,7 @@ SearchOutcome search_layouts(const Scenario& scenario, int top, const StudyOptio
   return Search(scenario, top, options).begin().finish().outcome();
 }
 
-Candidate quick_layout(const Scenario& scenario, const StudyOptions& options) {
+ScreenedLayout quick_layout(const Scenario& scenario, const StudyOptions& options) {
   return Search(scenario, 1, options).begin().outcome().best();
 }
 

@@ -9,7 +9,7 @@ namespace trainsim {
 
 struct SearchOutcome {
   Screening screening;
-  std::vector<Candidate> fastest;
+  std::vector<ScreenedLayout> fastest;
   std::vector<StepResult> steps;  ///< Of those, folded.
   int simulated = 0;
   /// Whether the bounds show that nothing left out could come first...
@@ -17,12 +17,12 @@ struct SearchOutcome {
   bool is_ranked = false;  ///< ...or take any of the places.
 
   /// If none fits, the leanest.
-  const Candidate& best() const { return fastest.empty() ? *screening.leanest : fastest.front(); }
+  const ScreenedLayout& best() const { return fastest.empty() ? *screening.leanest : fastest.front(); }
 };
 
 SearchOutcome search_layouts(const Scenario& scenario, int top, const StudyOptions& options);
 
 /// Simulates only a few of the most promising, for studies that search many times.
-Candidate quick_layout(const Scenario& scenario, const StudyOptions& options);
+ScreenedLayout quick_layout(const Scenario& scenario, const StudyOptions& options);
 
 }  // namespace trainsim

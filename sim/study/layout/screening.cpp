@@ -80,7 +80,7 @@ class Screener {
     Seconds lightest_layer = forever;
   };
 
-  static Seconds bound_of(const Candidate& candidate) { return candidate.bound.time; }
+  static Seconds bound_of(const ScreenedLayout& screened) { return screened.bound.time; }
   Seconds cutoff() const {
     return result_.fitting.size() < keep_ ? ceiling_ : bound_of(result_.fitting.front());
   }
@@ -312,13 +312,13 @@ class Screener {
   }
 
   void consider(const StepBound& bound) {
-    const Candidate candidate{job_.choice(), job_.training.global_batch, bound};
+    const ScreenedLayout screened{job_.choice(), job_.training.global_batch, bound};
     ++result_.screened;
-    if (!result_.leanest || candidate.bound.memory.reserved() < result_.leanest->bound.memory.reserved())
-      result_.leanest = candidate;
-    if (!candidate.bound.memory.fits(gpu_) || candidate.bound.time >= cutoff()) return;
+    if (!result_.leanest || screened.bound.memory.reserved() < result_.leanest->bound.memory.reserved())
+      result_.leanest = screened;
+    if (!screened.bound.memory.fits(gpu_) || screened.bound.time >= cutoff()) return;
     auto& heap = result_.fitting;
-    heap.push_back(candidate);
+    heap.push_back(screened);
     std::ranges::push_heap(heap, {}, bound_of);
     if (heap.size() <= keep_) return;
     std::ranges::pop_heap(heap, {}, bound_of);
@@ -349,7 +349,7 @@ class Screener {
 
 }  // namespace
 
-Scenario Candidate::applied_to(Scenario scenario) const {
+Scenario ScreenedLayout::applied_to(Scenario scenario) const {
   int& batch = scenario.job.training.global_batch;
   if (auto& steps = scenario.length.steps) steps = std::ceil(*steps * batch / global_batch);
   batch = global_batch;
@@ -360,7 +360,7 @@ Scenario Candidate::applied_to(Scenario scenario) const {
   return scenario;
 }
 
-void Candidate::tighten(const Scenario& scenario, std::span<const LoneCall> known) {
+void ScreenedLayout::tighten(const Scenario& scenario, std::span<const LoneCall> known) {
   const Job job = applied_to(scenario).job;
   if (!is_worth_rehearsing(job)) return;
   const Platform& platform = *scenario.platform;

@@ -9,7 +9,7 @@
 namespace trainsim {
 
 /// Where the batch has moved, its times are for as many samples as the scenario's own batch has.
-struct Candidate : LayoutChoice {
+struct ScreenedLayout : LayoutChoice {
   int global_batch = 1;
   StepBound bound{};
   Seconds simulated = forever;
@@ -20,8 +20,8 @@ struct Candidate : LayoutChoice {
 };
 
 struct Screening {
-  std::vector<Candidate> fitting;  ///< The most promising, by their bound.
-  std::optional<Candidate> leanest;
+  std::vector<ScreenedLayout> fitting;  ///< The most promising, by their bound.
+  std::optional<ScreenedLayout> leanest;
   double screened = 0;
 
   template <class Archive>

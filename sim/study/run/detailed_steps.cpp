@@ -23,7 +23,7 @@ void stretch_to(StepResult& step, Seconds time) {
 
 /// A kind of part that cannot cost more goodput than this, even if the step did nothing but use it, is not
 /// simulated.
-bool is_telling(FabricPart part, const FaultPlan& faults) {
+bool is_telling(FabricPart part, const FaultSetup& faults) {
   constexpr double telling_share = 0.001;
   double down = 0;
   for (const Cause& cause : faults.causes) {
@@ -57,7 +57,7 @@ Scenario PreparedRun::shrunk_to(int units) const {
 
 bool PreparedRun::may_shrink() const {
   const Recovery& recovery = scenario.recovery;
-  return scenario.has_model && recovery.policy == ShortagePolicy::shrink && plan.units > 1 &&
+  return scenario.has_model && recovery.policy == ShortagePolicy::shrink && setup.units > 1 &&
          recovery.spares.kind != Spares::Kind::unlimited && mtbf_of(faults.causes) != forever;
 }
 
@@ -93,7 +93,7 @@ void PreparedRun::simulate_steps(const StudyOptions& options, const StepResult* 
     tasks.emplace_back([this, state] { return simulate_step(scenario, *state); });
   }
   const bool needs_shrunk_step = may_shrink() && !shrunk_step_ratio_;
-  if (needs_shrunk_step) tasks.emplace_back([this] { return simulate_step(shrunk_to(plan.units / 2)); });
+  if (needs_shrunk_step) tasks.emplace_back([this] { return simulate_step(shrunk_to(setup.units / 2)); });
   if (tasks.empty()) return;
 
   options.report("simulating the step", 0);
@@ -112,11 +112,11 @@ void PreparedRun::simulate_steps(const StudyOptions& options, const StepResult* 
   if (needs_shrunk_step) shrunk_step_ratio_ = result->time / healthy;
 }
 
-void PreparedRun::plan_speeds() {
+void PreparedRun::set_up_speeds() {
   for (const Cause& cause : faults.causes) {
     // Without a model, a straggler is taken to hold everything back in full.
     double& speed =
-        plan.speed_during.emplace_back(cuts_job_off(cause, faults.fleet) ? 0 : 1 / (1 + cause.slowdown));
+        setup.speed_during.emplace_back(cuts_job_off(cause, faults.fleet) ? 0 : 1 / (1 + cause.slowdown));
     const std::optional<StepOptions> state = state_during(cause);
     if (state && scenario.has_operations()) {
       speed = std::ranges::find(speeds_, *state, &StateSpeed::state)->speed;

@@ -3,39 +3,39 @@
 #include <numeric>
 
 #include "sim/run/operated.hpp"
-#include "sim/run/replicas.hpp"
-#include "sim/study/odds/odds.hpp"
+#include "sim/run/trials.hpp"
+#include "sim/study/decision/odds/odds.hpp"
 
 namespace trainsim {
 namespace {
 
-using ReplicaFigure = std::function<double(const Replica&)>;
+using TrialFigure = std::function<double(const Trial&)>;
 
-double mean_of(const Replicas& replicas, const ReplicaFigure& figure) {
+double mean_of(const Trials& trials, const TrialFigure& figure) {
   double sum = 0;
-  for (const Replica& replica : replicas) sum += figure(replica);
-  return sum / std::ssize(replicas);
+  for (const Trial& trial : trials) sum += figure(trial);
+  return sum / std::ssize(trials);
 }
 
-/// It needs only enough replicas to say a figure.
-double goodput_with(const Recovery& recovery, const PreparedRun& run, const Replicas& replicas,
+/// It needs only enough trials to say a figure.
+double goodput_with(const Recovery& recovery, const PreparedRun& run, const Trials& trials,
                     const StudyOptions& options) try {
   constexpr double enough_faults = 15'000;
   const PreparedRun variant(run.scenario_with(recovery), run, options);
   const auto time = time_for_work(
-      simulate_patiently(variant, variant.plan, replicas_for_faults(run, enough_faults), options.jobs),
-      replicas);
+      simulate_patiently(variant, variant.setup, trials_for_faults(run, enough_faults), options.jobs),
+      trials);
   return time ? Seconds(1) / time->sum() : 0;
 } catch (const InputError&) {
   // That way the job could never finish.
   return 0;
 }
 
-void add_phases(RunOutcome& outcome, const PreparedRun& prepared, const Replicas& replicas) {
+void add_phases(RunOutcome& outcome, const PreparedRun& prepared, const Trials& trials) {
   LongRun& run = outcome.run;
   for (std::size_t index = 0; index < prepared.phases.size(); ++index) {
     const Scenario& scenario = prepared.phases[index].scenario;
-    const double steps = mean_of(replicas, [&](const Replica& each) { return each.phases[index].steps; });
+    const double steps = mean_of(trials, [&](const Trial& each) { return each.phases[index].steps; });
     const auto tokens =
         scenario.has_batch ? std::optional(steps * scenario.job.tokens_per_step()) : std::nullopt;
     run.tokens =
@@ -43,27 +43,27 @@ void add_phases(RunOutcome& outcome, const PreparedRun& prepared, const Replicas
     if (outcome.phases.empty()) continue;
     PhaseFigures& phase = outcome.phases[index];
     std::tie(phase.steps, phase.tokens) = std::pair(steps, tokens);
-    phase.wall_time = spread_of<Seconds>(
-        replicas, [&](const Replica& each) { return each.phases[index].wall_time.value(); });
+    phase.wall_time =
+        spread_of<Seconds>(trials, [&](const Trial& each) { return each.phases[index].wall_time.value(); });
   }
 }
 
-void add_spares(LongRun& run, const FaultPlan& faults, const Replicas& replicas) {
+void add_spares(LongRun& run, const FaultSetup& faults, const Trials& trials) {
   const SpareStock& stock = faults.spares;
-  run.spares_needed = spread_of(replicas, [&](const Replica& each) {
+  run.spares_needed = spread_of(trials, [&](const Trial& each) {
     return stock.nodes_for(each.spares_wanted.nodes_down, each.spares_wanted.berths);
   });
-  run.spares_advice = advise_spares(replicas, faults);
+  run.spares_advice = advise_spares(trials, faults);
   if (!stock.minds_places()) return;
   run.spare_domains_needed =
-      spread_of(replicas, [&](const Replica& each) { return stock.domains_for(each.spares_wanted.berths); });
+      spread_of(trials, [&](const Trial& each) { return stock.domains_for(each.spares_wanted.berths); });
   run.spares_at_home = std::accumulate(stock.at_home.begin(), stock.at_home.end(), 0);
 }
 
-void add_causes(LongRun& run, const std::vector<Cause>& causes, const Replicas& replicas) {
+void add_causes(LongRun& run, const std::vector<Cause>& causes, const Trials& trials) {
   for (std::size_t index = 0; index < causes.size(); ++index) {
     const Cause& cause = causes[index];
-    const double mean = mean_of(replicas, [&](const Replica& each) { return each.by_cause[index]; });
+    const double mean = mean_of(trials, [&](const Trial& each) { return each.by_cause[index]; });
     if (cause.needs_fix) {
       run.stops_by_cause.emplace_back(cause.name, mean);
     } else {
@@ -72,62 +72,60 @@ void add_causes(LongRun& run, const std::vector<Cause>& causes, const Replicas& 
     if (cause.effect->passes()) run.passing_faults += mean;
   }
   for (const auto& [name, count] :
-       {std::pair{"upkeep", &Replica::upkeeps}, {"time_limit", &Replica::time_limits}}) {
-    if (const double mean = mean_of(replicas, count); mean > 0)
+       {std::pair{"upkeep", &Trial::upkeeps}, {"time_limit", &Trial::time_limits}}) {
+    if (const double mean = mean_of(trials, count); mean > 0)
       run.planned_stops_by_cause.emplace_back(name, mean);
   }
 }
 
-/// A figure of each replica, under each of several errors of the step.
+/// A figure of each trial, under each of several errors of the step.
 template <class Value>
-Spread<Value> spread_with(const StepError& error, const Replicas& replicas,
-                          const std::function<double(const Replica&, double step_factor)>& figure) {
+Spread<Value> spread_with(const StepError& error, const Trials& trials,
+                          const std::function<double(const Trial&, double step_factor)>& figure) {
   const Draws deviations = normal_draws(0);
   const std::size_t rounds =
-      error == StepError() ? 1 : std::max<std::size_t>(1, deviations.size() / replicas.size());
-  std::vector<double> values(rounds * replicas.size());
+      error == StepError() ? 1 : std::max<std::size_t>(1, deviations.size() / trials.size());
+  std::vector<double> values(rounds * trials.size());
   for (std::size_t draw = 0; draw < values.size(); ++draw)
-    values[draw] =
-        figure(replicas[draw % replicas.size()], error.factor(deviations[draw % deviations.size()]));
+    values[draw] = figure(trials[draw % trials.size()], error.factor(deviations[draw % deviations.size()]));
   return spread_of<Value>(std::move(values));
 }
 
 std::vector<Unknown> unknowns_of(const RunOutcome& outcome, const PreparedRun& prepared) {
   constexpr double telling_range = 1.005;
   std::vector<Unknown> unknowns;
-  if (const auto& known = outcome.accuracy; known && !prepared.plan.is_window())
+  if (const auto& known = outcome.accuracy; known && !prepared.setup.is_window())
     unknowns.push_back({std::nullopt, known->longest / known->shortest});
   for (const Practice practice : all_of<Practice>()) {
     const double range =
-        prepared.plan.varies[practice] ? range_from(practice, prepared.faults, prepared.plan) : 1;
+        prepared.setup.varies[practice] ? range_from(practice, prepared.faults, prepared.setup) : 1;
     if (range > telling_range) unknowns.push_back({practice, range});
   }
   std::ranges::stable_sort(unknowns, std::greater(), &Unknown::range);
   return unknowns;
 }
 
-void add_lucks(RunOutcome& outcome, const PreparedRun& prepared, const Replicas& replicas) {
-  const FaultPlan& faults = prepared.faults;
-  for (const Replica& each : replicas)
-    outcome.lucks.push_back({each.wall_time, each.parts[RunPart::productive]});
+void add_lucks(RunOutcome& outcome, const PreparedRun& prepared, const Trials& trials) {
+  const FaultSetup& faults = prepared.faults;
+  for (const Trial& each : trials) outcome.lucks.push_back({each.wall_time, each.parts[RunPart::productive]});
   if (faults.operators.empty()) return;
-  const double typical = expected_loss(faults, prepared.plan, {});
-  for (std::size_t index = 0; index < replicas.size() && std::isfinite(typical); ++index)
+  const double typical = expected_loss(faults, prepared.setup, {});
+  for (std::size_t index = 0; index < trials.size() && std::isfinite(typical); ++index)
     outcome.lucks[index].operators_stretch =
-        std::exp(expected_loss(faults, prepared.plan, faults.operators[index]) - typical);
+        std::exp(expected_loss(faults, prepared.setup, faults.operators[index]) - typical);
 }
 
 void judge_long_run(RunOutcome& outcome, const Scenario& scenario) {
   constexpr double long_wait = 0.1;
-  constexpr int many_replicas = 500;
+  constexpr int many_trials = 500;
   constexpr double noisy_goodput = 0.02;
   const LongRun& run = outcome.run;
-  const auto& trace = scenario.failures.trace;
-  if (trace && trace->mode == TraceMode::replay && run.wall_time.p95 > trace->span)
+  const auto& incident_list = scenario.failures.incident_list;
+  if (incident_list && incident_list->mode == ListMode::replay && run.wall_time.p95 > incident_list->span)
     outcome.warn(Concern::doubtful_input, "failures.mode",
                  "the run outlasts the trace, which ends after {}; no fault is replayed in the last {}. Set "
                  "failures.mode to resample.",
-                 show(trace->span), show(run.wall_time.p95 - trace->span));
+                 show(incident_list->span), show(run.wall_time.p95 - incident_list->span));
   if (scenario.recovery.policy == ShortagePolicy::shrink &&
       run.share_of(RunPart::waiting_for_nodes) > long_wait)
     outcome.warn(
@@ -135,9 +133,9 @@ void judge_long_run(RunOutcome& outcome, const Scenario& scenario) {
         "the job waits for repairs for {} of its time, because it has no data-parallel replica that it "
         "can drop. Raise recovery.spares to {}.",
         show_percent(run.share_of(RunPart::waiting_for_nodes), 0), std::max(1, run.spares_advice.nodes));
-  if (run.replicas >= many_replicas && run.goodput.standard_error > noisy_goodput)
+  if (run.trials >= many_trials && run.goodput.standard_error > noisy_goodput)
     outcome.warn(Concern::imprecise, "simulation.replicas",
-                 "a few replicas with rare, long losses decide the goodput, so it may be {:.0f} points off. "
+                 "a few trials with rare, long losses decide the goodput, so it may be {:.0f} points off. "
                  "Raise simulation.replicas.",
                  100 * 2 * run.goodput.standard_error);
   if (run.goodput.mean < 0.01)
@@ -145,91 +143,91 @@ void judge_long_run(RunOutcome& outcome, const Scenario& scenario) {
                  run.is_window ? " and would never finish" : "");
 }
 
-void sum_up(RunOutcome& outcome, const PreparedRun& prepared, const Replicas& replicas) {
+void sum_up(RunOutcome& outcome, const PreparedRun& prepared, const Trials& trials) {
   const Scenario& scenario = prepared.scenario;
   LongRun& run = outcome.run;
-  run.replicas = scenario.replicas;
-  run.is_window = prepared.plan.is_window();
-  run.goodput = goodput_of(replicas);
-  run.wall_time = spread_of<Seconds>(replicas, [](const Replica& each) { return each.wall_time.value(); });
-  run.faults = spread_of(replicas, &Replica::faults);
-  run.planned_stops = spread_of(replicas, &Replica::planned_stops);
-  run.stops = spread_of(replicas, &Replica::stops);
-  run.restarts = spread_of(replicas, &Replica::restarts);
-  run.heals = mean_of(replicas, &Replica::heals);
-  run.faults_on_lemons = mean_of(replicas, &Replica::faults_on_lemons);
+  run.trials = scenario.trials;
+  run.is_window = prepared.setup.is_window();
+  run.goodput = goodput_of(trials);
+  run.wall_time = spread_of<Seconds>(trials, [](const Trial& each) { return each.wall_time.value(); });
+  run.faults = spread_of(trials, &Trial::faults);
+  run.planned_stops = spread_of(trials, &Trial::planned_stops);
+  run.stops = spread_of(trials, &Trial::stops);
+  run.restarts = spread_of(trials, &Trial::restarts);
+  run.heals = mean_of(trials, &Trial::heals);
+  run.faults_on_lemons = mean_of(trials, &Trial::faults_on_lemons);
   run.recovery = scenario.recovery.base;
-  add_spares(run, prepared.faults, replicas);
-  run.breakdown = mean_breakdown(replicas);
-  run.steps = mean_of(replicas, &Replica::steps);
-  add_phases(outcome, prepared, replicas);
+  add_spares(run, prepared.faults, trials);
+  run.breakdown = mean_breakdown(trials);
+  run.steps = mean_of(trials, &Trial::steps);
+  add_phases(outcome, prepared, trials);
   run.job_mtbf = mtbf_of(prepared.faults.causes, interrupts);
-  run.restart = prepared.plan.recovery.restart->mean();
-  add_causes(run, prepared.faults.causes, replicas);
+  run.restart = prepared.setup.recovery.restart->mean();
+  add_causes(run, prepared.faults.causes, trials);
   for (const Store store : all_of<Store>())
-    run.restores[store] = mean_of(replicas, [&](const Replica& each) { return each.restores[store]; });
-  run.restores_from_nothing = mean_of(replicas, &Replica::restores_from_nothing);
+    run.restores[store] = mean_of(trials, [&](const Trial& each) { return each.restores[store]; });
+  run.restores_from_nothing = mean_of(trials, &Trial::restores_from_nothing);
   run.start = scenario.length.start;
   run.deadline = scenario.length.deadline;
   const StepError error = outcome.step_error();
   if (run.deadline)
-    run.deadline_probability = mean_of(
-        replicas, [&](const Replica& each) { return error.odds_within(*run.deadline / each.wall_time); });
+    run.deadline_probability =
+        mean_of(trials, [&](const Trial& each) { return error.odds_within(*run.deadline / each.wall_time); });
   if (run.is_window) {
     run.steps_done = spread_with<double>(
-        error, replicas, [](const Replica& each, double factor) { return each.steps / factor; });
+        error, trials, [](const Trial& each, double factor) { return each.steps / factor; });
   } else {
     run.finish = spread_with<Seconds>(
-        error, replicas, [](const Replica& each, double factor) { return each.wall_time.value() * factor; });
+        error, trials, [](const Trial& each, double factor) { return each.wall_time.value() * factor; });
   }
   run.unknowns = unknowns_of(outcome, prepared);
   run.covers_operators =
       std::ranges::any_of(run.unknowns, [](const Unknown& each) { return each.practice.has_value(); });
-  add_lucks(outcome, prepared, replicas);
+  add_lucks(outcome, prepared, trials);
 }
 
 }  // namespace
 
-Spread<double> goodput_of(const Replicas& replicas) {
+Spread<double> goodput_of(const Trials& trials) {
   return spread_of_share(
-      replicas, [](const Replica& each) { return each.parts[RunPart::productive].value(); },
-      [](const Replica& each) { return each.wall_time.value(); });
+      trials, [](const Trial& each) { return each.parts[RunPart::productive].value(); },
+      [](const Trial& each) { return each.wall_time.value(); });
 }
 
-SparesAdvice advise_spares(const Replicas& replicas, const FaultPlan& faults) {
+SparesAdvice advise_spares(const Trials& trials, const FaultSetup& faults) {
   // An operator learns its fault rate, and keeps spares for that rate and not for the worst that is
   // published.
   constexpr double near_typical = 1.2;
   std::vector<double> nodes;
   std::vector<double> domains;
-  for (int index = 0; index < std::ssize(replicas); ++index) {
+  for (int index = 0; index < std::ssize(trials); ++index) {
     const double rate = faults.operator_of(index).factor[Practice::fault_rate];
     if (rate > near_typical || rate < 1 / near_typical) continue;
-    const SparesWanted& wanted = replicas[index].spares_wanted;
+    const SparesWanted& wanted = trials[index].spares_wanted;
     nodes.push_back(faults.spares.nodes_for(wanted.nodes_down, wanted.berths));
     domains.push_back(faults.spares.domains_for(wanted.berths));
   }
   return {static_cast<int>(spread_of(nodes).p95), static_cast<int>(spread_of(domains).p95)};
 }
 
-int paid_spares(const Replicas& replicas, const FaultPlan& faults) {
+int paid_spares(const Trials& trials, const FaultSetup& faults) {
   return faults.recovery.spares.count(faults.fleet) ? faults.spares.nodes()
-                                                    : advise_spares(replicas, faults).nodes;
+                                                    : advise_spares(trials, faults).nodes;
 }
 
-Replicas add_long_run(RunOutcome& outcome, const PreparedRun& prepared, const StudyOptions& options) {
+Trials add_long_run(RunOutcome& outcome, const PreparedRun& prepared, const StudyOptions& options) {
   prepared.check_effort(1);
-  Replicas replicas = std::move(
-      simulate_replicas(prepared.faults, {&prepared.plan, 1}, prepared.scenario.replicas, options.jobs,
-                        [&](double share) { options.report("replaying faults", share); })
-          .front());
-  sum_up(outcome, prepared, replicas);
+  Trials trials =
+      std::move(simulate_trials(prepared.faults, {&prepared.setup, 1}, prepared.scenario.trials, options.jobs,
+                                [&](double share) { options.report("replaying faults", share); })
+                    .front());
+  sum_up(outcome, prepared, trials);
   judge_long_run(outcome, prepared.scenario);
-  if (mtbf_of(prepared.faults.causes) == forever) return replicas;
+  if (mtbf_of(prepared.faults.causes) == forever) return trials;
   for (const Recovery& recovery : prepared.scenario.other_recoveries)
     outcome.run.goodput_by_recovery.emplace_back(recovery.base,
-                                                 goodput_with(recovery, prepared, replicas, {options.jobs}));
-  return replicas;
+                                                 goodput_with(recovery, prepared, trials, {options.jobs}));
+  return trials;
 }
 
 }  // namespace trainsim

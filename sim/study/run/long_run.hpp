@@ -4,13 +4,13 @@
 
 namespace trainsim {
 
-/// Replays the faults, and sets `run`, and each phase's wall time and work. Returns the replicas.
-Replicas add_long_run(RunOutcome& outcome, const PreparedRun& prepared, const StudyOptions& options);
+/// Replays the faults, and sets `run`, and each phase's wall time and work. Returns the trials.
+Trials add_long_run(RunOutcome& outcome, const PreparedRun& prepared, const StudyOptions& options);
 
 /// Productive time over wall time.
-Spread<double> goodput_of(const Replicas& replicas);
-SparesAdvice advise_spares(const Replicas& replicas, const FaultPlan& faults);
+Spread<double> goodput_of(const Trials& trials);
+SparesAdvice advise_spares(const Trials& trials, const FaultSetup& faults);
 /// The spare nodes that are in the price: those that were asked for, or as many as are advised.
-int paid_spares(const Replicas& replicas, const FaultPlan& faults);
+int paid_spares(const Trials& trials, const FaultSetup& faults);
 
 }  // namespace trainsim

@@ -3,7 +3,7 @@
 #include "models/evidence/known_error.hpp"
 #include "models/facility/site.hpp"
 #include "models/training/memory.hpp"
-#include "sim/run/run_plan.hpp"
+#include "sim/run/run_setup.hpp"
 #include "sim/step/step_result.hpp"
 #include "sim/study/spread.hpp"
 
@@ -56,10 +56,10 @@ struct Unknown {
   bool operator==(const Unknown&) const = default;
 };
 
-/// Plain numbers are means over the replicas.
+/// Plain numbers are means over the trials.
 struct LongRun {
   using Counts = std::vector<std::pair<std::string, double>>;
-  int replicas = 0;
+  int trials = 0;
   bool is_window = false;
   Spread<Seconds> wall_time;
   std::optional<Spread<Seconds>>
@@ -140,7 +140,7 @@ struct Inputs {
   std::uint64_t seed = 0;
 };
 
-/// What the faults did to one replica.
+/// What the faults did to one trial.
 struct Luck {
   Seconds wall_time;
   Seconds productive;
@@ -154,7 +154,7 @@ struct RunOutcome : Remarks, Inputs, RunFigures {
   std::vector<Luck> lucks;
   std::optional<Watts> power_limit;
   /// These only with a timeline.
-  std::vector<Replica> replicas;
+  std::vector<Trial> trials;
   std::vector<PassSpan> passes;
   std::vector<TrafficSpan> traffic;
 

@@ -44,10 +44,10 @@ PreparedRun::PreparedRun(Scenario given, const StudyOptions& options, const Step
       phases(with_layouts(std::move(given), options)),
       scenario(phases[main_].scenario),
       step(phases[main_].step) {
-  plan_faults(fleet_for(scenario.failures, *scenario.platform, scenario.place()));
-  plan_units();
+  set_up_faults(fleet_for(scenario.failures, *scenario.platform, scenario.place()));
+  set_up_units();
   simulate_steps(options, known);
-  plan_replicas();
+  choose_trials();
   check_memory();
 }
 
@@ -64,10 +64,10 @@ PreparedRun::PreparedRun(Scenario changed, const PreparedRun& like, const StudyO
     phases[index].step = before.step;
     phases[index].simulated_time = before.simulated_time;
   }
-  plan_faults(like.faults.fleet);
-  plan_units();
+  set_up_faults(like.faults.fleet);
+  set_up_units();
   simulate_steps(options, nullptr);
-  plan_replicas();
+  choose_trials();
 }
 
 Scenario PreparedRun::scenario_with(const Recovery& recovery) const {
@@ -79,7 +79,7 @@ Scenario PreparedRun::scenario_with(const Recovery& recovery) const {
   return whole;
 }
 
-void PreparedRun::plan_faults(Fleet fleet) {
+void PreparedRun::set_up_faults(Fleet fleet) {
   faults.failures = &scenario.failures;
   faults.fleet = std::move(fleet);
   faults.causes = causes_for_job(scenario.failures, faults.fleet);
@@ -87,11 +87,11 @@ void PreparedRun::plan_faults(Fleet fleet) {
   faults.seed = scenario.seed;
 
   Recovery recovery = scenario.recovery;
-  plan.varies[Practice::restart] = scenario.failures.has_spread && !recovery.restart;
-  plan.varies[Practice::fix] = scenario.failures.has_spread && !recovery.fix;
-  plan.varies[Practice::save] = scenario.failures.has_spread && scenario.has_model;
+  setup.varies[Practice::restart] = scenario.failures.has_spread && !recovery.restart;
+  setup.varies[Practice::fix] = scenario.failures.has_spread && !recovery.fix;
+  setup.varies[Practice::save] = scenario.failures.has_spread && scenario.has_model;
   for (const Cause& cause : faults.causes) {
-    if (cause.varies_with) plan.varies[*cause.varies_with] = true;
+    if (cause.varies_with) setup.varies[*cause.varies_with] = true;
   }
   recovery.restart = recovery.restart.value_or(Delay{usual_restart_time(faults.fleet.gpus)});
   recovery.fix = recovery.fix.value_or(usual_fix_time());
@@ -100,58 +100,58 @@ void PreparedRun::plan_faults(Fleet fleet) {
   if (mtbf_of(faults.causes) == forever && std::exchange(recovery.upkeep, {}) > Seconds())
     remarks.warn(Concern::no_effect, "recovery.upkeep",
                  "recovery.upkeep has no effect: with no failures, nothing stops the job.");
-  faults.recovery = plan.recovery = recovery;
+  faults.recovery = setup.recovery = recovery;
 }
 
-void PreparedRun::plan_replicas() {
-  plan_speeds();
-  plan_shrinking();
-  for (std::size_t index = 0; index < phases.size(); ++index) plan_phase(index);
-  if (!plan.is_window() && plan.ideal_length() > longest_run)
+void PreparedRun::choose_trials() {
+  set_up_speeds();
+  set_up_shrinking();
+  for (std::size_t index = 0; index < phases.size(); ++index) set_up_phase(index);
+  if (!setup.is_window() && setup.ideal_length() > longest_run)
     throw InputError(
         "{}: training: the job can never finish: it needs {} even without faults, past the limit of 100 "
         "years. Train less, or on more GPUs.",
-        scenario.name, show(plan.ideal_length()));
+        scenario.name, show(setup.ideal_length()));
   // The usual fix is that of runs of weeks. Nobody holds a short job's GPUs for longer than the job would
   // take.
-  if (!scenario.recovery.fix) plan.recovery.longest_fix = plan.ideal_length();
+  if (!scenario.recovery.fix) setup.recovery.longest_fix = setup.ideal_length();
   check_time_limit();
   warn_of_loose_spares();
-  spare_hopeless_replicas();
-  faults.operators = draw_operators(faults, plan, scenario.replicas);
+  spare_hopeless_trials();
+  faults.operators = draw_operators(faults, setup, scenario.trials);
 }
 
-void PreparedRun::plan_units() {
+void PreparedRun::set_up_units() {
   const Layout& layout = scenario.job.layout;
   const Recovery& recovery = scenario.recovery;
   // Traces do not tell which of their ranks could be done without.
   const bool is_whole = scenario.graph && recovery.policy != ShortagePolicy::heal;
-  plan.units = is_whole ? 1 : std::max(1, layout.data / replicas_per_unit(layout));
+  setup.units = is_whole ? 1 : std::max(1, layout.data / replicas_per_unit(layout));
   if (recovery.policy == ShortagePolicy::heal) {
-    const int most = std::min(plan.units, faults.fleet.nodes());
+    const int most = std::min(setup.units, faults.fleet.nodes());
     if (recovery.replica_groups.value_or(2) > most)
       throw InputError(
           "{}: recovery.replica_groups: each group needs whole nodes and a whole copy of the model, and this "
           "job has room for {}. {}",
           scenario.name, most, most > 1 ? "Lower it." : "Use more replicas, or policy: wait.");
-    plan.units = recovery.replica_groups.value_or(most);
+    setup.units = recovery.replica_groups.value_or(most);
     const int sharing = layout.sharding == Sharding::none ? 1
                         : layout.shard_group > 0          ? layout.shard_group
                                                           : layout.data;
-    if (scenario.has_model && sharing > layout.data / plan.units)
+    if (scenario.has_model && sharing > layout.data / setup.units)
       remarks.warn(Concern::doubtful_input, "parallelism.shard_group",
                    "a group can heal only from one that has the whole state, but that is sharded over {} "
                    "replicas and a "
                    "group has {}. Lower parallelism.shard_group to that, which takes more memory.",
-                   sharing, layout.data / plan.units);
+                   sharing, layout.data / setup.units);
   }
-  plan.nodes_per_unit = 1.0 * faults.fleet.nodes() / plan.units;
+  setup.nodes_per_unit = 1.0 * faults.fleet.nodes() / setup.units;
 }
 
 /// The share of the time that no restart or stall would be under way, if the faults were Poisson.
 double PreparedRun::share_of_time_up() const {
   double under_way = 0;
-  const Recovery& recovery = plan.recovery;
+  const Recovery& recovery = setup.recovery;
   for (const Cause& cause : faults.causes)
     under_way += (recovery.heals(cause) && !cause.effect->passes() ? recovery.regroup
                                                                    : recovery.mean_downtime(cause)) /
@@ -159,29 +159,29 @@ double PreparedRun::share_of_time_up() const {
   return std::exp(-under_way);
 }
 
-/// A job that never gets through a restart has faults without end to replay, and every replica says the same.
-void PreparedRun::spare_hopeless_replicas() {
+/// A job that never gets through a restart has faults without end to replay, and every trial says the same.
+void PreparedRun::spare_hopeless_trials() {
   constexpr double hopeless_goodput = 0.01;
   constexpr double enough_faults = 1e6;
-  const bool is_poisson = !scenario.failures.trace && scenario.failures.weibull_shape == 1;
-  if (!plan.is_window() || !is_poisson || share_of_time_up() > hopeless_goodput) return;
+  const bool is_poisson = !scenario.failures.incident_list && scenario.failures.weibull_shape == 1;
+  if (!setup.is_window() || !is_poisson || share_of_time_up() > hopeless_goodput) return;
   const Seconds mtbf = mtbf_of(
       faults.causes, [](const Cause& cause) { return !cause.effect->only_slows && !cause.effect->degrades; });
-  scenario.replicas = static_cast<int>(
-      std::clamp(enough_faults / (plan.ideal_length() / mtbf), 1.0, 1.0 * scenario.replicas));
+  scenario.trials =
+      static_cast<int>(std::clamp(enough_faults / (setup.ideal_length() / mtbf), 1.0, 1.0 * scenario.trials));
   remarks.warn(Concern::hopeless, "recovery.restart",
                "the job can never finish: it stops every {}, and getting going again takes {}. Simulated {}.",
                show(mtbf), show(mtbf * -std::log(std::max(share_of_time_up(), 1e-300))),
-               counted(scenario.replicas, "replica"));
+               counted(scenario.trials, "trial"));
 }
 
 void PreparedRun::check_time_limit() const {
-  const Recovery& recovery = plan.recovery;
-  for (const PhasePlan& phase : plan.phases) {
+  const Recovery& recovery = setup.recovery;
+  for (const PhaseSetup& phase : setup.phases) {
     const SaveCycle& save = phase.saves[Store::shared];
     const Seconds needed =
         recovery.restart->median + save.load + phase.step + phase.evaluation.takes + save.durable_after;
-    if (recovery.time_limit && *recovery.time_limit <= needed && *recovery.time_limit < plan.ideal_length())
+    if (recovery.time_limit && *recovery.time_limit <= needed && *recovery.time_limit < setup.ideal_length())
       throw InputError(
           "{}: recovery.time_limit: the job can never finish: a restart, a load, a step{} and a save take "
           "{}. Lengthen it.",
@@ -218,38 +218,38 @@ void PreparedRun::check_memory() {
   }
 }
 
-void PreparedRun::plan_shrinking() {
+void PreparedRun::set_up_shrinking() {
   if (!may_shrink()) return;
-  plan.shrunk_to = std::floor(plan.units / 2.0) / plan.units;
-  plan.shrunk_step_ratio = *shrunk_step_ratio_;
+  setup.shrunk_to = std::floor(setup.units / 2.0) / setup.units;
+  setup.shrunk_step_ratio = *shrunk_step_ratio_;
   const auto is_too_few = [&](int units) {
     return !fullest_gpu(scenario, shrunk_to(units).job).fits(scenario.platform->gpu);
   };
   // A layout that does not fit at all has been warned of.
-  if (is_too_few(plan.units)) return;
-  const auto counts = boost::irange(1, plan.units);
-  plan.fewest_units =
+  if (is_too_few(setup.units)) return;
+  const auto counts = boost::irange(1, setup.units);
+  setup.fewest_units =
       1 + static_cast<int>(std::partition_point(counts.begin(), counts.end(), is_too_few) - counts.begin());
 }
 
 SavePlanner PreparedRun::save_planner(std::size_t phase) const {
   return {phases[phase].checkpoint,
-          plan.recovery,
+          setup.recovery,
           faults.causes,
           faults.fleet,
           faults.spares,
-          plan.units,
-          plan.phases[phase].step,
-          plan.phases[phase].evaluation,
+          setup.units,
+          setup.phases[phase].step,
+          setup.phases[phase].evaluation,
           *scenario.platform,
           phases[phase].checkpoint_size};
 }
 
-void PreparedRun::plan_phase(std::size_t index) {
+void PreparedRun::set_up_phase(std::size_t index) {
   PreparedPhase& phase = phases[index];
   const Scenario& own = phase.scenario;
   const RunLength& length = own.length;
-  PhasePlan& planned = plan.phases.emplace_back();
+  PhaseSetup& planned = setup.phases.emplace_back();
   planned.step = phase.step_time();
   planned.window = length.duration.value_or(forever);
   if (!length.duration)
@@ -263,8 +263,8 @@ void PreparedRun::plan_phase(std::size_t index) {
     phase.checkpoint_size =
         checkpoint_bytes_per_parameter(own.job.training.optimizer) * own.job.trained_parameters();
   phase.checkpoint = own.checkpoint;
-  if (TierPolicy& memory = phase.checkpoint.tiers[Store::memory];
-      plan.recovery.from_memory && !memory.enabled) {
+  if (StorePolicy& memory = phase.checkpoint.stores[Store::memory];
+      setup.recovery.from_memory && !memory.enabled) {
     memory.enabled = true;
     memory.copies = 2;
   }
@@ -272,9 +272,9 @@ void PreparedRun::plan_phase(std::size_t index) {
   planned.slower_save = save_planner(index).times_of(Store::shared, 2);
   if (index != main_) return;
   // A group fetches the whole state from another, over all its NICs.
-  const Bandwidth fetching =
-      std::max(own.platform->fabric.fastest(Tier::nic), gigabyte_per_second) * faults.fleet.gpus / plan.units;
-  plan.load_from_peer = plan.recovery.load.value_or(phase.checkpoint_size.value_or(Bytes()) / fetching);
+  const Bandwidth fetching = std::max(own.platform->fabric.fastest(Tier::nic), gigabyte_per_second) *
+                             faults.fleet.gpus / setup.units;
+  setup.load_from_peer = setup.recovery.load.value_or(phase.checkpoint_size.value_or(Bytes()) / fetching);
 }
 
 Site PreparedRun::site(int spare_nodes) const {
@@ -290,17 +290,17 @@ int PreparedRun::paid_gpus(int spare_nodes) const {
 }
 
 void PreparedRun::check_effort(int variants) const {
-  const Seconds length = plan.ideal_length();
+  const Seconds length = setup.ideal_length();
   const Seconds mtbf = mtbf_of(faults.causes);
   const double expected =
-      (length / mtbf + length / plan.recovery.time_limit.value_or(forever)) * scenario.replicas * variants;
+      (length / mtbf + length / setup.recovery.time_limit.value_or(forever)) * scenario.trials * variants;
   if (expected <= limits::simulated_faults) return;
-  if (!plan.is_window() && share_of_time_up() * longest_run < length)
+  if (!setup.is_window() && share_of_time_up() * longest_run < length)
     throw InputError(
         "{}: the job can never finish: a fault comes every {} and a restart takes {}. Lower one of them.",
-        scenario.name, show(mtbf), show(plan.recovery.restart->mean()));
+        scenario.name, show(mtbf), show(setup.recovery.restart->mean()));
   throw InputError(
-      "{}: simulation.replicas: about {} faults to replay is past the limit of {}. Use fewer replicas or a "
+      "{}: simulation.replicas: about {} faults to replay is past the limit of {}. Use fewer trials or a "
       "shorter run.",
       scenario.name, show_count(expected), show_count(limits::simulated_faults));
 }

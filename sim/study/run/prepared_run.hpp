@@ -30,7 +30,7 @@ class PreparedRun {
   PreparedRun(const PreparedRun&) = delete;
   PreparedRun& operator=(const PreparedRun&) = delete;
 
-  const PhasePlan& main_plan() const { return plan.phases[main_]; }
+  const PhaseSetup& main_setup() const { return setup.phases[main_]; }
   SavePlanner save_planner(std::size_t phase) const;
   /// With its other phases, and this recovery.
   Scenario scenario_with(const Recovery& recovery) const;
@@ -48,22 +48,22 @@ class PreparedRun {
   /// These two are the main phase's.
   Scenario& scenario;
   const std::optional<StepResult>& step;
-  FaultPlan faults;
-  JobPlan plan;
+  FaultSetup faults;
+  JobSetup setup;
   Remarks remarks;
 
  private:
   // prepared_run.cpp
-  void plan_faults(Fleet fleet);
-  void plan_units();
-  void plan_shrinking();
-  void plan_replicas();
-  void plan_phase(std::size_t index);
+  void set_up_faults(Fleet fleet);
+  void set_up_units();
+  void set_up_shrinking();
+  void choose_trials();
+  void set_up_phase(std::size_t index);
   void check_memory();
   void check_time_limit() const;
   void warn_of_loose_spares();
   double share_of_time_up() const;
-  void spare_hopeless_replicas();
+  void spare_hopeless_trials();
 
   // detailed_steps.cpp
   /// Fewer units, each with the batch that it had.
@@ -71,7 +71,7 @@ class PreparedRun {
   bool may_shrink() const;
   std::optional<StepOptions> state_during(const Cause& cause) const;
   void simulate_steps(const StudyOptions& options, const StepResult* known);
-  void plan_speeds();
+  void set_up_speeds();
 
   /// Of the main phase, against its healthy step.
   struct StateSpeed {

@@ -200,18 +200,18 @@ RunOutcome run_study(const PreparedRun& run, const Reading& reading, const Study
   if (scenario.has_phases) list_phases(outcome, run);
   outcome.checkpoint_size = run.phases[scenario.phase].checkpoint_size;
   for (const Store store : all_of<Store>()) {
-    if (run.phases[scenario.phase].checkpoint.tiers[store].enabled)
-      outcome.saves[store] = run.main_plan().saves[store];
+    if (run.phases[scenario.phase].checkpoint.stores[store].enabled)
+      outcome.saves[store] = run.main_setup().saves[store];
   }
-  Replicas replicas = add_long_run(outcome, run, options);
+  Trials trials = add_long_run(outcome, run, options);
 
-  const int paid = paid_spares(replicas, run.faults);
+  const int paid = paid_spares(trials, run.faults);
   outcome.gpus.paid = run.paid_gpus(paid);
   const Site site = run.site(paid);
   outcome.fabric = site.parts();
   add_power(outcome, run, site);
   add_cost(outcome, run, site, reading);
-  if (options.keep_timeline) outcome.replicas = std::move(replicas);
+  if (options.keep_timeline) outcome.trials = std::move(trials);
   return outcome;
 }
 

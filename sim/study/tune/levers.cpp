@@ -45,7 +45,7 @@ Lever faster_detection(const Recovery& recovery) {
 /// Measured times are taken to be bound by the store.
 Lever faster_store(const Scenario& scenario) {
   const Storage& storage = scenario.platform->storage;
-  const TierPolicy& shared = scenario.checkpoint.tiers[Store::shared];
+  const StorePolicy& shared = scenario.checkpoint.stores[Store::shared];
   Lever lever{
       "faster store",
       fmt::format("{} in place of {}", show(2 * storage.write_bandwidth), show(storage.write_bandwidth)),
@@ -64,11 +64,11 @@ Lever faster_store(const Scenario& scenario) {
   return lever;
 }
 
-Lever more_spares(const PreparedRun& run, const Replicas& replicas) {
+Lever more_spares(const PreparedRun& run, const Trials& trials) {
   const Spares& spares = run.scenario.recovery.spares;
   if (spares.kind == Spares::Kind::unlimited)
     return {"more spares", "they are unlimited already", {"recovery.spares=unlimited"}};
-  const SparesAdvice advice = advise_spares(replicas, run.faults);
+  const SparesAdvice advice = advise_spares(trials, run.faults);
   if (spares.kind == Spares::Kind::placed) {
     const int domains = std::max(advice.domains, spares.domains + 1);
     return {"more spares",
@@ -105,7 +105,7 @@ std::optional<Lever> healing(const PreparedRun& run, bool has_open_layout) {
     Lever lever{"healing",
                 fmt::format("only one of {} groups restarts", groups),
                 {"recovery.policy=heal", fmt::format("recovery.replica_groups={}", groups),
-                 setting("recovery.regroup", run.plan.recovery.restart->mean() * regroup_over_restart)}};
+                 setting("recovery.regroup", run.setup.recovery.restart->mean() * regroup_over_restart)}};
     if (reshards && has_open_layout) {
       lever.settings.insert(lever.settings.end(), {"parallelism={}", "parallelism.base=null"});
       std::ranges::copy_if(assignments_of(job.choice()), std::back_inserter(lever.settings),
@@ -118,9 +118,9 @@ std::optional<Lever> healing(const PreparedRun& run, bool has_open_layout) {
   return std::nullopt;
 }
 
-std::vector<Lever> levers_for(const PreparedRun& run, const Replicas& replicas, bool has_open_layout) {
+std::vector<Lever> levers_for(const PreparedRun& run, const Trials& trials, bool has_open_layout) {
   const Scenario& scenario = run.scenario;
-  const Recovery& recovery = run.plan.recovery;
+  const Recovery& recovery = run.setup.recovery;
   const CheckpointPolicy& checkpoint = run.phases[scenario.phase].checkpoint;
   const bool has_stops = std::ranges::any_of(run.faults.causes, &Cause::needs_fix);
   Lever fewer_faults{
@@ -128,8 +128,8 @@ std::vector<Lever> levers_for(const PreparedRun& run, const Replicas& replicas, 
   if (has_stops)
     fewer_faults.settings.push_back(fmt::format("failures.stop_scale={}", scenario.failures.stop_scale * 2));
   std::vector<Lever> levers{faster_restart(recovery), faster_detection(recovery), faster_store(scenario),
-                            more_spares(run, replicas), fewer_faults};
-  if (!checkpoint.tiers[Store::memory].enabled)
+                            more_spares(run, trials), fewer_faults};
+  if (!checkpoint.stores[Store::memory].enabled)
     levers.push_back(
         {"copies in memory", "two of each shard, in host memory", {"checkpoint.tiers.memory.copies=2"}});
   if (recovery.policy != ShortagePolicy::heal) {
@@ -141,12 +141,12 @@ std::vector<Lever> levers_for(const PreparedRun& run, const Replicas& replicas, 
   }
   if (recovery.response.median > Seconds())
     levers.push_back({"automatic restarts", "nobody has to answer a fault", {"recovery.response=0"}});
-  if (scenario.has_model && !checkpoint.tiers[Store::shared].durable_after) {
+  if (scenario.has_model && !checkpoint.stores[Store::shared].durable_after) {
     const Seconds now = coordination_time(checkpoint, run.faults.fleet.gpus);
     levers.push_back(
         {"quicker planning of saves", from_to(now, now / 2), {setting("checkpoint.coordination", now / 2)}});
   }
-  if (checkpoint.tiers[Store::shared].interval)
+  if (checkpoint.stores[Store::shared].interval)
     levers.push_back({"a better interval", "the optimum for these faults", {"checkpoint.interval=auto"}});
   return levers;
 }
@@ -154,33 +154,33 @@ std::vector<Lever> levers_for(const PreparedRun& run, const Replicas& replicas, 
 /// The job as it is.
 struct Baseline {
   const PreparedRun& run;
-  const Replicas& replicas;
+  const Trials& trials;
   Seconds work;
 };
 
 /// A lever is priced on the cluster as it is, so that what it saves is the most that it is worth paying. With
 /// fewer faults, that cluster needs fewer spares.
-int spares_to_pay_for(const PreparedRun& variant, const Replicas& sample, const Baseline& base) {
-  const int now = paid_spares(base.replicas, base.run.faults);
+int spares_to_pay_for(const PreparedRun& variant, const Trials& sample, const Baseline& base) {
+  const int now = paid_spares(base.trials, base.run.faults);
   if (variant.scenario.failures.scale == base.run.scenario.failures.scale) return now;
-  const Replicas before(base.replicas.begin(),
-                        base.replicas.begin() + std::min(std::ssize(sample), std::ssize(base.replicas)));
+  const Trials before(base.trials.begin(),
+                      base.trials.begin() + std::min(std::ssize(sample), std::ssize(base.trials)));
   return std::max(0, now - paid_spares(before, base.run.faults) + paid_spares(sample, variant.faults));
 }
 
 std::optional<Lever> judged(Lever lever, const PreparedRun& variant, const Baseline& base, int jobs) {
   const PreparedRun& run = base.run;
-  const Replicas sample =
-      simulate_patiently(variant, variant.plan, replicas_for_faults(run, faults_for_a_lever), jobs);
-  const std::optional<RunBreakdown> time = time_for_work(sample, base.replicas);
+  const Trials sample =
+      simulate_patiently(variant, variant.setup, trials_for_faults(run, faults_for_a_lever), jobs);
+  const std::optional<RunBreakdown> time = time_for_work(sample, base.trials);
   if (!time) return std::nullopt;
-  lever.goodput = goodput_of(base.replicas).mean;
+  lever.goodput = goodput_of(base.trials).mean;
   const double gain = Seconds(1) / time->sum() - lever.goodput;
-  const double step_ratio = variant.main_plan().step / run.main_plan().step;
+  const double step_ratio = variant.main_setup().step / run.main_setup().step;
   // Sampling must not rank levers that do nothing.
   if (std::abs(gain) < 1e-9 && step_ratio == 1) return lever;
-  const RunBreakdown now = mean_breakdown(base.replicas);
-  const Dollars before = run.site(paid_spares(base.replicas, run.faults)).cost(now).total() *
+  const RunBreakdown now = mean_breakdown(base.trials);
+  const Dollars before = run.site(paid_spares(base.trials, run.faults)).cost(now).total() *
                          (base.work / now[RunPart::productive]);
   const Dollars after =
       run.site(spares_to_pay_for(variant, sample, base)).cost(*time).total() * base.work.value() * step_ratio;
@@ -192,16 +192,16 @@ std::optional<Lever> judged(Lever lever, const PreparedRun& variant, const Basel
 
 }  // namespace
 
-std::vector<Lever> try_levers(const PreparedRun& run, const Replicas& replicas, Seconds work,
+std::vector<Lever> try_levers(const PreparedRun& run, const Trials& trials, Seconds work,
                               const SettingsLoader& load, const StudyOptions& options) {
-  if (mean_breakdown(replicas)[RunPart::productive] == Seconds()) return {};
-  const std::vector<Lever> untried = levers_for(run, replicas, load({}).freedom.layout);
+  if (mean_breakdown(trials)[RunPart::productive] == Seconds()) return {};
+  const std::vector<Lever> untried = levers_for(run, trials, load({}).freedom.layout);
   std::vector<std::optional<Lever>> tried(untried.size());
   study_each(std::ssize(untried), {options.jobs, false, options.on_progress}, "trying levers",
              [&](int index, const StudyOptions& own) {
                try {
                  const PreparedRun variant(load(untried[index].settings), run, own);
-                 tried[index] = judged(untried[index], variant, {run, replicas, work}, own.jobs);
+                 tried[index] = judged(untried[index], variant, {run, trials, work}, own.jobs);
                } catch (const InputError&) {
                  // The scenario does not allow this lever.
                  tried[index].reset();

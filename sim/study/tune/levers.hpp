@@ -17,8 +17,8 @@ struct Lever {
 /// Loads the scenario with these settings on top.
 using SettingsLoader = std::function<Scenario(const std::vector<std::string>& settings)>;
 
-/// Each lever that applies to the job, alone, with the best first. `replicas` are the job's as it is.
-std::vector<Lever> try_levers(const PreparedRun& run, const Replicas& replicas, Seconds work,
+/// Each lever that applies to the job, alone, with the best first. `trials` are the job's as it is.
+std::vector<Lever> try_levers(const PreparedRun& run, const Trials& trials, Seconds work,
                               const SettingsLoader& load, const StudyOptions& options);
 
 }  // namespace trainsim

@@ -6,8 +6,8 @@
 #include <utility>
 
 #include "models/limits.hpp"
-#include "sim/run/replicas.hpp"
-#include "sim/study/compare/compare.hpp"
+#include "sim/run/trials.hpp"
+#include "sim/study/decision/compare/compare.hpp"
 #include "sim/text/text.hpp"
 
 namespace trainsim {
@@ -32,22 +32,22 @@ Spares baseline_spares(const PreparedRun& run, const TuneChoices& choices) {
   });
 }
 
-/// What `work` takes at the pace of these replicas.
-TuneOption priced(const std::string& name, const PreparedRun& run, Seconds interval, const Replicas& replicas,
+/// What `work` takes at the pace of these trials.
+TuneOption priced(const std::string& name, const PreparedRun& run, Seconds interval, const Trials& trials,
                   Seconds work) {
-  const RunBreakdown time = mean_breakdown(replicas);
+  const RunBreakdown time = mean_breakdown(trials);
   const double stretch = work / time[RunPart::productive];
-  const int paid = paid_spares(replicas, run.faults);
+  const int paid = paid_spares(trials, run.faults);
   return {name,
-          run.plan.recovery.restart->mean(),
-          run.plan.recovery.spares.count(run.faults.fleet),
+          run.setup.recovery.restart->mean(),
+          run.setup.recovery.spares.count(run.faults.fleet),
           interval,
-          goodput_of(replicas),
+          goodput_of(trials),
           run.paid_gpus(paid) * (time.sum() / hour) * stretch,
           run.site(paid).cost(time).total() * stretch};
 }
 
-Seconds interval_of(const PhasePlan& phase) { return phase.step * phase.saves[Store::shared].every_steps; }
+Seconds interval_of(const PhaseSetup& phase) { return phase.step * phase.saves[Store::shared].every_steps; }
 
 /// Finds the best interval for one way to run the job.
 class Tuner {
@@ -55,10 +55,10 @@ class Tuner {
   Tuner(const PreparedRun& run, const StudyOptions& options) : run_(run), options_(options) {}
 
   TunedOption tune(const std::string& name, Seconds work) {
-    const PhasePlan& main = run_.main_plan();
+    const PhaseSetup& main = run_.main_setup();
     const SaveCycle& save = main.saves[Store::shared];
     const Seconds mtbf = run_.save_planner(run_.scenario.phase).mtbf_for(Store::shared, main.saves);
-    Seconds centre = std::clamp(optimal_interval(mtbf, save.cost), main.step, run_.plan.ideal_length());
+    Seconds centre = std::clamp(optimal_interval(mtbf, save.cost), main.step, run_.setup.ideal_length());
     for (int round = 0; round < most_wide_rounds; ++round) {
       try_around(centre, wide_octaves);
       centre = best()->first;
@@ -68,8 +68,7 @@ class Tuner {
 
     // Only the best is run in full, and the curve is moved to pass through it.
     const auto& [interval, sampled] = *best();
-    const Replicas whole =
-        simulate_patiently(run_, plan_with(interval), run_.scenario.replicas, options_.jobs);
+    const Trials whole = simulate_patiently(run_, setup_with(interval), run_.scenario.trials, options_.jobs);
     TunedOption tuned{priced(name, run_, interval, whole, work), young_daly_interval(mtbf, save.cost),
                       edge_of_plateau(-1), edge_of_plateau(1)};
     const double scale = sampled.mean > 0 ? tuned.goodput.mean / sampled.mean : 1;
@@ -89,36 +88,36 @@ class Tuner {
     return std::ranges::max_element(curve_, {}, [](const auto& entry) { return entry.second.mean; });
   }
 
-  JobPlan plan_with(Seconds interval) const {
-    JobPlan plan = run_.plan;
-    for (int phase = 0; phase < std::ssize(plan.phases); ++phase) {
+  JobSetup setup_with(Seconds interval) const {
+    JobSetup setup = run_.setup;
+    for (int phase = 0; phase < std::ssize(setup.phases); ++phase) {
       if (phase == run_.scenario.phase || !run_.phases[phase].scenario.has_own_interval)
-        run_.save_planner(phase).set_interval(plan.phases[phase].saves[Store::shared], interval);
+        run_.save_planner(phase).set_interval(setup.phases[phase].saves[Store::shared], interval);
     }
-    return plan;
+    return setup;
   }
 
   /// A fixed amount of work is tried over a window as long as it would ideally take, so that a hopeless
   /// interval gives a low point on the curve and not an endless run.
   void try_around(Seconds centre, std::span<const double> octaves) {
     std::vector<Seconds> intervals;
-    std::vector<JobPlan> plans;
+    std::vector<JobSetup> setups;
     for (const double octave : octaves) {
-      JobPlan plan = plan_with(std::min(run_.plan.ideal_length(), centre * std::exp2(octave)));
-      const Seconds interval = interval_of(plan.phases[run_.scenario.phase]);
+      JobSetup setup = setup_with(std::min(run_.setup.ideal_length(), centre * std::exp2(octave)));
+      const Seconds interval = interval_of(setup.phases[run_.scenario.phase]);
       if (!curve_.try_emplace(interval).second) continue;
-      for (PhasePlan& phase : plan.phases) {
+      for (PhaseSetup& phase : setup.phases) {
         phase.window = phase.ideal_length();
         phase.steps = std::numeric_limits<double>::infinity();
       }
       intervals.push_back(interval);
-      plans.push_back(std::move(plan));
+      setups.push_back(std::move(setup));
     }
-    if (plans.empty()) return;
-    const std::vector<Replicas> replicas =
-        simulate_replicas(run_.faults, plans, replicas_for_faults(run_, faults_for_a_curve), options_.jobs);
-    for (std::size_t index = 0; index < plans.size(); ++index)
-      curve_[intervals[index]] = goodput_of(replicas[index]);
+    if (setups.empty()) return;
+    const std::vector<Trials> trials =
+        simulate_trials(run_.faults, setups, trials_for_faults(run_, faults_for_a_curve), options_.jobs);
+    for (std::size_t index = 0; index < setups.size(); ++index)
+      curve_[intervals[index]] = goodput_of(trials[index]);
   }
 
   Seconds edge_of_plateau(int direction) const {
@@ -143,7 +142,7 @@ class Tuner {
 };
 
 void warn_of_idle_tuning(TuneResult& result, const PreparedRun& run) {
-  if (run.save_planner(run.scenario.phase).mtbf_for(Store::shared, run.main_plan().saves) == forever)
+  if (run.save_planner(run.scenario.phase).mtbf_for(Store::shared, run.main_setup().saves) == forever)
     result.warn(Concern::no_effect, "failures",
                 "no fault here loses work, so the longest interval is always best.");
   if (run.phases.size() > 1)
@@ -156,18 +155,17 @@ void warn_of_idle_tuning(TuneResult& result, const PreparedRun& run) {
 /// for.
 Seconds judge_as_written(TuneResult& result, const PreparedRun& run, const std::string& name,
                          const TuneLoader& load, const TuneChoices& choices, const StudyOptions& options) {
-  const Replicas written = simulate_patiently(run, run.plan, run.scenario.replicas, options.jobs);
+  const Trials written = simulate_patiently(run, run.setup, run.scenario.trials, options.jobs);
   Recovery recovery = run.scenario.recovery;
   recovery.spares = baseline_spares(run, choices);
   const PreparedRun baseline(run.scenario_with(recovery), run, options);
-  const Replicas replicas =
-      recovery.spares.kind == run.scenario.recovery.spares.kind
-          ? written
-          : simulate_patiently(baseline, baseline.plan, run.scenario.replicas, options.jobs);
+  const Trials trials = recovery.spares.kind == run.scenario.recovery.spares.kind
+                            ? written
+                            : simulate_patiently(baseline, baseline.setup, run.scenario.trials, options.jobs);
   const Seconds work =
-      run.plan.is_window() ? mean_breakdown(replicas)[RunPart::productive] : run.plan.ideal_length();
-  result.baseline = priced(name, baseline, interval_of(baseline.main_plan()), replicas, work);
-  result.stall = run.main_plan().saves[Store::shared].stall;
+      run.setup.is_window() ? mean_breakdown(trials)[RunPart::productive] : run.setup.ideal_length();
+  result.baseline = priced(name, baseline, interval_of(baseline.main_setup()), trials, work);
+  result.stall = run.main_setup().saves[Store::shared].stall;
   result.levers = try_levers(
       run, written, work,
       [&](const std::vector<std::string>& settings) { return load(0, settings).scenario; }, options);
@@ -199,7 +197,7 @@ TuneResult tune_study(const Grid& grid, const TuneLoader& load, const TuneChoice
     result.take_warnings(run.remarks);
     warn_of_pins(result, grid.keys(), Pins::of(run.scenario));
     warn_of_idle_tuning(result, run);
-    const double tokens_per_second = run.scenario.job.tokens_per_step() / run.main_plan().step.value();
+    const double tokens_per_second = run.scenario.job.tokens_per_step() / run.main_setup().step.value();
     if (point == 0) {
       work = judge_as_written(result, run, grid.label(0), load, choices, options);
       first_pace = tokens_per_second;

@@ -125,9 +125,9 @@ TEST(LongRun, NeverRestoresACopyThatWasNotDurable) {
   for_all(40, [&] {
     const int durable_after = any_between(10, 100);
     const int crash = any_between(1, 1000);
-    const std::string trace = scratch.write("t.csv", fmt::format("start,node\n{}.5s,a", crash));
+    const std::string incident_list = scratch.write("t.csv", fmt::format("start,node\n{}.5s,a", crash));
     const Json run = run_with(
-        {"failures={job_mtbf: null, trace_nodes: 512, trace: " + trace + "}", "training.steps=2000",
+        {"failures={job_mtbf: null, trace_nodes: 512, trace: " + incident_list + "}", "training.steps=2000",
          "simulation.replicas=1",
          fmt::format("checkpoint={{interval: 100s, stall: 0, background_slowdown: 0, durable_after: {}s}}",
                      durable_after)});

@@ -1,6 +1,6 @@
 #include "models/reliability/operators.hpp"
 
-#include "sim/output/text/report.hpp"
+#include "sim/report/text/report.hpp"
 #include "tests/studies.hpp"
 
 namespace trainsim {
@@ -131,7 +131,7 @@ TEST(Recovery, TheBestReachesByteRobusts) {
   EXPECT_NEAR(at(run, "goodput.p50"), 0.97, 0.01);
 }
 
-TEST(Goodput, IsProductiveOverWallTimeHoweverUnevenTheReplicas) {
+TEST(Goodput, IsProductiveOverWallTimeHoweverUnevenTheTrials) {
   for (const char* spares : {"recovery={spares: 0, policy: wait}", "recovery.spares=unlimited"}) {
     const Json run = default_run({spares, "training.steps=1e6"});
     EXPECT_THAT(at(run, "goodput.mean"),

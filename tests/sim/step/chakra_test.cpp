@@ -1,5 +1,4 @@
-#include "sim/output/chakra/chakra.hpp"
-
+#include "sim/formats/chakra/writer.hpp"
 #include "tests/studies.hpp"
 
 namespace trainsim {
@@ -47,7 +46,7 @@ TEST(Chakra, AnExportedStepReplaysToTheSameTime) {
              any_among({1, 2}), any_among({1, 2}), pipeline, has_experts ? 8 : 1,
              any_word({"none", "zero1", "zero3"}), any_word({"1f1b", "gpipe", "zero-bubble"}))});
     const Scratch scratch;
-    write_chakra(RecordedStep(scenario), scratch / "t");
+    write_chakra(record_step(scenario), scratch / "t");
     const Seconds simulated = engine::in_worker([&] { return simulate_step(scenario).time; });
     RC_ASSERT(std::abs(at(replayed(scratch / "t"), "step.time_s") / simulated.value() - 1) < 0.05);
   });

@@ -1,6 +1,6 @@
 #include <boost/algorithm/string/replace.hpp>
 
-#include "sim/output/xml/platform_xml.hpp"
+#include "sim/formats/platform/xml_writer.hpp"
 #include "sim/study/collective/collective.hpp"
 #include "tests/studies.hpp"
 // Planes, faults in the fabric, and sites.

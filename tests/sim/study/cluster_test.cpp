@@ -1,6 +1,6 @@
 #include <fmt/ranges.h>
 
-#include "sim/output/text/report.hpp"
+#include "sim/report/text/report.hpp"
 #include "sim/text/csv.hpp"
 #include "tests/studies.hpp"
 

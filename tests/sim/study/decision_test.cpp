@@ -1,11 +1,11 @@
 #include <fmt/format.h>
 
-#include "sim/input/logs/logs.hpp"
-#include "sim/input/scenario/readers.hpp"
+#include "sim/formats/logs/logs.hpp"
+#include "sim/formats/scenario/readers.hpp"
 #include "sim/library/logged_runs.hpp"
 #include "sim/study/calibrate/calibrate.hpp"
 #include "sim/study/collective/collective.hpp"
-#include "sim/study/compare/compare.hpp"
+#include "sim/study/decision/compare/compare.hpp"
 #include "sim/study/layout/finalists.hpp"
 #include "sim/study/tune/tune.hpp"
 #include "tests/studies.hpp"
@@ -193,7 +193,7 @@ TEST(Tune, FindsTheExactOptimum) {
 
 /// Simulates every layout that fits, with no pruning.
 Seconds exhaustive_optimum(const Scenario& scenario) {
-  const std::vector<Candidate> all = screen_layouts(scenario, std::numeric_limits<int>::max()).fitting;
+  const std::vector<ScreenedLayout> all = screen_layouts(scenario, std::numeric_limits<int>::max()).fitting;
   return std::ranges::min(engine::map_in_workers(
       std::ssize(all), 2, [&](int index) { return simulate_step(all[index].applied_to(scenario)).time; }));
 }
@@ -223,7 +223,7 @@ TEST(Search, IsNotMisledByAPipelineWithOneMicroBatch) {
   const Scenario scenario = scenario_of(
       small_job, {"parallelism={base: auto, tensor: 1, context: 1, pipeline: 4, data: 8, virtual_stages: 8}",
                   "training={global_batch: 8, micro_batch: 1}"});
-  const Candidate best = search_layouts(scenario, 1, {}).fastest[0];
+  const ScreenedLayout best = search_layouts(scenario, 1, {}).fastest[0];
   EXPECT_GT(best.bound.time / best.simulated, 0.8);
 }
 
@@ -309,7 +309,7 @@ TEST(Search, TriesOnlyWhatTheFrameworkCanRun) {
   for (const Framework framework : all_of<Framework>()) {
     Scenario scenario = scenario_of(small_job, {"platform.gpu.memory=24GB"});
     scenario.freedom.framework = framework;
-    for (const Candidate& found : search_layouts(scenario, 5, {.jobs = 2}).fastest)
+    for (const ScreenedLayout& found : search_layouts(scenario, 5, {.jobs = 2}).fastest)
       EXPECT_FALSE(find_obstacle(framework, found.applied_to(scenario).job)) << found.in_words();
   }
 }

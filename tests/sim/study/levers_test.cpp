@@ -1,4 +1,4 @@
-#include "sim/study/compare/compare.hpp"
+#include "sim/study/decision/compare/compare.hpp"
 #include "tests/studies.hpp"
 
 namespace trainsim {

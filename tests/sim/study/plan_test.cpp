@@ -4,9 +4,9 @@
 
 #include <numbers>
 
-#include "sim/output/yaml/scenarios.hpp"
-#include "sim/study/plan/sizing.hpp"
-#include "sim/study/plan/work.hpp"
+#include "sim/formats/scenario/writer.hpp"
+#include "sim/study/decision/plan/sizing.hpp"
+#include "sim/study/decision/plan/work.hpp"
 #include "tests/studies.hpp"
 
 namespace trainsim {

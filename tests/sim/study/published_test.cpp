@@ -1,5 +1,5 @@
-#include "sim/output/yaml/scenarios.hpp"
-#include "sim/study/size/size.hpp"
+#include "sim/formats/scenario/writer.hpp"
+#include "sim/study/decision/size/size.hpp"
 #include "tests/studies.hpp"
 
 // The shipped scenarios against the figures that their sources publish. The step times of Llama 3 and MLPerf

@@ -1,5 +1,5 @@
 
-#include "sim/input/files.hpp"
+#include "sim/formats/files/reading.hpp"
 #include "sim/text/csv.hpp"
 #include "sim/text/dates.hpp"
 #include "sim/text/hostlist.hpp"

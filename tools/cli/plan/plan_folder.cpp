@@ -5,11 +5,11 @@
 #include <fstream>
 
 #include "models/random.hpp"
-#include "sim/input/yaml/reuse.hpp"
-#include "sim/output/files.hpp"
-#include "sim/output/json/json.hpp"
-#include "sim/output/yaml/scenarios.hpp"
-#include "sim/study/plan/work.hpp"
+#include "sim/formats/files/writing.hpp"
+#include "sim/formats/scenario/writer.hpp"
+#include "sim/formats/yaml/reuse.hpp"
+#include "sim/report/json/json.hpp"
+#include "sim/study/decision/plan/work.hpp"
 
 namespace trainsim {
 

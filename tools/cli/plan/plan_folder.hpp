@@ -1,8 +1,8 @@
 #pragma once
 
-#include "sim/input/plan/plan_file.hpp"
-#include "sim/input/sweep/fingerprint.hpp"
-#include "sim/study/plan/plan.hpp"
+#include "sim/formats/plan/plan_file.hpp"
+#include "sim/formats/sweep/fingerprint.hpp"
+#include "sim/study/decision/plan/plan.hpp"
 
 namespace trainsim {
 

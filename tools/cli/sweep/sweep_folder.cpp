@@ -4,8 +4,8 @@
 #include <sys/file.h>
 #include <unistd.h>
 
-#include "sim/input/yaml/reuse.hpp"
-#include "sim/output/json/json.hpp"
+#include "sim/formats/yaml/reuse.hpp"
+#include "sim/report/json/json.hpp"
 #include "tools/cli/command.hpp"
 
 namespace trainsim {

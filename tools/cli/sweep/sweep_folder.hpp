@@ -1,7 +1,7 @@
 #pragma once
 
-#include "sim/input/sweep/fingerprint.hpp"
-#include "sim/output/result.hpp"
+#include "sim/formats/sweep/fingerprint.hpp"
+#include "sim/report/result.hpp"
 
 namespace trainsim {
 

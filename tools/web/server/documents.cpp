@@ -3,12 +3,12 @@
 #include <fstream>
 
 #include "models/limits.hpp"
-#include "sim/input/embedded.hpp"
-#include "sim/input/files.hpp"
-#include "sim/input/scenario/scenario.hpp"
-#include "sim/input/yaml/reuse.hpp"
-#include "sim/output/json/schema.hpp"
-#include "sim/output/yaml/scenarios.hpp"
+#include "sim/formats/embedded.hpp"
+#include "sim/formats/files/reading.hpp"
+#include "sim/formats/scenario/scenario.hpp"
+#include "sim/formats/scenario/writer.hpp"
+#include "sim/formats/yaml/reuse.hpp"
+#include "sim/report/json/schema.hpp"
 
 namespace trainsim {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <optional>
 
-#include "sim/output/json/values.hpp"
+#include "sim/report/json/values.hpp"
 #include "tools/web/server/process.hpp"
 
 namespace trainsim {

@@ -1,7 +1,7 @@
 #include "tools/web/server/job.hpp"
 
 #include "models/input_error.hpp"
-#include "sim/input/files.hpp"
+#include "sim/formats/files/reading.hpp"
 #include "sim/text/text.hpp"
 
 namespace trainsim {

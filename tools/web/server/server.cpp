@@ -6,9 +6,9 @@
 #include <iostream>
 #include <semaphore>
 
-#include "sim/input/embedded.hpp"
-#include "sim/output/json/json.hpp"
-#include "sim/output/page/page.hpp"
+#include "sim/formats/embedded.hpp"
+#include "sim/report/json/json.hpp"
+#include "sim/report/page/page.hpp"
 #include "tools/web/server/job.hpp"
 
 namespace trainsim {

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <map>
+
+#include "sim/formats/hugging_face/formula.hpp"
+
+namespace trainsim::hugging_face {
+
+/// The decoder in a config.json, read by the defaults and formulas of its family.
+class Decoder {
+ public:
+  explicit Decoder(const Tree& config);
+  Decoder(const Decoder&) = delete;
+  Decoder& operator=(const Decoder&) = delete;
+
+  const Place& place() const { return keys_->place; }
+  const std::string& model_type() const { return model_type_; }
+  bool is_known() const { return is_known_; }
+  const Tree& family() const { return family_; }
+
+  /// The key under any of its names, even if it is null there.
+  const Tree* written(std::string_view key) const;
+  /// A key of the config or else its default; or, after a `$`, what the family's formula gives.
+  Value value(std::string_view name, int layer = 0);
+  Value evaluate(const Tree& formula, int layer);
+
+  /// Where to blame `value`.
+  const Place& place_of(const Value& value) const;
+  /// Refuses a 0, and names the key that is missing.
+  void require(const Value& value, std::string_view map_key) const;
+
+ private:
+  const Tree& config_;
+  const Tree* keys_;
+  std::string model_type_;
+  bool is_known_ = false;
+  Tree family_;
+  std::map<std::string_view, const Tree*> entries_;
+  std::map<const Tree*, Formula> formulas_;
+  std::map<std::string, Value, std::less<>> values_;
+};
+
+}  // namespace trainsim::hugging_face

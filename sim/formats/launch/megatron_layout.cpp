@@ -1,0 +1,168 @@
+#include <boost/algorithm/string/replace.hpp>
+
+#include "models/limits.hpp"
+#include "sim/formats/launch/megatron.hpp"
+#include "sim/text/text.hpp"
+
+// How Megatron spreads a model over its GPUs.
+
+namespace trainsim::megatron {
+namespace {
+
+void write_chunks(Written& out) {
+  const Model& model = out.job.model;
+  const int chunks = out.job.pipeline_shape().chunks();
+  const bool fills_evenly =
+      model.prediction_layers == 0 && (model.layers % chunks == 0 || (model.layers + 2) % chunks == 0);
+  if (chunks == 1) return;
+  if (fills_evenly) {
+    if (out.layout.virtual_stages > 1)
+      out.set("num_virtual_stages_per_pipeline_rank", out.layout.virtual_stages);
+    for (const char* name :
+         {"account_for_embedding_in_pipeline_split", "account_for_loss_in_pipeline_split"}) {
+      if (model.layers % chunks != 0) out.set(name, true);
+    }
+    return;
+  }
+  std::vector<std::string> parts;
+  int placed = 0;
+  for (const int count : split_layers(model.depth(), chunks, model.prediction_layers)) {
+    std::string& part = parts.emplace_back();
+    while (std::ssize(part) < count) part += placed++ < model.layers ? 't' : 'm';
+  }
+  out.set("pipeline_model_parallel_layout", fmt::format("E{}L", fmt::join(parts, "|")));
+}
+
+void write_sharding(Written& out) {
+  if (out.layout.sharding > Sharding::none) out.set("use_distributed_optimizer", true);
+  if (out.layout.sharding <= Sharding::zero1) return;
+  out.set("use_megatron_fsdp", true);
+  out.set("data_parallel_sharding_strategy",
+          out.layout.sharding == Sharding::zero2 ? "optim_grads" : "optim_grads_params");
+  out.set("ckpt_format", "fsdp_dtensor");
+}
+
+}  // namespace
+
+std::int64_t degree(Said& said, const char* name) {
+  return std::clamp<std::int64_t>(said.count(name).value_or(1), 1, limits::gpus);
+}
+
+Count gpus(Said& said) {
+  if (const Count all = said.count("world_size")) return all;
+  return said.lists("nnodes") && said.lists("nproc_per_node")
+             ? Count(degree(said, "nnodes") * degree(said, "nproc_per_node"))
+             : std::nullopt;
+}
+
+Count data_replicas(Said& said) {
+  if (!said.gpus) return std::nullopt;
+  return *said.gpus / degree(said, "tensor_model_parallel_size") /
+         degree(said, "pipeline_model_parallel_size") / degree(said, "context_parallel_size") /
+         degree(said, "ds_sequence_parallel_size");
+}
+
+std::vector<int> laid_out(Said& said) {
+  if (!said.word("pipeline_model_parallel_layout")) return {};
+  const std::string text = said.text("pipeline_model_parallel_layout");
+  const bool is_in_words = contains(text, "decoder");
+  const std::string layout = is_in_words ? boost::replace_all_copy(text, "], [", "|")
+                                         : with_repeats(said, "pipeline_model_parallel_layout");
+  std::vector<int> counts;
+  for (const std::string_view chunk : split(layout, '|'))
+    counts.push_back(static_cast<int>(is_in_words
+                                          ? std::ranges::count(chunk, 'r') + std::ranges::count(chunk, 'p')
+                                          : std::ranges::count(chunk, 't') + std::ranges::count(chunk, 'm')));
+  return counts;
+}
+
+Count virtual_stages(Said& said) {
+  for (const char* name : {"virtual_pipeline_model_parallel_size", "num_virtual_stages_per_pipeline_rank"}) {
+    if (const Count given = said.count(name)) return given;
+  }
+  const std::int64_t pipeline = degree(said, "pipeline_model_parallel_size");
+  if (const std::vector<int> chunks = laid_out(said); !chunks.empty()) return std::ssize(chunks) / pipeline;
+  if (said.count("num_layers_per_virtual_pipeline_stage") && said.layers) {
+    const std::int64_t ends = (said.on("account_for_embedding_in_pipeline_split") ? 1 : 0) +
+                              (said.on("account_for_loss_in_pipeline_split") ? 1 : 0);
+    return (*said.layers + ends) / pipeline / degree(said, "num_layers_per_virtual_pipeline_stage");
+  }
+  return said.knows("virtual_pipeline_model_parallel_size") ? Count(1) : std::nullopt;
+}
+
+Found read_sharding(Said& said) {
+  if (said.on("deepspeed") && said.count("zero_stage") > 0)
+    return fmt::format("zero{}", *said.count("zero_stage"));
+  if (said.on("use_torch_fsdp2"))
+    return said.is_on("torch_fsdp2_reshard_after_forward", true) == false ? "zero2" : "zero3";
+  if (said.on("use_megatron_fsdp") || said.on("use_custom_fsdp"))
+    return choice_row("", "data_parallel_sharding_strategy",
+                      {{"no_shard", "none"},
+                       {"optim", "zero1"},
+                       {"optim_grads", "zero2"},
+                       {"optim_grads_params", "zero3"}},
+                      "no_shard")
+        .read(said);
+  const std::optional<bool> is_sharded = said.is_on("use_distributed_optimizer");
+  return is_sharded ? Found(*is_sharded ? "zero1" : "none") : std::nullopt;
+}
+
+Mapping with_experts(const Mapping& row) {
+  return only_if([](Said& said) { return says_experts(said) || !said.knows("num_experts"); },
+                 [](const Written& out) { return out.job.model.moe.has_value(); }, row);
+}
+
+std::vector<Mapping> layout_rows() {
+  return {
+      count_row("parallelism.tensor", "tensor_model_parallel_size", 1),
+      {"parallelism.context",
+       [](Said& said) {
+         return found(degree(said, "ds_sequence_parallel_size") > 1 ? said.count("ds_sequence_parallel_size")
+                                                                    : said.count("context_parallel_size", 1));
+       },
+       count_row("parallelism.context", "context_parallel_size", 1).write},
+      count_row("parallelism.pipeline", "pipeline_model_parallel_size", 1),
+      {"parallelism.virtual_stages", [](Said& said) { return found(virtual_stages(said)); }, write_chunks},
+      with_experts(count_row("parallelism.expert", "expert_model_parallel_size", 1)),
+      with_experts({"parallelism.expert_tensor",
+                    [](Said& said) {
+                      return found(said.count("expert_tensor_parallel_size",
+                                              says_experts(said)
+                                                  ? Count(degree(said, "tensor_model_parallel_size"))
+                                                  : std::nullopt));
+                    },
+                    count_row("parallelism.expert_tensor", "expert_tensor_parallel_size", 1).write}),
+      {"parallelism.sharding", read_sharding, write_sharding},
+      {"parallelism.shard_group",
+       [](Said& said) {
+         const Count replicas = data_replicas(said);
+         const std::int64_t copies = degree(said, "num_distributed_optimizer_instances");
+         return replicas && copies > 1 ? found(Count(*replicas / copies)) : std::nullopt;
+       },
+       [](Written& out) {
+         if (out.layout.shard_group > 0)
+           out.set("num_distributed_optimizer_instances", out.layout.data / out.layout.shard_group);
+       }},
+      only_if([](Said& said) { return degree(said, "context_parallel_size") > 1; },
+              [](const Written& out) { return out.layout.context > 1; },
+              choice_row("parallelism.context_method", "cp_comm_type",
+                         {{"p2p", "ring"},
+                          {"allgather", "all-gather"},
+                          {"all_gather", "all-gather"},
+                          {"a2a", "all-to-all"},
+                          {"a2a+p2p", "ring"}},
+                         "p2p")),
+      {"parallelism.context_method",
+       [](Said& said) {
+         return degree(said, "ds_sequence_parallel_size") > 1 ? Found("all-to-all") : std::nullopt;
+       }},
+      {"parallelism.order",
+       [](Said& said) { return said.on("use_tp_pp_dp_mapping") ? Found("tp-cp-pp-dp") : std::nullopt; },
+       [](Written& out) {
+         if (out.layout.pipeline > 1 && out.layout.stride(Axis::pipeline) < out.layout.stage_gpus())
+           out.set("use_tp_pp_dp_mapping", true);
+       }},
+  };
+}
+
+}  // namespace trainsim::megatron

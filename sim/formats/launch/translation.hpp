@@ -1,0 +1,48 @@
+#pragma once
+
+#include "sim/formats/launch/table.hpp"
+
+namespace trainsim {
+
+/// One of our keys, as a file has it.
+struct Translated {
+  std::string key;
+  std::string value;
+  std::string evidence;  ///< The settings behind it, if the file has any.
+};
+
+struct Translation {
+  std::vector<Translated> keys;
+  std::optional<std::int64_t> gpus;
+  std::string software;
+  std::vector<std::string> not_modelled;  ///< Each with its place.
+
+  void apply_to(Tree& scenario, const std::string& file) const;
+};
+
+/// `known` is a scenario with what else is known, such as a model. `gpus` replaces the file's own count.
+Translation translate(const Arguments& arguments, const Tree& known, std::optional<std::int64_t> gpus = {});
+
+/// As many as this many GPUs make.
+void set_replicas(Tree& scenario, std::int64_t gpus, const std::string& file);
+
+/// A job's file, of any kind that `import` takes. Empty if it is of none.
+std::optional<Arguments> load_arguments(const std::string& path);
+
+struct JobSources {
+  std::vector<Arguments> files;
+  Tree base{};  ///< A scenario that they adjust, or null.
+  std::optional<std::int64_t> gpus{};
+  Tree given{};  ///< What flags say of the GPU and the model. The files go on top.
+  std::vector<std::string> assignments{};
+};
+
+struct ImportedJob : Remarks {
+  Tree scenario{};
+  std::vector<std::string> not_modelled{};
+};
+
+/// A whole scenario, or an error that names all that is missing.
+ImportedJob import_job(const JobSources& request);
+
+}  // namespace trainsim

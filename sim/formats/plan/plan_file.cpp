@@ -1,0 +1,244 @@
+#include "sim/formats/plan/plan_file.hpp"
+
+#include <re2/re2.h>
+
+#include "models/limits.hpp"
+#include "sim/formats/platform/xml.hpp"
+#include "sim/formats/scenario/scenario.hpp"
+#include "sim/formats/scenario/tenant.hpp"
+#include "sim/formats/yaml/reuse.hpp"
+#include "sim/keys/grid.hpp"
+#include "sim/keys/plan.hpp"
+
+namespace trainsim {
+namespace {
+
+/// A key starts at the scenario, or else at the platform.
+std::string scenario_key(std::string_view key) {
+  std::string path;
+  for (const std::string_view name : split(key, '.'))
+    path.append(path.empty() ? "" : ".").append(canonical(trim(name)));
+  return is_listed(split(path, '.').front(),
+                   "platform model training parallelism checkpoint failures recovery simulation")
+             ? path
+             : "platform." + path;
+}
+
+/// {a: {b: 1}} as a.b: 1.
+std::vector<Tree> leaves_of(const Tree& map, const std::string& prefix = "") {
+  std::vector<Tree> leaves;
+  for (Tree child : map.children) {
+    child.key.insert(0, prefix);
+    if (child.is_map()) std::ranges::move(leaves_of(child, child.key + "."), std::back_inserter(leaves));
+    if (!child.is_map() && child.kind != Tree::Kind::null) leaves.push_back(std::move(child));
+  }
+  return leaves;
+}
+
+std::string fit_for_a_folder(const std::string& name) {
+  constexpr std::size_t longest = 120;
+  static const RE2 unsafe(R"([^\pL\pN._+-]+)");
+  static const RE2 ends(R"(^[.-]+|[.-]+$)");
+  const std::string safe = replaced(replaced(printable(name.substr(0, longest)), unsafe, "-"), ends, "");
+  return safe.empty() ? "unnamed" : safe;
+}
+
+template <class Named>
+std::string unused_name(const std::string& wanted, const std::vector<Named>& others) {
+  std::string name = wanted;
+  const auto is_taken = [&](const Named& other) { return lowercase(other.name) == lowercase(name); };
+  for (int number = 2; std::ranges::any_of(others, is_taken); ++number)
+    name = fmt::format("{}-{}", wanted, number);
+  return name;
+}
+
+std::vector<Tree> entries_of(Section& root, const char* key, const char* example) {
+  std::vector<Tree> entries = root.section(key).tree().children;
+  std::erase_if(entries, [](const Tree& entry) { return entry.kind == Tree::Kind::null; });
+  if (entries.empty()) root.fail_missing(key, example);
+  if (std::ssize(entries) > limits::plan_entries)
+    root.fail(key, "is past the limit of {} entries. Split the plan.", limits::plan_entries);
+  return entries;
+}
+
+}  // namespace
+
+PlanFile::PlanFile(const Tree& tree) : tree_(tree) {
+  constexpr int newest_format = 1;
+  Section root(tree, "", plan_.reading);
+  if (!root.has("work") && (root.has("model") || root.has("jobs")))
+    root.fail("", "this is not a plan. Give it to `trainsim {}`, or name a scenario as a base under work.",
+              root.has("jobs") ? "cluster" : "run");
+  int format = newest_format;
+  plan_.name = "plan";
+  root.read(plan_keys(plan_, format)).finish();
+  if (format > newest_format) root.fail("format", "is newer than this trainsim reads. Upgrade trainsim.");
+  plan_.software = preset_names(Presets::software);
+  read_work(root);
+  read_options(root);
+  read_candidates(root);
+  read_uncertain(root);
+
+  const PlanLimits& limits = plan_.limits;
+  if (std::ranges::all_of(plan_.offers, &Offer::has_nodes)) return;
+  if (plan_.goal == Goal::fastest && !limits.budget && !limits.power)
+    root.fail("goal",
+              "a larger cluster is always faster. Add limits.budget or limits.power, or give each candidate "
+              "its nodes.");
+  if (plan_.goal == Goal::cheapest && !limits.deadline)
+    plan_.reading.warn(
+        Concern::doubtful_input, "limits.deadline",
+        "with no limits.deadline, the cheapest cluster is the smallest that the work fits in.");
+}
+
+void PlanFile::read_work(Section& root) {
+  for (const Tree& written : entries_of(root, "work", "{pretrain: {base: job.yaml}}")) {
+    Tree entry = written.is_scalar() ? merge(written, Tree::map(written.place)) : written;
+    entry.key = written.key;
+    Section keys(entry, "work." + written.key, plan_.reading);
+    if (keys.has("platform")) keys.fail("platform", "is what the plan chooses. List it under candidates.");
+    Work work{unused_name(fit_for_a_folder(written.key), plan_.work)};
+    keys.read(work_keys(work));
+    const std::optional<Tree> given = tenant_in(keys, {"platform"});
+    keys.finish();
+    if (!given || given->find("model") == nullptr)
+      keys.fail("",
+                "has no model, so its speed on each candidate is unknown. Add one, or a base that has one.");
+    if (given->at_path("training.phases") == nullptr && given->at_path("training.tokens") == nullptr &&
+        given->at_path("training.steps") == nullptr)
+      keys.fail("", "has no amount of work to finish. Add training.tokens or training.steps.");
+
+    Tree& scenario = work_.emplace_back(with_free_layout(*given));
+    std::vector<std::string_view> chosen;
+    if (given->at_path("parallelism.base") == nullptr && scenario.at_path("parallelism.base") != nullptr)
+      chosen.emplace_back("layout");
+    for (const char* key :
+         {"training.step_time", "checkpoint.interval", "recovery.spares", "training.deadline"}) {
+      if (given->at_path(key) == nullptr) continue;
+      scenario.set(key, Tree());
+      chosen.emplace_back(key);
+    }
+    if (!chosen.empty())
+      plan_.reading.notes.push_back(fmt::format("{}: each design has its own in place of the written {}.",
+                                                work.name, fmt::join(chosen, ", ")));
+    plan_.work.push_back(std::move(work));
+  }
+}
+
+void PlanFile::read_options(Section& root) {
+  const Section keys = root.section("options");
+  double combinations = 1;
+  for (const Tree& leaf : leaves_of(keys.tree())) {
+    Option& option = options_.emplace_back(Option{scenario_key(leaf.key), leaf.children});
+    for (const std::string& value : leaf.is_scalar() ? split_list(leaf.text) : std::vector<std::string>())
+      option.values.push_back(Tree::scalar(value, leaf.place));
+    if (option.values.empty()) keys.fail(leaf.key, "has no values. List some, such as [1, 2].");
+    combinations *= static_cast<double>(option.values.size());
+  }
+  const double designs =
+      combinations * static_cast<double>(root.section("candidates").tree().children.size());
+  if (std::max(designs, combinations) > limits::planned_designs)
+    root.fail("options",
+              "make {} designs, past the limit of {}. List fewer values, or settle some options in a plan of "
+              "their own first.",
+              show_whole(designs), show_whole(limits::planned_designs));
+  combinations_ = static_cast<int>(combinations);
+}
+
+void PlanFile::read_candidates(Section& root) {
+  for (const Tree& candidate : entries_of(root, "candidates", "{h200: {gpu: h200-sxm}}")) {
+    if (candidate.kind == Tree::Kind::list)
+      root.section("candidates").fail(candidate.key, "is a list. Write a platform, such as {gpu: h200-sxm}.");
+    for (int combination = 0; combination < combinations_; ++combination) add_offer(candidate, combination);
+  }
+}
+
+void PlanFile::add_offer(const Tree& candidate, int combination) {
+  Changes changes{{{"platform", candidate}}};
+  std::string name = fit_for_a_folder(candidate.key);
+  for (int stride = combinations_; const Option& option : options_) {
+    stride /= static_cast<int>(option.values.size());
+    const Tree& value = option.values[combination / stride % option.values.size()];
+    changes.values.emplace_back(option.key, value);
+    if (option.values.size() == 1) continue;
+    const std::string text = value.is_scalar() ? value.text : on_one_line(value);
+    const bool speaks_for_itself = RE2::FullMatch(text, "[a-zA-Z][\\w-]*") &&
+                                   !is_listed(lowercase(text), "true false yes no on off auto none");
+    name += "_" + fit_for_a_folder(
+                      speaks_for_itself ? text : fmt::format("{}-{}", split(option.key, '.').back(), text));
+  }
+
+  Tree changed = Tree::map(candidate.place);
+  for (const auto& [key, value] : changes.values) changed.set(key, value);
+  bool is_xml = false;
+  const Tree resolved = resolve(changed.children.front(), Presets::none, "candidates." + candidate.key,
+                                [&](const std::filesystem::path& path) {
+                                  is_xml = is_xml || is_xml_file(path);
+                                  return is_xml_file(path) ? Tree::map({}) : load_yaml_file(path);
+                                })
+                            .tree;
+  if (!is_xml) changes.blueprint = resolved;
+  const Tree* sites = resolved.at_path("sites.count");
+  plan_.offers.push_back(
+      {unused_name(fit_for_a_folder(name), plan_.offers), printable(candidate.key),
+       is_xml || resolved.find("nodes") != nullptr,
+       static_cast<int>(std::clamp<double>(sites != nullptr ? plain_number(sites->text).value_or(1) : 1, 1,
+                                           limits::sites))});
+  offers_.push_back(std::move(changes));
+}
+
+void PlanFile::read_uncertain(Section& root) {
+  const std::vector<Tree> leaves = leaves_of(root.section("uncertain").tree());
+  if (std::ssize(leaves) > limits::plan_entries)
+    root.fail("uncertain", "is past the limit of {} entries. Keep those that matter.", limits::plan_entries);
+  for (const Tree& leaf : leaves) {
+    UncertainInput input{printable(leaf.key), scenario_key(leaf.key), ""};
+    for (const Offer& offer : plan_.offers) {
+      const std::string prefix = "candidates." + offer.candidate + ".";
+      if (canonical(leaf.key).starts_with(canonical(prefix)))
+        std::tie(input.candidate, input.key) =
+            std::pair(offer.candidate, scenario_key(leaf.key.substr(prefix.size())));
+    }
+    Tree one = Tree::map(leaf.place);
+    one.children.push_back(leaf);
+    Section(one, "uncertain", plan_.reading)
+        .read({{leaf.key, input.share, between(parse_number, "0", "1000%"), unset(), ""}});
+    plan_.uncertain.push_back(std::move(input));
+  }
+}
+
+Tree PlanFile::scenario_of(const SizedWork& sized) const {
+  const Changes& offer = offers_[sized.offer];
+  Tree scenario = work_[sized.work];
+  for (const auto& [key, value] : offer.values) scenario.set(key, value);
+  const auto give = [&](const char* key, const char* limit) {
+    if (const Tree* value = tree_.at_path(limit)) scenario.set(key, *value);
+  };
+  if (!sized.is_alone && offer.blueprint.at_path("power.limit") == nullptr)
+    give("platform.power.limit", "limits.power");
+  if (!sized.is_alone && plan_.work.size() == 1 && plan_.work.front().count == 1)
+    give("training.deadline", "limits.deadline");
+  if (sized.nodes && offer.blueprint.is_map())
+    scenario.set("platform.nodes", Tree::scalar(std::to_string(*sized.nodes), Place::in({"the plan"})));
+  for (const char* key : {"sites", "fabric.degraded_links", "fabric.degraded_switches"}) {
+    if (sized.is_alone && offer.blueprint.at_path(key) != nullptr)
+      scenario.set(fmt::format("platform.{}", key), Tree());
+  }
+  return with_assignments(std::move(scenario), sized.assignments, "the plan:");
+}
+
+Tree PlanFile::contents() const {
+  Tree all = tree_;
+  const auto add = [&](std::string_view key, Tree value) {
+    Tree& entry = all.children.emplace_back(Tree::map({}));
+    entry.key = std::to_string(all.children.size());
+    entry.set(key, std::move(value));
+  };
+  for (const Tree& scenario : work_) add("work", scenario);
+  for (const Changes& offer : offers_) {
+    for (const auto& [key, value] : offer.values) add(key, value);
+  }
+  return all;
+}
+
+}  // namespace trainsim

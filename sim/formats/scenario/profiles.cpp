@@ -1,0 +1,141 @@
+
+#include "sim/formats/platform/xml.hpp"
+#include "sim/formats/scenario/readers.hpp"
+#include "sim/formats/scenario/scenario.hpp"
+
+namespace trainsim {
+namespace {
+
+/// merged_dispatch is a second spelling of the dispatcher, and overrides a profile's.
+void reconcile_dispatcher(const Section& keys, Software& software) {
+  const Tree* named = keys.tree().find("dispatcher");
+  const Tree* merged = keys.tree().find("merged_dispatch");
+  const bool merges = software.dispatcher != Dispatcher::all_to_all;
+  if (merged == nullptr) {
+    keys.record("merged_dispatch", merges ? "true" : "false", named->place,
+                static_cast<int>(software.dispatcher));
+    keys.reading().settings.back().is_translated = true;
+    return;
+  }
+  Setting& shown = *std::ranges::find(keys.reading().settings, keys.path_of("dispatcher"), &Setting::key);
+  if (shown.origin != Origin::user || (merged->place.is_command_line() && !named->place.is_command_line())) {
+    std::tie(shown.text, shown.source, shown.number) =
+        std::tuple(name_of(software.dispatcher), merged->place.text(), static_cast<int>(software.dispatcher));
+    return;
+  }
+  software.dispatcher = one_of<Dispatcher>(named->text);
+  if (merges != (software.dispatcher != Dispatcher::all_to_all) &&
+      named->place.is_command_line() == merged->place.is_command_line())
+    keys.fail("merged_dispatch", "contradicts dispatcher: {}. Remove it.", name_of(software.dispatcher));
+}
+
+void check_sublayers(const Section& keys, const Model& model) {
+  for (const auto& [is_needed, key, example] :
+       {std::tuple{model.attends(), "heads", "32"},
+        {model.has(Sublayer::mlp) ||
+             (model.has(Sublayer::experts) && keys.tree().at_path("moe.ffn") == nullptr),
+         "ffn", "14336"},
+        {model.has(Sublayer::experts), "moe", "{experts: 8, top_k: 2}"},
+        {model.has(Sublayer::window), "sliding_window", "{tokens: 4096}"},
+        {model.has(Sublayer::linear_attention), "linear_attention", "{key_heads: 16, key_dim: 128}"},
+        {model.has(Sublayer::state_space), "state_space", "{state: 128}"}}) {
+    if (is_needed && !keys.has(key))
+      keys.fail(key, "is missing, and a layer of the pattern needs it. Add it, such as \"{}: {}\".", key,
+                example);
+  }
+  if (const auto& window = model.sliding_window; window && window->heads % window->kv_heads != 0)
+    keys.fail("sliding_window",
+              "its {} key-value heads do not divide its {} heads. Set its kv_heads to a divisor.",
+              window->kv_heads, window->heads);
+  if (model.other_weights < 0 && active_parameters(model) <= -model.other_weights * model.layers)
+    keys.fail("other_weights", "takes away most of the model. Raise it.");
+}
+
+}  // namespace
+
+Gpu read_gpu(Section& platform) {
+  auto [keys, name, is_preset] = open_reusable(platform, "gpu", Presets::gpus, "h100-sxm");
+  if (!keys.has("node"))
+    keys.fail("", "is not a whole GPU. Start from the nearest one, as in {base: h100-sxm, memory: 94GB}.");
+  Gpu gpu;
+  gpu.name = name;
+  gpu.is_built_in = is_preset;
+  keys.read(gpu_keys(gpu)).finish();
+  if (gpu.idle_power > gpu.max_power) keys.fail("max_power", "is below idle_power. Raise it, or lower that.");
+  if (gpu.max_power > gpu.rated_power)
+    platform.reading().warn(
+        Concern::no_effect, keys.path_of("max_power"),
+        "{} is above the GPU's rated_power of {}. It is counted as drawn, but makes the GPU no faster. If "
+        "the GPU's speeds hold only at that limit, set rated_power too.",
+        keys.path_of("max_power"), show(gpu.rated_power));
+  return gpu;
+}
+
+Software read_software(Section& training) {
+  // A map without a base adjusts the default profile.
+  NamedSection profile = open_reusable(training, "software", Presets::software, "megatron-2025",
+                                       load_yaml_file, [](const Tree&) { return true; });
+  Software software;
+  software.name = profile.name;
+  profile.section.read(software_keys(software)).finish();
+  reconcile_dispatcher(profile.section, software);
+  return software;
+}
+
+static Tree load_model_file(const std::filesystem::path& path) {
+  return load_yaml_file(std::filesystem::is_directory(path) ? path / "config.json" : path);
+}
+
+Tree with_files_inlined(Tree scenario) {
+  Reading unshown;
+  bool is_xml = false;
+  const auto load_platform = [&](const std::filesystem::path& path) {
+    is_xml = is_xml_file(path);
+    return is_xml ? Tree::map({}) : load_yaml_file(path);
+  };
+  const auto load_model = [&](const std::filesystem::path& path) {
+    Tree tree = load_model_file(path);
+    return is_hugging_face_config(tree) ? from_hugging_face(tree, unshown) : tree;
+  };
+  for (Tree& child : scenario.children) {
+    const std::string key = canonical(child.key);
+    if (key != "platform" && key != "model") continue;
+    const bool is_model = key == "model";
+    Resolved resolved = is_model ? resolve(child, Presets::models, key, load_model)
+                                 : resolve(child, Presets::none, key, load_platform);
+    if (resolved.is_preset || (!is_model && is_xml)) continue;
+    resolved.tree.key = key;
+    child = std::move(resolved.tree);
+  }
+  return scenario;
+}
+
+Model read_model(Section& scenario) {
+  std::string translated;
+  const auto load = [&](const std::filesystem::path& path) {
+    Tree tree = load_model_file(path);
+    if (!is_hugging_face_config(tree)) return tree;
+    translated = tree.place.source->name;
+    return from_hugging_face(tree, scenario.reading());
+  };
+  auto [keys, name, is_preset] = open_reusable(scenario, "model", Presets::models, "", load);
+  Model model;
+  model.name = name;
+  if (keys.has("parameters") || keys.has("time_per_sample")) {
+    keys.read(measured_workload_keys(model.measured.emplace())).finish();
+    model.layers = 16;  // Its gradients become ready in this many equal parts. An assumption.
+    return model;
+  }
+  keys.read(transformer_keys(model, keys.has("pattern"))).finish();
+  for (Setting& setting : scenario.reading().settings)
+    setting.is_translated = !translated.empty() && setting.source.starts_with(translated);
+  if (model.heads % model.kv_heads != 0)
+    keys.fail("kv_heads", "{} does not divide the {} heads. Use a divisor.", model.kv_heads, model.heads);
+  if (model.hidden % model.heads != 0 && !keys.has("head_dim") && !model.latent_attention)
+    keys.fail("heads", "{} does not divide hidden ({}). Use a divisor, or add head_dim.", model.heads,
+              model.hidden);
+  check_sublayers(keys, model);
+  return model;
+}
+
+}  // namespace trainsim

@@ -1,0 +1,144 @@
+#include "sim/report/page/page.hpp"
+
+#include <boost/algorithm/string/replace.hpp>
+#include <map>
+#include <tuple>
+
+#include "sim/formats/embedded.hpp"
+#include "sim/report/text/report.hpp"
+
+namespace trainsim {
+namespace {
+
+std::string element(std::string_view tag, std::string_view text, std::string_view style = "") {
+  return fmt::format("<{0}{1}>{2}</{0}>\n", tag, style.empty() ? "" : fmt::format(" class=\"{}\"", style),
+                     escape_markup(text));
+}
+
+std::string table_markup(const Table& table) {
+  // On a phone, a row of more cells than this wraps, and each cell gets its heading.
+  constexpr std::size_t few_columns = 4;
+  constexpr std::size_t short_cell = 20;
+  std::string markup = R"(<div class="scroll">)" + (table.title.empty() ? "" : element("h2", table.title));
+  markup += table.header.empty()                ? R"(<table class="facts">)"
+            : table.header.size() > few_columns ? R"(<table class="many"><tr>)"
+                                                : "<table><tr>";
+  for (const std::string& heading : table.header) markup += element("th", heading);
+  for (const Row& row : table.rows) {
+    markup += "<tr>";
+    for (std::size_t column = 0; column < row.size(); ++column) {
+      markup += table.header.empty()
+                    ? element(column == 0 ? "th" : "td", row[column])
+                    : fmt::format(R"(<td data-label="{}"{}>{}</td>)", escape_markup(table.header[column]),
+                                  row[column].size() > short_cell ? R"( class="words")" : "",
+                                  escape_markup(row[column]));
+    }
+  }
+  return markup + "</table></div>\n";
+}
+
+std::string chart_markup(const Chart& chart) {
+  const std::string start =
+      fmt::format("<figure{}><figcaption>{}{}</figcaption>", chart.is_wide ? " class=\"wide\"" : "",
+                  element("h2", chart.title), element("p", chart.caption));
+  if (!chart.drawing.empty()) return start + chart.drawing + "</figure>";
+  // Inside a script element, only a less-than sign could end the data early.
+  return fmt::format(
+      R"({}<div style="height:{}px"><canvas role="img" aria-label="{}"></canvas><script type="application/json">{}</script></div></figure>)",
+      start, chart.height, escape_markup(chart.title), boost::replace_all_copy(chart.config, "<", "\\u003c"));
+}
+
+std::vector<const Inputs*> inputs_of(const Result& result) {
+  if (const auto* outcome = std::get_if<RunOutcome>(&result)) return {outcome};
+  if (const auto* tuned = std::get_if<TuneResult>(&result)) return {tuned};
+  if (const auto* planned = std::get_if<PlanResult>(&result)) return {planned};
+  if (const auto* searched = std::get_if<SearchResult>(&result)) return {searched->fastest.data()};
+  std::vector<const Inputs*> found;
+  if (const auto* compared = std::get_if<CompareResult>(&result)) {
+    for (const Design& design : compared->designs) found.push_back(&design);
+  }
+  if (const auto* shared = std::get_if<ClusterResult>(&result)) {
+    for (const ClusterOutcome& variant : shared->variants) found.push_back(&variant);
+  }
+  return found;
+}
+
+/// One row for each key and value; a value that not every design has says whose it is.
+std::string inputs_markup(const std::vector<const Inputs*>& designs) {
+  using Input = std::tuple<std::string, std::string, std::string>;
+  std::map<Input, std::pair<std::string, std::vector<std::string>>> inputs;
+  for (const Inputs* design : designs) {
+    for (const Setting& setting : design->settings) {
+      auto& [source, names] = inputs[{setting.key, setting.text, in_words(setting.origin)}];
+      source = setting.source;
+      names.push_back(design->name);
+    }
+  }
+  std::string markup =
+      "<section><h2>Inputs</h2>" + element("p",
+                                           "Each is the user's, measured (by the user, or in a published "
+                                           "source), or a default: an assumption or a fitted value.",
+                                           "note");
+  markup += R"(<table class="inputs"><tr><th>Key<th>Value<th>Origin<th>From)";
+  for (const std::string_view origin : names_of<Origin>) {
+    for (const auto& [input, found] : inputs) {
+      if (std::get<2>(input) != origin) continue;
+      const std::string whose =
+          found.second.size() == designs.size() ? "" : fmt::format(" ({})", fmt::join(found.second, "; "));
+      markup += "<tr>" + element("td", std::get<0>(input)) + element("td", std::get<1>(input) + whose) +
+                element("td", origin, origin) + element("td", found.first == "default" ? "" : found.first);
+    }
+  }
+  return markup + "</table></section>\n";
+}
+
+std::string body_markup(const Report& report, const Result& result, const std::string& command) {
+  std::string body = "<header>" + element("h1", report.headline);
+  for (const std::string& line : report.verdict) body += element("p", line);
+  body += "</header>\n";
+  std::vector<Chart> charts = charts_of(result);
+  if (report.leads_with_a_chart && !charts.empty()) {
+    body += "<section>" + chart_markup(charts.front()) + "</section>\n";
+    charts.erase(charts.begin());
+  }
+  if (const auto& warnings = remarks_of(result).warnings; !warnings.empty()) {
+    body += R"(<ul class="warnings">)";
+    for (const Warning& warning : warnings) body += element("li", "Warning: " + warning.text);
+    body += "</ul>\n";
+  }
+  for (const Table& table : report.tables) body += table.is_text_chart ? "" : table_markup(table);
+  for (const std::string& note : report.notes) body += element("p", note, "note");
+  body += R"(<section class="charts">)";
+  for (const Chart& chart : charts) body += chart_markup(chart);
+  body += "</section>\n";
+  const std::vector<const Inputs*> designs = inputs_of(result);
+  const std::string seed = designs.empty() ? "" : fmt::format(", seed {}", designs.front()->seed);
+  body += fmt::format("<footer>Made by trainsim {}{}, with <code>{}</code></footer>\n", TRAINSIM_VERSION,
+                      seed, escape_markup(command));
+  return designs.empty() ? body : body + inputs_markup(designs);
+}
+
+}  // namespace
+
+std::string_view page_style() { return embedded(page_files(), "report.css"); }
+
+std::string page_script() {
+  const std::string_view library = embedded(page_files(), "chart.min.js");
+  return fmt::format("{}\n{}", library.substr(0, library.find("//# sourceMappingURL")),
+                     embedded(page_files(), "charts.js"));
+}
+
+std::string as_page(const Result& result, const std::string& command) {
+  const Report report = whole_report(result);
+  std::string_view rest = embedded(page_files(), "page.html");
+  std::string page;
+  // Filled in one pass, so that a user's text is never searched for a placeholder.
+  for (const std::string& filling : {escape_markup(report.headline), std::string(page_style()),
+                                     body_markup(report, result, command), page_script()}) {
+    page.append(rest.substr(0, rest.find("{{"))).append(filling);
+    rest.remove_prefix(rest.find("}}", rest.find("{{")) + 2);
+  }
+  return page.append(rest);
+}
+
+}  // namespace trainsim

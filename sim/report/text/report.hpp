@@ -1,0 +1,106 @@
+#pragma once
+
+#include "sim/report/result.hpp"
+#include "sim/text/text.hpp"
+// A result in words and tables, before it becomes text or a page.
+
+namespace trainsim {
+
+using Row = std::vector<std::string>;
+
+/// Without a header, it is a list of facts, each with a label or an empty one.
+struct Table {
+  Row header{};
+  std::vector<Row> rows{};
+  bool is_text_chart = false;  ///< A page draws it properly instead.
+  std::string title{};
+};
+
+struct Report {
+  std::string headline;
+  std::vector<std::string> verdict{};
+  std::vector<Table> tables{};
+  std::vector<std::string> notes{};
+  bool leads_with_a_chart = false;  ///< On a page, its first chart comes before its tables.
+  /// A result that is a file's text. It alone goes to the standard output, so that it can be redirected.
+  std::optional<std::string> file{};
+};
+
+Report report_of(const RunOutcome& outcome);
+Report report_of(const CompareResult& result);
+Report report_of(const TuneResult& result);
+Report report_of(const SearchResult& result);
+Report report_of(const SweepResult& sweep);
+Report report_of(const SlurmSubmission& submitted);
+Report report_of(const SizeAnswer& size);
+Report report_of(const PlatformResult& result);
+Report report_of(const CollectiveResult& result);
+Report report_of(const CheckResult& result);
+Report report_of(const CalibrateResult& result);
+Report report_of(const JobImport& job);
+Report report_of(const JobExport& job);
+Report report_of(const Reading& reading);
+Report report_of(const Catalogue& catalogue);
+Report report_of(const ClusterResult& result);
+Report report_of(const PlanResult& result);
+
+/// With the result's notes.
+Report whole_report(const Result& result);
+std::string as_text(const Report& report);
+/// Leaves out the columns that have only dashes, or nothing.
+Table without_blank_columns(const Table& table);
+/// For --attempts.
+std::string attempts_as_csv(const ClusterResult& result);
+std::string sizes_of(const WaitsBySize& waits);
+
+/// The key that takes a measurement of it.
+const char* key_of(const Unknown& unknown);
+
+// The verdict of a comparison, which its JSON has too.
+std::string summary_of(const CompareResult& result);
+std::string sentence_of(const Duel& duel, const Design& other, const Design& fastest);
+std::string values_of(const Influence& influence);
+// And of a plan.
+std::string summary_of(const PlanResult& result);
+std::string sentence_of(const Sensitivity& sensitivity, const PlanResult& result);
+inline const char* priced_unit(const Design& design) {
+  return design.cost.is_rented ? "a GPU-hour" : "a node";
+}
+
+/// A dash where there is no figure.
+template <class Value>
+std::string shown(const std::optional<Value>& value) {
+  return value ? show(*value) : "-";
+}
+inline std::string percent(std::optional<double> share) { return share ? show_percent(*share) : "-"; }
+/// Never rounded to a certainty.
+inline std::string show_odds(double odds) {
+  return odds > 0.995 && odds < 1 ? ">99%" : odds > 0 && odds < 0.005 ? "<1%" : show_percent(odds, 0);
+}
+
+inline std::string limits_cell(const std::vector<Limit>& limits) {
+  std::string cell;
+  for (const Limit limit : limits) cell.append(cell.empty() ? "" : ", ").append(name_of(limit));
+  return cell;
+}
+
+inline const char* unit_of_work(const RunOutcome& run) {
+  return run.model && run.model->is_measured ? "samples" : "tokens";
+}
+inline std::string memory_cell(const RunOutcome& run) {
+  return shown(run.memory.peak) + (run.memory.fits == false ? " (too much)" : "");
+}
+
+template <class Enum>
+std::string in_words(Enum value) {
+  std::string name(name_of(value));
+  std::ranges::replace(name, '_', ' ');
+  return name;
+}
+
+inline constexpr std::array memory_parts{
+    std::pair{"weights", &MemoryUse::weights}, std::pair{"gradients", &MemoryUse::gradients},
+    std::pair{"optimizer", &MemoryUse::optimizer}, std::pair{"activations", &MemoryUse::activations},
+    std::pair{"buffers", &MemoryUse::buffers}};
+
+}  // namespace trainsim
