@@ -44,13 +44,28 @@ struct UncertainInput {
   double share = 0;
 };
 
+/// What a plan chose for one piece of work.
+struct WorkChoices {
+  std::vector<LayoutChoice> layouts{};  ///< Of each phase.
+  std::optional<int> spare_nodes{};
+
+  void apply_to(Scenario& scenario) const {
+    for (std::size_t phase = 0; phase < layouts.size(); ++phase)
+      scenario.phases[phase].settle(layouts[phase]);
+    if (spare_nodes) scenario.recovery.spares = {Spares::Kind::nodes, 1.0 * *spare_nodes};
+  }
+};
+
 /// One piece of work on one offer.
 struct SizedWork {
   int offer = 0;
   int work = 0;
   std::optional<int> nodes{};  ///< Empty for the offer's own.
   bool is_alone = false;       ///< On a part of the cluster, as a platform of its own.
-  std::vector<std::string> assignments{};
+  std::optional<std::string>
+      software{};                   ///< In place of the written stack. An empty name is the default one.
+  std::optional<Setting> varied{};  ///< An uncertain input...
+  double factor = 1;                ///< ...and what it is multiplied by.
 };
 
 struct Plan {

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "models/input_error.hpp"
 #include "models/names.hpp"
 #include "models/show.hpp"
 // What a result has to say besides its figures.
@@ -25,11 +26,16 @@ enum class Concern {
   slow,
   failed
 };
+template <>
+inline constexpr auto names_of<Concern> = spelled("not_modelled", "assumed", "no_effect", "doubtful_input",
+                                                  "does_not_fit", "extrapolating", "imprecise", "hopeless",
+                                                  "past_a_limit", "unfair", "slow", "failed");
 
 struct Warning {
   Concern concern;
   std::string key;  ///< Of the input to look at; empty if there is none.
   std::string text;
+  Cures cures{};
   bool operator==(const Warning&) const = default;
 };
 
@@ -50,6 +56,20 @@ struct Remarks {
   }
 };
 
+/// The warnings of several variants. One that not all of them have says whose it is.
+inline std::vector<Warning> gather_warnings(
+    const std::vector<std::pair<std::string, const Remarks*>>& variants) {
+  Remarks all;
+  for (const auto& [name, own] : variants) {
+    for (Warning warning : own->warnings) {
+      const auto has_it = [&](const auto& other) { return other.second->has(warning); };
+      if (!std::ranges::all_of(variants, has_it)) warning.text.insert(0, name + ": ");
+      all.warn(warning);
+    }
+  }
+  return all.warnings;
+}
+
 /// Whose word a value is.
 enum class Origin { user, measured, assumed };
 template <>
@@ -63,7 +83,8 @@ struct Setting {
   std::string source;
   std::optional<double> number{};  ///< In base units, unless it is a name.
   std::string preset{};            ///< The built-in file that gave it, if one did.
-  bool is_translated = false;      ///< Made from another key, or from a file in another program's format.
+  bool is_amount = false;          ///< Above 0, so that it can be scaled.
+  bool is_translated = false;      ///< Made from a file in another program's format.
 
   bool agrees_with(const Setting& other) const {
     return number && other.number ? number == other.number : text == other.text;

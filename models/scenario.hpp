@@ -1,17 +1,11 @@
 #pragma once
 
 #include <chrono>
-#include <memory>
-#include <optional>
 
+#include "models/deployment.hpp"
 #include "models/evidence/measurements.hpp"
-#include "models/facility/platform.hpp"
 #include "models/reliability/checkpoints.hpp"
 #include "models/reliability/recovery.hpp"
-#include "models/remarks.hpp"
-#include "models/training/framework.hpp"
-#include "models/training/job.hpp"
-#include "models/training/step_graph.hpp"
 
 namespace trainsim {
 
@@ -24,8 +18,8 @@ struct RunLength {
   std::optional<Seconds> deadline;  ///< From the start.
 };
 
-/// What `search` may change. The user pins a value by giving it.
-struct SearchFreedom {
+/// What a search may choose. The user pins a value by giving it.
+struct OpenChoices {
   bool layout = false;  ///< `parallelism: auto`.
   bool micro_batch = true;
   bool recompute = true;
@@ -33,8 +27,6 @@ struct SearchFreedom {
   bool virtual_stages = true;
   bool expert = true;
   bool sharding = true;
-  std::optional<Framework> framework;  ///< That must be able to run it.
-  double batch_slack = 0;              ///< The share by which the batch may move, to use more GPUs.
 };
 
 struct EvaluationPolicy {
@@ -42,56 +34,58 @@ struct EvaluationPolicy {
   Seconds takes;
 };
 
-/// With phases, this is the one that does the most work.
-struct Scenario {
-  std::string name;
-  std::shared_ptr<const Platform> platform;
+/// A part of a run in which the job stays the same.
+struct Phase {
   Job job;
-  bool has_model = true;
-  std::shared_ptr<const StepGraph> graph;  ///< Traces, in place of a model.
-  bool has_batch = true;                   ///< Whether the tokens in a step are known.
-  SearchFreedom freedom;
-  int allotted_gpus = std::numeric_limits<int>::max();  ///< Where it shares the platform.
+  OpenChoices open;
+  bool has_batch = true;  ///< Whether the tokens in a step are known.
   std::optional<Seconds> step_time;
   RunLength length;
   EvaluationPolicy evaluation;
-  bool has_phases = false;
-  bool has_own_interval = false;  ///< Given in its phase.
-  std::vector<Scenario> other_phases;
-  int phase = 0;  ///< Its place among them.
   CheckpointPolicy checkpoint;
-  Failures failures;
-  Recovery recovery;
-  std::vector<Recovery> other_recoveries;  ///< The same keys on each other base.
-  std::uint64_t seed = 1;
-  int trials = 1;
-  bool fold = true;
-  std::span<const MeasuredSeries> evidence;  ///< That its error is judged from.
+  bool has_own_interval = false;  ///< Given in this phase, and not for the whole run.
 
-  bool has_operations() const { return has_model || graph; }
-  /// GPUs of each NVLink domain that stand by.
-  int reserved_per_domain() const { return recovery.spares.per_domain * platform->fabric.gpus_per_node(); }
-  int usable_gpus() const {
-    return std::min(allotted_gpus, trainsim::usable_gpus(platform->fabric, reserved_per_domain()));
-  }
-  /// Runs of ranks that talk a lot.
-  std::vector<int> tight_groups() const {
-    const Layout& layout = job.layout;
-    if (graph) return graph->tight_groups;
-    return {layout.tensor, layout.tensor * layout.context, layout.expert * layout.expert_tensor};
-  }
-  /// The GPU of each rank.
-  std::vector<int> place() const {
-    const Layout& layout = job.layout;
-    const Axis cut = layout.across_sites == AcrossSites::data ? Axis::data : Axis::pipeline;
-    return place_ranks(platform->fabric, {layout.gpus(), layout.placement, seed, reserved_per_domain(),
-                                          tight_groups(), layout.stride(cut), layout.degree(cut)});
+  /// Its work stays the same if the batch moves.
+  void settle(const LayoutChoice& choice) {
+    if (length.steps)
+      length.steps = std::ceil(*length.steps * job.training.global_batch / choice.global_batch);
+    job.adopt(choice);
+    open.layout = false;
   }
 };
 
+struct Scenario {
+  std::string name;
+  std::shared_ptr<const Platform> platform;
+  int allotted_gpus = std::numeric_limits<int>::max();  ///< Where it shares the platform.
+  std::vector<Phase> phases = std::vector<Phase>(1);
+  std::size_t main_index = 0;  ///< Of the phase that does the most work.
+  bool lists_phases = false;
+  Failures failures;
+  Recovery recovery;
+  std::uint64_t seed = 1;
+  int trials = 1;
+  bool fold = true;
+
+  Phase& main() { return phases[main_index]; }
+  const Phase& main() const { return phases[main_index]; }
+  Deployment deploy(const Job& job) const {
+    return {name, platform, job, allotted_gpus, recovery.spares.per_domain * platform->fabric.gpus_per_node(),
+            seed, fold};
+  }
+  Deployment deploy() const { return deploy(main().job); }
+  /// The key that gives `key` in one phase alone.
+  std::string key_in_phase(std::size_t phase, const std::string& key) const {
+    return lists_phases ? fmt::format("training.phases.{}.{}", phase, key) : key;
+  }
+};
+
+/// A scenario, and what else a study of it takes.
 struct LoadedScenario {
   Scenario scenario;
   Reading reading;
+  std::vector<Recovery> other_recoveries{};    ///< The same keys on each other base.
+  std::span<const MeasuredSeries> evidence{};  ///< That its error is judged from.
 };
 
 }  // namespace trainsim

@@ -18,7 +18,7 @@ std::string in_best_unit(double value, std::initializer_list<ShownUnit> units, s
 
 std::string show_whole(double count) {
   std::string digits = fmt::format("{:.0f}", count);
-  for (auto at = std::ssize(digits) - 3; at > (count < 0 ? 1 : 0); at -= 3) digits.insert(at, ",");
+  for (auto at = std::ssize(digits) - 3; at > (count < 0 ? 1 : 0); at -= 3) digits.insert(at, 1, ',');
   return digits;
 }
 
@@ -71,17 +71,26 @@ std::string show_bits(Bandwidth rate) {
   return in_best_unit(8 * rate.value(), {{"Mb/s", 1e6}, {"Gb/s", 1e9}, {"Tb/s", 1e12}});
 }
 
-std::string nearest_multiples(std::int64_t value, std::int64_t factor) {
+Nearest nearest_multiples(std::int64_t value, std::int64_t factor) {
   const std::int64_t below = value / factor * factor;
-  return fmt::format("Nearest: {}{}.", below > 0 ? fmt::format("{}, ", below) : "", below + factor);
+  return {below > 0 ? std::vector{below, below + factor} : std::vector{factor}};
 }
 
-std::string nearest_divisors(int total, int value) {
-  int below = std::min(value, total);
+Nearest nearest_divisors(int total, int value) {
+  std::int64_t below = std::min(value, total);
   while (total % below != 0) --below;
-  int above = value;
+  std::int64_t above = value;
   while (above < total && total % above != 0) ++above;
-  return fmt::format("Nearest: {}{}.", below, above <= total ? fmt::format(", {}", above) : "");
+  return {above <= total ? std::vector{below, above} : std::vector{below}};
+}
+
+std::string Nearest::text() const { return fmt::format("Nearest: {}.", fmt::join(values, ", ")); }
+
+Cures Nearest::cures(const std::string& key) const {
+  Cures found;
+  for (const std::int64_t value : values)
+    found.push_back({fmt::format("Use {}", value), {{key, std::to_string(value)}}});
+  return found;
 }
 
 }  // namespace trainsim

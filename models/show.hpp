@@ -6,6 +6,7 @@
 #include <string>
 #include <string_view>
 
+#include "models/input_error.hpp"
 #include "models/units.hpp"
 // Quantities as people read them, for warnings and reports.
 
@@ -25,9 +26,15 @@ std::string show_whole(double count);
 std::string show_count(double count);
 /// "1 node", "2,048 nodes"
 std::string counted(double count, std::string_view noun);
-/// "Nearest: 23, 46."
-std::string nearest_multiples(std::int64_t value, std::int64_t factor);
-std::string nearest_divisors(int total, int value);
+/// The values on each side of a wrong one that would do.
+struct Nearest {
+  std::vector<std::int64_t> values{};
+
+  std::string text() const;
+  Cures cures(const std::string& key) const;
+};
+Nearest nearest_multiples(std::int64_t value, std::int64_t factor);
+Nearest nearest_divisors(int total, int value);
 /// 400 Gb/s
 std::string show_bits(Bandwidth rate);
 

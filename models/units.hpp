@@ -16,7 +16,6 @@ class Quantity {
 
   constexpr double value() const { return value_; }
 
-  // NOLINTNEXTLINE(modernize-use-nullptr): clang-tidy 14 sees the 0 that the compiler compares with.
   constexpr auto operator<=>(const Quantity&) const = default;
   constexpr Quantity operator+(Quantity other) const { return Quantity(value_ + other.value_); }
   constexpr Quantity operator-(Quantity other) const { return Quantity(value_ - other.value_); }

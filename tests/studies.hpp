@@ -20,7 +20,7 @@ inline DesignLoader points_of(const Tree& tree, const Grid& grid) {
 
 inline TuneResult tuned(const Tree& tree, const TuneChoices& choices = {}) {
   const auto load = [&](int /*point*/, const Changes& settings) {
-    return load_scenario(with_assignments(tree, settings));
+    return load_scenario(with_changes(tree, settings));
   };
   return tune_study(Grid({}, 1), load, choices, {.jobs = 2});
 }

@@ -9,27 +9,19 @@
 #include <fstream>
 
 #include "models/input_error.hpp"
-#include "sim/formats/files/reading.hpp"
-#include "sim/formats/files/writing.hpp"
+#include "sim/formats/files/files.hpp"
 #include "sim/formats/scenario/scenario.hpp"
 
 namespace trainsim {
 
 using testing::HasSubstr;
 /// KEY=VALUE, as for --set.
-using Changes = std::vector<std::string>;
+using Sets = std::vector<std::string>;
 
 inline std::filesystem::path in_project(const std::string& path) {
   return std::filesystem::path(TRAINSIM_ROOT) / path;
 }
 inline std::string project_text(const std::string& path) { return read_text(in_project(path), 1U << 26U); }
-
-/// Real files that users bring are not part of the project. Tests that read them skip where they are absent.
-inline std::filesystem::path sample(const std::string& path) {
-  return in_project("../shared/samples") / path;
-}
-#define REQUIRE_SAMPLES() \
-  if (!std::filesystem::exists(sample(""))) GTEST_SKIP() << "no samples"
 
 inline Tree yaml(const std::string& text, const std::vector<std::string>& assignments = {}) {
   Tree tree = parse_yaml(text, Place::in({"test.yaml", in_project("")}).source);
@@ -42,9 +34,14 @@ inline Platform platform_of(const std::string& text, const std::vector<std::stri
   return read_platform(yaml(text, assignments), reading, {});
 }
 
-inline Scenario scenario_of(const std::string& text, const std::vector<std::string>& assignments = {}) {
-  Reading reading;
-  return read_scenario(yaml(text, assignments), reading, {});
+inline LoadedScenario loaded_of(const std::string& text, const Sets& assignments = {}) {
+  return read_scenario(yaml(text, assignments), {});
+}
+inline Scenario scenario_of(const std::string& text, const Sets& assignments = {}) {
+  return loaded_of(text, assignments).scenario;
+}
+inline Deployment deployed(const std::string& text, const Sets& assignments = {}) {
+  return scenario_of(text, assignments).deploy();
 }
 
 inline const std::string small_job =
@@ -60,7 +57,9 @@ template <class Action>
 std::string refusal(Action action) {
   try {
     action();
-  } catch (const Refusal& error) {
+  } catch (const InputError& error) {
+    return error.what();
+  } catch (const BadValue& error) {
     return error.what();
   }
   return "(accepted)";

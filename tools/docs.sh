@@ -7,5 +7,5 @@ source tools/packages.sh
 
 need "${build_packages[@]}" "${test_packages[@]}"
 configure build -DTRAINSIM_TESTS=ON
-compile build system_tests
-TRAINSIM_UPDATE_DOCS=1 build/bin/system_tests --gtest_filter='Manual.*:Readme.*:*Guide.*' --gtest_brief=1
+compile build tests
+TRAINSIM_UPDATE_DOCS=1 build/bin/tests --gtest_filter='Manual.*:Readme.*:*Guide.*' --gtest_brief=1

@@ -5,8 +5,8 @@
 {
   build_packages=(g++ cmake ninja-build pkg-config libsimgrid-dev libboost-dev libspdlog-dev libfmt-dev libyaml-cpp-dev
     libcli11-dev nlohmann-json3-dev libpugixml-dev libcereal-dev libjs-chart.js libboost-context-dev libicu-dev
-    libre2-dev libhowardhinnant-date-dev libcsv-dev libtomlplusplus-dev libprotozero-dev libboost-iostreams-dev
-    libcpp-httplib-dev)
+    libre2-dev libhowardhinnant-date-dev libeigen3-dev libtomlplusplus-dev libprotozero-dev libboost-iostreams-dev
+    libboost-filesystem-dev libcpp-httplib-dev)
   test_packages=(libgtest-dev libgmock-dev librapidcheck-dev libceres-dev jq)
 }
 

@@ -25,7 +25,6 @@ double sum_over(const Model& model, Figure figure) {
 }
 
 double parameters_with(const Model& model, int MixtureOfExperts::*experts) {
-  if (model.measured) return model.measured->parameters;
   const auto weights = Overloaded{
       [&](const Linear& linear) {
         return linear.weights() + (model.biases && !linear.is_sensitive ? linear.outputs : 0);

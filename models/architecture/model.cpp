@@ -15,7 +15,6 @@ Layer Model::layer_at(int index) const {
 
 bool Model::has(Sublayer sublayer) const {
   const auto is_in = [&](const Layer& layer) { return std::ranges::count(layer, sublayer) > 0; };
-  if (measured) return false;
   if (!pattern.empty())
     return std::any_of(pattern.begin(), pattern.begin() + std::min<int>(layers, std::ssize(pattern)), is_in);
   const int first_full = sliding_window ? std::max(sliding_window->full_every - 1, 0) : 0;

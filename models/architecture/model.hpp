@@ -66,16 +66,8 @@ struct StateSpace {
   int parts() const { return step_rank > 0 ? inner : heads; }
 };
 
-/// Any data-parallel workload, known only by its size and its speed on one GPU.
-struct MeasuredWorkload {
-  double parameters = 0;
-  Seconds time_per_sample;
-  Seconds time_per_batch;  ///< What a micro-batch costs whatever its size.
-};
-
-/// A decoder, unless `measured` is set.
+/// A decoder.
 struct Model : Heads {
-  std::string name;
   int layers = 0;
   int prediction_layers = 0;
   int hidden = 0;
@@ -94,7 +86,6 @@ struct Model : Heads {
   std::optional<LatentAttention> latent_attention;
   std::optional<LinearAttention> linear_attention;
   std::optional<StateSpace> state_space;
-  std::optional<MeasuredWorkload> measured;
 
   /// With the prediction layers, which come last and are shaped like the last of the others.
   int depth() const { return layers + prediction_layers; }

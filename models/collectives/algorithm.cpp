@@ -1,7 +1,6 @@
 #include "models/collectives/algorithm.hpp"
 
 #include <algorithm>
-#include <array>
 
 #include "models/collectives/algorithms/algorithms.hpp"
 

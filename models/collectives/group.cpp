@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <boost/container/flat_map.hpp>
-#include <boost/container/small_vector.hpp>
 #include <tuple>
 
 namespace trainsim {

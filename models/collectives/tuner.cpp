@@ -1,8 +1,5 @@
 #include "models/collectives/tuner.hpp"
 
-#include <algorithm>
-#include <span>
-
 #include "models/collectives/across_sites.hpp"
 
 namespace trainsim {

@@ -4,7 +4,6 @@
 #include <numeric>
 
 #include "models/hardware/kernels.hpp"
-#include "models/show.hpp"
 
 namespace trainsim {
 namespace {
@@ -53,24 +52,24 @@ Coordinates place_of(const Software& software) {
 }
 
 /// Those that only measurements of the same trait can vouch for.
-std::vector<std::string> traits_of(const Scenario& scenario) {
-  const Job& job = scenario.job;
+std::vector<std::string> traits_of(const Deployment& deployment) {
+  const Job& job = deployment.job;
   const Layout& layout = job.layout;
   const Training& training = job.training;
   std::vector<std::string> traits{fmt::format("the {} schedule", layout.schedule->name)};
   if (layout.context > 1)
     traits.push_back(fmt::format("{} context parallelism", name_of(layout.context_method)));
   for (const auto& [has_it, trait] : {std::pair{layout.shard_group > 0, "hybrid sharding"},
-                                      {layout.tensor > scenario.platform->fabric.largest_domain(),
+                                      {layout.tensor > deployment.platform->fabric.largest_domain(),
                                        "tensor parallelism across NVLink domains"},
-                                      {!scenario.platform->stock_xml.empty(), "a stock SimGrid platform"},
-                                      {scenario.platform->fabric.site_count() > 1, "several sites"},
+                                      {!deployment.platform->stock_xml.empty(), "a stock SimGrid platform"},
+                                      {deployment.platform->fabric.site_count() > 1, "several sites"},
                                       {training.precision == Precision::fp4, "FP4"},
                                       {training.optimizer == Optimizer::muon, "Muon"},
                                       {training.offload[Offload::optimizer], "an offloaded optimizer"},
                                       {training.offload[Offload::weights], "offloaded weights"},
-                                      {job.model.has(Sublayer::linear_attention), "linear attention"},
-                                      {job.model.has(Sublayer::state_space), "state-space layers"}}) {
+                                      {job.model().has(Sublayer::linear_attention), "linear attention"},
+                                      {job.model().has(Sublayer::state_space), "state-space layers"}}) {
     if (has_it) traits.emplace_back(trait);
   }
   return traits;
@@ -188,7 +187,7 @@ Coordinates place_of_layout(const Job& job, const Regime& regime) {
                     regime.congested / 0.1,
                     regime.launching / 0.2,
                     2.0 * static_cast<int>(layout.sharding),
-                    2.0 * static_cast<double>(layout.schedule - schedules().data()),
+                    2.0 * static_cast<double>(&*layout.schedule - schedules().data()),
                     job.training.recompute == Recompute() ? 0.0 : 2.0};
   for (const int degree : {layout.tensor, layout.context, layout.pipeline, layout.expert,
                            layout.virtual_stages, job.training.micro_batch})
@@ -197,7 +196,7 @@ Coordinates place_of_layout(const Job& job, const Regime& regime) {
 }
 
 Coordinates place_of_model(const Job& job) {
-  return {steps_of(1.5, total_parameters(job.model)), steps_of(1.5, active_parameters(job.model)),
+  return {steps_of(1.5, total_parameters(job.model())), steps_of(1.5, active_parameters(job.model())),
           steps_of(2, job.training.sequence_length), 2.0 * static_cast<int>(job.training.precision)};
 }
 
@@ -230,26 +229,26 @@ double StepError::gap_above(const StepError& other) const {
                    (1 - shared) * (slower * slower + other.faster * other.faster));
 }
 
-MeasuredSeries describe_run(const Scenario& scenario, const Regime& regime) {
-  const Job& job = scenario.job;
+MeasuredSeries describe_run(const Deployment& deployment, const Regime& regime) {
+  const Job& job = deployment.job;
   const Coordinates shape{regime.launching / 0.2, regime.traffic / 0.25,
                           is_quantized(job.training.precision) ? 0.5 : 0, steps_of(64, job.layout.gpus()),
-                          steps_of(4, job.model.hidden / 1024.0)};
-  return {.kind = job.model.has(Sublayer::experts) ? "moe" : "dense",
-          .gpu = scenario.platform->gpu.name,
+                          steps_of(4, job.model().hidden / 1024.0)};
+  return {.kind = job.model().has(Sublayer::experts) ? "moe" : "dense",
+          .gpu = deployment.platform->gpu.name,
           .software = job.training.software.name,
-          .hardware = place_of(scenario.platform->gpu),
+          .hardware = place_of(deployment.platform->gpu),
           .stack = place_of(job.training.software),
-          .traits = traits_of(scenario),
+          .traits = traits_of(deployment),
           .most_gpus = 1.0 * job.layout.gpus(),
-          .most_parameters = total_parameters(job.model),
+          .most_parameters = total_parameters(job.model()),
           .longest_sequence = 1.0 * job.training.sequence_length,
           .runs = {{0, 0, shape}}};
 }
 
-KnownError known_error(const Scenario& scenario, const Regime& regime,
+KnownError known_error(const Deployment& deployment, const Regime& regime,
                        std::span<const MeasuredSeries> evidence) {
-  const MeasuredSeries job = describe_run(scenario, regime);
+  const MeasuredSeries job = describe_run(deployment, regime);
   std::vector<Neighbour> neighbours = neighbours_of(job, evidence);
   KnownError known;
   const auto likeness = [](const Neighbour& each) { return each.weight * std::ssize(each.series->runs); };
@@ -291,7 +290,7 @@ KnownError known_error(const Scenario& scenario, const Regime& regime,
   const double variance = error.share.sum();
   for (double& share : error.share.values) share /= variance;
   error.place = {
-      {job.hardware, job.stack, place_of_model(scenario.job), place_of_layout(scenario.job, regime)}};
+      {job.hardware, job.stack, place_of_model(deployment.job), place_of_layout(deployment.job, regime)}};
   return known;
 }
 

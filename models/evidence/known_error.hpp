@@ -2,7 +2,8 @@
 
 #include <cmath>
 
-#include "models/scenario.hpp"
+#include "models/deployment.hpp"
+#include "models/evidence/measurements.hpp"
 
 namespace trainsim {
 
@@ -58,10 +59,10 @@ struct Regime {
   double congested = 0;  ///< The part of the traffic that overloaded switch links add.
 };
 
-KnownError known_error(const Scenario& scenario, const Regime& regime,
+KnownError known_error(const Deployment& deployment, const Regime& regime,
                        std::span<const MeasuredSeries> evidence);
 
 /// A series with one run, whose error is yet to be filled in.
-MeasuredSeries describe_run(const Scenario& scenario, const Regime& regime);
+MeasuredSeries describe_run(const Deployment& deployment, const Regime& regime);
 
 }  // namespace trainsim

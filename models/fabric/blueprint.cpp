@@ -1,7 +1,6 @@
 #include "models/fabric/blueprint.hpp"
 
 #include <algorithm>
-#include <array>
 
 #include "models/fabric/topologies/clos.hpp"
 

@@ -42,8 +42,6 @@ struct Blueprint {
   int planes = 1;
   std::optional<Bandwidth> uplink_bandwidth;
   Sites sites;
-  /// Version 0.1 thinned the uplinks of a partly filled leaf or pod. Its XML files are recognised by this.
-  bool thins_last_unit = false;
 
   int site_nodes() const { return nodes / sites.count; }
   Breakout breakout() const {

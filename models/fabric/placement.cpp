@@ -36,15 +36,16 @@ std::vector<int> domain_order(int count, const PlacementRequest& request) {
   return order;
 }
 
-/// Gives each site an equal run of the axis. Ranks that then find their site full take what is left
-/// elsewhere.
+}  // namespace
+
 std::vector<int> deal_to_sites(const Fabric& fabric, const std::vector<int>& gpus,
                                const PlacementRequest& request) {
   std::vector<std::deque<int>> free(fabric.site_count());
   for (const int gpu : gpus) free[fabric.site_of(gpu)].push_back(gpu);
-  const int room = std::max<int>(1, std::ssize(free.front()));
+  std::erase_if(free, [](const std::deque<int>& site) { return site.empty(); });
+  const auto room = static_cast<int>(free.front().size());
   const int whole_runs = std::max(1, room / (request.ranks / request.site_degree));
-  const int sites = std::min(fabric.site_count(), ceil_div(request.site_degree, whole_runs));
+  const int sites = std::min<int>(std::ssize(free), ceil_div(request.site_degree, whole_runs));
   std::vector<int> placed(request.ranks, absent);
   const auto take = [&](int rank, std::deque<int>& site) {
     if (placed[rank] != absent || site.empty()) return;
@@ -58,8 +59,6 @@ std::vector<int> deal_to_sites(const Fabric& fabric, const std::vector<int>& gpu
   }
   return placed;
 }
-
-}  // namespace
 
 int usable_gpus(const Fabric& fabric, int reserved_per_domain, int group) {
   return reserved_per_domain == 0 && group == 1

@@ -27,6 +27,11 @@ struct PlacementRequest {
 /// In whole groups of this size, each inside an NVLink domain.
 int usable_gpus(const Fabric& fabric, int reserved_per_domain, int group = 1);
 
+/// Of these GPUs, that of each rank. Each site gets an equal run of the axis that is cut, and ranks that then
+/// find their site full take what is left elsewhere.
+std::vector<int> deal_to_sites(const Fabric& fabric, const std::vector<int>& gpus,
+                               const PlacementRequest& request);
+
 /// The GPU of each rank, on as few sites as hold them. The cluster must have room.
 std::vector<int> place_ranks(const Fabric& fabric, const PlacementRequest& request);
 

@@ -1,7 +1,6 @@
 #include "models/fabric/switch_routes.hpp"
 
 #include <algorithm>
-#include <map>
 #include <utility>
 
 #include "models/input_error.hpp"

@@ -1,8 +1,6 @@
 #include "models/facility/site.hpp"
 
-#include <algorithm>
 #include <numeric>
-#include <utility>
 
 namespace trainsim {
 namespace {

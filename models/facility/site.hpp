@@ -1,11 +1,21 @@
 #pragma once
 
 #include "models/facility/bill.hpp"
-#include "models/facility/cost.hpp"
 #include "models/reliability/checkpoints.hpp"
 #include "models/reliability/recovery.hpp"
+#include "models/units.hpp"
 
 namespace trainsim {
+
+struct RunCost {
+  Dollars network;   ///< To buy the switches, optics and cables.
+  Dollars capex;     ///< To buy everything; 0 when renting.
+  Dollars hardware;  ///< Rent, or the run's share of the purchase.
+  Dollars energy;
+
+  Dollars total() const { return hardware + energy; }
+  bool operator==(const RunCost&) const = default;
+};
 
 /// How hard the working GPUs run, between idle (0) and their power limit (1). Assumptions, apart from the
 /// limit itself, which sustained matrix work is known to reach, and a GPU that waits for launches, which

@@ -1,7 +1,6 @@
 #include "models/hardware/kernels.hpp"
 
 #include <algorithm>
-#include <array>
 
 namespace trainsim {
 namespace {

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <boost/math/special_functions/lambert_w.hpp>
 #include <unordered_set>
-#include <utility>
 
 #include "models/reliability/failures.hpp"
 

@@ -1,10 +1,8 @@
 #include "models/reliability/fault_stream.hpp"
 
-#include <algorithm>
 #include <boost/random/exponential_distribution.hpp>
 #include <boost/random/gamma_distribution.hpp>
 #include <numeric>
-#include <utility>
 
 namespace trainsim {
 namespace {

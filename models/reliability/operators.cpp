@@ -1,7 +1,6 @@
 #include "models/reliability/operators.hpp"
 
 #include <algorithm>
-#include <array>
 #include <boost/math/distributions/normal.hpp>
 #include <cmath>
 

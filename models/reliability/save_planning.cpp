@@ -1,7 +1,5 @@
 #include "models/reliability/save_planning.hpp"
 
-#include "models/show.hpp"
-
 namespace trainsim {
 namespace {
 

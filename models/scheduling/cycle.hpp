@@ -22,6 +22,10 @@ class Cycle {
   /// Empty once it is evicted.
   const Seats& seats_of(const Running& job) const;
   bool can_evict(const Running& job) const;
+  /// Under `preemption: any-queue`, a job may preempt those of a lower rank.
+  std::pair<int, int> rank_of(const JobKind& job) const {
+    return {board.queues[job.queue].priority, job.priority};
+  }
   double fair_share(int queue) const;
   /// What the queue is due: its quota or its fair share, up to its limit.
   double due(int queue) const;

@@ -102,8 +102,12 @@ void reclaim(Cycle& cycle) {
     return cycle.uses[kind.queue].held + kind.ask.gpus() <= cycle.fair_share(kind.queue) + crumb;
   };
   for_each_waiting(cycle, is_wanted, [&](const Pending& job, const JobKind& kind) {
-    const Victims candidates = candidates_for(
-        cycle, kind.ask, every_one, [&](const JobKind& other) { return other.queue != kind.queue; });
+    const Victims candidates = candidates_for(cycle, kind.ask, every_one, [&](const JobKind& other) {
+      // The two would take turns for ever.
+      const bool would_preempt_back =
+          cycle.policy.preemption == Preemption::any_queue && cycle.rank_of(other) > cycle.rank_of(kind);
+      return other.queue != kind.queue && !would_preempt_back;
+    });
     return !candidates.empty() && start_over_victims(cycle, job, candidates, [&](const Victims& evicted) {
       return is_fair_to_reclaim(cycle, kind, evicted);
     });

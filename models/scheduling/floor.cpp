@@ -1,7 +1,5 @@
 #include "models/scheduling/floor.hpp"
 
-#include <map>
-
 namespace trainsim::scheduling {
 
 void FloorMap::add_node(int node_gpus, int domain, int leaf, int pod) {

@@ -54,7 +54,6 @@ struct JobKind {
   int queue = 0;
   int priority = 0;
   bool is_preemptible = true;
-  // NOLINTNEXTLINE(modernize-use-nullptr): clang-tidy 14 sees the 0 that the compiler compares with.
   auto operator<=>(const JobKind&) const = default;
 };
 

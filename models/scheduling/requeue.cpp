@@ -21,25 +21,23 @@ Seats make_room(const Cycle& cycle, const Ask& ask, std::vector<const Running*>&
 }  // namespace
 
 bool preempt_in_any_queue(Cycle& cycle, const Pending& job) {
-  const auto tier = [&](int kind) {
-    return std::pair(cycle.board.queues[cycle.kind(kind).queue].priority, cycle.kind(kind).priority);
-  };
+  const auto rank = [&](int kind) { return cycle.rank_of(cycle.kind(kind)); };
   const auto kinds = static_cast<int>(cycle.board.kinds.size());
   int lowest = 0;
-  while (lowest < kinds && tier(lowest) >= tier(job.kind)) ++lowest;
+  while (lowest < kinds && rank(lowest) >= rank(job.kind)) ++lowest;
   if (lowest == kinds) return false;
 
   const Ask& ask = cycle.kind(job.kind).ask;
   std::vector<const Running*> victims;
   Floor cleared = cycle.floor;
   for (const Running& other : cycle.board.running) {
-    if (tier(other.kind) >= tier(job.kind) || !cycle.can_evict(other)) continue;
+    if (rank(other.kind) >= rank(job.kind) || !cycle.can_evict(other)) continue;
     victims.push_back(&other);
     cleared.release(cycle.seats_of(other));
   }
   if (!cycle.policy.seating.fits(cleared, ask)) return false;
   std::ranges::sort(victims, {}, [&](const Running* other) {
-    return std::tuple(tier(other->kind), other->seats.size(), other->job);
+    return std::tuple(rank(other->kind), other->seats.size(), other->job);
   });
   std::vector<int> nodes = nodes_of(make_room(cycle, ask, victims));
   const auto overlap = [&](const Running* other) {

@@ -1,7 +1,5 @@
 #include "models/scheduling/seating.hpp"
 
-#include <array>
-#include <map>
 #include <numeric>
 
 #include "models/scheduling/placements/placements.hpp"

@@ -16,7 +16,6 @@ struct Ask {
   /// In parts of at most `per_node` GPUs.
   static Ask for_gpus(double gpus, int per_node);
   double gpus() const { return parts * each + rest; }
-  // NOLINTNEXTLINE(modernize-use-nullptr): clang-tidy 14 sees the 0 that the compiler compares with.
   auto operator<=>(const Ask&) const = default;
 };
 

@@ -1,7 +1,5 @@
 #include "models/scheduling/victims.hpp"
 
-#include <cmath>
-
 namespace trainsim::scheduling {
 namespace {
 

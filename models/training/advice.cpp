@@ -1,4 +1,4 @@
-#include "models/training/advice.hpp"
+#include "models/training/framework.hpp"
 
 namespace trainsim {
 
@@ -28,7 +28,7 @@ void warn_if_launch_bound(const Job& job, double share, Remarks& remarks) {
   constexpr double telling_share = 0.1;
   if (share < telling_share) return;
   const Software& software = job.training.software;
-  const bool has_experts = job.model.has(Sublayer::experts);
+  const bool has_experts = job.work().cuts().experts > 0;
   std::vector<std::string_view> cures;
   for (const auto& [helps, cure] :
        {std::pair{job.micro_batches() > 1, "a larger training.micro_batch"},

@@ -50,15 +50,12 @@ struct Blocks {
   std::vector<Block> kinds;
   std::vector<int> order;
   std::vector<Transfer> transfers;
+  Bytes boundary{};              ///< What a stage sends the next for one micro-batch, from each GPU.
+  bool ties_embeddings = false;  ///< The loss uses the embedding's weights.
 
   const Block& last() const { return kinds[order.back()]; }
+  Transfer message() const { return {Role::pipeline, {Op::send, boundary}}; }
   std::vector<Chunk> cut(int chunks) const;
 };
-
-/// Depends on the layout's tensor, context and expert degrees and its sharding, but not on its pipeline.
-Blocks describe_blocks(const Job& job, const Gpu& gpu, int gpus_per_domain);
-
-/// What a stage sends the next for one micro-batch, from each GPU.
-Bytes boundary_activations(const Job& job);
 
 }  // namespace trainsim

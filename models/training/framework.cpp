@@ -24,11 +24,16 @@ bool has_order(const Layout& layout, std::array<Axis, 4> order) {
   });
 }
 
+bool splits_a_kv_head(const Job& job) {
+  return job.is_transformer() && job.model().attends() && !job.model().latent_attention &&
+         job.layout.tensor > job.model().kv_heads;
+}
+
 std::optional<Obstacle> megatron_obstacle(const Job& job) {
   const Layout& layout = job.layout;
   const Training& training = job.training;
   const Recompute& recompute = training.recompute;
-  const int whole_layers = recompute.whole_layers(job.model.depth());
+  const int whole_layers = recompute.whole_layers(job.work().cuts().depth());
   return first_broken({
       {layout.pipeline > 1 && layout.schedule->name != "1f1b", "parallelism.schedule",
        "has only 1f1b. Use that."},
@@ -40,17 +45,16 @@ std::optional<Obstacle> megatron_obstacle(const Job& job) {
        "interleave."},
       {layout.context > 1 && training.sequence_length % (2 * layout.context) != 0, "parallelism.context",
        "needs twice this to divide the sequence. Lower it."},
-      {recompute.modules[Module::activation] && !job.model.has(Sublayer::experts), "training.recompute",
+      {recompute.modules[Module::activation] && job.work().cuts().experts == 0, "training.recompute",
        "recomputes the activation function only in experts. Use [norm], or [norm, mlp]."},
-      {whole_layers < job.model.depth() && whole_layers % job.pipeline_shape().chunks() != 0,
+      {whole_layers < job.work().cuts().depth() && whole_layers % job.pipeline_shape().chunks() != 0,
        "training.recompute",
        "recomputes as many layers in each chunk. Use a multiple of pipeline x virtual_stages."},
       {training.offload[Offload::weights], "training.offload", "does not offload weights. Remove that."},
       {training.lora_rank > 0, "training.lora", "has no flags for LoRA. Set it in Megatron-Bridge."},
       {layout.sharding > Sharding::zero1 && layout.pipeline > 1, "parallelism.sharding",
        "shards gradients only through its FSDP, which may not take a pipeline. zero1 is safe.", false},
-      {job.model.attends() && !job.model.latent_attention && layout.tensor > job.model.kv_heads,
-       "parallelism.tensor", "may need this to divide the key-value heads.", false},
+      {splits_a_kv_head(job), "parallelism.tensor", "may need this to divide the key-value heads.", false},
   });
 }
 
@@ -59,8 +63,8 @@ std::optional<Obstacle> titan_obstacle(const Job& job) {
   const Training& training = job.training;
   const Recompute& recompute = training.recompute;
   const std::string_view schedule = layout.pipeline > 1 ? layout.schedule->name : "1f1b";
-  const int whole_layers = recompute.whole_layers(job.model.depth());
-  const int every = whole_layers > 0 ? job.model.depth() / whole_layers : 1;
+  const int whole_layers = recompute.whole_layers(job.work().cuts().depth());
+  const int every = whole_layers > 0 ? job.work().cuts().depth() / whole_layers : 1;
   return first_broken({
       {schedule == "dualpipe", "parallelism.schedule", "has only the V-shaped DualPipe. Use 1f1b."},
       {schedule == "zero-bubble" && layout.virtual_stages == 1, "parallelism.schedule",
@@ -88,7 +92,7 @@ std::optional<Obstacle> titan_obstacle(const Job& job) {
        "has only bf16 and fp8. Use one of those."},
       {(whole_layers == 0 && recompute != Recompute() && recompute != Recompute::cheap()) ||
            (whole_layers > 0 &&
-            Recompute{.share = 1.0 / every}.whole_layers(job.model.depth()) != whole_layers),
+            Recompute{.share = 1.0 / every}.whole_layers(job.work().cuts().depth()) != whole_layers),
        "training.recompute",
        "recomputes every n-th layer, or by operator, which is nearest to [norm, activation]. Use one of "
        "those."},
@@ -97,8 +101,7 @@ std::optional<Obstacle> titan_obstacle(const Job& job) {
            training.offload[Offload::weights] != training.offload[Offload::optimizer],
        "training.offload", "offloads only the optimizer and the weights together. Use both, or neither."},
       {training.lora_rank > 0, "training.lora", "has no LoRA. Remove it."},
-      {job.model.attends() && !job.model.latent_attention && layout.tensor > job.model.kv_heads,
-       "parallelism.tensor", "needs this to divide the key-value heads. Lower it."},
+      {splits_a_kv_head(job), "parallelism.tensor", "needs this to divide the key-value heads. Lower it."},
   });
 }
 
@@ -135,15 +138,17 @@ Recompute partial_recompute(std::optional<Framework> framework, const Job& job) 
   // Only unfused attention has scores to drop.
   Recompute some = job.training.software.attention_kernel == AttentionKernel::unfused ? Recompute::selective()
                                                                                       : Recompute::cheap();
-  some.modules[Module::latent_up] = job.model.latent_attention.has_value();
-  if (framework && !job.model.has(Sublayer::experts)) some.modules[Module::activation] = false;
+  some.modules[Module::latent_up] = job.is_transformer() && job.model().latent_attention;
+  if (framework && job.work().cuts().experts == 0) some.modules[Module::activation] = false;
   return some;
 }
 
-int titan_end_weight(const Job& job) { return job.model.layers % job.pipeline_shape().chunks() == 0 ? 0 : 1; }
+int titan_end_weight(const Job& job) {
+  return job.work().cuts().layers % job.pipeline_shape().chunks() == 0 ? 0 : 1;
+}
 
 std::optional<int> titan_layers_per_stage(const Job& job) {
-  const int units = job.model.layers + 2 * titan_end_weight(job);
+  const int units = job.work().cuts().layers + 2 * titan_end_weight(job);
   const int chunks = job.pipeline_shape().chunks();
   const int layers = ceil_div(units, chunks);
   return ceil_div(units, layers) == chunks ? std::optional(layers) : std::nullopt;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "models/remarks.hpp"
 #include "models/training/job.hpp"
 
 namespace trainsim {
@@ -27,5 +28,10 @@ int titan_end_weight(const Job& job);
 
 /// Its `pipeline_parallel_layers_per_stage`, if any gives this many virtual stages.
 std::optional<int> titan_layers_per_stage(const Job& job);
+
+/// Warns of what trainsim can simulate, but the usual frameworks refuse.
+void warn_of_refusals(const Job& job, const Gpu& gpu, Remarks& remarks);
+/// `share` is the part of the step in which the GPUs wait for launches.
+void warn_if_launch_bound(const Job& job, double share, Remarks& remarks);
 
 }  // namespace trainsim

@@ -1,7 +1,5 @@
 #include "models/training/ideal_network.hpp"
 
-#include <algorithm>
-
 namespace trainsim {
 
 Seconds IdealNetwork::time(const Transfer& transfer) const {

@@ -1,136 +1,24 @@
 #pragma once
 
-#include <array>
-#include <optional>
-
-#include "models/architecture/counts.hpp"
-#include "models/fabric/placement.hpp"
-#include "models/hardware/gpu.hpp"
-#include "models/training/recompute.hpp"
-#include "models/training/schedule.hpp"
-#include "models/training/software.hpp"
+#include "models/workload/workload.hpp"
 
 namespace trainsim {
 
-enum class ExpertRouting { learned, balanced, padded };
-template <>
-inline constexpr auto names_of<ExpertRouting> = spelled("learned", "balanced", "padded");
+struct Job : Execution {
+  Workload workload;
 
-enum class Optimizer { adam, adam_bf16, muon };
-template <>
-inline constexpr auto names_of<Optimizer> = spelled("adam", "adam-bf16", "muon");
-
-enum class Offload { optimizer, weights, activations };
-template <>
-inline constexpr auto names_of<Offload> = spelled("optimizer", "weights", "activations");
-
-enum class ContextMethod { ring, all_gather, all_to_all };
-template <>
-inline constexpr auto names_of<ContextMethod> = spelled("ring", "all-gather", "all-to-all");
-
-enum class Sharding { none, zero1, zero2, zero3 };
-template <>
-inline constexpr auto names_of<Sharding> = spelled("none", "zero1", "zero2", "zero3");
-
-enum class Axis { tensor, context, data, pipeline };
-template <>
-inline constexpr auto names_of<Axis> = spelled("tp", "cp", "dp", "pp");
-
-enum class AcrossSites { data, pipeline };
-template <>
-inline constexpr auto names_of<AcrossSites> = spelled("data", "pipeline");
-
-struct Training {
-  int sequence_length = 1;
-  int global_batch = 1;
-  int micro_batch = 1;
-  Precision precision = Precision::bf16;
-  Recompute recompute;
-  Optimizer optimizer = Optimizer::adam;
-  PerEnum<Offload, bool> offload;
-  ExpertRouting expert_routing = ExpertRouting::learned;
-  double expert_imbalance = 1;
-  int lora_rank = 0;  ///< 0 trains every weight.
-  Software software;
-};
-
-struct Layout {
-  int tensor = 1;
-  int context = 1;
-  int pipeline = 1;
-  int data = 1;
-  int virtual_stages = 1;
-  int expert = 1;
-  int expert_tensor = 1;
-  int shard_group = 0;  ///< 0 for all data-parallel ranks.
-  ContextMethod context_method = ContextMethod::ring;
-  Sharding sharding = Sharding::zero1;
-  const Schedule* schedule = schedules().data();
-  std::array<Axis, 4> order{Axis::tensor, Axis::context, Axis::data, Axis::pipeline};
-  Placement placement = Placement::packed;
-  AcrossSites across_sites = AcrossSites::data;
-
-  int degree(Axis axis) const { return std::array{tensor, context, data, pipeline}[static_cast<int>(axis)]; }
-  /// How far apart neighbours along an axis are in rank order.
-  int stride(Axis axis) const;
-  int replica_gpus() const { return tensor * context * pipeline; }
-  int gpus() const { return replica_gpus() * data; }
-  int stage_gpus() const { return tensor * context * data; }
-
-  /// Ranks that hold the same weights, and how many of them split the optimizer's state.
-  int copies(bool of_experts) const {
-    return of_experts ? stage_gpus() / (expert * expert_tensor) : context * data;
+  const WorkKind& work() const {
+    return std::visit([](const WorkKind& kind) -> const WorkKind& { return kind; }, workload);
   }
-  int shards(bool of_experts) const;
-  /// "tp-cp-dp-pp"
-  std::string order_in_words() const;
-};
-
-/// What a search decides.
-struct LayoutChoice {
-  Layout layout;
-  int micro_batch = 1;
-  Recompute recompute{};
-
-  /// Leaves out what a search does not vary: the schedule, the order and the placement.
-  bool is_like(const LayoutChoice& other) const;
-  /// "TP8 PP16 VP8 DP128, zero1"
-  std::string in_words() const;
-};
-
-struct Job {
-  Model model;
-  Training training;
-  Layout layout;
-
-  int micro_batches() const { return training.global_batch / (layout.data * training.micro_batch); }
-  PipelineShape pipeline_shape() const { return {layout.pipeline, layout.virtual_stages, micro_batches()}; }
-  double tokens_per_step() const { return 1.0 * training.global_batch * training.sequence_length; }
-  double trained_parameters() const;
-  /// Whether one micro-batch's expert traffic runs beside another's kernels.
-  bool pairs_passes() const {
-    return layout.expert > 1 && micro_batches() > 1 &&
-           (training.software.expert_overlap || layout.schedule->overlaps_experts);
+  bool is_transformer() const { return std::holds_alternative<Transformer>(workload); }
+  /// Only of a transformer.
+  const Model& model() const { return std::get<Transformer>(workload).model; }
+  ParameterCounts parameters() const { return work().parameters(training); }
+  Blocks blocks(const Gpu& gpu, int gpus_per_domain) const {
+    return work().blocks(*this, gpu, gpus_per_domain);
   }
-  bool overlaps_sends() const {
-    return training.software.pipeline_overlap &&
-           (layout.virtual_stages > 1 || !layout.schedule->blocks_unless_interleaved);
-  }
-  bool host_waits_for_sends() const {
-    return layout.pipeline > 1 && !overlaps_sends() && !training.software.captures_step();
-  }
-  LayoutChoice choice() const { return {layout, training.micro_batch, training.recompute}; }
 };
 
-/// Why a job cannot run: the key to change, and how.
-struct LayoutProblem {
-  std::string section;
-  std::string key;
-  std::string message;
-};
-
-inline constexpr double most_passes = 8e6;
-
-std::optional<LayoutProblem> find_layout_problem(const Job& job);
+std::optional<JobProblem> find_layout_problem(const Job& job);
 
 }  // namespace trainsim

@@ -69,7 +69,7 @@ MemoryUse with_whole_weights(const Job& job, const Stage& stage, const Contents&
       contents.saved + contents.earlier_losses + std::max(contents.loss, contents.layer_scratch);
   use.buffers = Bytes(software.gradient_buffer_bytes) * gradients;
   // Autograd still wants a gradient of each shape, so one placeholder of each stays allocated.
-  if (software.fused_gradient_accumulation && !job.model.measured)
+  if (software.fused_gradient_accumulation && !job.work().is_measured())
     use.buffers += Bytes(2) * (contents.largest_dense + contents.head);
   return use;
 }

@@ -15,8 +15,6 @@ constexpr Bandwidth host_memory_bandwidth = 25 * gigabyte_per_second;
 
 }  // namespace
 
-Bytes optimizer_state(Optimizer optimizer) { return Bytes(optimizer == Optimizer::adam ? 12 : 8); }
-
 Bytes optimizer_memory(const Job& job, const Stage& stage) {
   const Training& training = job.training;
   Bytes each = optimizer_state(training.optimizer);

@@ -5,7 +5,7 @@
 namespace trainsim {
 
 /// For each weight of a layer: an FP32 master copy, and the moments.
-Bytes optimizer_state(Optimizer optimizer);
+inline Bytes optimizer_state(Optimizer optimizer) { return Bytes(optimizer == Optimizer::adam ? 12 : 8); }
 /// That, and the 16-bit weight.
 inline Bytes checkpoint_bytes_per_parameter(Optimizer optimizer) {
   return optimizer_state(optimizer) + Bytes(2);
@@ -16,7 +16,7 @@ Seconds optimizer_time(const Job& job, const Gpu& gpu, const Blocks& blocks, con
 
 /// Batches, logging and the like. A measured workload's are in its measurement.
 inline Seconds input_time(const Job& job) {
-  return job.model.measured ? Seconds() : job.training.software.step_overhead;
+  return job.work().is_measured() ? Seconds() : job.training.software.step_overhead;
 }
 
 }  // namespace trainsim

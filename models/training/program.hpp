@@ -4,54 +4,112 @@
 
 #include "models/training/stage.hpp"
 
+// What every rank of a step does, and in which order. The simulation times these instructions on SimGrid's
+// clock, and the rehearsal with ideal calls.
+
 namespace trainsim {
 
-/// What is done with a pass's gradients.
-enum class Reduction { none, scatter, final };
+/// Waits for a message from another stage.
+struct Receive {
+  int tag;
+  int sender;
+};
+struct Send {
+  int tag;
+  int receiver;
+  bool is_forward;
+  bool waits;  ///< Until it has arrived.
+};
+struct BeginPass {};
+struct EndPass {
+  const Slot* slot;
+};
+/// Runs the kernels and the transfers of a bucket's blocks.
+struct Play {
+  const Bucket* bucket;
+  Pass pass;
+  bool is_paired;
 
-struct BucketIndex {
-  int chunk;
-  std::size_t bucket;
+  int kind(std::size_t turn) const {
+    return bucket->blocks[pass == Pass::forward ? turn : bucket->blocks.size() - 1 - turn];
+  }
+};
+/// Starts one of the program's calls, and goes on.
+struct Post {
+  int call;
+  int batch;           ///< That it is awaited with.
+  int after = absent;  ///< A call that must end first.
+};
+/// Waits for every call that was posted in a batch.
+struct Await {
+  int batch;
+};
+/// No pass is left, so what follows waits only for gradients.
+struct Flush {};
+
+using Instruction = std::variant<Receive, Send, HostWait, BeginPass, EndPass, Play, Post, Await, Flush>;
+
+/// The numbers of a bucket's calls, and of the batch in which its weights arrive.
+struct BucketCalls {
+  Bucket bucket;
+  int batch;
+  int first_gather, first_scatter, first_across_replicas, end;
 };
 
-/// What every rank of a step does, and in which order.
 struct StepProgram {
   const Job& job;
-  const Gpu& gpu;
   const Blocks& blocks;
-  std::vector<std::vector<Bucket>> chunks;
+  std::vector<std::vector<BucketCalls>> chunks;
   std::vector<std::vector<Slot>> slots;  ///< Of each stage.
+  std::vector<Transfer> calls;           ///< The data-parallel ones.
+  int tied_embedding = absent;  ///< The call that sums its gradient over the first stage and the last.
+  int batches = 1;              ///< The first is of the gradients.
 
-  StepProgram(const Job& of_job, const Gpu& on_gpu, const Blocks& with_blocks);
+  StepProgram(const Job& of_job, const Blocks& with_blocks);
+  /// How many messages there can be between stages.
+  int tags() const { return 2 * static_cast<int>(chunks.size()) * job.micro_batches(); }
+};
 
-  // For each slot of a stage.
-  std::vector<Reduction> reductions(int stage) const;
-  std::vector<bool> pairs(int stage) const;
+/// Emits one stage's instructions a pass at a time, because a step can have millions.
+class StageProgram {
+ public:
+  StageProgram(const StepProgram& step, int stage);
 
-  /// The bucket that a slot works on at its given turn; empty past the last.
-  std::optional<BucketIndex> bucket_at(const Slot& slot, std::size_t turn) const {
-    const std::size_t count = chunks[slot.chunk].size();
-    if (turn >= count) return std::nullopt;
-    return BucketIndex{slot.chunk, slot.pass == Pass::forward ? turn : count - 1 - turn};
-  }
-  /// The first weights that are needed from this turn of this slot on, which zero3 gathers ahead.
-  std::optional<BucketIndex> next_weights(int stage, std::size_t slot, std::size_t turn) const;
-  /// Without overlap, the last reductions wait until every pass is done.
-  bool puts_off(Reduction reduction) const {
-    return reduction == Reduction::final && !job.training.software.data_overlap &&
-           job.layout.sharding != Sharding::zero3;
-  }
+  /// They last until the next call. Empty once the step is over.
+  std::span<const Instruction> next();
 
-  /// The chunk that a slot sends to, with `way` 1, or receives from, with -1.
-  std::optional<int> neighbour(const Slot& slot, int way) const {
-    const int chunk = slot.chunk + (slot.pass == Pass::forward ? way : -way);
-    if (slot.pass == Pass::weight_gradient || chunk < 0 || chunk == std::ssize(chunks)) return std::nullopt;
-    return chunk;
-  }
-  /// Tells apart the messages between stages.
-  int tag_of(bool forward, int to_chunk, int micro_batch) const {
-    return 2 * (micro_batch * static_cast<int>(chunks.size()) + to_chunk) + (forward ? 1 : 0);
-  }
+ private:
+  /// What is done with a pass's gradients.
+  enum class Reduction { none, scatter, final };
+
+  void choose_reductions();
+  /// The bucket that a slot works on at its given turn.
+  const BucketCalls& bucket_at(const Slot& slot, std::size_t turn) const;
+  bool is_paired(std::size_t index) const;
+
+  void gather_at_first();
+  void gather(const BucketCalls& bucket);
+  void gather_ahead(std::size_t index, std::size_t turn);
+  void reduce(const BucketCalls& bucket, Reduction reduction);
+  void run_pass(std::size_t index);
+  void run_slot(std::size_t index);
+  void finish_gradients();
+
+  const StepProgram& step_;
+  const Job& job_ = step_.job;
+  const Schedule& schedule_ = *job_.layout.schedule;
+  PipelineShape shape_ = job_.pipeline_shape();
+  bool gathers_each_pass_ = job_.layout.sharding == Sharding::zero3;
+  bool overlaps_data_ = job_.training.software.data_overlap;
+  bool overlaps_sends_ = job_.overlaps_sends();
+  bool host_waits_ = job_.host_waits_for_sends();
+  bool pairs_passes_ = job_.pairs_passes();
+  int stage_;
+  const std::vector<Slot>& slots_ = step_.slots[stage_];
+  std::vector<Reduction> reductions_;  ///< For each slot.
+  std::vector<const BucketCalls*> put_off_;
+  std::size_t next_slot_ = 0;
+  std::vector<Instruction> emitted_;
 };
 
 }  // namespace trainsim

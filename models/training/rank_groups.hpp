@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "models/training/job.hpp"
+#include "models/training/execution.hpp"
 
 namespace trainsim {
 

@@ -1,4 +1,4 @@
-#include "models/training/recorded_step.hpp"
+#include "models/training/step_graph.hpp"
 
 namespace trainsim {
 

@@ -1,12 +1,9 @@
-#include "models/training/rehearsal.hpp"
-
-#include <algorithm>
-#include <array>
 #include <boost/range/adaptor/reversed.hpp>
 
 #include "models/hardware/kernels.hpp"
 #include "models/training/ideal_network.hpp"
 #include "models/training/program.hpp"
+#include "models/training/step_bound.hpp"
 
 namespace trainsim {
 namespace {
@@ -53,175 +50,123 @@ struct Rehearsal {
   StepProgram program;
   IdealNetwork network;
   TimedBlocks timed;
-  Transfer message;
-  std::vector<LoneCall> ideal{};    ///< Remembered, since tuning a call costs more than a pass here.
-  std::vector<Seconds> arrivals{};  ///< By tag; `forever` until it is sent.
+  std::span<const LoneCall> known;
+  std::vector<Seconds> arrivals =
+      std::vector(program.tags(), forever);  ///< By tag; `forever` until it is sent.
+  std::vector<LoneCall> ideal{};             ///< Remembered, since tuning a call costs more than a pass here.
 
-  Seconds ideal_time(const Transfer& transfer) {
-    const auto found =
-        std::ranges::find_if(ideal, [&](const LoneCall& call) { return call.is(0, absent, transfer); });
-    return found != ideal.end()
-               ? found->time
-               : ideal.emplace_back(LoneCall{0, absent, transfer, network.time(transfer)}).time;
+  Seconds time_of(int stage, int receiver, const Transfer& transfer) {
+    for (const LoneCall& call : known) {
+      if (call.is(stage, receiver, transfer)) return call.time;
+    }
+    // A tied embedding's call joins two stages, and may hide behind the other's wait.
+    if (receiver == stage || transfer.role == Role::embedding) return {};
+    for (const LoneCall& call : ideal) {
+      if (call.transfer == transfer) return call.time;
+    }
+    return ideal.emplace_back(LoneCall{stage, absent, transfer, network.time(transfer)}).time;
   }
 };
 
+/// Times one stage's instructions.
 class RehearsedStage {
  public:
-  RehearsedStage(Rehearsal& shared, int stage, std::span<const LoneCall> known)
+  RehearsedStage(Rehearsal& shared, int stage)
       : shared_(shared),
-        program_(shared.program),
-        job_(program_.job),
         stage_(stage),
-        reductions_(program_.reductions(stage)),
-        is_paired_(program_.pairs(stage)),
-        gathered_(program_.chunks.size()) {
-    std::ranges::copy_if(known, std::back_inserter(known_),
-                         [&](const LoneCall& call) { return call.stage == stage; });
-    std::vector<int> chunks = job_.layout.schedule->chunks_of(shape_, stage);
-    std::ranges::sort(chunks);
-    for (const int chunk : chunks) {
-      gathered_[chunk].resize(program_.chunks[chunk].size());
-      for (std::size_t bucket = 0; bucket < gathered_[chunk].size() && !gathers_each_pass_; ++bucket)
-        gather({chunk, bucket});
-    }
-    prefetch_after(0, 0);
-  }
+        program_(shared.program, stage),
+        calls_(shared.program.calls.size()),
+        batch_ends_(shared.program.batches) {}
 
-  /// Runs passes until one lacks its message. Returns whether there were any.
+  /// Goes on until a message is lacking. Returns whether it got anywhere.
   bool go_on() {
-    const std::size_t first = next_;
-    for (const std::vector<Slot>& slots = program_.slots[stage_]; next_ < slots.size(); ++next_) {
-      const Slot& slot = slots[next_];
-      if (program_.neighbour(slot, -1)) {
-        const Seconds arrival = arrival_at(slot, slot.chunk);
-        if (arrival == forever) break;
-        wait_until(arrival);
-      }
-      if (host_waits_) clocks_.meet();
-      run_pass(slot);
-      if (const auto chunk = program_.neighbour(slot, 1)) send(slot, *chunk);
+    bool has_moved = false;
+    while (!pending_.empty() || !(pending_ = program_.next()).empty()) {
+      const auto* receive = std::get_if<Receive>(&pending_.front());
+      if (receive != nullptr && shared_.arrivals[receive->tag] == forever) break;
+      std::visit([this](const auto& instruction) { run(instruction); }, pending_.front());
+      pending_ = pending_.subspan(1);
+      has_moved = true;
     }
-    return next_ > first;
+    return has_moved;
   }
 
-  Seconds finish() {
-    for (const Bucket* bucket : put_off_) reduce(*bucket, Reduction::final);
-    return std::max(clocks_.gpu, last_traffic_);
-  }
+  Seconds now() const { return clocks_.gpu; }
 
  private:
-  Seconds& arrival_at(const Slot& slot, int chunk) {
-    return shared_.arrivals[program_.tag_of(slot.pass == Pass::forward, chunk, slot.micro_batch)];
-  }
-  void wait_until(Seconds moment) { clocks_.gpu = std::max(clocks_.gpu, moment); }
-
-  Seconds time_of(const Transfer& transfer, int receiver = absent) {
-    const auto found = std::ranges::find_if(
-        known_, [&](const LoneCall& call) { return call.is(stage_, receiver, transfer); });
-    return found != known_.end() ? found->time
-           : receiver == stage_  ? Seconds()
-                                 : shared_.ideal_time(transfer);
-  }
-
-  /// Each communicator takes its calls in turn. Returns when the call ends.
-  Seconds post(const Transfer& call, Seconds after = {}) {
-    Seconds& free = free_at_[*call.role];
-    free = std::max({free, clocks_.gpu, after}) + time_of(call);
-    last_traffic_ = std::max(last_traffic_, free);
-    return free;
-  }
-
-  void gather(BucketIndex at) {
-    Seconds& ready = gathered_[at.chunk][at.bucket];
-    for (const Transfer& call : program_.chunks[at.chunk][at.bucket].sync.gather)
-      ready = std::max(ready, post(call));
-    if (!job_.training.software.data_overlap) wait_until(ready);
-  }
-
-  void prefetch_after(std::size_t slot, std::size_t turn) {
-    if (!gathers_each_pass_) return;
-    if (const auto next = program_.next_weights(stage_, slot, turn)) gather(*next);
-  }
-
-  void reduce(const Bucket& bucket, Reduction reduction) {
-    Seconds scattered;
-    for (const Transfer& call : bucket.sync.scatter) scattered = post(call);
-    if (reduction == Reduction::final) {
-      for (const Transfer& call : bucket.sync.across_replicas) post(call, scattered);
-    }
-    if (!job_.training.software.data_overlap) wait_until(last_traffic_);
-  }
-
-  /// Kernels that run beside data-parallel traffic take longer.
-  void play(const TimedStream& stream) {
-    const Seconds length = stream.span.after_gpu.gpu;
-    const Seconds backlog = last_traffic_ - std::max(clocks_.gpu, clocks_.host);
-    Seconds slowed;
-    if (backlog > Seconds() && length > Seconds()) {
-      const double slowdown = job_.training.software.overlap_slowdown * (stream.kernels / length);
-      slowed = slowdown * std::min(length, backlog / (1 + slowdown));
-    }
-    const Seconds unstarved = clocks_.gpu + length + slowed;
-    clocks_ = stream.span.from(clocks_);
-    wait_until(unstarved);
-  }
-
-  void run_pass(const Slot& slot) {
-    for (std::size_t turn = 0; const auto at = program_.bucket_at(slot, turn); ++turn) {
-      const Bucket& bucket = program_.chunks[at->chunk][at->bucket];
-      if (slot.pass != Pass::weight_gradient) {
-        wait_until(gathered_[at->chunk][at->bucket]);
-        prefetch_after(next_, turn + 1);
-      }
-      for (std::size_t block = 0; block < bucket.blocks.size(); ++block) {
-        const int kind = bucket.blocks[slot.pass == Pass::forward ? block : bucket.blocks.size() - 1 - block];
-        play(shared_.timed[kind][slot.pass].at(is_paired_[next_] ? 1 : 0));
-      }
-      if (program_.puts_off(reductions_[next_])) {
-        put_off_.push_back(&bucket);
-      } else if (reductions_[next_] != Reduction::none) {
-        reduce(bucket, reductions_[next_]);
-      }
-    }
-  }
-
-  void send(const Slot& slot, int chunk) {
-    const int receiver = job_.layout.schedule->stage_of(shape_, chunk, slot.micro_batch);
-    const bool forward = slot.pass == Pass::forward;
-    auto outlet = std::ranges::find_if(
-        outlets_, [&](const Outlet& each) { return each.receiver == receiver && each.forward == forward; });
-    if (outlet == outlets_.end())
-      outlet = outlets_.insert(outlet, {receiver, forward, time_of(shared_.message, receiver)});
-    outlet->free_at = arrival_at(slot, chunk) = std::max(outlet->free_at, clocks_.gpu) + outlet->time;
-    if (!overlaps_sends_) wait_until(outlet->free_at);
-  }
-
+  struct TimedCall {
+    Seconds takes = forever;  ///< Until it is first made.
+    Seconds end{};
+  };
   struct Outlet {
     int receiver;
-    bool forward;
-    Seconds time;
-    Seconds free_at{};
+    bool is_forward;
+    TimedCall call;
   };
 
-  Rehearsal& shared_;
-  const StepProgram& program_;
-  const Job& job_;
-  PipelineShape shape_ = job_.pipeline_shape();
-  bool gathers_each_pass_ = job_.layout.sharding == Sharding::zero3;
-  bool host_waits_ = job_.host_waits_for_sends();
-  bool overlaps_sends_ = job_.overlaps_sends();
-  int stage_;
-  std::vector<Reduction> reductions_;
-  std::vector<bool> is_paired_;
-  std::vector<LoneCall> known_;
+  void wait_until(Seconds moment) { clocks_.gpu = std::max(clocks_.gpu, moment); }
 
-  std::size_t next_ = 0;
+  void run(const Receive& receive) { wait_until(shared_.arrivals[receive.tag]); }
+  void run(const Await& await) { wait_until(batch_ends_[await.batch]); }
+  void run(HostWait /*wait*/) { clocks_.meet(); }
+  template <class Mark>
+  void run(const Mark& /*mark*/) requires(std::same_as<Mark, BeginPass> || std::same_as<Mark, EndPass> ||
+                                          std::same_as<Mark, Flush>) {}
+
+  /// Each communicator takes its calls in turn.
+  void run(const Post& post) {
+    const Transfer& transfer = shared_.program.calls[post.call];
+    TimedCall& call = calls_[post.call];
+    if (call.takes == forever) call.takes = shared_.time_of(stage_, absent, transfer);
+    Seconds& free = free_at_[*transfer.role];
+    free =
+        std::max({free, clocks_.gpu, post.after == absent ? Seconds() : calls_[post.after].end}) + call.takes;
+    call.end = free;
+    batch_ends_[post.batch] = std::max(batch_ends_[post.batch], free);
+    last_traffic_ = std::max(last_traffic_, free);
+  }
+
+  void run(const Play& play) {
+    for (std::size_t turn = 0; turn < play.bucket->blocks.size(); ++turn) {
+      const TimedStream& stream = shared_.timed[play.kind(turn)][play.pass][play.is_paired ? 1 : 0];
+      const Seconds length = stream.span.after_gpu.gpu;
+      const Seconds backlog = last_traffic_ - std::max(clocks_.gpu, clocks_.host);
+      Seconds slowed;
+      if (backlog > Seconds() && length > Seconds()) {
+        const double slowdown =
+            shared_.program.job.training.software.overlap_slowdown * (stream.kernels / length);
+        // The traffic also goes on during the time that it costs.
+        slowed = lost_to_overlap(length, backlog / (1 + slowdown), slowdown);
+      }
+      const Seconds unstarved = clocks_.gpu + length + slowed;
+      clocks_ = stream.span.from(clocks_);
+      wait_until(unstarved);
+    }
+  }
+
+  void run(const Send& send) {
+    auto outlet = std::ranges::find_if(outlets_, [&](const Outlet& each) {
+      return each.receiver == send.receiver && each.is_forward == send.is_forward;
+    });
+    if (outlet == outlets_.end())
+      outlet = outlets_.insert(outlet,
+                               {send.receiver,
+                                send.is_forward,
+                                {shared_.time_of(stage_, send.receiver, shared_.program.blocks.message())}});
+    TimedCall& call = outlet->call;
+    call.end = shared_.arrivals[send.tag] = std::max(call.end, clocks_.gpu) + call.takes;
+    if (send.waits) wait_until(call.end);
+  }
+
+  Rehearsal& shared_;
+  int stage_;
+  StageProgram program_;
+  std::span<const Instruction> pending_;
   Clocks clocks_;
+  std::vector<TimedCall> calls_;
+  std::vector<Seconds> batch_ends_;
   PerEnum<Role, Seconds> free_at_;
   Seconds last_traffic_;
-  std::vector<std::vector<Seconds>> gathered_;
-  std::vector<const Bucket*> put_off_;
   std::vector<Outlet> outlets_;
 };
 
@@ -230,21 +175,17 @@ class RehearsedStage {
 Seconds rehearse_step(const Job& job, const Blocks& blocks, const Interconnect& interconnect,
                       int gpus_per_domain, std::span<const LoneCall> known) {
   const IdealNetwork network{job, interconnect, gpus_per_domain};
-  Rehearsal shared{{job, *interconnect.gpu, blocks},
-                   network,
-                   time_blocks(blocks, network, known),
-                   {Role::pipeline, {Op::send, boundary_activations(job)}}};
-  shared.arrivals.assign(2 * shared.program.chunks.size() * job.micro_batches(), forever);
+  Rehearsal shared{{job, blocks}, network, time_blocks(blocks, network, known), known};
   std::vector<RehearsedStage> stages;
   stages.reserve(job.layout.pipeline);
-  for (int stage = 0; stage < job.layout.pipeline; ++stage) stages.emplace_back(shared, stage, known);
+  for (int stage = 0; stage < job.layout.pipeline; ++stage) stages.emplace_back(shared, stage);
   for (bool has_moved = true; has_moved;) {
     has_moved = false;
     for (RehearsedStage& stage : stages) has_moved = stage.go_on() || has_moved;
     for (RehearsedStage& stage : boost::adaptors::reverse(stages)) has_moved = stage.go_on() || has_moved;
   }
   Seconds ready;
-  for (RehearsedStage& stage : stages) ready = std::max(ready, stage.finish());
+  for (const RehearsedStage& stage : stages) ready = std::max(ready, stage.now());
   return ready;
 }
 

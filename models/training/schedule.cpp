@@ -1,7 +1,6 @@
 #include "models/training/schedule.hpp"
 
 #include <algorithm>
-#include <array>
 
 #include "models/training/schedules/schedules.hpp"
 #include "models/units.hpp"
@@ -26,16 +25,10 @@ std::vector<int> split_layers(int layers, int chunks, int more_losses) {
   return counts;
 }
 
-std::string_view runs_any_shape(const PipelineShape& /*shape*/) { return {}; }
-
 std::vector<int> round_robin_chunks(const PipelineShape& shape, int stage) {
   std::vector<int> chunks;
   for (int chunk = stage; chunk < shape.chunks(); chunk += shape.stages) chunks.push_back(chunk);
   return chunks;
-}
-
-int round_robin_stage(const PipelineShape& shape, int chunk, int /*micro_batch*/) {
-  return chunk % shape.stages;
 }
 
 }  // namespace trainsim

@@ -29,14 +29,22 @@ struct Slot {
   int micro_batch;
 };
 
+/// Chunks dealt to the stages in turn.
+std::vector<int> round_robin_chunks(const PipelineShape& shape, int stage);
+inline int round_robin_stage(const PipelineShape& shape, int chunk, int /*micro_batch*/) {
+  return chunk % shape.stages;
+}
+
 struct Schedule {
   std::string_view name;
   /// Whether it runs one micro-batch's all-to-all beside another's compute, whatever the software.
-  bool overlaps_experts;
+  bool overlaps_experts = false;
   /// Empty if it can run this shape.
-  std::string_view (*unmet_need)(const PipelineShape&);
-  std::vector<int> (*chunks_of)(const PipelineShape&, int stage);
-  int (*stage_of)(const PipelineShape&, int chunk, int micro_batch);
+  std::string_view (*unmet_need)(const PipelineShape&) = [](const PipelineShape&) {
+    return std::string_view();
+  };
+  std::vector<int> (*chunks_of)(const PipelineShape&, int stage) = round_robin_chunks;
+  int (*stage_of)(const PipelineShape&, int chunk, int micro_batch) = round_robin_stage;
   /// What a stage does, in order.
   std::vector<Slot> (*slots)(const PipelineShape&, int stage);
   /// The most forward passes whose activations a stage holds at once.

@@ -8,8 +8,8 @@ namespace {
 constexpr double passes_kept_by_pairing = 1.0 / 3;
 
 /// Tied weights are held once, and travel once, where both ends are together.
-bool is_second_copy(const Job& job, const Block& block, bool has_embedding) {
-  return job.model.tied_embeddings && has_embedding && block.place == Block::Place::loss;
+bool is_second_copy(const Blocks& blocks, const Block& block, bool has_embedding) {
+  return blocks.ties_embeddings && has_embedding && block.place == Block::Place::loss;
 }
 
 }  // namespace
@@ -28,7 +28,7 @@ std::vector<Stage> describe_stages(const Job& job, const Blocks& blocks) {
       for (const int kind : chunks[chunk]) {
         const Block& block = blocks.kinds[kind];
         ++stage.blocks[kind];
-        if (is_second_copy(job, block, has_embedding)) continue;
+        if (is_second_copy(blocks, block, has_embedding)) continue;
         stage.held.add(block.held);
         trained.add(block.trained);
         if (!block.is_layer()) stage.trained_at_the_ends += block.trained.dense;
@@ -57,7 +57,8 @@ std::vector<Bucket> fill_buckets(const Job& job, const Blocks& blocks, Chunk chu
     do {
       const Block& block = blocks.kinds[chunk[next]];
       bucket.blocks.push_back(chunk[next]);
-      if (is_second_copy(job, block, blocks.kinds[chunk.front()].place == Block::Place::embedding)) continue;
+      if (is_second_copy(blocks, block, blocks.kinds[chunk.front()].place == Block::Place::embedding))
+        continue;
       held.add(block.held);
       trained.add(block.trained);
     } while (++next < chunk.size() && trained.total() < full);

@@ -2,7 +2,7 @@
 
 #include <boost/container/small_vector.hpp>
 
-#include "models/training/block.hpp"
+#include "models/training/job.hpp"
 
 namespace trainsim {
 

@@ -1,7 +1,5 @@
 #include "models/training/step_bound.hpp"
 
-#include <algorithm>
-
 #include "models/hardware/kernels.hpp"
 #include "models/training/ideal_network.hpp"
 #include "models/training/optimizer.hpp"
@@ -60,7 +58,7 @@ Seconds sync_time(const Stage& stage, const IdealNetwork& network) {
 }
 
 Seconds beside(Seconds traffic, Seconds work, const Software& software) {
-  return work + (software.data_overlap ? std::min(traffic, work) * software.overlap_slowdown : traffic);
+  return work + (software.data_overlap ? lost_to_overlap(work, traffic, software.overlap_slowdown) : traffic);
 }
 
 /// Nothing can hide the first block's gather, nor the reduction of its gradients, which come last.
@@ -103,9 +101,7 @@ StepBound bound_step(const Job& job, const Blocks& blocks, const Interconnect& i
   const IdealNetwork network{job, interconnect, gpus_per_domain};
   const std::vector<Round> rounds = time_chunks(blocks, network);
   const bool crosses_domains = layout.stride(Axis::pipeline) >= gpus_per_domain;
-  const Seconds hop = layout.pipeline > 1 && crosses_domains
-                          ? network.time({Role::pipeline, {Op::send, boundary_activations(job)}})
-                          : Seconds();
+  const Seconds hop = layout.pipeline > 1 && crosses_domains ? network.time(blocks.message()) : Seconds();
   // Schedules that put weight gradients off, or fill from both ends, are bounded by their work alone.
   const bool fills_and_drains = layout.schedule->fills_and_drains;
   StepBound bound{};

@@ -1,7 +1,6 @@
 #include "models/training/step_graph.hpp"
 
 #include <deque>
-#include <map>
 #include <queue>
 #include <set>
 

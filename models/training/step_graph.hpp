@@ -45,4 +45,15 @@ struct StepGraph {
 /// messages up. Throws for a cycle, or for what has no partner.
 void link_graph(StepGraph& graph);
 
+/// A simulated step's operations. The ranks of a stage do the same, each in its own groups.
+struct RecordedStep {
+  Layout layout;
+  std::vector<std::vector<GraphNode>> stages;
+  std::vector<RankGroup> groups;             ///< The first has every rank.
+  std::vector<PerEnum<Role, int>> group_of;  ///< For each rank.
+
+  int ranks() const { return layout.gpus(); }
+  std::vector<GraphNode> nodes_of(int rank) const;
+};
+
 }  // namespace trainsim

@@ -47,6 +47,12 @@ struct Transfer {
   bool operator==(const Transfer&) const = default;
 };
 
+/// What kernels lose to traffic: `slowdown` for each second in which both run. They fill `busy_share` of
+/// `span`.
+inline Seconds lost_to_overlap(Seconds span, Seconds traffic, double slowdown, double busy_share = 1) {
+  return std::min(span, traffic) * busy_share * slowdown;
+}
+
 /// The transfer depends on the kernels before this...
 struct Start {
   int transfer;
@@ -57,7 +63,7 @@ struct Wait {
   Seconds beside{};         ///< The kernels since its start.
   double interference = 0;  ///< What is lost for each second in which both run.
 
-  Seconds lost(Seconds transferring) const { return std::min(beside, transferring) * interference; }
+  Seconds lost(Seconds transferring) const { return lost_to_overlap(beside, transferring, interference); }
 };
 /// The host needs a value from the GPU, and loses its lead.
 struct HostWait {};

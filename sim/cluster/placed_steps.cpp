@@ -8,7 +8,7 @@ PlacedSteps::PlacedSteps(const ClusterSetup& setup)
       assistant_([&setup](const std::string& sent) {
         return engine::packed(engine::in_worker([&] {
           const auto [entry, gpus, left] = engine::unpacked<Question>(sent);
-          StepResult step = simulate_step(setup.entries[entry].training->scenario,
+          StepResult step = simulate_step(setup.entries[entry].training->scenario.deploy(),
                                           {.gpus = gpus, .left_by_neighbours = {left.begin(), left.end()}});
           return Answer(step.time, std::move(step.links));
         }));
@@ -26,12 +26,14 @@ PlacedSteps::Placed PlacedSteps::place(int entry, const scheduling::Seats& seats
     for (int gpu = 0; gpu < seat.gpus; ++gpu)
       gpus.push_back(setup_.first_gpus[seat.node] + taken[seat.node]++);
   }
-  gpus.resize(training.scenario.job.layout.gpus());
+  gpus.resize(training.scenario.main().job.layout.gpus());
+  if (const Fabric& fabric = setup_.cluster->platform->fabric; fabric.site_count() > 1)
+    gpus = deal_to_sites(fabric, gpus, training.scenario.deploy().placement());
   Footprint footprint = footprints_.of(gpus);
   footprint.shape = mix(footprint.shape, entry);
   const auto [found, is_new] = alone_.try_emplace(footprint.shape, Alone{training.simulated_step, {}});
   Alone& alone = found->second;
-  if (is_new && training.scenario.has_model) {
+  if (is_new && training.scenario.main().job.work().has_blocks()) {
     std::tie(alone.time, alone.links) = simulate({entry, gpus, {}});
     std::unordered_map<int, int> places;
     for (const int link : footprint.links) places.emplace(link, places.size());

@@ -1,7 +1,5 @@
 #include "sim/cluster/training_job.hpp"
 
-#include "models/input_error.hpp"
-
 namespace trainsim {
 namespace {
 
@@ -163,10 +161,9 @@ Seconds TrainingJob::next_by(Seconds deadline) {
     } else if (deadline <= clock_.now()) {
       return forever;
     } else if (clock_.is_over()) {
-      throw InputError(
-          "{}: jobs.{}: the job can never finish: it needs over 100 years. Shorten it, or set "
-          "simulation.duration.",
-          cluster_.cluster->name, setup_.scenario.name);
+      throw InputError(Location{cluster_.cluster->name}.at("jobs." + setup_.scenario.name),
+                       "the job can never finish: it needs over 100 years. Shorten it, or set "
+                       "simulation.duration.");
     } else {
       clock_.sleep_until(alarm_, std::min(deadline, own));
     }

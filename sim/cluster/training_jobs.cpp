@@ -74,7 +74,7 @@ std::vector<double> TrainingJobs::storage_drags(std::span<TrainingJob* const> jo
     const double all = std::accumulate(before.begin(), before.end(), 0.0);
     for (std::size_t index = 0; index < jobs.size(); ++index) {
       const TrainingSetup& setup = jobs[index]->setup();
-      const CheckpointPolicy& policy = setup.scenario.checkpoint;
+      const CheckpointPolicy& policy = setup.scenario.main().checkpoint;
       const int cohort = cohort_of[index];
       const Seconds shared = setup.at_store * (sizes[cohort] + all - before[cohort]);
       // A write that its own nodes hold back loses nothing until the store is the slower.

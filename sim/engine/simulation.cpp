@@ -127,6 +127,10 @@ Simulation::Simulation(const std::string& stock_xml) : state_(std::make_unique<I
                               "maxmin/precision:1e-9", "contexts/stack-size:256"}) {
     s4u::Engine::set_config(setting);
   }
+#ifdef __SANITIZE_ADDRESS__
+  // ASan cannot follow the stacks that SimGrid switches between by itself.
+  s4u::Engine::set_config("contexts/factory:thread");
+#endif
   s4u::Engine::on_deadlock_cb([state = state_.get()] { state->deadlocked = true; });
   if (!stock_xml.empty()) {
     state_->engine->load_platform(as_file(stock_xml));

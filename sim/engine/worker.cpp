@@ -24,6 +24,23 @@
 
 #include "models/input_error.hpp"
 
+namespace trainsim {
+
+template <class Archive>
+static void serialize(Archive& archive, Location& location) {
+  archive(location.source, location.line, location.key);
+}
+template <class Archive>
+static void serialize(Archive& archive, Change& change) {
+  archive(change.key, change.value);
+}
+template <class Archive>
+static void serialize(Archive& archive, Cure& cure) {
+  archive(cure.text, cure.set);
+}
+
+}  // namespace trainsim
+
 namespace trainsim::engine {
 namespace {
 
@@ -39,7 +56,7 @@ std::string attempt(const std::function<std::string()>& task) {
   try {
     return task() + char{done};
   } catch (const InputError& error) {
-    return error.what() + std::string{bad_input};
+    return packed(std::tuple(error.location, error.text, error.cures)) + char{bad_input};
   } catch (const std::bad_alloc&) {
     return "out of memory. Lower --jobs, or simulate a smaller cluster." + std::string{failed};
   } catch (const std::exception& error) {
@@ -51,7 +68,8 @@ std::string attempt(const std::function<std::string()>& task) {
 std::string result_of(std::string received) {
   const char outcome = received.back();
   received.pop_back();
-  if (outcome == bad_input) throw InputError(received);
+  if (outcome == bad_input)
+    throw std::make_from_tuple<InputError>(unpacked<std::tuple<Location, std::string, Cures>>(received));
   if (outcome == failed) throw std::runtime_error(received);
   return received;
 }

@@ -1,8 +1,7 @@
-#include "sim/formats/evidence.hpp"
-
 #include <nlohmann/json.hpp>
 
 #include "sim/formats/embedded.hpp"
+#include "sim/formats/scenario/readers.hpp"
 
 namespace trainsim {
 

@@ -1,5 +1,3 @@
-#include "sim/keys/cluster.hpp"
-
 #include "models/limits.hpp"
 #include "sim/keys/tables.hpp"
 
@@ -17,9 +15,9 @@ double parse_gpu_share(std::string_view text) {
 
 }  // namespace
 
-Keys cluster_keys(Cluster& cluster, int& format) {
+Keys cluster_keys(Cluster& cluster) {
   return {
-      {"format", format, whole(1, 1000), unset("1"), "The version of this format"},
+      format_key(),
       {"name", cluster.name, any_text, unset("the file's"), "Shown in results"},
       {"base", unset(), "A cluster file that this one changes"},
       {"platform", required("{gpu: h100-sxm, nodes: 64}"), "A [blueprint or an XML platform](platform.md)"},

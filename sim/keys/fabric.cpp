@@ -1,4 +1,3 @@
-#include "models/fabric/lanes.hpp"
 #include "models/limits.hpp"
 #include "sim/keys/tables.hpp"
 
@@ -27,9 +26,12 @@ Key speed_key(Degradation& entry) {
 
 Keys blueprint_keys(Blueprint& blueprint) {
   return {
-      {"gpu", required("h100-sxm"), "A name from `trainsim list`, or [changes to one](#gpu)"},
-      {"nodes", blueprint.nodes, whole(1, limits::gpus), required("64"),
-       "The last domain, leaf and pod may be partly filled"},
+      Key("gpu", required("h100-sxm"), "A name from `trainsim list`, or [changes to one](#gpu)")
+          .naming({Presets::gpus})
+          .shaping({Pin::step, Pin::mtbf}),
+      Key("nodes", blueprint.nodes, whole(1, limits::gpus), required("64"),
+          "The last domain, leaf and pod may be partly filled")
+          .shaping({Pin::step, Pin::mtbf}),
   };
 }
 
@@ -46,8 +48,9 @@ Keys node_keys(NodeDesign& node, const Gpu& gpu) {
                 {"ports", node.ports, whole(1, most_ports), "1", "Each goes to a leaf of its own"}};
   };
   return {
-      {"gpus_per_node", node.gpus, whole(1, 1024), derived("the GPU's usual", [&] { return usual.gpus; }),
-       "4 for `gb200` and `gb300`, and otherwise 8"},
+      Key("gpus_per_node", node.gpus, whole(1, 1024), derived("the GPU's usual", [&] { return usual.gpus; }),
+          "4 for `gb200` and `gb300`, and otherwise 8")
+          .shaping({Pin::step, Pin::mtbf}),
       {"nvlink_domain", node.nvlink_domain, whole(1, 1 << 16),
        derived("the node, or the GPU's usual rack", domain), "GPUs. A multiple or a divisor of the node"},
       {"nic", "", "The scale-out adapters", nic},
@@ -81,7 +84,9 @@ Keys network_keys(NetworkSettings& network) {
        "switches their ports need"},
       {"ports_per_module", network.ports_per_module, whole(1, most_ports), "1",
        "Cables on one optical module: 2 for twin-port optics"},
-      Key("copper", network.copper, parse_copper, "none", "Tiers with no optics, such as `[nic]`").listed(),
+      Key("copper", network.copper, offering(parse_copper, {"none"}), "none",
+          "Tiers with no optics, such as `[nic]`")
+          .listed(),
   };
 }
 
@@ -135,7 +140,8 @@ std::string_view place_key(Tier tier) {
 
 Keys degraded_link_keys(Degradation& entry) {
   return {
-      {"tier", entry.tier, parse_cable_tier, required("spine"), "`nic`, `spine`, `core` or `site`"},
+      {"tier", entry.tier, offering(parse_cable_tier, {"nic", "spine", "core", "site"}, true),
+       required("spine"), "`nic`, `spine`, `core` or `site`"},
       {"count", entry.count, whole(1, limits::gpus), "1", "The next cables there that are still healthy"},
       speed_key(entry),
   };

@@ -18,7 +18,7 @@ Keys usual_node_keys(UsualNode& node) {
 
 }  // namespace
 
-Keys gpu_keys(Gpu& gpu) {
+static Keys own_keys(Gpu& gpu) {
   const auto tflops = [](const char* least) {
     return [=](std::string_view text) { return between(parse_number, least, "1e7")(text) * 1e12; };
   };
@@ -79,6 +79,13 @@ Keys gpu_keys(Gpu& gpu) {
       latency("collective_latency", gpu.collective_latency, "Added to every collective").fitted({0, 500}),
       {"node", "", "The server that it usually comes in", [&] { return usual_node_keys(gpu.node); }},
   };
+}
+
+Keys gpu_keys(Gpu& gpu) {
+  Keys keys = own_keys(gpu);
+  // Another GPU may fail at another rate, but one figure of it does not.
+  for (Key& key : keys) key.shapes = {Pin::step};
+  return keys;
 }
 
 }  // namespace trainsim

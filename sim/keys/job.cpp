@@ -1,4 +1,5 @@
 #include "models/limits.hpp"
+#include "sim/keys/idleness.hpp"
 #include "sim/keys/tables.hpp"
 
 namespace trainsim {
@@ -49,64 +50,98 @@ Recompute parse_recompute(std::string_view text) {
   return {.layers = whole(0, limits::layers)(amount)};
 }
 
+bool redoes_nothing(const Deployment& of) {
+  const Recompute& recompute = of.job.training.recompute;
+  if (recompute == Recompute()) return false;
+  if (!of.job.is_transformer()) return true;
+  if (recompute.layers > 0 || recompute.share > 0) return false;
+  for (int index = 0; index < of.job.model().layers; ++index) {
+    if (std::ranges::any_of(layer_operations(of.job.model(), index),
+                            [&](const Operation& each) { return recompute.covers(each); }))
+      return false;
+  }
+  return true;
+}
+constexpr Idleness padded{
+    [](const Deployment& of) { return of.job.training.expert_routing == ExpertRouting::padded; },
+    "padded routing gives each expert as many tokens"};
+constexpr Idleness no_context{[](const Deployment& of) { return of.job.layout.context == 1; },
+                              "parallelism.context is 1", true};
+constexpr Idleness one_site{[](const Deployment& of) { return of.platform->fabric.site_count() == 1; },
+                            "the platform is one site"};
+
 }  // namespace
 
-Keys scenario_keys(Scenario& scenario, int& format) {
+Keys scenario_keys(Scenario& scenario) {
   return {
-      {"format", format, whole(1, 1000), unset("1"), "The version of this format"},
+      format_key(),
       {"name", scenario.name, any_text, unset("the file's"), "Shown in results"},
-      {"base", unset(), "A scenario that this one changes"},
-      {"platform", required("{gpu: h100-sxm, nodes: 64}"), "A [blueprint or an XML platform](platform.md)"},
-      {"model", required("llama3-70b"),
-       "A name from `trainsim list`, a Hugging Face `config.json`, or [a map](#model)"},
-      {"training", unset(), "[The batch, the length and the software](#training)"},
-      {"parallelism", "auto", "[The layout](#parallelism)"},
+      Key("base", unset(), "A scenario that this one changes").naming({}),
+      Key("platform", required("{gpu: h100-sxm, nodes: 64}"), "A [blueprint or an XML platform](platform.md)")
+          .naming({})
+          .shaping({Pin::step}),
+      Key("model", required("llama3-70b"),
+          "A name from `trainsim list`, a Hugging Face `config.json`, or [a map](#model)")
+          .naming({Presets::models})
+          .shaping({Pin::step}),
+      Key("training", unset(), "[The batch, the length and the software](#training)").shaping({Pin::step}),
+      Key("parallelism", "auto", "[The layout](#parallelism)").shaping({Pin::step}),
       {"checkpoint", unset(), "[Saves](#checkpoint)"},
-      {"failures", "typical", "[What goes wrong](#failures)"},
-      {"recovery", "automated", "[What happens then](#recovery)"},
+      Key("failures", "typical", "[What goes wrong](#failures)").naming({Presets::failures}),
+      Key("recovery", "automated", "[What happens then](#recovery)").naming({Presets::recovery}),
       {"simulation", unset(), "[Seed and trials](#simulation)"},
   };
 }
 
-Keys training_keys(Scenario& scenario, bool has_work, bool counts_tokens) {
-  Training& training = scenario.job.training;
-  RunLength& length = scenario.length;
-  const bool needs_batch = scenario.has_model || counts_tokens;
-  const bool needs_sequence = needs_batch && !scenario.job.model.measured;
+Keys training_keys(Phase& phase, bool has_work, bool counts_tokens) {
+  Training& training = phase.job.training;
+  RunLength& length = phase.length;
+  const bool needs_batch = phase.job.work().has_blocks() || counts_tokens;
+  const bool needs_sequence = needs_batch && phase.job.work().has_tokens();
   return {
-      Key("step_time", scenario.step_time, between(parse_duration, "1us", "30d"), unset("simulated"),
+      Key("step_time", phase.step_time, between(parse_duration, "1us", "30d"), unset("simulated"),
           "Replaces the simulated step")
+          .shaping({})
           .measured(),
-      {"tokens", length.tokens, between(parse_count, "1", "1e20"), unset(), "The work to do"},
-      {"steps", length.steps, between(parse_count, "1", "1e12"), unset(), "The same, in steps"},
-      {"duration", length.duration, between(parse_duration, "1s", "100y"), has_work ? unset() : "30d",
-       "Or a window of wall time. Giving one of the three replaces the base's"},
-      {"start", length.start, parse_date, unset(), "A date, which gives finish dates"},
-      {"deadline", length.deadline, [&](std::string_view text) { return parse_deadline(text, length); },
-       unset(), "A duration, or the midnight that begins a date. It gives the odds of meeting it"},
+      Key("tokens", length.tokens, between(parse_count, "1", "1e20"), unset(), "The work to do").shaping({}),
+      Key("steps", length.steps, between(parse_count, "1", "1e12"), unset(), "The same, in steps")
+          .shaping({}),
+      Key("duration", length.duration, between(parse_duration, "1s", "100y"), has_work ? unset() : "30d",
+          "Or a window of wall time. Giving one of the three replaces the base's")
+          .shaping({}),
+      Key("start", length.start, parse_date, unset(), "A date, which gives finish dates").shaping({}),
+      Key(
+          "deadline", length.deadline, [&](std::string_view text) { return parse_deadline(text, length); },
+          unset(), "A duration, or the midnight that begins a date. It gives the odds of meeting it")
+          .shaping({}),
       {"sequence_length", training.sequence_length, whole(1, 1 << 30),
        needs_sequence ? required("8192") : unset(), "Tokens in a sequence"},
       {"global_batch", training.global_batch, whole(1, 1 << 30), needs_batch ? required("2048") : unset(),
        "Sequences in a step"},
       {"micro_batch", training.micro_batch, whole(1, 1 << 24), "1", "Sequences in a pass"},
       {"precision", training.precision, one_of<Precision>, "bf16", "`bf16`, `fp16`, `fp8` or `fp4`"},
-      Key("recompute", training.recompute, parse_recompute, "none",
+      Key("recompute", training.recompute, offering(parse_recompute, {"none", "selective", "full"}), "none",
           "`none`, `selective`, `full`, `{layers: 21}`, `{layers: 39%}`, or a list of "
           "[modules](../models/memory.md#recomputation)")
+          .idle_if({{redoes_nothing, "the model has none of those modules"}})
           .listed(),
       {"optimizer", training.optimizer, one_of<Optimizer>, "adam",
        "`adam`, `adam-bf16` (its moments in BF16) or `muon`"},
-      Key("offload", training.offload, some_of<Offload>, "none",
+      Key("offload", training.offload,
+          offering(some_of<Offload>, {"none", "optimizer", "weights", "activations"}), "none",
           "What the host keeps: a list of `optimizer`, `weights` and `activations`")
           .listed(),
-      {"software", "megatron-2025", "A [software profile](#software), or a map of changes to one"},
-      {"expert_routing", training.expert_routing, one_of<ExpertRouting>, "learned",
-       "`learned`, `balanced` (forced, as in benchmarks) or `padded` (to capacity, dropping tokens)"},
-      {"expert_imbalance", training.expert_imbalance, between(parse_ratio, "1", "1000"), "1",
-       "The busiest expert's load over the mean, on top of what the routing gives"},
+      Key("software", "megatron-2025", "A [software profile](#software), or a map of changes to one")
+          .naming({Presets::software}),
+      Key("expert_routing", training.expert_routing, one_of<ExpertRouting>, "learned",
+          "`learned`, `balanced` (forced, as in benchmarks) or `padded` (to capacity, dropping tokens)")
+          .idle_if({idle::dense, idle::experts_whole}),
+      Key("expert_imbalance", training.expert_imbalance, between(parse_ratio, "1", "1000"), "1",
+          "The busiest expert's load over the mean, on top of what the routing gives")
+          .idle_if({padded, idle::experts_whole}),
       {"evaluation", unset(), "A pause in training",
        [&] {
-         EvaluationPolicy& policy = scenario.evaluation;
+         EvaluationPolicy& policy = phase.evaluation;
          return Keys{
              {"every", policy.every, parse_interval, required("1000 steps"), "Steps, or training time"},
              {"takes", policy.takes, between(parse_duration, "0", "100y"), required("4min"), "Each time"}};
@@ -129,7 +164,8 @@ Keys parallelism_keys(Layout& layout, int usable_gpus) {
       {"tensor", layout.tensor, degree, "1", "With the next three, it multiplies to the job's GPUs"},
       {"context", layout.context, degree, "1", "Ranks that share a sequence"},
       {"pipeline", layout.pipeline, degree, "1", "Stages"},
-      {"data", layout.data, degree, derived("as many as fit", as_many_as_fit), "Replicas of the model"},
+      Key("data", layout.data, degree, derived("as many as fit", as_many_as_fit), "Replicas of the model")
+          .shaping({Pin::step, Pin::mtbf}),
       {"virtual_stages", layout.virtual_stages, whole(1, limits::layers), "1", "Chunks on each stage"},
       {"expert", layout.expert, degree, "1", "Times the next, a run of consecutive ranks of one stage"},
       {"expert_tensor", layout.expert_tensor, whole(1, 1024), "1", "Ranks that share one expert"},
@@ -137,16 +173,18 @@ Keys parallelism_keys(Layout& layout, int usable_gpus) {
        "`none`, `zero1`, `zero2` or `zero3`; see [the step](../models/step.md#data-parallelism)"},
       {"shard_group", layout.shard_group, degree, unset("all"),
        "Hybrid sharding: replicas that share one copy"},
-      {"context_method", layout.context_method, one_of<ContextMethod>, "ring",
-       "`ring`, `all-gather` or `all-to-all`"},
+      Key("context_method", layout.context_method, one_of<ContextMethod>, "ring",
+          "`ring`, `all-gather` or `all-to-all`")
+          .idle_if({no_context}),
       {"schedule", layout.schedule, row_of(schedules()), "1f1b",
        "`1f1b` (interleaved with virtual stages), `gpipe`, `zero-bubble` or `dualpipe`"},
-      {"order", layout.order, parse_order, "tp-cp-dp-pp",
+      {"order", layout.order, offering(parse_order, {"tp-cp-dp-pp"}), "tp-cp-dp-pp",
        "Rank order, innermost first. As in Megatron, `ep` may stand before `dp` and `pp`"},
       {"placement", layout.placement, one_of<Placement>, "packed",
        "`fragmented` shuffles NVLink domains in fours, and `random` one by one"},
-      {"across_sites", layout.across_sites, one_of<AcrossSites>, "data",
-       "Or `pipeline`: what is cut between [sites](../models/network.md#sites)"},
+      Key("across_sites", layout.across_sites, one_of<AcrossSites>, "data",
+          "Or `pipeline`: what is cut between [sites](../models/network.md#sites)")
+          .idle_if({one_site}),
   };
 }
 
@@ -157,6 +195,32 @@ Keys simulation_keys(Scenario& scenario) {
        "How many trials to make: repeats of the long run, each with its own luck"},
       {"fold", scenario.fold, parse_flag, "true", "`false` gives every GPU an actor"},
   };
+}
+
+Changes changes_for(const LayoutChoice& choice) {
+  const Layout& layout = choice.layout;
+  using std::to_string;
+  return {{"parallelism.tensor", to_string(layout.tensor)},
+          {"parallelism.context", to_string(layout.context)},
+          {"parallelism.pipeline", to_string(layout.pipeline)},
+          {"parallelism.data", to_string(layout.data)},
+          {"parallelism.virtual_stages", to_string(layout.virtual_stages)},
+          {"parallelism.context_method", std::string(name_of(layout.context_method))},
+          {"parallelism.expert", to_string(layout.expert)},
+          {"parallelism.expert_tensor", to_string(layout.expert_tensor)},
+          {"parallelism.sharding", std::string(name_of(layout.sharding))},
+          {"parallelism.shard_group", layout.shard_group > 0 ? to_string(layout.shard_group) : "null"},
+          {"parallelism.schedule", std::string(layout.schedule->name)},
+          {"parallelism.order", layout.order_in_words()},
+          {"parallelism.placement", std::string(name_of(layout.placement))},
+          {"training.micro_batch", to_string(choice.micro_batch)},
+          {"training.recompute", choice.recompute.in_words()}};
+}
+
+Changes changes_from_auto(const LayoutChoice& choice) {
+  Changes changes = changes_for(choice);
+  changes.insert(changes.begin(), {{"parallelism", "{}"}, {"parallelism.base", "null"}});
+  return changes;
 }
 
 }  // namespace trainsim

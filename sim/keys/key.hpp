@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <vector>
 
+#include "models/deployment.hpp"
+#include "sim/keys/amounts.hpp"
 #include "sim/keys/parsers.hpp"
 
 namespace trainsim {
@@ -50,12 +52,42 @@ struct Plausible {
   std::string_view like{};  ///< Another key of the same file, which the measurements cannot tell it from.
 };
 
+/// The kinds of built-in file, by their folder. Scenarios and platforms have none.
+enum class Presets { gpus, models, software, failures, recovery, schedulers, none };
+template <>
+inline constexpr auto names_of<Presets> = spelled("gpus", "models", "software", "failures", "recovery",
+                                                  "schedulers", "none");
+
+/// What the value of a key may name.
+struct Named {
+  enum class File { settings, table, traces };
+  Presets presets = Presets::none;
+  File file = File::settings;
+};
+
+/// When a key changes nothing in a job, and why.
+struct Idleness {
+  bool (*holds)(const Deployment&);
+  std::string_view why;
+  bool depends_on_layout = false;
+};
+
+/// What a user may have measured, which then hides the effect of the keys that shape it.
+enum class Pin { step, mtbf, saves };
+
+/// What a row says of its key, besides how to read it.
+struct KeyFacts {
+  std::optional<Named> names{};
+  std::vector<Idleness> idle{};
+  std::optional<std::vector<Pin>> shapes{};  ///< If it is empty, the same as the map that holds the key.
+};
+
 struct Key;
 /// The rows of one map of the input, bound to the members of one object.
 using Keys = std::vector<Key>;
 
 /// The one declaration of a key. Reading, `show`, `calibrate`, the fit and the manual's tables all use it.
-struct Key {
+struct Key : KeyFacts {
   std::string_view name;
   Default usual;
   std::string_view help;
@@ -63,7 +95,9 @@ struct Key {
   std::function<void(std::string_view)> assign{};
   std::function<std::optional<double>()> number{};  ///< In base units, as `set_number` takes it.
   std::function<void(double)> set_number{};
+  std::function<bool(double)> scale{};  ///< Multiplies the value, and says whether it is an amount.
   std::function<Keys()> open{};
+  Choices choices{};
   std::string_view unit{};
   double unit_size = 1;
   Plausible plausible{};
@@ -75,6 +109,10 @@ struct Key {
       : name(key), usual(std::move(left_out)), help(words), member(&target) {
     assign = [&target, parse](std::string_view text) { target = static_cast<Member>(parse(text)); };
     number = [&target] { return number_in(target); };
+    if constexpr (requires { parse.choices(); }) choices = parse.choices();
+    if constexpr (std::is_same_v<decltype(parse("")), bool>) choices = {{"true", "false"}, true};
+    if constexpr (requires { multiply(target, 1.0); })
+      scale = [&target](double factor) { return multiply(target, factor); };
     if constexpr (std::is_constructible_v<Member, double> && !std::is_aggregate_v<Member> &&
                   !std::ranges::range<Member>)
       set_number = [&target](double value) { target = static_cast<Member>(value); };
@@ -100,6 +138,19 @@ struct Key {
     return std::move(*this);
   }
 
+  Key naming(Named named) && {
+    names = named;
+    return std::move(*this);
+  }
+  Key idle_if(std::initializer_list<Idleness> cases) && {
+    idle = cases;
+    return std::move(*this);
+  }
+  Key shaping(std::initializer_list<Pin> pins) && {
+    shapes = pins;
+    return std::move(*this);
+  }
+
   /// A list or a flat map reaches the parser as it is written on one line: [a, b] or {a: 1}.
   Key listed() && {
     takes_list = true;
@@ -115,6 +166,16 @@ template <class Member>
 Key rate_key(std::string_view name, Member& member, Default usual, std::string_view help) {
   return Key(name, member, between(parse_bandwidth, "1kB/s", "1000PB/s"), std::move(usual), help)
       .in("GB/s", gigabyte_per_second);
+}
+
+/// Every kind of file is at its first format.
+inline Key format_key() {
+  static int format = 1;
+  const auto known = [](std::string_view text) {
+    if (whole(1, 1000)(text) > 1) throw BadValue("is newer than this trainsim reads. Upgrade trainsim.");
+    return 1;
+  };
+  return {"format", format, known, unset("1"), "The version of this format"};
 }
 
 /// The row that is bound to `member`.

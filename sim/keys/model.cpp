@@ -6,13 +6,39 @@ namespace {
 
 constexpr int widest = 1 << 22;
 
+template <Sublayer Kind>
+bool lacks(const Deployment& of) {
+  return !of.job.model().has(Kind);
+}
+constexpr Idleness no_mlp{
+    [](const Deployment& of) { return lacks<Sublayer::mlp>(of) && lacks<Sublayer::experts>(of); },
+    "no layer has an MLP"};
+constexpr Idleness only_experts{[](const Deployment& of) {
+                                  const Model& model = of.job.model();
+                                  return lacks<Sublayer::mlp>(of) && model.moe && model.moe->ffn != model.ffn;
+                                },
+                                "no layer has a plain MLP. An expert's width is model.moe.ffn"};
+constexpr Idleness latent_kv{[](const Deployment& of) {
+                               const Model& model = of.job.model();
+                               return model.latent_attention && model.kv_heads != model.heads;
+                             },
+                             "latent attention has a key and a value for each head"};
+constexpr Idleness latent_shape{
+    [](const Deployment& of) { return of.job.model().latent_attention.has_value(); },
+    "model.latent_attention gives the heads their shape"};
+constexpr Idleness no_attention{[](const Deployment& of) { return !of.job.model().attends(); },
+                                "no layer has attention"};
+constexpr Idleness patterned{[](const Deployment& of) { return !of.job.model().pattern.empty(); },
+                             "model.pattern orders the layers"};
+
 Keys expert_keys(MixtureOfExperts& moe, const Model& model) {
   return {
       {"experts", moe.experts, whole(1, 1 << 20), required("8"), "Routed ones, in each layer"},
       {"top_k", moe.top_k, whole_up_to(1, moe.experts), required("2"), "That a token goes to"},
       {"ffn", moe.ffn, whole(1, widest), derived("`ffn`", [&] { return model.ffn; }), "An expert's width"},
       {"shared_ffn", moe.shared_ffn, whole(0, widest), "0", "The width of the shared experts together"},
-      {"dense_layers", moe.dense_layers, whole(0, model.layers), "0", "They come first"},
+      Key("dense_layers", moe.dense_layers, whole(0, model.layers), "0", "They come first")
+          .idle_if({patterned}),
       {"latent", moe.latent, whole(0, widest), "0", "The width at which routed experts work; 0 for `hidden`"},
   };
 }
@@ -34,7 +60,8 @@ Keys window_keys(SlidingWindow& window, const Heads& usual) {
   };
   return {
       {"tokens", window.tokens, whole(1, 1 << 30), required("4096"), "That a query sees"},
-      {"full_every", window.full_every, whole(0, limits::layers), "0", "Every n-th layer sees them all"},
+      Key("full_every", window.full_every, whole(0, limits::layers), "0", "Every n-th layer sees them all")
+          .idle_if({patterned}),
       {"heads", window.heads, whole(1, 1 << 16), like(usual.heads), "In the windowed layers"},
       {"kv_heads", window.kv_heads, whole_up_to(1, window.heads), like(usual.kv_heads), "Likewise"},
       {"head_dim", window.head_dim, whole(1, widest), like(usual.head_dim), "Likewise"},
@@ -87,56 +114,78 @@ Keys transformer_keys(Model& model, bool has_pattern) {
   const auto if_used = [=](const char* example) { return has_pattern ? Default("1") : required(example); };
   return {
       {"layers", model.layers, whole(1, limits::layers), required("32"), "Decoder layers"},
-      Key("pattern", model.pattern, parse_pattern, unset("attention and an MLP"),
+      Key("pattern", model.pattern, offering(parse_pattern, words_for<Sublayer>()),
+          unset("attention and an MLP"),
           "A list of layers, which repeats. Each joins some of `attention`, `window`, `linear_attention`, "
           "`state_space`, `mlp` and `experts` with `+`")
           .listed(),
       {"prediction_layers", model.prediction_layers, whole(0, 16), "0",
        "Multi-token prediction: more layers like the last, each with a loss"},
       {"hidden", model.hidden, whole(1, widest), required("4096"), "The width of the residual stream"},
-      {"heads", model.heads, whole(1, 1 << 16), if_used("32"), "Query heads"},
-      {"kv_heads", model.kv_heads, whole_up_to(1, model.heads),
-       derived("`heads`", [&] { return model.heads; }), "Key and value heads"},
-      {"latent_attention", unset(), "DeepSeek's MLA",
-       [&] { return latent_keys(model.latent_attention.emplace()); }},
-      {"head_dim", model.head_dim, whole(1, widest),
-       derived("`hidden / heads`", [&] { return ceil_div(model.hidden, model.heads); }), "A head's width"},
-      {"value_dim", model.value_dim, whole(1, widest), derived("`head_dim`", [&] { return model.head_dim; }),
-       "That of its values"},
-      {"gated_attention", model.gated_attention, parse_flag, "false", "Attention's output has a gate"},
-      {"ffn", model.ffn, whole(1, widest), if_used("14336"), "The MLP's width"},
+      Key("heads", model.heads, whole(1, 1 << 16), if_used("32"), "Query heads").idle_if({no_attention}),
+      Key("kv_heads", model.kv_heads, whole_up_to(1, model.heads),
+          derived("`heads`", [&] { return model.heads; }), "Key and value heads")
+          .idle_if({latent_kv, no_attention}),
+      Key("latent_attention", unset(), "DeepSeek's MLA",
+          [&] { return latent_keys(model.latent_attention.emplace()); })
+          .idle_if({no_attention}),
+      Key("head_dim", model.head_dim, whole(1, widest),
+          derived("`hidden / heads`", [&] { return ceil_div(model.hidden, model.heads); }), "A head's width")
+          .idle_if({latent_shape, no_attention}),
+      Key("value_dim", model.value_dim, whole(1, widest),
+          derived("`head_dim`", [&] { return model.head_dim; }), "That of its values")
+          .idle_if({latent_shape, no_attention}),
+      Key("gated_attention", model.gated_attention, parse_flag, "false", "Attention's output has a gate")
+          .idle_if({no_attention}),
+      Key("ffn", model.ffn, whole(1, widest), if_used("14336"), "The MLP's width")
+          .idle_if({no_mlp, only_experts}),
       {"vocab", model.vocab, whole(1, 1 << 26), required("128256"), "Rows of the embedding"},
-      {"gated_mlp", model.gated_mlp, parse_flag, "true", "Three matrices, and not two"},
+      Key("gated_mlp", model.gated_mlp, parse_flag, "true", "Three matrices, and not two").idle_if({no_mlp}),
       {"tied_embeddings", model.tied_embeddings, parse_flag, "false", "The output layer is the embedding"},
       {"biases", model.biases, parse_flag, "false", "In every linear layer and norm"},
-      {"qk_norm", model.qk_norm, parse_flag, "false", "Queries and keys are normalised"},
+      Key("qk_norm", model.qk_norm, parse_flag, "false", "Queries and keys are normalised")
+          .idle_if({latent_shape, no_attention}),
       {"learned_positions", model.learned_positions, whole(0, 1 << 26), "0", "Rows of a position table"},
-      {"sliding_window", unset(), "Local attention",
-       [&] { return window_keys(model.sliding_window.emplace(), model); }},
-      {"linear_attention", unset(), "Gated DeltaNet and its kin",
-       [&] { return linear_attention_keys(model.linear_attention.emplace()); }},
-      {"state_space", unset(), "Mamba", [&] { return state_space_keys(model.state_space.emplace(), model); }},
+      Key("sliding_window", unset(), "Local attention",
+          [&] { return window_keys(model.sliding_window.emplace(), model); })
+          .idle_if({{lacks<Sublayer::window>, "no layer has a window"}}),
+      Key("linear_attention", unset(), "Gated DeltaNet and its kin",
+          [&] { return linear_attention_keys(model.linear_attention.emplace()); })
+          .idle_if({{lacks<Sublayer::linear_attention>, "no layer of model.pattern has it"}}),
+      Key("state_space", unset(), "Mamba",
+          [&] { return state_space_keys(model.state_space.emplace(), model); })
+          .idle_if({{lacks<Sublayer::state_space>, "no layer of model.pattern has it"}}),
       {"other_weights", model.other_weights, between(parse_number, "-1e12", "1e12"), "0",
        "In each layer, that no key describes. They are held, but take no time"},
-      {"moe", unset(), "A mixture of experts", [&] { return expert_keys(model.moe.emplace(), model); }},
+      Key("moe", unset(), "A mixture of experts", [&] { return expert_keys(model.moe.emplace(), model); })
+          .idle_if({{lacks<Sublayer::experts>, "no layer has experts"}}),
   };
 }
 
-Keys traced_workload_keys(std::string& prefix) {
-  return {{"chakra", prefix, any_text, required("traces/job"),
-           "The start of the names of [Chakra traces](traces.md), which are replayed as the step"}};
+static Keys trace_keys(Trace& trace) {
+  return {Key("chakra", trace.prefix, any_text, required("traces/job"),
+              "The start of the names of [Chakra traces](traces.md), which are replayed as the step")
+              .naming({.file = Named::File::traces})};
 }
 
-Keys measured_workload_keys(MeasuredWorkload& workload) {
+static Keys per_sample_keys(PerSample& work) {
   return {
-      {"parameters", workload.parameters, between(parse_count, "1", "1000T"), required("865M"),
-       "All trained"},
-      Key("time_per_sample", workload.time_per_sample, between(parse_duration, "1ns", "1d"),
-          required("7.5ms"), "Forward and backward, on one GPU")
+      {"parameters", work.weights, between(parse_count, "1", "1000T"), required("865M"), "All trained"},
+      Key("time_per_sample", work.time_per_sample, between(parse_duration, "1ns", "1d"), required("7.5ms"),
+          "Forward and backward, on one GPU")
           .measured(),
-      {"time_per_batch", workload.time_per_batch, between(parse_duration, "0", "1d"), "0",
+      {"time_per_batch", work.time_per_batch, between(parse_duration, "0", "1d"), "0",
        "What a micro-batch costs whatever its size"},
   };
+}
+
+std::span<const WorkForm> work_forms() {
+  static const std::vector<WorkForm> forms{
+      {"chakra", [](Workload& workload) { return trace_keys(workload.emplace<Trace>()); }},
+      {"time_per_sample parameters",
+       [](Workload& workload) { return per_sample_keys(workload.emplace<PerSample>()); }},
+  };
+  return forms;
 }
 
 }  // namespace trainsim

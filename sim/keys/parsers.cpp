@@ -22,8 +22,10 @@ std::size_t index_of_name(std::string_view text, const std::vector<std::string>&
     return key;
   };
   const auto found = std::ranges::find(names, letters(text), letters);
-  if (found == names.end()) throw BadValue("{} is not known. {}", in_quotes(text), suggest(text, names));
-  return found - names.begin();
+  if (found != names.end()) return found - names.begin();
+  BadValue unknown("{} is not known. {}", in_quotes(text), suggest(text, names));
+  unknown.meant = closest(text, names);
+  throw BadValue(unknown);
 }
 
 std::vector<std::string_view> items_of(std::string_view text) {

@@ -8,8 +8,28 @@
 
 namespace trainsim {
 
+/// The words that a parser takes, for editors and the page to offer.
+struct Choices {
+  std::vector<std::string> words{};
+  bool are_all = false;  ///< It takes nothing else.
+};
+
 template <class Value>
 using Parser = std::function<Value(std::string_view)>;
+
+/// A parser that tells its choices.
+template <class Parse>
+struct Offering {
+  Parse parse;
+  Choices offered;
+
+  auto operator()(std::string_view text) const { return parse(text); }
+  Choices choices() const { return offered; }
+};
+template <class Parse>
+Offering<Parse> offering(Parse parse, std::vector<std::string> words, bool are_all = false) {
+  return {parse, {std::move(words), are_all}};
+}
 
 template <class Value>
 Parser<Value> between(Value (*parse)(std::string_view), std::string_view least, std::string_view most) {
@@ -45,9 +65,19 @@ Parser<std::optional<Value>> word_or(std::string_view word, Parser<Value> parse)
 std::size_t index_of_name(std::string_view text, const std::vector<std::string>& names);
 
 template <class Enum>
-Enum one_of(std::string_view text) {
-  return static_cast<Enum>(index_of_name(text, {names_of<Enum>.begin(), names_of<Enum>.end()}));
+std::vector<std::string> words_for() {
+  return {names_of<Enum>.begin(), names_of<Enum>.end()};
 }
+
+template <class Enum>
+struct OneOf {
+  Enum operator()(std::string_view text) const {
+    return static_cast<Enum>(index_of_name(text, words_for<Enum>()));
+  }
+  static Choices choices() { return {words_for<Enum>(), true}; }
+};
+template <class Enum>
+inline constexpr OneOf<Enum> one_of{};
 
 /// Of a list in brackets, or the one word that stands for such a list.
 std::vector<std::string_view> items_of(std::string_view text);
@@ -69,8 +99,9 @@ std::vector<std::string> names_in(std::span<const Row> table) {
 }
 
 template <class Row>
-Parser<const Row*> row_of(std::span<const Row> table) {
-  return [=](std::string_view text) { return &table[index_of_name(text, names_in(table))]; };
+auto row_of(std::span<const Row> table) {
+  return offering([=](std::string_view text) { return &table[index_of_name(text, names_in(table))]; },
+                  names_in(table), true);
 }
 
 }  // namespace trainsim

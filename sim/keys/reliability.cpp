@@ -1,4 +1,3 @@
-#include <map>
 
 #include "models/limits.hpp"
 #include "sim/keys/tables.hpp"
@@ -19,7 +18,7 @@ Key measured_time(std::string_view name, std::optional<Seconds>& member, std::st
 
 Keys store_keys(StorePolicy& wanted, const char* copies) {
   wanted.enabled = true;
-  return {{"interval", wanted.interval, parse_cadence, "auto", "As above"},
+  return {{"interval", wanted.interval, offering(parse_cadence, {"auto", "never"}), "auto", "As above"},
           {"copies", wanted.copies, whole(1, 8), copies, "Nodes that hold each shard"},
           measured_time("stall", wanted.stall, "How long a save blocks"),
           measured_time("load", wanted.load, "How long a restore takes")};
@@ -73,7 +72,7 @@ Keys checkpoint_keys(CheckpointPolicy& policy) {
         {"local", unset(), "The nodes' disks", [&] { return store_keys(policy.stores[Store::local], "1"); }}};
   };
   return {
-      {"interval", shared.interval, parse_cadence, "auto",
+      {"interval", shared.interval, offering(parse_cadence, {"auto", "never"}), "auto",
        "Training time between saves, or `250 steps`. `auto` is the optimum for Poisson faults; or `never`"},
       {"mode", policy.mode, one_of<SaveMode>, "async", "A `sync` save blocks until it is durable"},
       {"background_slowdown", policy.background_slowdown, between(parse_share, "0", "90%"), "10%",
@@ -97,7 +96,7 @@ Keys checkpoint_keys(CheckpointPolicy& policy) {
 
 Keys failures_keys(Failures& failures) {
   return {
-      {"causes", unset(), "A map of [causes](#causes), by any name"},
+      Key("causes", unset(), "A map of [causes](#causes), by any name").shaping({Pin::mtbf}),
       Key("job_mtbf", failures.job_mtbf, parse_mtbf, unset(),
           "Alone: Poisson crashes that each take one node. With causes or a base: the time between the "
           "faults that restart the job, to which their rates are scaled")
@@ -138,7 +137,7 @@ Keys cause_keys(Cause& cause) {
       {"effect", cause.effect, row_of(effects()), "crash",
        "`crash`, `hang`, `slow`, `corrupt`, `planned`, `stall` or `degrade`; see "
        "[effects](../models/failures.md#faults)"},
-      {"repair", cause.repair, parse_repair, unset("`recovery.repair`"),
+      {"repair", cause.repair, offering(parse_repair, {"measured"}), unset("`recovery.repair`"),
        "0 takes no node away, which is the default for `per: job`"},
       Key("restart", cause.restart, parse_delay, unset("`recovery.restart`"), "Its own").listed(),
       {"rollback", cause.rollback, parse_interval, unset(),
@@ -176,11 +175,12 @@ Keys incident_list_keys(IncidentOptions& options) {
     Keys keys;
     for (const Column column : all_of<Column>())
       keys.emplace_back(name_of(column), options.columns[column], any_text, unset("found by name"),
-                        "Its heading");
+                        "Its heading, or `none`");
     return keys;
   };
   return {
-      {"trace", options.file, any_text, unset(), "A CSV or JSON file"},
+      Key("trace", options.file, any_text, unset(), "A CSV or JSON file")
+          .naming({.file = Named::File::table}),
       {"trace_nodes", options.nodes, whole(1, limits::gpus), required("400"), "The size of its whole fleet"},
       {"date_order", options.date_order, one_of<DateOrder>, unset("from the dates"),
        "`day-first` or `month-first`"},
@@ -204,11 +204,11 @@ Keys recovery_keys(Recovery& recovery) {
       Key("response", recovery.response, parse_delay, "0",
           "From noticing a fault until someone starts the restart. A spread is allowed")
           .listed(),
-      Key("fix", recovery.fix, parse_restart, "auto",
+      Key("fix", recovery.fix, offering(parse_restart, {"auto"}), "auto",
           "How long the job stands still at a stop for a bug or a change. `auto` is a median of 5 h and a "
           "p95 of 20 h, [fitted to published runs](../accuracy.md#goodput-with-the-defaults)")
           .listed(),
-      Key("restart", recovery.restart, parse_restart, "auto",
+      Key("restart", recovery.restart, offering(parse_restart, {"auto"}), "auto",
           "Until the job can load. `auto` [grows with the job](../models/failures.md#recovery); `{median: "
           "10min, p95: 6h}` is a lognormal spread")
           .listed(),
@@ -223,10 +223,10 @@ Keys recovery_keys(Recovery& recovery) {
       Key("queue_wait", recovery.queue_wait, parse_delay, "0",
           "After a time limit, and whenever the job needs another node. A spread is allowed")
           .listed(),
-      measured_time("load", recovery.load, "A restore from shared storage. The nearer tiers take no longer"),
-      {"spares", recovery.spares, parse_spares, "unlimited",
+      measured_time("load", recovery.load, "A restore from shared storage. The nearer stores take no longer"),
+      {"spares", recovery.spares, offering(parse_spares, {"unlimited"}), "unlimited",
        "Nodes, a share of the job's, or the map below. Idle nodes are spares too"},
-      {"repair", recovery.repair, parse_repair, "measured",
+      {"repair", recovery.repair, offering(parse_repair, {"measured"}), "measured",
        "Long-tailed as in a real fleet, or the mean of an exponential"},
       {"policy", recovery.policy, one_of<ShortagePolicy>, "shrink",
        "With no spare left, the job can `shrink` by dropping data-parallel replicas, or `wait`. With `heal`, "

@@ -14,7 +14,7 @@ Keys storage_keys(Storage& storage, int nodes) {
       {"file_creates_per_s", storage.file_creates_per_s, between(parse_number, "0.001", "1e15"), "50000",
        "Every GPU opens a file"},
       rate_key("node_bandwidth", storage.node_bandwidth, "400Gbps", "A node's link to the store"),
-      rate_key("local_bandwidth", storage.local_bandwidth, "12GB/s", "A node's own disks"),
+      rate_key("local_bandwidth", storage.local_bandwidth, "12GB/s", "A node's own disks").shaping({}),
   };
 }
 
@@ -117,10 +117,12 @@ Bandwidth usual_store_bandwidth(int nodes) { return gigabyte_per_second * std::m
 
 Keys site_keys(Platform& platform, Quoted quoted) {
   return {
-      {"storage", "", "Where checkpoints go",
-       [&] { return storage_keys(platform.storage, platform.fabric.node_count()); }},
-      {"power", "", "Ratings", [&] { return power_keys(platform.power, platform); }},
-      {"cost", "", "Prices", [&, quoted] { return cost_keys(platform.prices, platform, quoted); }},
+      Key("storage", "", "Where checkpoints go",
+          [&] { return storage_keys(platform.storage, platform.fabric.node_count()); })
+          .shaping({Pin::saves}),
+      Key("power", "", "Ratings", [&] { return power_keys(platform.power, platform); }).shaping({}),
+      Key("cost", "", "Prices", [&, quoted] { return cost_keys(platform.prices, platform, quoted); })
+          .shaping({}),
   };
 }
 

@@ -1,7 +1,33 @@
+#include "sim/keys/idleness.hpp"
 #include "sim/keys/tables.hpp"
 
 namespace trainsim {
 namespace {
+
+using idle::dense;
+constexpr Idleness no_tensor{[](const Deployment& of) { return of.job.layout.tensor == 1; },
+                             "parallelism.tensor is 1", true};
+constexpr Idleness one_copy{[](const Deployment& of) { return of.job.layout.copies(false) == 1; },
+                            "there is one data-parallel replica", true};
+constexpr Idleness no_pipeline{[](const Deployment& of) { return of.job.layout.pipeline == 1; },
+                               "parallelism.pipeline is 1", true};
+constexpr Idleness sends_block{[](const Deployment& of) {
+                                 return of.job.training.software.pipeline_overlap && !of.job.overlaps_sends();
+                               },
+                               "1f1b cannot overlap its sends without virtual stages", true};
+constexpr Idleness one_micro_batch{[](const Deployment& of) { return of.job.micro_batches() == 1; },
+                                   "with one micro-batch there is nothing to overlap with", true};
+constexpr Idleness not_zero3{[](const Deployment& of) { return of.job.layout.sharding != Sharding::zero3; },
+                             "parallelism.sharding is not zero3", true};
+constexpr Idleness not_fp8{[](const Deployment& of) { return of.job.training.precision != Precision::fp8; },
+                           "training.precision is not fp8"};
+constexpr Idleness not_quantized{
+    [](const Deployment& of) { return !is_quantized(of.job.training.precision); },
+    "training.precision is not fp8"};
+constexpr Idleness in_one_graph{[](const Deployment& of) { return of.job.training.software.captures_step(); },
+                                "a CUDA graph holds the whole step"};
+constexpr Idleness compiled{[](const Deployment& of) { return of.job.training.software.compiled; },
+                            "compiling fuses them anyway"};
 
 PerEnum<Region, bool> parse_graphs(std::string_view text) {
   PerEnum<Region, bool> captured;
@@ -40,41 +66,50 @@ Key overhead_key(std::string_view name, Seconds& member, std::string_view help) 
 
 }  // namespace
 
-Dispatcher parse_merged_dispatch(std::string_view text) {
-  return parse_flag(text) ? Dispatcher::deepep : Dispatcher::all_to_all;
-}
-
 Keys software_keys(Software& of) {
   return {
-      switch_key("sequence_parallel", of.sequence_parallel, "Norms are split over the tensor-parallel ranks"),
-      switch_key("tensor_overlap", of.tensor_overlap, "Tensor-parallel traffic runs beside its GEMMs"),
-      switch_key("data_overlap", of.data_overlap, "Data-parallel traffic runs beside compute"),
+      switch_key("sequence_parallel", of.sequence_parallel, "Norms are split over the tensor-parallel ranks")
+          .idle_if({no_tensor}),
+      switch_key("tensor_overlap", of.tensor_overlap, "Tensor-parallel traffic runs beside its GEMMs")
+          .idle_if({no_tensor}),
+      switch_key("data_overlap", of.data_overlap, "Data-parallel traffic runs beside compute")
+          .idle_if({one_copy}),
       switch_key("pipeline_overlap", of.pipeline_overlap,
-                 "A stage does not wait for its own sends. `1f1b` needs virtual stages for that"),
+                 "A stage does not wait for its own sends. `1f1b` needs virtual stages for that")
+          .idle_if({no_pipeline, sends_block}),
       switch_key("expert_overlap", of.expert_overlap,
-                 "Expert traffic runs beside another micro-batch's kernels"),
+                 "Expert traffic runs beside another micro-batch's kernels")
+          .idle_if({dense, idle::experts_whole, one_micro_batch}),
       choice_key("dispatcher", of.dispatcher,
-                 "`all-to-all`; or `deepep` or `hybridep`, which send a token once to each GPU or domain"),
-      {"merged_dispatch", of.dispatcher, parse_merged_dispatch, unset(),
-       "`true` is `dispatcher: deepep`, and `false` is `all-to-all`"},
+                 "`all-to-all`; or `deepep` or `hybridep`, which send a token once to each GPU or domain")
+          .idle_if({dense}),
       choice_key(
           "expert_gemm", of.expert_gemm,
-          "`separate` (one for each expert), `grouped`, or `fused` with the activation and sized on the GPU"),
-      switch_key("fused_permute", of.fused_permute, "Tokens are sorted to their experts by one kernel"),
-      Key("cuda_graphs", of.cuda_graphs, parse_graphs, required("false"),
+          "`separate` (one for each expert), `grouped`, or `fused` with the activation and sized on the GPU")
+          .idle_if({dense}),
+      switch_key("fused_permute", of.fused_permute, "Tokens are sorted to their experts by one kernel")
+          .idle_if({dense, compiled}),
+      Key("cuda_graphs", of.cuda_graphs,
+          offering(parse_graphs, {"true", "layers", "false", "attention", "mlp", "router", "experts"}),
+          required("false"),
           "`true` (the whole step), `layers`, `false`, or a list of `attention`, `mlp`, `router` and "
           "`experts`")
           .listed(),
-      switch_key("fused_kernels", of.fused_kernels, "Norms, rotations and activations are one kernel each"),
+      switch_key("fused_kernels", of.fused_kernels, "Norms, rotations and activations are one kernel each")
+          .idle_if({compiled}),
       switch_key("compiled", of.compiled, "`torch.compile` fuses those, the permutation and the loss"),
-      choice_key("fp8_recipe", of.fp8_recipe, "`tensorwise`, `blockwise` or `mxfp8`"),
-      switch_key("fp8_attention", of.fp8_attention, "Under FP8, attention is assumed 1.25 times as fast"),
-      switch_key("fp8_gather", of.fp8_gather, "Under FP8, sharded weights are gathered in FP8"),
+      choice_key("fp8_recipe", of.fp8_recipe, "`tensorwise`, `blockwise` or `mxfp8`").idle_if({not_fp8}),
+      switch_key("fp8_attention", of.fp8_attention, "Under FP8, attention is assumed 1.25 times as fast")
+          .idle_if({not_quantized}),
+      switch_key("fp8_gather", of.fp8_gather, "Under FP8, sharded weights are gathered in FP8")
+          .idle_if({not_quantized}),
       switch_key("fused_gradient_accumulation", of.fused_gradient_accumulation,
                  "The GEMM adds to the gradient"),
       switch_key("fp32_shards", of.fp32_shards,
-                 "Under `zero3`, weights and gradients are kept in FP32 alone, as by FSDP"),
-      switch_key("split_logits", of.split_logits, "Each tensor-parallel rank holds only its own logits"),
+                 "Under `zero3`, weights and gradients are kept in FP32 alone, as by FSDP")
+          .idle_if({not_zero3}),
+      switch_key("split_logits", of.split_logits, "Each tensor-parallel rank holds only its own logits")
+          .idle_if({no_tensor}),
       choice_key("gradient_precision", of.gradient_precision, "`bf16`, `fp16` or `fp32`"),
       choice_key("attention_kernel", of.attention_kernel,
                  "`unfused`, `portable` (FlashAttention-2 and its kin) or `native`"),
@@ -83,9 +118,11 @@ Keys software_keys(Software& of) {
           .fitted({0.7, 1.2, 1, 0.05}),
       factor_key("grouped_efficiency", of.grouped_efficiency, "0.01", "2",
                  "Of the experts' GEMMs, unless fused, against that")
+          .idle_if({dense})
           .fitted({0.5, 1, 0.9, 0.08}),
       factor_key("block_scaling_efficiency", of.block_scaling_efficiency, "0.01", "2",
                  "Likewise, of GEMMs with a scale for each block")
+          .idle_if({not_quantized})
           .fitted({0.6, 1, 0.9, 0.06}),
       factor_key("attention_efficiency", of.attention_efficiency, "0.01", "2", "Against the GPU's own figure")
           .fitted({0.3, 1.25, 0.9, 0.2}),
@@ -93,34 +130,44 @@ Keys software_keys(Software& of) {
                  "Element-wise traffic, over the least possible")
           .fitted({1, 5, 1.4, 0.3}),
       factor_key("routing_passes", of.routing_passes, "0", "100", "Likewise, for sorting tokens to experts")
+          .idle_if({dense})
           .fitted({1, 8, 2, 1}),
       factor_key("routing_imbalance", of.routing_imbalance, "1", "100",
-                 "The busiest GPU's tokens over the mean, under learned routing"),
+                 "The busiest GPU's tokens over the mean, under learned routing")
+          .idle_if({dense}),
       factor_key("collective_efficiency", of.collective_efficiency, "0.01", "1", "Bandwidth over nccl-tests'")
           .fitted({0.3, 1, 0.88, 0.1}),
       factor_key("data_efficiency", of.data_efficiency, "0.01", "1",
                  "That of data-parallel traffic between NVLink domains, over the rest")
+          .idle_if({one_copy})
           .fitted({0.02, 1, 0.8, 0.4}),
       factor_key("all_to_all_efficiency", of.all_to_all_efficiency, "0.01", "2",
                  "That of this dispatcher between NVLink domains")
+          .idle_if({dense})
           .fitted({0.2, 1.1, 0.8, 0.2}),
       factor_key("deepep_efficiency", of.deepep_efficiency, "0.01", "2", "Likewise")
+          .idle_if({dense})
           .fitted({0.2, 1.1, 0.7, 0.2}),
       factor_key("hybridep_efficiency", of.hybridep_efficiency, "0.01", "2", "Likewise")
+          .idle_if({dense})
           .fitted({0.2, 1.1, 0.8, 0.2}),
       factor_key("overlap_share", of.overlap_share, "0", "1",
                  "The part of a transfer that can run beside the kernels that are meant to hide it")
           .fitted({0.2, 1, 0.75, 0.15}),
       factor_key("pairing_share", of.pairing_share, "0", "1", "The same for expert traffic, over that")
+          .idle_if({dense})
           .fitted({0.2, 1, 0.75, 0.2}),
       factor_key("overlap_slowdown", of.overlap_slowdown, "0", "1", "Compute lost to each second of traffic")
           .fitted({0.02, 0.7, 0.15, 0.12}),
       overhead_key("launch_overhead", of.launch_overhead, "Host time for each kernel")
+          .idle_if({in_one_graph})
           .fitted({5, 200, 40, 25}),
       overhead_key("expert_overhead", of.expert_overhead, "Host time for each expert of a grouped GEMM")
+          .idle_if({dense, in_one_graph})
           .fitted({1, 80, 10, 8}),
       overhead_key("routing_overhead", of.routing_overhead,
                    "Host time once it has an expert layer's token counts; 0 if it does not wait for them")
+          .idle_if({dense, in_one_graph})
           .fitted({20, 4000, 400, 400}),
       overhead_key("batch_overhead", of.batch_overhead,
                    "Host time for each micro-batch, besides its launches")

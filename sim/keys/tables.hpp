@@ -1,25 +1,32 @@
 #pragma once
 
+#include "models/cluster.hpp"
 #include "models/fabric/blueprint.hpp"
+#include "models/plan.hpp"
 #include "models/scenario.hpp"
 #include "sim/keys/key.hpp"
 #include "sim/text/dates.hpp"
-// Every key of a scenario and of a blueprint, by the map that it is in.
 
 namespace trainsim {
 
-Keys scenario_keys(Scenario& scenario, int& format);
+// Every key of a scenario and of a blueprint, by the map that it is in.
+
+Keys scenario_keys(Scenario& scenario);
 /// `has_work` is whether tokens or steps are given, and `counts_tokens` whether tokens are.
-Keys training_keys(Scenario& scenario, bool has_work, bool counts_tokens);
+Keys training_keys(Phase& phase, bool has_work, bool counts_tokens);
 Keys software_keys(Software& software);
 Keys parallelism_keys(Layout& layout, int usable_gpus);
 Keys simulation_keys(Scenario& scenario);
 
 /// Whether the model needs `heads` and `ffn` depends on its layers, which `has_pattern` says are listed.
 Keys transformer_keys(Model& model, bool has_pattern = false);
-Keys measured_workload_keys(MeasuredWorkload& workload);
+/// A way to write `model` for work that is no transformer.
+struct WorkForm {
+  std::string_view marks;            ///< The keys that tell it from the others, with blanks between.
+  Keys (*open)(Workload& workload);  ///< Makes the workload one of its kind.
+};
+std::span<const WorkForm> work_forms();
 
-Keys traced_workload_keys(std::string& prefix);
 Keys gpu_keys(Gpu& gpu);
 Keys blueprint_keys(Blueprint& blueprint);
 Keys node_keys(NodeDesign& node, const Gpu& gpu);
@@ -74,7 +81,11 @@ Keys incident_list_keys(IncidentOptions& options);
 Keys recovery_keys(Recovery& recovery);
 Keys spares_keys(Spares& spares);
 
-Dispatcher parse_merged_dispatch(std::string_view text);
+/// What writes a layout into a scenario.
+Changes changes_for(const LayoutChoice& choice);
+/// The same, in place of `auto`, under which `run` would search again.
+Changes changes_from_auto(const LayoutChoice& choice);
+
 Spares parse_spares(std::string_view text);
 /// A duration, or {median: …, p95: …}.
 Delay parse_delay(std::string_view text);
@@ -82,5 +93,19 @@ Delay parse_delay(std::string_view text);
 std::optional<Delay> parse_restart(std::string_view text);
 /// A duration, or steps.
 Interval parse_interval(std::string_view text);
+
+// Every key of a cluster file that a scenario lacks.
+
+Keys cluster_keys(Cluster& cluster);
+Keys cluster_simulation_keys(Cluster& cluster);
+/// `has_racks` is whether an NVLink domain has several nodes.
+Keys scheduler_keys(scheduling::Policy& policy, bool has_racks);
+Keys queue_keys(scheduling::Queue& queue, std::string& parent);
+Keys entry_keys(JobEntry& entry, std::string& queue, std::string& history);
+
+// Every key of a plan file, by the map that it is in.
+
+Keys plan_keys(Plan& plan);
+Keys work_keys(Work& work);
 
 }  // namespace trainsim

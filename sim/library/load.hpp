@@ -4,14 +4,15 @@
 #include "sim/formats/cluster/cluster.hpp"
 #include "sim/formats/plan/plan_file.hpp"
 #include "sim/formats/scenario/scenario.hpp"
-// Readers joined to the engine, which alone can load a stock SimGrid platform.
+#include "sim/formats/yaml/tree.hpp"
+#include "sim/study/calibrate/calibrate.hpp"
 
 namespace trainsim {
 
+// Readers joined to the engine, which alone can load a stock SimGrid platform.
+
 inline LoadedScenario load_scenario(const Tree& tree) {
-  LoadedScenario loaded;
-  loaded.scenario = read_scenario(tree, loaded.reading, engine::load_stock_platform);
-  return loaded;
+  return read_scenario(tree, engine::load_stock_platform);
 }
 
 inline LoadedCluster load_cluster(const Tree& tree) {
@@ -28,5 +29,9 @@ inline Plan load_plan(const PlanFile& file) {
 inline Platform load_platform(const Tree& tree, Reading& reading) {
   return read_platform(tree, reading, engine::load_stock_platform);
 }
+
+/// Adds the last run of a training log: the scenario, with the log's own settings. Warns of each that
+/// differs.
+void add_logged_run(Measurements& measurements, const Tree& scenario, const std::string& path);
 
 }  // namespace trainsim

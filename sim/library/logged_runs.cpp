@@ -1,5 +1,3 @@
-#include "sim/library/logged_runs.hpp"
-
 #include "sim/formats/launch/translation.hpp"
 #include "sim/formats/logs/logs.hpp"
 #include "sim/library/load.hpp"
@@ -23,7 +21,8 @@ void warn_of_other_runs(Remarks& remarks, const std::vector<LoggedSteps>& runs) 
 LoadedScenario as_logged(Tree scenario, const Translation& translation, const Scenario& given,
                          const std::string& file) {
   translation.apply_to(scenario, file);
-  const std::int64_t gpus = translation.gpus.value_or(given.freedom.layout ? 0 : given.job.layout.gpus());
+  const std::int64_t gpus =
+      translation.gpus.value_or(given.main().open.layout ? 0 : given.main().job.layout.gpus());
   if (gpus > 0 && scenario.at_path("parallelism.tensor") != nullptr) set_replicas(scenario, gpus, file);
   if (const Fabric& fabric = given.platform->fabric; gpus > fabric.gpu_count())
     scenario.set("platform.nodes",
@@ -52,10 +51,11 @@ void warn_of_differences(Remarks& remarks, const Translation& translation, const
                    : before != nullptr ? before->text
                                        : "none");
   }
-  if (!given.scenario.freedom.layout && logged.scenario.job.layout.gpus() != given.scenario.job.layout.gpus())
+  if (!given.scenario.main().open.layout &&
+      logged.scenario.main().job.layout.gpus() != given.scenario.main().job.layout.gpus())
     remarks.warn(Concern::doubtful_input, "parallelism.data",
                  "{} has world_size = {}, so the fit takes that many GPUs, where the scenario has {}.", file,
-                 logged.scenario.job.layout.gpus(), given.scenario.job.layout.gpus());
+                 logged.scenario.main().job.layout.gpus(), given.scenario.main().job.layout.gpus());
 }
 
 }  // namespace
@@ -81,10 +81,10 @@ void add_logged_run(Measurements& measurements, const Tree& scenario, const std:
   try {
     logged = as_logged(scenario, translation, given.scenario, file);
   } catch (const InputError& error) {
-    throw InputError("{} (In the scenario with the settings of {}.)", error.what(), file);
+    throw error.met_in("the scenario with the settings of " + file);
   }
-  const Job& job = logged.scenario.job;
-  if (!logged.scenario.has_model || job.model.measured || logged.scenario.freedom.layout)
+  const Job& job = logged.scenario.main().job;
+  if (!job.is_transformer() || logged.scenario.main().open.layout)
     throw InputError(
         "{}: a training log fits one layout of a transformer, and {} does not tell it all. Give the scenario "
         "the logged run's model and parallelism.",
@@ -92,7 +92,7 @@ void add_logged_run(Measurements& measurements, const Tree& scenario, const std:
   warn_of_differences(measurements, translation, given, logged, file);
   LoggedSteps steps = log.runs.back();
   if (std::exchange(steps.is_per_token, false)) steps.step_time *= job.tokens_per_step() / job.layout.gpus();
-  measurements.runs.push_back({logged.scenario, steps});
+  measurements.runs.push_back({logged.scenario.deploy(), steps});
 }
 
 }  // namespace trainsim

@@ -1,6 +1,6 @@
 #include <trainsim/trainsim.hpp>
 
-#include "sim/formats/files/reading.hpp"
+#include "sim/formats/files/files.hpp"
 #include "sim/library/load.hpp"
 #include "sim/report/json/json.hpp"
 

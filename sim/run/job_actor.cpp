@@ -1,11 +1,10 @@
 #include "sim/run/job_actor.hpp"
 
 #include <bit>
-#include <utility>
 
 #include "models/input_error.hpp"
 #include "models/show.hpp"
-#include "sim/run/operated.hpp"
+#include "sim/run/trials.hpp"
 
 namespace trainsim {
 namespace {

@@ -1,6 +1,5 @@
-#include "sim/run/operated.hpp"
-
 #include "models/evidence/known_error.hpp"
+#include "sim/run/trials.hpp"
 
 namespace trainsim {
 namespace {

@@ -1,6 +1,5 @@
 #include "sim/run/pace.hpp"
 
-#include <algorithm>
 #include <numbers>
 
 namespace trainsim {

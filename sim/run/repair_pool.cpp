@@ -1,7 +1,5 @@
 #include "sim/run/repair_pool.hpp"
 
-#include <algorithm>
-
 namespace trainsim {
 
 RepairPool::RepairPool(const FaultSetup& setup, const LemonRates& lemons, std::uint64_t luck)

@@ -1,4 +1,3 @@
-#include <utility>
 
 #include "sim/run/job_actor.hpp"
 // The job from a stop until it runs again.

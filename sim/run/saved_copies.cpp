@@ -1,7 +1,5 @@
 #include "sim/run/saved_copies.hpp"
 
-#include <algorithm>
-
 namespace trainsim {
 
 PerEnum<Store, double> SavedCopies::behind(double step) const {

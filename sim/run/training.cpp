@@ -1,4 +1,3 @@
-#include <utility>
 
 #include "sim/run/job_actor.hpp"
 // The job while it runs.

@@ -1,8 +1,6 @@
 #include "sim/run/trials.hpp"
 
-#include <algorithm>
 #include <deque>
-#include <utility>
 
 #include "sim/engine/simulation.hpp"
 #include "sim/engine/worker.hpp"

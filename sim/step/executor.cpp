@@ -34,7 +34,7 @@ void Executor::catch_up() {
   const Seconds before = background();
   engine::sleep_for(behind);
   const Seconds slowed =
-      std::min(background() - before, behind) * (computing / behind) * software_.overlap_slowdown;
+      lost_to_overlap(behind, background() - before, software_.overlap_slowdown, computing / behind);
   ledger[StepPart::data] += slowed;
   record(slowed);
   engine::sleep_for(slowed);

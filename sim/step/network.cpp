@@ -1,6 +1,5 @@
 #include "sim/step/network.hpp"
 
-#include <algorithm>
 #include <set>
 
 #include "models/input_error.hpp"

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <map>
-#include <optional>
 #include <unordered_map>
 
 #include "models/training/program.hpp"
@@ -9,17 +8,16 @@
 
 namespace trainsim {
 
-/// The actor of one GPU or, folded, of all the GPUs of a stage: it follows the schedule, and moves weights,
-/// gradients and messages between the passes.
+/// The actor of one GPU or, folded, of all the GPUs of a stage: it times the stage's instructions on
+/// SimGrid's clock.
 class Rank {
  public:
   /// `pace` stretches its kernels.
-  Rank(const StepProgram& program, Network& network, int stage, double pace, bool folded)
+  Rank(const StepProgram& program, const Gpu& gpu, Network& network, int stage, double pace, bool folded)
       : program_(program),
         network_(network),
         stage_(stage),
-        executor_(program.job.training.software, program.gpu, program.blocks.transfers, network, pace,
-                  folded) {}
+        executor_(program.job.training.software, gpu, program.blocks.transfers, network, pace, folded) {}
 
   /// `share` is this member's part of the communicator's traffic.
   void join(Communicator& communicator, double share) {
@@ -38,12 +36,9 @@ class Rank {
   Seconds gradients_ready() const { return gradients_ready_; }
 
  private:
-  struct PreparedBucket {
-    const Bucket* bucket;
-    std::vector<PreparedCall> gather;
-    std::vector<PreparedCall> scatter;
-    std::vector<PreparedCall> across_replicas;
-    std::vector<Ticket> gathering{};
+  struct OwnCall {
+    PreparedCall prepared;
+    Ticket latest{};
   };
   struct Outlet {
     Rank* receiver;
@@ -51,20 +46,15 @@ class Rank {
     const Call* call = nullptr;
   };
 
-  const Software& software() const { return program_.job.training.software; }
-  std::vector<PreparedCall> prepare_calls(const std::vector<Transfer>& transfers);
-
-  void wait(std::vector<Ticket>& tickets);
-
-  void gather(PreparedBucket& bucket);
-  void gather_everything();
-  void prefetch_after(std::size_t slot, std::size_t turn);
-  void reduce(const PreparedBucket& bucket, Reduction reduction);
-  void finish_gradients();
-
-  void run_pass(std::size_t index, Reduction reduction, bool is_paired);
-  void receive(const Slot& slot);
-  void send(const Slot& slot);
+  void run(const Receive& receive);
+  void run(const Send& send);
+  void run(HostWait /*wait*/) { executor_.hold_host(); }
+  void run(BeginPass /*begin*/);
+  void run(const EndPass& end);
+  void run(const Play& play);
+  void run(const Post& post);
+  void run(const Await& await);
+  void run(Flush /*flush*/) { marked_ledger_ = executor_.ledger; }
 
   const StepProgram& program_;
   Network& network_;
@@ -72,14 +62,14 @@ class Rank {
   Executor executor_;
 
   std::map<std::pair<int, bool>, Outlet> outlets_;
-  std::map<int, std::vector<PreparedBucket>> buckets_;
-  std::optional<PreparedCall> tied_embedding_;
+  std::map<int, OwnCall> calls_;  ///< Those of the program's that this stage makes.
+  std::unordered_map<int, std::vector<Ticket>> batches_;
 
   std::unordered_map<int, Seconds> received_;  ///< When each message that has arrived was sent.
   engine::Signal delivery_;
-  std::vector<Ticket> reducing_;
-  std::vector<const PreparedBucket*> put_off_;
 
+  Seconds pass_start_;
+  StepBreakdown marked_ledger_;  ///< As it was when the pass or the flush began.
   std::vector<PassSpan> passes_;
   Seconds gradients_ready_;
 };

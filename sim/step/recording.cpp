@@ -1,5 +1,3 @@
-#include "sim/step/recording.hpp"
-
 #include <numeric>
 
 #include "models/limits.hpp"
@@ -16,17 +14,16 @@ static void serialize(Archive& archive, GraphNode& node) {
   node.after.assign(after.begin(), after.end());
 }
 
-RecordedStep record_step(const Scenario& scenario) {
-  const Layout& layout = scenario.job.layout;
-  if (!scenario.has_model)
-    throw InputError(
-        "{}: model: only a model has operations to export. Give one, such as \"model: llama3-70b\".",
-        scenario.name);
+RecordedStep record_step(const Deployment& deployment) {
+  const Layout& layout = deployment.job.layout;
+  if (!deployment.job.work().has_blocks())
+    throw InputError(Location{deployment.name}.at("model"),
+                     "only a model has operations to export. Give one, such as \"model: llama3-70b\".");
   if (layout.gpus() > limits::traced_ranks)
     throw InputError(
         "{}: {} ranks is past the limit of {} for traces. Lower parallelism.data, and the batch with it.",
-        scenario.name, show_whole(layout.gpus()), show_whole(limits::traced_ranks));
-  RecordedStep step{layout, engine::in_worker([&] { return record_stages(scenario); }),
+        deployment.name, show_whole(layout.gpus()), show_whole(limits::traced_ranks));
+  RecordedStep step{layout, engine::in_worker([&] { return record_stages(deployment); }),
                     std::vector<RankGroup>(1), std::vector<PerEnum<Role, int>>(layout.gpus())};
   step.groups.front().resize(layout.gpus());
   std::iota(step.groups.front().begin(), step.groups.front().end(), 0);
@@ -50,7 +47,7 @@ RecordedStep record_step(const Scenario& scenario) {
   if (nodes > limits::traced_nodes)
     throw InputError(
         "{}: the traces would have {} nodes, past the limit of {}. Lower training.global_batch, or the GPUs.",
-        scenario.name, show_count(nodes), show_count(limits::traced_nodes));
+        deployment.name, show_count(nodes), show_count(limits::traced_nodes));
   return step;
 }
 

@@ -1,8 +1,7 @@
-#include "sim/step/replay.hpp"
-
 #include <queue>
 
 #include "models/facility/site.hpp"
+#include "sim/step/step.hpp"
 
 namespace trainsim {
 namespace {
@@ -13,14 +12,15 @@ using LeastFirst = std::priority_queue<Item, std::vector<Item>, std::greater<>>;
 /// One actor plays every rank, since most of them reach each moment together.
 class Replay {
  public:
-  Replay(const Scenario& scenario, const StepOptions& options, const std::vector<int>& gpus, Network& network)
-      : graph_(*scenario.graph),
+  Replay(const Deployment& deployment, const StepOptions& options, const std::vector<int>& gpus,
+         Network& network)
+      : graph_(*deployment.job.work().graph()),
         network_(network),
         players_(graph_.ranks.size()),
         meetings_(graph_.groups.size()) {
     const auto open = [&](Role role, RankGroup group) {
       for (int& rank : group) rank = gpus[rank];
-      const GroupLayout layout(scenario.platform->fabric, std::move(group));
+      const GroupLayout layout(deployment.platform->fabric, std::move(group));
       return &network.add(role, 0, 1, {layout}, layout.shape);
     };
     for (int rank = 0; rank < std::ssize(players_); ++rank) {
@@ -225,12 +225,12 @@ class Replay {
 
 }  // namespace
 
-StepResult replay_graph(const Scenario& scenario, const StepOptions& options, const std::vector<int>& gpus,
-                        FabricState state) {
-  engine::Simulation simulation(scenario.platform->stock_xml);
-  Network network(simulation, *scenario.platform, std::move(state),
-                  {scenario.seed, true, 1, nullptr, options.free_from});
-  Replay replay(scenario, options, gpus, network);
+StepResult replay_graph(const Deployment& deployment, const StepOptions& options,
+                        const std::vector<int>& gpus, FabricState state) {
+  engine::Simulation simulation(deployment.platform->stock_xml);
+  Network network(simulation, *deployment.platform, std::move(state),
+                  {deployment.seed, true, 1, nullptr, options.free_from});
+  Replay replay(deployment, options, gpus, network);
   network.start();
   simulation.spawn("ranks", [&] { replay.live(); });
   simulation.run();

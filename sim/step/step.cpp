@@ -1,6 +1,5 @@
 #include "sim/step/step.hpp"
 
-#include <algorithm>
 #include <numbers>
 #include <set>
 
@@ -10,7 +9,6 @@
 #include "models/training/optimizer.hpp"
 #include "sim/engine/worker.hpp"
 #include "sim/step/rank.hpp"
-#include "sim/step/replay.hpp"
 
 namespace trainsim {
 namespace {
@@ -32,10 +30,11 @@ FabricState with_straggler(const Platform& platform, int gpu, const Straggler& s
   return state;
 }
 
-FabricState state_for(const Scenario& scenario, const StepOptions& options, const std::vector<int>& gpus) {
-  const Platform& platform = *scenario.platform;
+FabricState state_for(const Deployment& deployment, const StepOptions& options,
+                      const std::vector<int>& gpus) {
+  const Platform& platform = *deployment.platform;
   FabricState state = options.lacking ? without_part(platform, *options.lacking, typical_gpu(gpus))
-                                      : with_straggler(platform, gpus[straggling_rank(scenario.job.layout)],
+                                      : with_straggler(platform, gpus[straggling_rank(deployment.job.layout)],
                                                        options.straggler);
   state.left_by_neighbours = options.left_by_neighbours;
   return state;
@@ -58,18 +57,18 @@ void charge_tiers(NetworkUse& use, const StepBreakdown& breakdown) {
 /// The job's ranks as actors, joined by their communicators.
 class StepActors {
  public:
-  StepActors(const Scenario& scenario, const StepOptions& options, engine::Simulation& simulation)
-      : scenario_(scenario),
-        layout_(scenario.job.layout),
-        fabric_(scenario.platform->fabric),
-        gpus_(options.gpus.empty() ? scenario.place() : options.gpus),
+  StepActors(const Deployment& deployment, const StepOptions& options, engine::Simulation& simulation)
+      : deployment_(deployment),
+        layout_(deployment.job.layout),
+        fabric_(deployment.platform->fabric),
+        gpus_(options.gpus.empty() ? deployment.place() : options.gpus),
 
-        blocks_(describe_blocks(scenario.job, scenario.platform->gpu, fabric_.largest_domain())),
-        program_(scenario.job, scenario.platform->gpu, blocks_),
-        network_(simulation, *scenario.platform, state_for(scenario, options, gpus_),
-                 {scenario.seed, scenario.fold, scenario.job.training.software.collective_efficiency, nullptr,
-                  options.free_from}) {
-    if (scenario.fold && options.gpus.empty() && layout_.gpus() > options.most_gpus_routed)
+        blocks_(deployment.blocks()),
+        program_(deployment.job, blocks_),
+        network_(simulation, *deployment.platform, state_for(deployment, options, gpus_),
+                 {deployment.seed, deployment.fold, deployment.job.training.software.collective_efficiency,
+                  nullptr, options.free_from}) {
+    if (deployment.fold && options.gpus.empty() && layout_.gpus() > options.most_gpus_routed)
       network_.keep_to(sample_of(options.most_gpus_routed / 4));
     add_ranks(options.straggler);
     for (int stage = 0; stage < layout_.pipeline; ++stage) {
@@ -79,7 +78,7 @@ class StepActors {
       }
       add_pipeline_sends(stage);
     }
-    if (shares_tied_embedding())
+    if (program_.tied_embedding != absent)
       add_collective(Role::embedding, 0, stage_pairs(layout_, 0, layout_.pipeline - 1));
     for (Rank& rank : ranks_) rank.prepare();
     if (options.keep_timeline) {
@@ -115,14 +114,14 @@ class StepActors {
     // The gradient norm is global, so no rank starts its optimizer before the last has its gradients.
     result.breakdown[StepPart::data] += reduced - flushed;
     result.breakdown[StepPart::optimizer] = slowest_optimizer();
-    result.breakdown[StepPart::input] = input_time(scenario_.job);
+    result.breakdown[StepPart::input] = input_time(deployment_.job);
     result.time = result.breakdown.sum();
     result.optimizer_starts = engine::now();
     result.network = network_.use_over(result.time);
     charge_tiers(result.network, result.breakdown);
     result.power_load = power_load(result.time);
     if (options.keep_timeline) copy_timeline(result);
-    if (scenario_.fold) {
+    if (deployment_.fold) {
       for (const Rank& rank : ranks_) rank.list_calls(result.calls);
     }
     if (!options.gpus.empty()) result.links = network_.link_loads(result.time);
@@ -130,7 +129,7 @@ class StepActors {
   }
 
  private:
-  Rank& actor_of(int rank) { return ranks_[scenario_.fold ? stage_of_rank(layout_, rank) : rank]; }
+  Rank& actor_of(int rank) { return ranks_[deployment_.fold ? stage_of_rank(layout_, rank) : rank]; }
 
   /// Every stage of one replica, and then others, which the golden ratio spreads evenly however many are
   /// taken.
@@ -147,23 +146,17 @@ class StepActors {
 
   bool is_used(Role role) const {
     const bool for_experts = role == Role::expert_shard || role == Role::expert_replica;
-    return spacing_of(layout_, role).size > 1 && (!for_experts || scenario_.job.model.moe);
-  }
-
-  bool shares_tied_embedding() const {
-    const Job& job = scenario_.job;
-    const std::vector<int> first_stage = layout_.schedule->chunks_of(job.pipeline_shape(), 0);
-    return job.model.tied_embeddings && job.training.lora_rank == 0 &&
-           first_stage.back() != job.pipeline_shape().chunks() - 1;
+    return spacing_of(layout_, role).size > 1 && (!for_experts || deployment_.job.work().cuts().experts > 0);
   }
 
   void add_ranks(const Straggler& straggler) {
-    const double pace = slowest_gpu_factor(scenario_.platform->gpu, layout_.gpus());
-    const int slow = scenario_.fold ? layout_.pipeline / 2 : straggling_rank(layout_);
-    for (int actor = 0; actor < (scenario_.fold ? layout_.pipeline : layout_.gpus()); ++actor) {
+    const double pace = slowest_gpu_factor(deployment_.platform->gpu, layout_.gpus());
+    const int slow = deployment_.fold ? layout_.pipeline / 2 : straggling_rank(layout_);
+    for (int actor = 0; actor < (deployment_.fold ? layout_.pipeline : layout_.gpus()); ++actor) {
       const double slowdown = actor == slow && straggler.component == Component::gpu ? straggler.slowdown : 0;
-      ranks_.emplace_back(program_, network_, scenario_.fold ? actor : stage_of_rank(layout_, actor),
-                          pace * (1 + slowdown), scenario_.fold);
+      ranks_.emplace_back(program_, deployment_.platform->gpu, network_,
+                          deployment_.fold ? actor : stage_of_rank(layout_, actor), pace * (1 + slowdown),
+                          deployment_.fold);
     }
   }
 
@@ -179,7 +172,7 @@ class StepActors {
     }
     const GroupShape shape = slowest_shape(layouts);
     const std::size_t first = network_.communicators().size();
-    if (scenario_.fold) {
+    if (deployment_.fold) {
       enlist(network_.add(role, stage, members, std::move(layouts), shape), groups.front());
     } else {
       for (std::size_t index = 0; index < groups.size(); ++index)
@@ -198,7 +191,7 @@ class StepActors {
   }
 
   void add_pipeline_sends(int stage) {
-    const PipelineShape shape = scenario_.job.pipeline_shape();
+    const PipelineShape shape = deployment_.job.pipeline_shape();
     std::set<std::pair<int, bool>> neighbours;
     for (const Slot& slot : program_.slots[stage]) {
       const bool forward = slot.pass == Pass::forward;
@@ -211,17 +204,17 @@ class StepActors {
           Role::pipeline, stage, stage_pairs(layout_, stage, neighbour.first), 1,
           [&](Communicator& communicator, const RankGroup& pair) {
             actor_of(pair.front()).connect(actor_of(pair.back()), neighbour.second, communicator);
-            network_.prepare(communicator, {Op::send, boundary_activations(scenario_.job)});
+            network_.prepare(communicator, blocks_.message().collective);
             network_.seal(communicator);
           });
     }
   }
 
   Seconds slowest_optimizer() const {
-    const Job& job = scenario_.job;
+    const Job& job = deployment_.job;
     Seconds slowest;
     for (const Stage& stage : describe_stages(job, program_.blocks)) {
-      slowest = std::max(slowest, optimizer_time(job, program_.gpu, program_.blocks, stage));
+      slowest = std::max(slowest, optimizer_time(job, deployment_.platform->gpu, blocks_, stage));
     }
     return slowest;
   }
@@ -245,7 +238,7 @@ class StepActors {
 
   void copy_timeline(StepResult& result) const {
     for (int stage = 0; stage < layout_.pipeline; ++stage) {
-      const auto& passes = ranks_[scenario_.fold ? stage : stage * layout_.stride(Axis::pipeline)].passes();
+      const auto& passes = ranks_[deployment_.fold ? stage : stage * layout_.stride(Axis::pipeline)].passes();
       result.passes.insert(result.passes.end(), passes.begin(), passes.end());
     }
     for (int stream = 0; stream < std::ssize(shown_); ++stream) {
@@ -257,7 +250,7 @@ class StepActors {
     }
   }
 
-  const Scenario& scenario_;
+  const Deployment& deployment_;
   const Layout& layout_;
   const Fabric& fabric_;
   std::vector<int> gpus_;
@@ -272,12 +265,12 @@ class StepActors {
 
 }  // namespace
 
-std::vector<std::vector<GraphNode>> record_stages(const Scenario& scenario) {
-  Scenario folded = scenario;
+std::vector<std::vector<GraphNode>> record_stages(const Deployment& deployment) {
+  Deployment folded = deployment;
   folded.fold = true;
-  engine::Simulation simulation(scenario.platform->stock_xml);
+  engine::Simulation simulation(deployment.platform->stock_xml);
   StepActors actors(folded, {}, simulation);
-  std::vector<Recorder> recorders(scenario.job.layout.pipeline);
+  std::vector<Recorder> recorders(deployment.job.layout.pipeline);
   actors.record_in(recorders);
   simulation.run();
   const StepResult step = actors.result({});
@@ -287,20 +280,20 @@ std::vector<std::vector<GraphNode>> record_stages(const Scenario& scenario) {
   return stages;
 }
 
-StepResult simulate_step(const Scenario& scenario, const StepOptions& options) {
-  if (scenario.graph) {
-    const std::vector<int> gpus = options.gpus.empty() ? scenario.place() : options.gpus;
-    StepResult replayed = replay_graph(scenario, options, gpus, state_for(scenario, options, gpus));
+StepResult simulate_step(const Deployment& deployment, const StepOptions& options) {
+  if (deployment.job.work().graph() != nullptr) {
+    const std::vector<int> gpus = options.gpus.empty() ? deployment.place() : options.gpus;
+    StepResult replayed = replay_graph(deployment, options, gpus, state_for(deployment, options, gpus));
     charge_tiers(replayed.network, replayed.breakdown);
     return replayed;
   }
-  engine::Simulation simulation(scenario.platform->stock_xml);
-  StepActors actors(scenario, options, simulation);
+  engine::Simulation simulation(deployment.platform->stock_xml);
+  StepActors actors(deployment, options, simulation);
   simulation.run();
   return actors.result(options);
 }
 
-void measure_tier_costs(const Scenario& scenario, StepResult& step, int jobs) {
+void measure_tier_costs(const Deployment& deployment, StepResult& step, int jobs) {
   constexpr double telling_share = 0.01;
   PerEnum<Tier, TierLoad>& tiers = step.network.tiers;
   std::vector<Tier> telling;
@@ -308,7 +301,7 @@ void measure_tier_costs(const Scenario& scenario, StepResult& step, int jobs) {
     if (tiers[tier].cost > telling_share * step.time) telling.push_back(tier);
   }
   const std::vector<StepResult> freed = engine::map_in_workers(std::ssize(telling), jobs, [&](int index) {
-    return simulate_step(scenario, {.free_from = telling[index]});
+    return simulate_step(deployment, {.free_from = telling[index]});
   });
   Seconds with_it = step.time;
   for (std::size_t index = 0; index < telling.size(); ++index) {
@@ -335,7 +328,7 @@ Regime regime_of(const StepResult& step) {
 }
 
 // The thresholds were set on generated jobs; tools/bench/compare_folding.cpp counts what they miss.
-bool folding_is_doubtful(const Scenario& scenario, const StepResult& step) {
+bool folding_is_doubtful(const Deployment& deployment, const StepResult& step) {
   constexpr double congested = 1.05;
   constexpr double telling_share = 0.05;
   const NetworkUse& use = step.network;
@@ -346,9 +339,9 @@ bool folding_is_doubtful(const Scenario& scenario, const StepResult& step) {
   }
   // A lone kind of group is slowed as its slowest member is, folded or not.
   const bool has_rivals =
-      scenario.job.layout.pipeline > 1 ||
+      deployment.job.layout.pipeline > 1 ||
       std::ranges::count_if(all_of<Role>(), [&](Role role) { return use.leaves_leaf(role); }) > 1;
-  return scenario.fold && has_rivals && demand > congested && exposed / step.time > telling_share;
+  return deployment.fold && has_rivals && demand > congested && exposed / step.time > telling_share;
 }
 
 }  // namespace trainsim

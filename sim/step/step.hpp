@@ -1,7 +1,9 @@
 #pragma once
 
+#include "models/deployment.hpp"
 #include "models/evidence/known_error.hpp"
-#include "models/scenario.hpp"
+#include "models/reliability/failures.hpp"
+#include "models/training/step_graph.hpp"
 #include "sim/step/step_result.hpp"
 
 namespace trainsim {
@@ -25,18 +27,26 @@ struct StepOptions {
 };
 
 /// Simulates one training step. It starts SimGrid, so it must run in a worker of its own.
-StepResult simulate_step(const Scenario& scenario, const StepOptions& options = {});
+StepResult simulate_step(const Deployment& deployment, const StepOptions& options = {});
 
 /// Each stage's operations, as the Recorder has them. It too must run in a worker of its own.
-std::vector<std::vector<GraphNode>> record_stages(const Scenario& scenario);
+std::vector<std::vector<GraphNode>> record_stages(const Deployment& deployment);
 
 /// A wait for congested links also stalls other stages. So where a tier between switches seems to matter, its
 /// cost is found by simulating the step without it.
-void measure_tier_costs(const Scenario& scenario, StepResult& step, int jobs);
+void measure_tier_costs(const Deployment& deployment, StepResult& step, int jobs);
 
 Regime regime_of(const StepResult& step);
 
 /// Whether the step is of the kind that folding can put off by several percent.
-bool folding_is_doubtful(const Scenario& scenario, const StepResult& step);
+bool folding_is_doubtful(const Deployment& deployment, const StepResult& step);
+
+/// Throws if there would be too many operations.
+RecordedStep record_step(const Deployment& deployment);
+
+/// Plays a scenario's traces on its fabric. A rank runs one node on its GPU and one on its host at a time,
+/// and a group one collective.
+StepResult replay_graph(const Deployment& deployment, const StepOptions& options,
+                        const std::vector<int>& gpus, FabricState state);
 
 }  // namespace trainsim

@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "models/training/rehearsal.hpp"
+#include "models/training/step_bound.hpp"
 #include "sim/step/network.hpp"
 
 namespace trainsim {

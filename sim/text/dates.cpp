@@ -4,7 +4,6 @@
 #include <re2/re2.h>
 
 #include <algorithm>
-#include <array>
 #include <sstream>
 
 #include "sim/text/quantities.hpp"

@@ -3,9 +3,6 @@
 #include <algorithm>
 #include <array>
 #include <charconv>
-#include <span>
-
-#include "sim/text/text.hpp"
 
 namespace trainsim {
 namespace {

@@ -1,6 +1,5 @@
 #include "sim/text/text.hpp"
 
-#include <fmt/format.h>
 #include <re2/re2.h>
 #include <unicode/ucsdet.h>
 #include <unicode/unistr.h>
@@ -8,8 +7,6 @@
 #include <algorithm>
 #include <boost/algorithm/string.hpp>
 #include <numeric>
-
-#include "models/input_error.hpp"
 
 namespace trainsim {
 namespace {

@@ -160,11 +160,11 @@ TEST(SharingGuide, QuotesFractionsAndQuotas) {
 /// As `compare` draws them.
 std::vector<Seconds> steps_of(const std::string& job, const Settings& changes) {
   Scenario scenario = load_scenario(shipped("topology/" + job, changes)).scenario;
-  const bool is_random = scenario.job.layout.placement != Placement::packed ||
+  const bool is_random = scenario.main().job.layout.placement != Placement::packed ||
                          scenario.platform->network.routing == Routing::ecmp;
   return engine::map_in_workers(is_random ? 5 : 1, 2, [&](int draw) {
     scenario.seed += draw;
-    return simulate_step(scenario).time;
+    return simulate_step(scenario.deploy()).time;
   });
 }
 

@@ -1,5 +1,3 @@
-#include "sim/keys/cluster.hpp"
-#include "sim/keys/plan.hpp"
 #include "sim/keys/tables.hpp"
 #include "tests/docs/pages.hpp"
 
@@ -33,22 +31,21 @@ void expect_table(const std::string& page, const std::string& name,
 
 TEST(Manual, HasEveryKeyOfAScenario) {
   Scenario scenario;
-  int format = 1;
-  MeasuredWorkload workload;
+  Workload workload;
+  Model model;
   Cause cause;
   cause.effect = row_of(effects())("slow");
   IncidentOptions incidents;
-  Job& job = scenario.job;
+  Job& job = scenario.main().job;
   const std::string page = "scenario.md";
-  expect_table(page, "top", {{"", scenario_keys(scenario, format)}});
-  expect_table(page, "training", {{"", training_keys(scenario, false, false)}});
+  expect_table(page, "top", {{"", scenario_keys(scenario)}});
+  expect_table(page, "training", {{"", training_keys(scenario.main(), false, false)}});
   expect_table(page, "software", {{"", software_keys(job.training.software)}}, false);
   expect_table(page, "parallelism", {{"", parallelism_keys(job.layout, 1)}});
-  expect_table(page, "model", {{"", transformer_keys(job.model)}});
-  expect_table(page, "measured workload", {{"", measured_workload_keys(workload)}});
-  std::string prefix;
-  expect_table(page, "traced workload", {{"", traced_workload_keys(prefix)}});
-  expect_table(page, "checkpoint", {{"", checkpoint_keys(scenario.checkpoint)}});
+  expect_table(page, "model", {{"", transformer_keys(model)}});
+  for (const WorkForm& form : work_forms())
+    expect_table(page, std::string(words_of(form.marks).front()), {{"", form.open(workload)}});
+  expect_table(page, "checkpoint", {{"", checkpoint_keys(scenario.main().checkpoint)}});
   expect_table(page, "failures", {{"", failures_keys(scenario.failures)}});
   expect_table(page, "cause", {{"", cause_keys(cause)}, {"", effect_keys(cause)}});
   expect_table(page, "trace", {{"", incident_list_keys(incidents)}});
@@ -59,12 +56,11 @@ TEST(Manual, HasEveryKeyOfAScenario) {
 
 TEST(Manual, HasEveryKeyOfAClusterFile) {
   Cluster cluster;
-  int format = 1;
   scheduling::Queue queue;
   JobEntry entry;
   std::string name;
   const std::string page = "cluster.md";
-  expect_table(page, "top", {{"", cluster_keys(cluster, format)}});
+  expect_table(page, "top", {{"", cluster_keys(cluster)}});
   expect_table(page, "job", {{"", entry_keys(entry, name, name)}});
   expect_table(page, "queue", {{"", queue_keys(queue, name)}});
   expect_table(page, "scheduler", {{"", scheduler_keys(cluster.policy, false)}});
@@ -73,9 +69,8 @@ TEST(Manual, HasEveryKeyOfAClusterFile) {
 
 TEST(Manual, HasEveryKeyOfAPlan) {
   Plan plan;
-  int format = 1;
   Work work;
-  expect_table("plan.md", "top", {{"", plan_keys(plan, format)}});
+  expect_table("plan.md", "top", {{"", plan_keys(plan)}});
   expect_table("plan.md", "work", {{"", work_keys(work)}});
 }
 

@@ -1,5 +1,6 @@
+#include "sim/formats/chakra/chakra.hpp"
+
 #include "models/input_error.hpp"
-#include "sim/formats/chakra/reader.hpp"
 
 // A trace is no text, so this has a target of its own. Both ranks get the same bytes.
 // NOLINTNEXTLINE(readability-identifier-naming)

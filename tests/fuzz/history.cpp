@@ -1,5 +1,4 @@
-#include "sim/formats/cluster/history.hpp"
-
+#include "sim/formats/cluster/cluster.hpp"
 #include "tests/fuzz/target.hpp"
 
 void trainsim::parse_fuzzed(const std::string& text) {

@@ -5,10 +5,9 @@
 
 // YAML, quantities, dates, blueprints and config.json.
 void trainsim::parse_fuzzed(const std::string& text) {
-  Reading reading;
   Tree tree = parse_yaml(text, std::make_shared<const Source>(Source{"fuzzed", "no-such-folder"}));
   if (!is_hugging_face_config(tree)) {
-    read_scenario(tree, reading,
+    read_scenario(tree,
                   [](const std::string&, const std::string&) -> Fabric { throw InputError("no engine"); });
     return;
   }

@@ -67,6 +67,15 @@ class Page(BrowserCase):
         self.assertEqual((self.outside / "job.yaml").read_text(), text)
         self.assertIn(self.figure("MFU"), (self.outside / "job-run.html").read_text())
 
+    def test_an_address_from_the_last_release_opens(self):
+        fragment = (REPOSITORY / "tests/released/stored/address.txt").read_text().strip()
+        self.browser.get("about:blank")
+        self.browser.get(f"{self.address}#{fragment}")
+        self.wait_for("run")
+        self.assertIn("h200-sxm GPUs", self.find("#run header").text)
+        self.assertEqual(self.field("failures.scale").get_property("value"), "2")
+        self.assert_figures_are_those_of_the_yaml()
+
     def test_an_error_is_at_its_field_and_the_last_result_stays(self):
         self.visit()
         headline = self.find("#run h1").text

@@ -1,11 +1,7 @@
 #include "tools/accuracy/cases.hpp"
 
-#include <fmt/format.h>
-
-#include <algorithm>
 #include <boost/math/statistics/univariate_statistics.hpp>
 #include <fstream>
-#include <map>
 
 #include "models/hardware/kernels.hpp"
 #include "sim/formats/scenario/readers.hpp"

@@ -3,8 +3,7 @@
 #include <ceres/ceres.h>
 
 #include "models/limits.hpp"
-#include "sim/formats/files/reading.hpp"
-#include "sim/formats/files/writing.hpp"
+#include "sim/formats/files/files.hpp"
 #include "sim/formats/yaml/reuse.hpp"
 
 namespace trainsim {

@@ -1,9 +1,7 @@
-#include <fmt/format.h>
 
 #include <iostream>
-#include <map>
 
-#include "sim/formats/files/writing.hpp"
+#include "sim/formats/files/files.hpp"
 #include "tools/accuracy/study.hpp"
 
 // Run through tools/accuracy.sh, which rebuilds between the steps that change the built-in files.

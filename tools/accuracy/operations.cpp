@@ -2,8 +2,8 @@
 
 #include <boost/math/statistics/univariate_statistics.hpp>
 
-#include "sim/run/operated.hpp"
-#include "sim/study/run/long_run.hpp"
+#include "sim/run/trials.hpp"
+#include "sim/study/run/run.hpp"
 
 namespace trainsim {
 namespace {
@@ -86,9 +86,10 @@ std::vector<RealSave> real_saves() {
     const std::map<std::string, Seconds> stated{
         {"stall_s", save.stall}, {"save_s", save.durable_after}, {"load_s", save.load}};
     for (const auto& [figure, seconds] : record["measured"].items())
-      saves.push_back({record["run"], record["publisher"], figure, gpus, Seconds(seconds.get<double>()),
-                       stated.at(figure),
-                       figure == "stall_s" ? Seconds() : coordination_time(run.scenario.checkpoint, gpus)});
+      saves.push_back(
+          {record["run"], record["publisher"], figure, gpus, Seconds(seconds.get<double>()),
+           stated.at(figure),
+           figure == "stall_s" ? Seconds() : coordination_time(run.scenario.main().checkpoint, gpus)});
   }
   const auto refitted = [](const RealSave& save, std::size_t refit) {
     return save.stated + save.coordination * (refits.at(refit) - 1);

@@ -1,11 +1,6 @@
-#include <fmt/format.h>
 
-#include <algorithm>
-#include <map>
-#include <span>
 
-#include "sim/engine/worker.hpp"
-#include "sim/formats/files/reading.hpp"
+#include "sim/formats/files/files.hpp"
 #include "sim/report/json/json.hpp"
 #include "tools/accuracy/study.hpp"
 

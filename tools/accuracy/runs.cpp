@@ -1,9 +1,6 @@
 #include "tools/accuracy/runs.hpp"
 
-#include <map>
-
 #include "models/training/step_bound.hpp"
-#include "sim/engine/worker.hpp"
 #include "sim/step/step.hpp"
 #include "sim/study/layout/fitting.hpp"
 
@@ -18,7 +15,7 @@ constexpr Bytes gibibyte{0x1p30};
 StepBound bound_with(const Scenario& scenario, const std::vector<std::size_t>& which,
                      const Parameters& parameters, const Values& values) {
   const Platform& platform = *scenario.platform;
-  Job job = scenario.job;
+  Job job = scenario.main().job;
   Gpu gpu = platform.gpu;
   set_values(which, parameters, values, gpu, job.training.software);
   const int domain = platform.fabric.largest_domain();
@@ -28,7 +25,7 @@ StepBound bound_with(const Scenario& scenario, const std::vector<std::size_t>& w
   if (is_new) entry->second = describe_interconnect(platform.gpu, platform.network, platform.fabric);
   Interconnect interconnect = entry->second;
   interconnect.gpu = &gpu;
-  return bound_step(job, describe_blocks(job, gpu, domain), interconnect, domain);
+  return bound_step(job, job.blocks(gpu, domain), interconnect, domain);
 }
 
 std::vector<Observation> tables_of(std::vector<Observation> observations, const Parameters& parameters,
@@ -37,7 +34,7 @@ std::vector<Observation> tables_of(std::vector<Observation> observations, const 
   return observations;
 }
 
-MemoryUse memory_of(const RunCase& run) { return fullest_gpu(run.loaded.scenario, run.loaded.scenario.job); }
+MemoryUse memory_of(const RunCase& run) { return fullest_gpu(run.loaded.scenario.deploy()); }
 bool is_said_to_fit(const RunCase& run) { return memory_of(run).fits(run.loaded.scenario.platform->gpu); }
 
 double share_of(const std::vector<bool>& cases) {
@@ -69,9 +66,9 @@ std::vector<Regime> StepCases::simulate(const ValuesOf& values_of) const {
     Scenario scenario = cases[index].loaded.scenario;
     const auto platform = std::make_shared<Platform>(*scenario.platform);
     set_values(depends_on_[index], parameters_, values_of(index), platform->gpu,
-               scenario.job.training.software);
+               scenario.main().job.training.software);
     scenario.platform = platform;
-    return regime_of(simulate_step(scenario));
+    return regime_of(simulate_step(scenario.deploy()));
   });
 }
 
@@ -195,7 +192,7 @@ Predictions peak_memory(const std::vector<RunCase>& runs) {
   Predictions predictions;
   for (const RunCase& run : runs) {
     if (run.has("peak_memory_gib"))
-      predictions.push_back({run.loaded.scenario.job.training.software.name, run.record["series"],
+      predictions.push_back({run.loaded.scenario.main().job.training.software.name, run.record["series"],
                              run.record["id"], memory_of(run).tensors() / gibibyte,
                              run.measured()["peak_memory_gib"]});
   }
@@ -212,9 +209,9 @@ Verdicts judge_sweeps(const std::vector<RunCase>& runs) {
   for (const RunCase& run : runs) {
     if (run.group() == "sweep") swept.push_back(&run);
   }
-  const std::vector<Seconds> times =
-      engine::map_in_workers(std::ssize(swept), engine::available_cores(),
-                             [&](int index) { return simulate_step(swept[index]->loaded.scenario).time; });
+  const std::vector<Seconds> times = engine::map_in_workers(
+      std::ssize(swept), engine::available_cores(),
+      [&](int index) { return simulate_step(swept[index]->loaded.scenario.deploy()).time; });
   std::map<std::string, std::vector<Tried>> sweeps;
   std::array<std::vector<bool>, 2> is_wrong;
   for (std::size_t index = 0; const RunCase* run : swept) {

@@ -1,7 +1,6 @@
 #include "tools/accuracy/study.hpp"
 
 #include <boost/math/statistics/univariate_statistics.hpp>
-#include <map>
 
 namespace trainsim {
 
@@ -9,7 +8,7 @@ std::vector<MeasuredSeries> AccuracyStudy::evidence(const char* field, const Jso
   std::map<std::string, MeasuredSeries> named;
   for (std::size_t index = 0; index < steps.cases.size(); ++index) {
     if (steps.cases[index].record[field] == value) continue;
-    MeasuredSeries one = describe_run(steps.cases[index].loaded.scenario, steps.regimes[index]);
+    MeasuredSeries one = describe_run(steps.cases[index].loaded.scenario.deploy(), steps.regimes[index]);
     one.runs.front().error = std::log1p(series_out[index].error());
     one.runs.front().unseen_error = std::log1p(source_out[index].error());
     const auto [entry, is_new] = named.try_emplace(source_out[index].series, one);
@@ -41,7 +40,7 @@ Coverage AccuracyStudy::coverage(const std::string& group, const char* field) co
     if (std::exchange(missing, part) != part) others = evidence(field, part);
     Regime regime = steps.regimes[index];
     regime.step = Seconds(held_out[index].predicted);
-    const KnownError known = known_error(steps.cases[index].loaded.scenario, regime, others);
+    const KnownError known = known_error(steps.cases[index].loaded.scenario.deploy(), regime, others);
     const Seconds measured(source_out[index].measured);
     held += known.shortest <= measured && measured <= known.longest ? 1 : 0;
     reaches.push_back((known.longest - known.shortest) / (known.longest + known.shortest));

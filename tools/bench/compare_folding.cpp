@@ -16,7 +16,7 @@ namespace {
 constexpr int generated_jobs = 1000;
 
 /// Up to 256 GPUs, leaning towards thin fabrics and short steps, where folding matters most.
-Scenario generate_job(int index) {
+Deployment generate_job(int index) {
   RandomStream random(mix(0, index));
   const auto number = [&](std::vector<int> choices) { return choices[random.below(std::ssize(choices))]; };
   const auto word = [&](std::vector<const char*> choices) {
@@ -61,7 +61,7 @@ Scenario generate_job(int index) {
         {"sharding", word({"none", "zero1", "zero1", "zero2", "zero3"})},
         {"order", word({"tp-cp-dp-pp", "tp-cp-dp-pp", "tp-cp-pp-dp"})},
         {"placement", word({"packed", "packed", "fragmented", "random"})}}}};
-  return load_scenario(parse_yaml(job.dump(), Place::in({"generated"}).source)).scenario;
+  return load_scenario(parse_yaml(job.dump(), Place::in({"generated"}).source)).scenario.deploy();
 }
 
 struct Gap {
@@ -91,19 +91,19 @@ void print_row(const std::string& kind, double bound, const std::vector<Gap>& ga
 void compare_folding() {
   const auto steps = [&](bool fold) {
     return engine::map_in_workers(generated_jobs, engine::available_cores(), [&](int index) {
-      Scenario scenario = generate_job(index);
-      scenario.fold = fold;
-      return simulate_step(scenario);
+      Deployment deployment = generate_job(index);
+      deployment.fold = fold;
+      return simulate_step(deployment);
     });
   };
   const std::vector<StepResult> folded = steps(true);
   const std::vector<StepResult> unfolded = steps(false);
   std::map<std::pair<bool, Routing>, std::vector<Gap>> gaps;
   for (int index = 0; index < generated_jobs; ++index) {
-    const Scenario scenario = generate_job(index);
-    gaps[{scenario.job.layout.placement != Placement::packed, scenario.platform->network.routing}].push_back(
-        {std::abs(folded[index].time / unfolded[index].time - 1),
-         folding_is_doubtful(scenario, folded[index])});
+    const Deployment deployment = generate_job(index);
+    gaps[{deployment.job.layout.placement != Placement::packed, deployment.platform->network.routing}]
+        .push_back({std::abs(folded[index].time / unfolded[index].time - 1),
+                    folding_is_doubtful(deployment, folded[index])});
   }
   fmt::print(
       "| Placement, routing | Jobs | Mean gap | Close | Worst | Warned of | Worst without a warning |\n");

@@ -35,7 +35,7 @@ compile build load_with_simgrid
 measure 5 build/bin/load_with_simgrid "$work/llama.xml"
 row "Baseline: stock SimGrid loads the 16,384-GPU XML"
 measure 5 $trainsim run $llama
-row "Llama 3: the step and 1,000 replicas of 54 days"
+row "Llama 3: the step and 1,000 trials of 54 days"
 measure 3 $trainsim run $llama --set "platform=$work/llama.xml"
 row "The same, from the XML"
 measure 5 $trainsim run $llama --set failures=typical
@@ -47,7 +47,7 @@ measure 3 $trainsim run $llama "${larger[@]}" "${step_only[@]}" --set platform=p
 row "One step on 131,072 GPUs over eight planes, with ECMP"
 read -ra larger < <(scaled 131072)
 measure 1 $trainsim run $llama "${larger[@]}" --set simulation.replicas=100
-row "1,048,576 GPUs, 100 replicas"
+row "1,048,576 GPUs, 100 trials"
 measure 5 $trainsim run scenarios/mlperf/gpt3-3584.yaml "${step_only[@]}" --set platform.nodes=64 \
   --set 'parallelism={tensor: 8, virtual_stages: 1}' --set training.global_batch=64
 row "GPT-3, 512 GPUs, TP8 PP8, 8 micro-batches"
@@ -75,32 +75,20 @@ compile build screen_layouts
 measure 3 build/bin/screen_layouts $llama
 row "Screening alone, with a rehearsal of all that fit: $(cat "$work/output") layouts a second"
 
-# The released version is built beside this one, so that both meet the same machine.
-released=build/released-e0e2105/build/bin/trainsim
-if [[ ! -x $released ]]; then
-  mkdir -p build/released-e0e2105 && git archive e0e2105 | tar -x -C build/released-e0e2105
-  (cd build/released-e0e2105 && configure build && compile build)
-fi
-
 echo
 echo "| Change | Before | After | Ratio |"
 echo "|---|--:|--:|--:|"
-# versus LABEL "ARGUMENTS" "BEFORE" "AFTER" [PROGRAM BEFORE]: the median of three pairs, because a machine's speed drifts.
+# versus LABEL "ARGUMENTS" "BEFORE" "AFTER" : the median of three pairs, because a machine's speed drifts.
 versus() {
   local words before pair
   for ((pair = 0; pair < 3; pair++)); do
-    read -ra words <<<"$2 $3" && measure 1 "${5:-$trainsim}" "${words[@]}"
+    read -ra words <<<"$2 $3" && measure 1 $trainsim "${words[@]}"
     before=$seconds
     read -ra words <<<"$2 $4" && measure 1 $trainsim "${words[@]}"
     echo "$before $seconds $(ratio "$seconds" "$before")"
   done | sort -n -k3 | awk -v label="$1" 'NR == 2 { print "| " label " | " $1 " s | " $2 " s | " $3 " |" }'
 }
 replay="run $llama --set model=null --set training.step_time=6.5s --set checkpoint.stall=1s --set recovery.load=4s"
-versus "Llama 3, from the last release to this one" "run $llama" "" "" $released
-versus "The same, now under \`failures: typical\`" "run $llama" "" "--set failures=typical" $released
-versus "1,048,576 GPUs, from the last release to this one" "run $llama $(scaled 131072) --set simulation.replicas=100" "" "" $released
-versus "\`search\` for 405B, likewise" "search $llama" "" "" $released
-versus "\`tune\`, likewise, now with its levers" "tune $llama" "" "" $released
 versus "Llama 3, from its own faults to every way of losing time" "run" "$llama" "scenarios/failures/operations.yaml"
 deep="run $llama --set model.layers=1022 --set simulation.replicas=100"
 versus "1,022 layers, from GPUs that hold them to GPUs that do not" "$deep" "--set platform.gpu.memory=9000GB" ""
@@ -109,7 +97,7 @@ planes="--set platform.nic.ports=8 --set platform.fabric.planes=8 --set platform
 versus "A step on 131,072 GPUs with ECMP, from one plane in three tiers to eight in two" "$many" "" "$planes"
 versus "10 times the micro-batches" "run $llama ${step_only[*]}" "" "--set training.global_batch=20480"
 versus "10 times the days, faults only" "$replay" "" "--set training.duration=540d"
-versus "10 times the replicas, faults only" "$replay" "" "--set simulation.replicas=10000"
+versus "10 times the trials, faults only" "$replay" "" "--set simulation.replicas=10000"
 versus "10 times the jobs of \`cluster\`" "cluster tools/bench/many-jobs.yaml" "" "--set simulation.duration=1830d"
-versus "One job in place of two, 20,000 replicas" "$replay --set simulation.replicas=20000" "--jobs 2" "--jobs 1"
+versus "One job in place of two, 20,000 trials" "$replay --set simulation.replicas=20000" "--jobs 2" "--jobs 1"
 versus "One job in place of two, a sweep of 8" "sweep $llama --vary failures.scale=1,2 --vary simulation.seed=1,2,3,4 -o $work/sweep" "--jobs 2" "--jobs 1"

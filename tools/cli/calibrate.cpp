@@ -1,6 +1,4 @@
 #include "sim/formats/logs/logs.hpp"
-#include "sim/formats/scenario/writer.hpp"
-#include "sim/library/logged_runs.hpp"
 #include "sim/report/text/report.hpp"
 #include "tools/cli/command.hpp"
 
@@ -23,11 +21,11 @@ static Action declare_calibrate(Flags& flags) {
     CalibrateResult result = calibrate_study(loaded, measurements, options);
     result.output = *output;
 
-    std::vector<std::string> assignments = input.set;
-    for (const FittedKey& each : result.fitted) assignments.push_back(each.key + "=" + each.after);
+    Changes changes;
+    for (const FittedKey& each : result.fitted) changes.push_back({each.key, each.after});
     std::vector<std::string> comments = report_of(result).verdict;
     comments.insert(comments.begin(), "Fitted by `trainsim calibrate`.");
-    write_output(*output, as_overlay(*output, input.files[0], assignments, comments));
+    write_output(*output, as_overlay(*output, input.files[0], input.set, changes, comments));
     return result;
   };
 }

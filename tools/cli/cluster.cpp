@@ -1,5 +1,4 @@
 #include "models/limits.hpp"
-#include "sim/formats/files/writing.hpp"
 #include "sim/report/text/report.hpp"
 #include "tools/cli/command.hpp"
 

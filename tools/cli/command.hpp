@@ -3,7 +3,7 @@
 #include <any>
 #include <deque>
 
-#include "sim/formats/files/writing.hpp"
+#include "sim/formats/files/files.hpp"
 #include "sim/keys/parsers.hpp"
 #include "sim/library/load.hpp"
 #include "sim/report/result.hpp"

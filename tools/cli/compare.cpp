@@ -1,5 +1,4 @@
 #include "models/limits.hpp"
-#include "sim/formats/scenario/tenant.hpp"
 #include "tools/cli/command.hpp"
 
 namespace trainsim {

@@ -1,9 +1,18 @@
 #include <CLI/CLI.hpp>
 
-#include "sim/report/json/schema.hpp"
+#include "sim/keys/catalog.hpp"
 #include "tools/cli/command.hpp"
 
 namespace trainsim {
+
+static std::vector<std::string> key_paths() {
+  std::vector<std::string> paths;
+  for (const auto& [path, facts] : key_facts()) {
+    if (!contains(path, any_item) && !contains(path, any_name) && !path.ends_with("base"))
+      paths.push_back(path);
+  }
+  return paths;
+}
 
 /// Each command with its long options.
 static std::map<std::string, std::vector<std::string>> options_by_command(const CLI::App& program) {
@@ -38,7 +47,7 @@ static std::string completion_for_bash(const CLI::App& program) {
 }}
 complete -o default -F _trainsim trainsim
 )",
-                     commands, fmt::join(scenario_key_paths(), "= "), cases);
+                     commands, fmt::join(key_paths(), "= "), cases);
 }
 
 static std::string completion_for_fish(const CLI::App& program) {

@@ -1,7 +1,5 @@
-#include "sim/formats/chakra/writer.hpp"
-#include "sim/formats/launch/writer.hpp"
-#include "sim/keys/plan.hpp"
-#include "sim/step/recording.hpp"
+#include "sim/formats/chakra/chakra.hpp"
+#include "sim/formats/launch/translation.hpp"
 #include "sim/study/layout/finalists.hpp"
 #include "sim/study/layout/fitting.hpp"
 #include "tools/cli/command.hpp"
@@ -12,15 +10,13 @@ namespace trainsim {
 static LoadedScenario with_a_layout(const Tree& tree, std::optional<Framework> framework,
                                     const StudyOptions& options) {
   LoadedScenario loaded = load_scenario(tree);
-  if (loaded.scenario.has_phases)
-    throw InputError(
-        "{}: training.phases: each phase is launched by itself. Export a scenario that has one of them.",
-        loaded.scenario.name);
-  if (!loaded.scenario.freedom.layout) return loaded;
-  loaded.scenario.freedom.framework = framework;
-  std::vector<std::string> chosen = assignments_of(search_layouts(loaded.scenario, 1, options).best());
-  chosen.insert(chosen.begin(), {"parallelism={}", "parallelism.base=null"});
-  return load_scenario(with_assignments(tree, chosen));
+  if (loaded.scenario.lists_phases)
+    throw InputError(Location{loaded.scenario.name}.at("training.phases"),
+                     "each phase is launched by itself. Export a scenario that has one of them.");
+  if (!loaded.scenario.main().open.layout) return loaded;
+  SearchRequest request(loaded.scenario, loaded.scenario.main());
+  request.framework = framework;
+  return load_scenario(with_changes(tree, changes_from_auto(search_layouts(request, 1, options).best())));
 }
 
 static Action declare_export(Flags& flags) {
@@ -41,12 +37,11 @@ static Action declare_export(Flags& flags) {
     const LoadedScenario loaded = with_a_layout(input.scenario(), framework, options);
     const Scenario& scenario = loaded.scenario;
     JobExport result{loaded.reading, std::string(framework ? name_of(*framework) : "chakra"),
-                     scenario.job.layout.gpus(), scenario.job.choice().in_words()};
-    if (scenario.has_model && !fullest_gpu(scenario, scenario.job).fits(scenario.platform->gpu))
-      result.warn(Concern::does_not_fit, "parallelism", "the layout does not fit in memory. {}",
-                  suggest_what_fits(scenario));
+                     scenario.main().job.layout.gpus(), scenario.main().job.choice().in_words()};
+    if (scenario.main().job.work().has_blocks() && !fits(scenario.deploy()))
+      result.warn(what_would_fit(scenario.deploy(), "the layout does not fit in memory."));
     if (!framework) {
-      result.files = write_chakra(record_step(scenario), *output);
+      result.files = write_chakra(record_step(scenario.deploy()), *output);
       return result;
     }
     const LaunchFile file = as_launch_file(loaded, *framework);

@@ -1,10 +1,8 @@
 #include <re2/re2.h>
 
 #include "models/limits.hpp"
-#include "sim/formats/files/reading.hpp"
 #include "sim/formats/launch/translation.hpp"
-#include "sim/formats/platform/xml_writer.hpp"
-#include "sim/formats/scenario/writer.hpp"
+#include "sim/formats/platform/xml.hpp"
 #include "tools/cli/command.hpp"
 
 namespace trainsim {
@@ -28,13 +26,13 @@ static JobImport import_settings(const JobSources& sources, const Flags::Text& o
   if (const Tree* name = unnamed.find("name");
       name != nullptr && name->place.source->origin == Origin::assumed)
     unnamed.erase("name");
-  JobImport result{
-      job,
-      loaded.scenario.job.layout.gpus(),
-      loaded.scenario.freedom.layout ? "a layout left open" : loaded.scenario.job.choice().in_words(),
-      job.not_modelled,
-      as_scenario(unnamed, output.value_or("job.yaml"), comments),
-      output};
+  JobImport result{job,
+                   loaded.scenario.main().job.layout.gpus(),
+                   loaded.scenario.main().open.layout ? "a layout left open"
+                                                      : loaded.scenario.main().job.choice().in_words(),
+                   job.not_modelled,
+                   as_scenario(unnamed, output.value_or("job.yaml"), comments),
+                   output};
   result.take_warnings(loaded.reading);
   if (output) write_output(*output, result.scenario);
   return result;

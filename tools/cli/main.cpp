@@ -5,10 +5,10 @@
 #include <CLI/CLI.hpp>
 #include <iostream>
 
-#include "sim/formats/files/reading.hpp"
 #include "sim/report/json/json.hpp"
 #include "sim/report/page/page.hpp"
 #include "sim/report/text/report.hpp"
+#include "sim/text/changes.hpp"
 #include "tools/cli/command.hpp"
 
 namespace trainsim {
@@ -92,7 +92,7 @@ int execute(const Flags& flags, const Action& action, const std::vector<std::str
   check_outputs(flags);
   std::set<std::string> told;
   const auto tell = [&](const Warning& warning) {
-    if (told.insert(warning.text).second) log.warn("{}", printable(warning.text));
+    if (told.insert(warning.text).second) log.warn("{}", printable(message_of(warning)));
   };
   std::optional<ProgressBar> bar(std::in_place, flags.progress);
   Answer answer = action({flags.jobs.value_or(engine::available_cores()), flags.html.has_value(),
@@ -163,9 +163,11 @@ int main(int count, char** words) {
   } catch (const std::exception& error) {
     log.error("{}", trainsim::printable(error.what()));
     for (const std::string& note : trainsim::take_encoding_notes()) log.info("{}", note);
-    const bool is_of_input = dynamic_cast<const trainsim::InputError*>(&error) != nullptr;
+    const auto* of_input = dynamic_cast<const trainsim::InputError*>(&error);
+    for (const trainsim::Cure& cure : of_input != nullptr ? of_input->cures : trainsim::Cures())
+      log.info("{}", trainsim::printable(in_words(cure)));
     if (std::count(words + 1, words + count, std::string_view("--json")) > 0)
-      std::cout << trainsim::error_as_json(trainsim::printable(error.what()), is_of_input) << "\n";
-    return is_of_input ? 2 : 1;
+      std::cout << trainsim::error_as_json(error) << "\n";
+    return of_input != nullptr ? 2 : 1;
   }
 }

@@ -1,4 +1,4 @@
-#include "sim/formats/platform/xml_writer.hpp"
+#include "sim/formats/platform/xml.hpp"
 #include "tools/cli/command.hpp"
 
 namespace trainsim {

@@ -11,7 +11,7 @@ static Action declare_run(Flags& flags) {
       flags.output("--power", "FILE.csv", "Write the power through steps, a checkpoint and a crash");
   return [&, input](StudyOptions options) {
     const LoadedScenario loaded = load_scenario(input.scenario());
-    if (timeline && !loaded.scenario.has_model)
+    if (timeline && !loaded.scenario.main().job.work().has_blocks())
       throw InputError("--trace: without a model there is no step to trace. Add a model to the scenario.");
     options.keep_timeline = options.keep_timeline || timeline;
     RunOutcome outcome = run_study(loaded, options);

@@ -1,5 +1,4 @@
-#include "sim/report/json/schema.hpp"
-
+#include "sim/report/json/json.hpp"
 #include "tools/cli/command.hpp"
 
 namespace trainsim {

@@ -1,5 +1,3 @@
-#include "sim/formats/scenario/writer.hpp"
-#include "sim/keys/plan.hpp"
 #include "tools/cli/command.hpp"
 
 namespace trainsim {
@@ -12,16 +10,14 @@ static Action declare_search(Flags& flags) {
       "--for", "FRAMEWORK", "Try only what megatron, torchtitan or deepspeed can run", one_of<Framework>);
   const auto& output = flags.output("-o,--output", "FILE.yaml", "Write a scenario with the fastest");
   return [&, input](const StudyOptions& options) {
-    LoadedScenario loaded = load_scenario(input.scenario());
-    loaded.scenario.freedom.framework = framework;
-    SearchResult result = search_study(loaded, top.value_or(5), options);
-    std::vector<std::string> assignments = input.set;
-    const std::string phase =
-        loaded.scenario.has_phases ? fmt::format("training.phases.{}.", loaded.scenario.phase) : "";
-    for (const std::string& assignment : assignments_of(result.fastest.front().choice))
-      assignments.push_back(phase + assignment);
+    const LoadedScenario loaded = load_scenario(input.scenario());
+    SearchResult result = search_study(loaded, framework, top.value_or(5), options);
+    Changes changes = changes_for(result.fastest.front().choice);
+    changes.push_back({"training.step_time", "null"});
+    for (Change& change : changes)
+      change.key = loaded.scenario.key_in_phase(loaded.scenario.main_index, change.key);
     if (output)
-      write_output(*output, as_overlay(*output, input.files[0], assignments,
+      write_output(*output, as_overlay(*output, input.files[0], input.set, changes,
                                        {"The fastest layout that `trainsim search` found."}));
     return result;
   };

@@ -1,13 +1,7 @@
 #include "tools/cli/shards.hpp"
 
-#include <sys/wait.h>
-
-#include <algorithm>
-#include <cstdio>
-
 #include "models/limits.hpp"
-#include "sim/formats/files/writing.hpp"
-#include "sim/text/text.hpp"
+#include "tools/process/process.hpp"
 
 namespace trainsim {
 
@@ -32,20 +26,12 @@ static std::string submit_to_slurm(const std::filesystem::path& place,
           "--output=slurm-%A_%a.log\ncd {1} || exit 1\nexec {2}--shard \"$SLURM_ARRAY_TASK_ID/{0}\"\n",
           shards, shell_quoted(std::filesystem::current_path().string()), line, command[1]));
 
-  const std::string submit =
-      fmt::format("cd {} && sbatch --parsable {} 2>&1", shell_quoted(place.string()), script);
-  FILE* pipe = popen(submit.c_str(), "r");
-  if (pipe == nullptr) throw std::runtime_error("cannot start sbatch");
-  std::string reply(4096, '\0');
-  reply.resize(std::fread(reply.data(), 1, reply.size(), pipe));
-  if (const int status = pclose(pipe); status != 0) {
-    constexpr int not_found = 127;
+  const std::optional<Reply> reply = run_program("sbatch", {"--parsable", script}, place);
+  if (!reply)
     throw std::runtime_error(
-        WEXITSTATUS(status) == not_found
-            ? "sbatch is not on the PATH. Run this on a Slurm login node, or leave --slurm out."
-            : "sbatch refused the job: " + printable(trim(reply)));
-  }
-  const std::string_view last_line = split(trim(reply), '\n').back();
+        "sbatch is not on the PATH. Run this on a Slurm login node, or leave --slurm out.");
+  if (reply->status != 0) throw std::runtime_error("sbatch refused the job: " + printable(trim(reply->text)));
+  const std::string_view last_line = split(trim(reply->text), '\n').back();
   return std::string(split(last_line, ';').front());
 }
 

@@ -1,4 +1,3 @@
-#include "sim/formats/scenario/writer.hpp"
 #include "tools/cli/command.hpp"
 
 namespace trainsim {

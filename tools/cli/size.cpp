@@ -1,6 +1,5 @@
 #include "models/limits.hpp"
 #include "sim/formats/scenario/readers.hpp"
-#include "sim/formats/scenario/writer.hpp"
 #include "tools/cli/command.hpp"
 
 namespace trainsim {
@@ -56,14 +55,20 @@ static Action declare_size(Flags& flags) {
     }
     Section root(given, "", reading);
     Section platform = root.section("platform");
-    if (model) question.model = read_model(root);
     question.gpu = read_gpu(platform);
+    if (model) {
+      const Job job{{}, read_workload(root, question.gpu)};
+      if (job.is_transformer()) question.model = job.model();
+      if (!job.is_transformer())
+        throw InputError("--model: size needs a transformer. Name one, or give --params.");
+    }
+    question.has_batch = given.at_path("training.global_batch") != nullptr;
     question.failures = read_failures(root);
     if (const Tree* length = given.at_path("training.sequence_length"))
       question.sequence_length = static_cast<int>(
           std::clamp(plain_number(length->text).value_or(question.sequence_length), 1.0, 1e9));
     question.platform_of = [&](int nodes) {
-      return load_platform(with_assignments(platform.tree(), {fmt::format("nodes={}", nodes)}), reading);
+      return load_platform(with_changes(platform.tree(), {{"nodes", std::to_string(nodes)}}), reading);
     };
     const auto load_starter = [&](const SizeResult& size) { return load_scenario(starter_of(size, given)); };
 

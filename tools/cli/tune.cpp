@@ -1,5 +1,4 @@
 #include "models/limits.hpp"
-#include "sim/keys/tables.hpp"
 #include "tools/cli/command.hpp"
 
 namespace trainsim {
@@ -13,9 +12,9 @@ static Action declare_tune(Flags& flags) {
   return [&, input](const StudyOptions& options) {
     const Tree scenario = input.scenario();
     const Grid grid(vary, limits::compared_designs);
-    const auto load = [&](int point, const std::vector<std::string>& settings) {
+    const auto load = [&](int point, const Changes& settings) {
       return load_scenario(
-          with_assignments(with_assignments(scenario, grid.assignments(point), "--vary"), settings));
+          with_changes(with_assignments(scenario, grid.assignments(point), "--vary"), settings));
     };
     return tune_study(grid, load, {restarts, spares}, options);
   };

@@ -11,9 +11,11 @@ function(embed_files target function)
             -P ${CMAKE_CURRENT_FUNCTION_LIST_FILE}
     DEPENDS ${embed_UNPARSED_ARGUMENTS} ${CMAKE_CURRENT_FUNCTION_LIST_FILE}
     VERBATIM)
-  target_sources(${target} PRIVATE ${source})
-  set_source_files_properties(${source} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON SKIP_PRECOMPILE_HEADERS ON
-                              COMPILE_OPTIONS -Wno-overlength-strings)
+  # A target of its own, or `target` could not start to compile until all that it uses was linked.
+  add_library(embedded_${function} OBJECT ${source})
+  target_include_directories(embedded_${function} PRIVATE ${PROJECT_SOURCE_DIR})
+  real_target(target ${target})
+  target_sources(${target} PRIVATE $<TARGET_OBJECTS:embedded_${function}>)
 endfunction()
 
 if(CMAKE_SCRIPT_MODE_FILE)

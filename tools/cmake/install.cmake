@@ -9,7 +9,7 @@ write_basic_package_version_file(trainsimConfigVersion.cmake COMPATIBILITY AnyNe
 install(FILES ${PROJECT_BINARY_DIR}/trainsimConfigVersion.cmake DESTINATION ${package_directory})
 install(DIRECTORY scenarios platforms DESTINATION ${CMAKE_INSTALL_DATADIR}/trainsim)
 install(DIRECTORY docs TYPE DOC)
-install(FILES README.md TYPE DOC)
+install(FILES README.md CHANGELOG.md TYPE DOC)
 # The manual links to the examples as they lie in the checkout.
 file(RELATIVE_PATH examples_from_manual ${CMAKE_INSTALL_FULL_DOCDIR} ${CMAKE_INSTALL_FULL_DATADIR}/trainsim)
 foreach(folder scenarios platforms)

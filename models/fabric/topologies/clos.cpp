@@ -97,7 +97,7 @@ class Clos {
   Feeder join_leaves(const std::vector<Feeder>& leaves, double full) {
     Feeder spines{add_switch("spine", 1), 0};
     for (const Feeder& leaf : leaves) {
-      const double up = (blueprint_.thins_last_unit ? leaf.ports : full) / blueprint_.oversubscription;
+      const double up = full / blueprint_.oversubscription;
       add_uplinks(leaf.index, spines.index, up, breakout_.ports);
       spines.ports += up * breakout_.leaves_in_plane();
     }
@@ -108,8 +108,7 @@ class Clos {
   int join_pods(const std::vector<Feeder>& pods) {
     const int core = add_switch("core", 2);
     for (const Feeder& pod : pods) {
-      const double full = blueprint_.thins_last_unit ? pod.ports : pods.front().ports;
-      add_uplinks(pod.index, core, std::min(pod.ports, full / blueprint_.pod_oversubscription),
+      add_uplinks(pod.index, core, std::min(pod.ports, pods.front().ports / blueprint_.pod_oversubscription),
                   breakout_.planes);
     }
     return core;

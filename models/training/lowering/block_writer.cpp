@@ -33,12 +33,12 @@ Script redone(Script script) {
 
 }  // namespace
 
-BlockWriter::BlockWriter(const Job& job, const Gpu& gpu, int gpus_per_domain,
+BlockWriter::BlockWriter(const Model& model, const Execution& execution, const Gpu& gpu, int gpus_per_domain,
                          std::vector<Transfer>& transfers)
-    : model_(job.model),
-      training_(job.training),
-      software_(job.training.software),
-      layout_(job.layout),
+    : model_(model),
+      training_(execution.training),
+      software_(execution.training.software),
+      layout_(execution.layout),
       gpu_(gpu),
       gpus_per_domain_(gpus_per_domain),
       transfers_(transfers),

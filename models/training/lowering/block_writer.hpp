@@ -39,7 +39,8 @@ struct Lowered {
 
 class BlockWriter {
  public:
-  BlockWriter(const Job& job, const Gpu& gpu, int gpus_per_domain, std::vector<Transfer>& transfers);
+  BlockWriter(const Model& model, const Execution& execution, const Gpu& gpu, int gpus_per_domain,
+              std::vector<Transfer>& transfers);
 
   Block write(Block::Place place, const Operations& operations, bool is_redone);
 

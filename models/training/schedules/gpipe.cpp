@@ -21,13 +21,7 @@ std::vector<Slot> gpipe_slots(const PipelineShape& shape, int stage) {
 
 }  // namespace
 
-const Schedule gpipe_schedule{.name = "gpipe",
-                              .overlaps_experts = false,
-                              .unmet_need = runs_any_shape,
-                              .chunks_of = round_robin_chunks,
-                              .stage_of = round_robin_stage,
-                              .slots = gpipe_slots,
-                              .in_flight = gpipe_in_flight,
-                              .runs_forwards_first = true};
+const Schedule gpipe_schedule{
+    .name = "gpipe", .slots = gpipe_slots, .in_flight = gpipe_in_flight, .runs_forwards_first = true};
 
 }  // namespace trainsim

@@ -46,10 +46,6 @@ std::vector<Slot> one_f_one_b_slots(const PipelineShape& shape, int stage) {
 }  // namespace
 
 const Schedule one_f_one_b_schedule{.name = "1f1b",
-                                    .overlaps_experts = false,
-                                    .unmet_need = runs_any_shape,
-                                    .chunks_of = round_robin_chunks,
-                                    .stage_of = round_robin_stage,
                                     .slots = one_f_one_b_slots,
                                     .in_flight = one_f_one_b_in_flight,
                                     .fills_and_drains = true,

@@ -32,7 +32,6 @@ std::vector<Slot> zero_bubble_slots(const PipelineShape& shape, int stage) {
 }  // namespace
 
 const Schedule zero_bubble_schedule{
-    "zero-bubble",        false, runs_any_shape, round_robin_chunks, round_robin_stage, zero_bubble_slots,
-    zero_bubble_in_flight};
+    .name = "zero-bubble", .slots = zero_bubble_slots, .in_flight = zero_bubble_in_flight};
 
 }  // namespace trainsim

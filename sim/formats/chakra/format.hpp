@@ -28,14 +28,8 @@ enum class AttributeField : protozero::pbf_tag_type {
   as_float = 5,
   as_int32 = 7,
   as_int64 = 9,
-  as_uint32 = 11,
-  as_uint64 = 13,
   as_sint32 = 15,
   as_sint64 = 17,
-  as_fixed32 = 19,
-  as_fixed64 = 21,
-  as_sfixed32 = 23,
-  as_sfixed64 = 25,
   as_bool = 27,
   as_string = 29
 };

@@ -1,5 +1,3 @@
-#include "sim/formats/chakra/reader.hpp"
-
 #include <re2/re2.h>
 
 #include <boost/iostreams/device/array.hpp>
@@ -13,8 +11,9 @@
 #include "models/input_error.hpp"
 #include "models/limits.hpp"
 #include "models/show.hpp"
+#include "sim/formats/chakra/chakra.hpp"
 #include "sim/formats/chakra/format.hpp"
-#include "sim/formats/files/reading.hpp"
+#include "sim/formats/files/files.hpp"
 #include "sim/formats/yaml/tree.hpp"
 #include "sim/text/quantities.hpp"
 #include "sim/text/text.hpp"

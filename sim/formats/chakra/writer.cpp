@@ -1,11 +1,9 @@
-#include "sim/formats/chakra/writer.hpp"
-
 #include <protozero/pbf_builder.hpp>
 
 #include "models/input_error.hpp"
+#include "sim/formats/chakra/chakra.hpp"
 #include "sim/formats/chakra/format.hpp"
-#include "sim/formats/chakra/reader.hpp"
-#include "sim/formats/files/writing.hpp"
+#include "sim/formats/files/files.hpp"
 
 namespace trainsim {
 namespace {

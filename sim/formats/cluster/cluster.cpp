@@ -4,14 +4,10 @@
 
 #include "models/facility/fabric_parts.hpp"
 #include "models/limits.hpp"
-#include "models/show.hpp"
-#include "sim/formats/cluster/history.hpp"
-#include "sim/formats/files/reading.hpp"
+#include "sim/formats/files/files.hpp"
 #include "sim/formats/scenario/readers.hpp"
 #include "sim/formats/scenario/scenario.hpp"
-#include "sim/formats/scenario/tenant.hpp"
 #include "sim/formats/yaml/reuse.hpp"
-#include "sim/keys/cluster.hpp"
 
 namespace trainsim {
 namespace {
@@ -130,17 +126,17 @@ class EntryReader {
     if (keys.has("gpus")) host.allotted_gpus = static_cast<int>(entry.request.gpus);
     // Such a job is named once it is planned, and does not stop the rest.
     if (entry.request.gpus > host.platform->fabric.gpu_count()) return;
-    Reading reading;
+    LoadedScenario loaded;
     try {
-      entry.scenario =
-          read_tenant(settled(std::move(tree), keys.tree(), root_.tree().find("recovery"), keys.has("gpus")),
-                      reading, host);
+      loaded = read_tenant(
+          settled(std::move(tree), keys.tree(), root_.tree().find("recovery"), keys.has("gpus")), host);
     } catch (const InputError& error) {
-      throw InputError("{} (In {}.)", error.what(), keys.path_of(""));
+      throw error.met_in(keys.path_of(""), cures_under(keys.path_of(""), error.cures));
     }
-    Scenario& scenario = *entry.scenario;
+    Reading& reading = loaded.reading;
+    Scenario& scenario = entry.scenario.emplace(std::move(loaded.scenario));
     scenario.seed = cluster_.seed;
-    if (std::exchange(scenario.job.layout.placement, Placement::packed) != Placement::packed)
+    if (std::exchange(scenario.main().job.layout.placement, Placement::packed) != Placement::packed)
       reading.warn(Concern::no_effect, "",
                    "parallelism.placement has no effect: the scheduler places the job.");
     if (keys.has("time_limit")) scenario.recovery.time_limit = entry.request.time_limit;
@@ -182,7 +178,6 @@ class EntryReader {
 }  // namespace
 
 LoadedCluster read_cluster(const Tree& tree, const StockLoader& load_stock) {
-  constexpr int newest_format = 1;
   LoadedCluster loaded;
   Cluster& cluster = loaded.cluster;
   Section root(tree, "", loaded.reading);
@@ -190,10 +185,8 @@ LoadedCluster read_cluster(const Tree& tree, const StockLoader& load_stock) {
     root.fail("",
               "this is a scenario, not a cluster file. Give it to `trainsim run`, or name it as a job's base "
               "under jobs.");
-  int format = newest_format;
   cluster.name = "cluster";
-  root.read(cluster_keys(cluster, format)).finish();
-  if (format > newest_format) root.fail("format", "is newer than this trainsim reads. Upgrade trainsim.");
+  root.read(cluster_keys(cluster)).finish();
   if (!root.has("platform")) root.fail_missing("platform", "{gpu: h100-sxm, nodes: 64}");
   cluster.platform =
       std::make_shared<const Platform>(read_platform(*root.raw("platform"), loaded.reading, load_stock));

@@ -1,16 +1,11 @@
-#include "sim/formats/cluster/history.hpp"
-
-#include <fmt/ranges.h>
 #include <re2/re2.h>
 
 #include <unordered_map>
 
 #include "models/limits.hpp"
-#include "models/show.hpp"
+#include "sim/formats/cluster/cluster.hpp"
 #include "sim/formats/cluster/job_table.hpp"
-#include "sim/formats/incidents/cells.hpp"
-#include "sim/text/dates.hpp"
-#include "sim/text/quantities.hpp"
+#include "sim/formats/table/cells.hpp"
 
 namespace trainsim {
 namespace {
@@ -112,21 +107,18 @@ class HistoryReader {
   }
 
   std::optional<Seconds> length(const CsvRow& row, JobField field) {
-    static const RE2 clock(R"((?:(\d+)-)?(\d+):(\d\d):(\d\d))");
+    // Slurm reads 2:30 as minutes, and a spreadsheet as hours.
+    static const RE2 clock(R"((\d+-)?\d+:\d\d:\d\d)");
     const std::string_view text = cell(row, field);
     if (text.empty()) return std::nullopt;
     const std::string& heading = table_.heading(table_.column(field));
     std::optional<Seconds> found;
-    std::string days;
     if (const auto count = number_in_cell(std::string(text), table_.separator())) {
       if (is_listed(heading, "timelimit time_limit") && *count > 0)
         refuse(row, field, "Is it in seconds or minutes? Head the column time_limit_s, or add units.");
       if (!heading.ends_with("_s") && !heading.ends_with("raw")) taken_as_seconds_.insert(heading);
       found = *count * (heading == "timelimitraw" ? minute : Seconds(1));
-    } else if (double hours = 0, minutes = 0, seconds = 0;
-               RE2::FullMatch(text, clock, &days, &hours, &minutes, &seconds)) {
-      found = day * plain_number(days).value_or(0) + hour * hours + minute * minutes + Seconds(seconds);
-    } else if (!contains(text, ":")) {
+    } else if (!contains(text, ":") || RE2::FullMatch(text, clock)) {
       found = length_in_cell(std::string(text));
     }
     if (!(found >= Seconds() && found < 300 * year))

@@ -1,10 +1,7 @@
 #pragma once
 
-#include <functional>
-
-#include "models/input_error.hpp"
 #include "models/names.hpp"
-#include "sim/text/csv.hpp"
+#include "sim/formats/table/table.hpp"
 
 namespace trainsim {
 
@@ -40,10 +37,10 @@ class JobTable {
   enum class Format { csv, sacct, swf };
 
   /// `file` is for messages.
-  JobTable(std::string_view text, std::string file);
+  JobTable(std::string_view text, const std::string& file);
 
   Format format() const { return format_; }
-  char separator() const { return separator_; }
+  char separator() const { return table_.separator; }
   /// Absent if there is none.
   int column(std::string_view heading) const;
   int column(JobField field) const { return columns_[field]; }
@@ -52,23 +49,11 @@ class JobTable {
   /// Each has a cell for every heading. A BadValue from `visit` is placed at its row.
   void for_each_row(const std::function<void(const CsvRow&)>& visit) const;
 
-  [[noreturn]] void fail(int line, const std::string& message) const {
-    throw InputError("{}:{}: {}", file_, line, message);
-  }
-
  private:
-  void take_headings(const std::vector<std::string>& cells);
-  CsvRow take_row(std::string_view& text, int& line) const;
-  void join_split_cells(std::vector<std::string>& cells) const;
-
-  std::string file_;
+  TextTable table_;
   Format format_ = Format::csv;
-  char separator_ = ',';
-  std::vector<std::string> written_;
   std::vector<std::string> headings_;  ///< Canonical.
   PerEnum<JobField, int> columns_;
-  std::string_view body_;
-  int heading_line_ = 0;
 };
 
 }  // namespace trainsim

@@ -1,8 +1,5 @@
-#include "sim/formats/cluster/queue_list.hpp"
-
 #include "models/limits.hpp"
-#include "sim/keys/cluster.hpp"
-#include "sim/keys/parsers.hpp"
+#include "sim/formats/cluster/cluster.hpp"
 
 namespace trainsim {
 

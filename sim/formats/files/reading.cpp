@@ -1,5 +1,3 @@
-#include "sim/formats/files/reading.hpp"
-
 #include <fmt/format.h>
 #include <sys/mman.h>
 
@@ -13,6 +11,7 @@
 
 #include "models/input_error.hpp"
 #include "models/limits.hpp"
+#include "sim/formats/files/files.hpp"
 #include "sim/text/text.hpp"
 
 namespace trainsim {

@@ -1,5 +1,3 @@
-#include "sim/formats/files/writing.hpp"
-
 #include <fcntl.h>
 #include <fmt/format.h>
 #include <re2/re2.h>
@@ -11,7 +9,7 @@
 #include <fstream>
 
 #include "models/input_error.hpp"
-#include "sim/formats/files/reading.hpp"
+#include "sim/formats/files/files.hpp"
 
 namespace trainsim {
 namespace {

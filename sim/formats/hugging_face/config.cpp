@@ -1,12 +1,7 @@
-#include <fmt/format.h>
 
-#include <algorithm>
-#include <array>
-#include <cmath>
 
 #include "models/architecture/counts.hpp"
-#include "sim/formats/hugging_face/family.hpp"
-#include "sim/formats/hugging_face/model_map.hpp"
+#include "sim/formats/hugging_face/decoder.hpp"
 #include "sim/formats/scenario/readers.hpp"
 
 namespace trainsim {
@@ -39,9 +34,9 @@ std::vector<std::string> stray_keys(Decoder& decoder) {
 ModelMap map_or_refusal(Decoder& decoder) {
   if (decoder.value("is_encoder_decoder"))
     throw InputError(
-        "{}: is an encoder-decoder, and only decoders are modelled. Give the model as parameters and "
-        "time_per_sample.",
-        decoder.place().text());
+        decoder.place().at(),
+        "is an encoder-decoder, and only decoders are modelled. Give the model as parameters and "
+        "time_per_sample.");
   try {
     return map_of(decoder);
   } catch (const InputError& error) {
@@ -71,7 +66,7 @@ double active_weights_of(const Tree& map) {
     Model model;
     Section(map, "model", ignored).read(transformer_keys(model, map.find("pattern") != nullptr));
     return active_parameters(model);
-  } catch (const Refusal&) {
+  } catch (const std::runtime_error&) {
     return 0;
   }
 }

@@ -1,6 +1,5 @@
 #include "sim/formats/hugging_face/decoder.hpp"
 
-#include "sim/formats/hugging_face/family.hpp"
 #include "sim/text/text.hpp"
 
 namespace trainsim::hugging_face {
@@ -75,8 +74,9 @@ const Place& Decoder::place_of(const Value& value) const {
 
 void Decoder::require(const Value& value, std::string_view map_key) const {
   if (!value && !value.missing.empty())
-    throw InputError("{}: has no {}, so the model's {} cannot be told. Add it, or write the model as a map.",
-                     place().text(), value.missing, map_key);
+    throw InputError(place().at(),
+                     "has no {}, so the model's {} cannot be told. Add it, or write the model as a map.",
+                     value.missing, map_key);
 }
 
 }  // namespace trainsim::hugging_face

@@ -1,10 +1,22 @@
 #pragma once
 
 #include <map>
+#include <optional>
 
 #include "sim/formats/hugging_face/formula.hpp"
+#include "sim/formats/yaml/tree.hpp"
 
 namespace trainsim::hugging_face {
+
+/// The model_types of families.yaml.
+std::vector<std::string> family_names();
+
+/// A family's entry, with all that it is `like` merged in and its columns spelled out as keys.
+std::optional<Tree> find_family(std::string_view model_type);
+Tree unknown_family();
+
+/// A list in traits.yaml, such as other_names.head_dim. Empty if there is none.
+std::vector<std::string_view> listed_names(std::string_view path);
 
 /// The decoder in a config.json, read by the defaults and formulas of its family.
 class Decoder {
@@ -39,5 +51,14 @@ class Decoder {
   std::map<const Tree*, Formula> formulas_;
   std::map<std::string, Value, std::less<>> values_;
 };
+
+struct ModelMap {
+  Tree tree;
+  int layers = 0;
+  std::vector<std::string> doubts{};              ///< Where the map could not follow the config.
+  std::map<std::string, double> other_weights{};  ///< In all layers together, by what they are for.
+};
+
+ModelMap map_of(Decoder& decoder);
 
 }  // namespace trainsim::hugging_face

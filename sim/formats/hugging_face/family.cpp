@@ -1,8 +1,6 @@
-#include "sim/formats/hugging_face/family.hpp"
-
-#include <stdexcept>
 
 #include "sim/formats/embedded.hpp"
+#include "sim/formats/hugging_face/decoder.hpp"
 
 namespace trainsim::hugging_face {
 namespace {

@@ -2,13 +2,8 @@
 
 #include <re2/re2.h>
 
-#include <algorithm>
-#include <array>
 #include <cctype>
 #include <charconv>
-#include <cmath>
-#include <limits>
-#include <stdexcept>
 #include <utility>
 
 #include "sim/text/quantities.hpp"
@@ -167,13 +162,12 @@ Value Value::of(const Tree* written) {
 
 double Value::number() const {
   if (!std::isnan(amount) || written == nullptr) return amount;
-  const std::string where =
-      written->place.text() + (written->key.empty() ? "" : ": " + printable(written->key));
-  if (!written->is_scalar()) throw InputError("{}: this takes one number. Write one, such as 8.", where);
+  const Location where = written->place.at(printable(written->key));
+  if (!written->is_scalar()) throw InputError(where, "this takes one number. Write one, such as 8.");
   try {
     return parse_number(written->text);
   } catch (const BadValue& error) {
-    throw InputError("{}: {}", where, error.what());
+    throw InputError(where, "{}", error.what());
   }
 }
 

@@ -1,12 +1,8 @@
-#include "sim/formats/hugging_face/model_map.hpp"
 
-#include <fmt/format.h>
-
-#include <array>
-#include <cmath>
 #include <numeric>
 
 #include "models/limits.hpp"
+#include "sim/formats/hugging_face/decoder.hpp"
 #include "sim/keys/parsers.hpp"
 #include "sim/text/text.hpp"
 
@@ -62,7 +58,7 @@ class MapWriter {
     try {
       map_.layers = whole(1, limits::layers)(fmt::format("{}", layers.number()));
     } catch (const BadValue& error) {
-      throw InputError("{}: the number of layers: {}", decoder_.place_of(layers).text(), error.what());
+      throw InputError(decoder_.place_of(layers).at(), "the number of layers: {}", error.what());
     }
     for (int layer = 0; layer < map_.layers; ++layer) {
       std::vector<std::string_view> parts;

@@ -1,16 +1,12 @@
 
 #include <re2/re2.h>
 
-#include <algorithm>
 #include <deque>
-#include <map>
 #include <nlohmann/json.hpp>
 
 #include "models/limits.hpp"
 #include "sim/formats/incidents/records.hpp"
 #include "sim/text/csv.hpp"
-#include "sim/text/quantities.hpp"
-#include "sim/text/text.hpp"
 
 // The InfiniteHBD trace's format: a list of events, with times in days.
 namespace trainsim {
@@ -124,7 +120,7 @@ IncidentFile read_incident_events(std::string_view text, const std::string& file
   const nlohmann::json list = parse_events(text, records);
   const auto is_event = [](const nlohmann::json& entry) { return member(&entry, "event_type") != nullptr; };
   if (!list.empty() && list[0].is_object() && std::none_of(list.begin(), list.end(), is_event))
-    return read_incident_table(as_table(list), {file, "record"}, options, -1);
+    return read_incident_table(as_table(list), {file, "record"}, options, 0);
   std::vector<Event> events = events_in(list, records);
   std::ranges::stable_sort(events, {},
                            [](const Event& event) { return std::pair(event.time, event.is_end); });

@@ -1,247 +1,132 @@
 #include "sim/formats/incidents/header.hpp"
 
-#include <fmt/format.h>
 #include <re2/re2.h>
 
-#include <algorithm>
-#include <array>
+#include <deque>
 
-#include "sim/formats/incidents/cells.hpp"
-#include "sim/text/csv.hpp"
-#include "sim/text/quantities.hpp"
-#include "sim/text/text.hpp"
+#include "sim/formats/table/cells.hpp"
 
 namespace trainsim {
 namespace {
 
-constexpr int most_title_rows = 50;
-constexpr int sampled_rows = 20;
-constexpr std::size_t most_candidates = 40;
-constexpr std::size_t longest_heading = 5;
+/// The known headings, the surest first. The word for an incident may stand before any, and its unit or zone
+/// after.
+constexpr std::pair<Column, const char*> known_headings[]{
+    {Column::duration,
+     "duration|down ?time|ttr|mttr|time to (repair|resolve|recover|fix)|(repair|recovery|resolution) "
+     "(time|duration)"},
+    {Column::duration,
+     "(hours|hrs|minutes|mins|days)( (down|offline|out|to repair))?|(down|offline|repair) "
+     "(hours|hrs|minutes|mins|days)"},
+    {Column::start,
+     "((date|time) )?(start|started|begin|began|failed|occurred|detected|opened|from|created|reported)( "
+     "?(date|time|date ?time|timestamp|at|on))?"},
+    {Column::start,
+     "(failure|fault|down|outage|detection) (date|time|timestamp|at|since)|(date|time) (of "
+     "(failure|fault|incident)|down)"},
+    {Column::start, "timestamp|date ?time|date and time|date|time|when"},
+    {Column::end,
+     "((date|time) "
+     ")?(end|ended|resolved|closed|repaired|restored|recovered|fixed|finished|finish|returned|stop|until|"
+     "back up|back|to)( ?(date|time|date ?time|timestamp|at|on|to service|in service))?"},
+    {Column::end, "(repair|recovery|resolution|fix|up) (date|timestamp|at)"},
+    {Column::node,
+     "((failed|faulty|bad|affected|impacted|compute|gpu|number of|num) )?(node|host|server|machine)( ?s)?( "
+     "?(name|names|id|ids|list|num|number|no|count|affected|impacted))?"},
+    {Column::cause, "(root )?cause|reason|category|class|type|fault|failure|component|error|description"},
+};
+constexpr const char* of_incident = "(?:(?:incident|event|failure|fault|error|outage|down ?time) )?";
+constexpr const char* unit_or_zone =
+    "(?: (?:in )?(?:s|secs?|seconds|m|mins?|minutes|h|hrs?|hours|d|days|ms|utc|gmt|local))*";
 
-/// Words that give a column away, the surest first.
-constexpr PerEnum<Column, std::string_view> hints{{
-    "start started starttime begin began failed failure fault occurred detected opened down from outage "
-    "created "
-    "reported timestamp datetime date time when",
-    "end ended endtime resolved resolution closed repaired restored recovered fixed finished finish returned "
-    "repair "
-    "recovery fix stop until back up to",
-    "node nodes nodelist nodename nodenum nodeid host hostid hosts hostname hostnames server servers machine "
-    "machines",
-    "cause reason category class type fault failure component error description",
-    "duration downtime ttr mttr",
-}};
-/// Beside a column of dates, these also mark a duration.
-constexpr std::string_view loose_duration_hints = "repair down outage offline hours hrs minutes mins days";
-/// With one of these, a column is about something else unless no other will do.
-constexpr std::string_view doubts = "job expected estimated planned scheduled eta type model role rack";
-/// These add nothing to a heading.
-constexpr std::string_view fillers =
-    "id ids name names no num number count of list s affected failed faulty bad down impacted compute gpu "
-    "the";
-constexpr int unhinted = 1000;
-constexpr int doubt_penalty = 100;
-
-std::vector<std::string> words_in(std::string_view heading) {
-  std::string spaced;
-  for (const char letter : heading.substr(0, 200)) {
-    if (std::isupper(static_cast<unsigned char>(letter)) != 0 && !spaced.empty() &&
-        std::islower(static_cast<unsigned char>(spaced.back())) != 0)
-      spaced += ' ';
-    spaced += std::isalpha(static_cast<unsigned char>(letter)) != 0 ? letter : ' ';
-  }
-  const std::string lower = lowercase(spaced);
-  const auto words = words_of(lower);
-  return {words.begin(), words.end()};
+/// In lower case, with blanks between its words, and without what it has in brackets.
+std::string words_in(std::string_view heading) {
+  static const RE2 hump("([a-z])([A-Z])");
+  static const RE2 gap(R"((\(.*?\)|\[.*?\]|[^a-zA-Z])+)");
+  return lowercase(trim(replaced(replaced(std::string(heading.substr(0, 200)), hump, R"(\1 \2)"), gap, " ")));
 }
 
-std::optional<Seconds> unit_among(const std::vector<std::string>& words) {
-  for (const std::string& word : words) {
-    if (const auto unit = length_in_cell("1" + word)) return unit;
+/// The columns that may hold each thing, the surest first.
+PerEnum<Column, std::vector<int>> columns_under(const TextTable::Cells& headings,
+                                                const IncidentOptions& options) {
+  static const auto patterns = [] {
+    std::deque<RE2> built;
+    for (const auto& [column, words] : known_headings)
+      built.emplace_back(fmt::format("{}(?:{}){}", of_incident, words, unit_or_zone));
+    return built;
+  }();
+  PerEnum<Column, std::vector<int>> found;
+  std::vector<std::string> unclaimed;
+  for (const std::string& heading : headings) {
+    unclaimed.push_back(words_in(heading));
+    for (const Column column : all_of<Column>()) {
+      if (!options.columns[column] || canonical(*options.columns[column]) != canonical(heading)) continue;
+      found[column] = {static_cast<int>(unclaimed.size()) - 1};
+      unclaimed.back().clear();
+    }
   }
-  return std::nullopt;
+  for (std::size_t row = 0; row < patterns.size(); ++row) {
+    const Column column = known_headings[row].first;
+    for (int index = 0; index < std::ssize(unclaimed); ++index) {
+      if (options.columns[column] && found[column].empty()) break;
+      if (!RE2::FullMatch(unclaimed[index], patterns[row])) continue;
+      found[column].push_back(index);
+      unclaimed[index].clear();
+    }
+  }
+  return found;
 }
 
-/// A column whose heading suggests something, and what its first rows hold.
-struct Candidate {
-  int index;
-  std::vector<std::string> words;
-  bool is_taken = false;
-  int filled = 0;
-  int dates = 0;
-  int date_numbers = 0;
-  int times_of_day = 0;
-  int lengths = 0;
-  int whole_numbers = 0;
-
-  /// The place in `list` of the first word that the heading has.
-  int rank_in(std::string_view list) const {
-    const auto wanted = split(list, ' ');
-    const auto found = std::ranges::find_first_of(wanted, words);
-    return found == wanted.end() ? unhinted : static_cast<int>(found - wanted.begin());
+/// Without the nodes or the ends, a list gives other figures. So a column that may have them is asked about.
+void refuse_unknown_columns(const Header& header, const TextTable::Cells& values,
+                            const IncidentOptions& options) {
+  const TextTable& table = header.table;
+  for (int index = 0; index < std::ssize(table.headings); ++index) {
+    if (std::ranges::count(header.position.values, index) +
+            std::ranges::count(header.time_of_day.values, index) >
+        0)
+      continue;
+    const std::string words = lowercase(table.headings[index]);
+    const bool lacks_ends =
+        !header.has(Column::end) && !header.has(Column::duration) && !options.columns[Column::end];
+    std::optional<Column> meant;
+    if (lacks_ends && RE2::PartialMatch(words, "down|duration|repair|hour|minute") && !values[index].empty())
+      meant = Column::duration;
+    if (lacks_ends && read_date(values[index]).is_date()) meant = Column::end;
+    if (!header.has(Column::node) && RE2::PartialMatch(words, "node|host|server|machine"))
+      meant = Column::node;
+    if (!meant || options.columns[*meant]) continue;
+    const std::string key = fmt::format("failures.columns.{}", name_of(*meant));
+    throw InputError(
+        {table.file, table.heading_line},
+        fmt::format("is {} the {} of a fault? Set {} to its heading if it is, and to none if it is not.",
+                    in_quotes(table.headings[index]), name_of(*meant), key),
+        {{"Take it", {{key, table.headings[index]}}}, {"Leave it out", {{key, "none"}}}});
   }
-  bool says(std::string_view list) const { return rank_in(list) < unhinted; }
-  bool says_only(std::string_view list) const {
-    return std::ranges::all_of(
-        words, [&](const std::string& word) { return is_listed(word, list) || is_listed(word, fillers); });
-  }
-  bool holds_dates() const { return dates > 0 || (date_numbers > 0 && !unit_among(words)); }
-
-  void sample(std::string cell) {
-    if (cell.empty()) return;
-    ++filled;
-    dates += read_date(cell).is_date() ? 1 : 0;
-    times_of_day += is_time_of_day(cell) ? 1 : 0;
-    whole_numbers += count_in_cell(cell) ? 1 : 0;
-    const bool is_length = length_in_cell(cell).has_value();
-    std::ranges::replace(cell, ',', '.');
-    date_numbers += date_from_number(plain_number(cell).value_or(0)) ? 1 : 0;
-    lengths += is_length || without_digits(cell).find_first_not_of('.') == std::string::npos ? 1 : 0;
-  }
-};
-
-class ColumnFinder {
- public:
-  ColumnFinder(Header& header, const IncidentOptions& options) : header_(header), options_(options) {
-    for (int index = 0; index < std::ssize(header.cells) && candidates_.size() < most_candidates; ++index) {
-      Candidate candidate{index, words_in(header.cells[index])};
-      for (const Column column : all_of<Column>()) {
-        if (!options.columns[column] || canonical(*options.columns[column]) != canonical(header.cells[index]))
-          continue;
-        header.position[column] = index;
-        candidate.is_taken = true;
-      }
-      const bool is_hinted =
-          std::ranges::any_of(hints.values, [&](std::string_view list) { return candidate.says(list); }) ||
-          candidate.says(loose_duration_hints);
-      if (candidate.is_taken ||
-          (is_hinted && candidate.words.size() <= longest_heading && !candidate.says("by")))
-        candidates_.push_back(std::move(candidate));
-    }
-  }
-
-  void find() {
-    const auto may_be_start = [](const Candidate& each) {
-      return each.is_taken || each.says(hints[Column::start]);
-    };
-    if (std::ranges::none_of(candidates_, may_be_start)) return;
-    sample_rows();
-    const bool has_dates =
-        std::ranges::any_of(candidates_,
-                            [](const Candidate& each) {
-                              return each.holds_dates() && !each.says(hints[Column::duration]);
-                            }) ||
-        std::ranges::any_of(candidates_, &Candidate::dates);
-    const auto holds_moments = [&](const Candidate& each) {
-      return each.filled == 0 || (has_dates ? each.holds_dates() : each.lengths > 0);
-    };
-    const auto is_a_span = [](const Candidate& each) {
-      return each.dates == 0 && !each.says("start end node gpu");
-    };
-    const auto holds_times = [&](const Candidate& each) { return has_dates && each.times_of_day > 0; };
-    const auto holds_anything = [](const Candidate&) { return true; };
-
-    take(Column::duration, hints[Column::duration], is_a_span);
-    for (const Column column : {Column::end, Column::start}) take(column, hints[column], holds_moments);
-    for (const Column column : {Column::end, Column::start}) {
-      const Candidate* dates = at(header_.position[column]);
-      if (dates == nullptr || dates->dates > 0)
-        header_.time_of_day[column] = best(hints[column], holds_times);
-    }
-    take(Column::duration, loose_duration_hints,
-         [&](const Candidate& each) { return is_a_span(each) && each.lengths > 0; });
-    take_node();
-    // If its dates cannot be read, the rows will say so.
-    take(Column::start, hints[Column::start], holds_anything);
-    take(Column::cause, hints[Column::cause], [](const Candidate& each) {
-      return each.dates == 0 &&
-             (!each.says(hints[Column::node]) || each.says("cause reason fault failure error"));
-    });
-
-    const Candidate* nodes = at(header_.position[Column::node]);
-    header_.counts_nodes = nodes != nullptr && nodes->filled > 0 &&
-                           2 * nodes->whole_numbers > nodes->filled &&
-                           nodes->says("nodes hosts servers machines count") && !nodes->says("id ids");
-  }
-
- private:
-  /// A heading such as "node type" or "node install" may be about the node, and not say which it is.
-  void take_node() {
-    const auto is_plain = [](const Candidate& each) {
-      return each.dates == 0 && each.says_only(hints[Column::node]);
-    };
-    take(Column::node, hints[Column::node], is_plain);
-    if (header_.position[Column::node] != absent) return;
-    take(Column::node, hints[Column::node],
-         [](const Candidate& each) { return each.dates == 0 && !each.says("hours days"); });
-    if (const int index = header_.position[Column::node]; index != absent)
-      header_.doubts.push_back(
-          fmt::format("{} is taken to name the node; confirm or correct that with failures.columns.node",
-                      in_quotes(header_.cells[index])));
-  }
-
-  void sample_rows() {
-    std::string_view rest = header_.body;
-    for (int row = 0, line = 0; row < sampled_rows && !rest.empty(); ++row) {
-      const std::vector<std::string> cells = take_csv_row(rest, header_.separator, line).cells;
-      for (Candidate& candidate : candidates_)
-        candidate.sample(candidate.index < std::ssize(cells) ? cells[candidate.index] : "");
-    }
-  }
-
-  const Candidate* at(int index) const {
-    const auto found = std::ranges::find(candidates_, index, &Candidate::index);
-    return found == candidates_.end() ? nullptr : &*found;
-  }
-
-  template <class Test>
-  int best(std::string_view list, Test suits) {
-    const auto rank = [&](const Candidate& each) {
-      if (each.is_taken || !each.says(list) || !suits(each)) return unhinted;
-      const bool is_doubtful = each.filled == 0 || (each.says(doubts) && list != hints[Column::cause]);
-      return each.rank_in(list) + (is_doubtful ? doubt_penalty : 0);
-    };
-    Candidate& found = *std::ranges::min_element(candidates_, {}, rank);
-    if (rank(found) == unhinted) return absent;
-    found.is_taken = true;
-    return found.index;
-  }
-
-  template <class Test>
-  void take(Column column, std::string_view list, Test suits) {
-    if (header_.position[column] == absent && !options_.columns[column])
-      header_.position[column] = best(list, suits);
-  }
-
-  Header& header_;
-  const IncidentOptions& options_;
-  std::vector<Candidate> candidates_;
-};
-
-/// A title may mention a date too, but it has fewer cells.
-std::pair<std::ptrdiff_t, std::ptrdiff_t> merit_of(const Header& header) {
-  if (header.position[Column::start] == absent) return {};
-  return {std::ranges::count_if(all_of<Column>(), [&](Column column) { return header.has(column); }),
-          std::ssize(header.cells) - std::ranges::count(header.cells, "")};
 }
 
 }  // namespace
 
 std::optional<Seconds> Header::unit_of(Column column) const {
-  return position[column] == absent ? std::nullopt : unit_among(words_in(cells[position[column]]));
+  static const RE2 word("([A-Z]?[a-z]+|[A-Z]+)");
+  re2::StringPiece heading(position[column] == absent ? "" : table.headings[position[column]].c_str());
+  for (std::string each; RE2::FindAndConsume(&heading, word, &each);) {
+    if (const auto unit = length_in_cell("1" + each)) return unit;
+  }
+  return std::nullopt;
 }
 
 bool Header::counts_minutes_first(Column column) const {
   return position[column] != absent && unit_of(column) != hour &&
-         RE2::PartialMatch(lowercase(cells[position[column]]), R"((^|[^:a-z])(m+|mins?|minutes)\s*:\s*s)");
+         RE2::PartialMatch(lowercase(table.headings[position[column]]),
+                           R"((^|[^:a-z])(m+|mins?|minutes)\s*:\s*s)");
 }
 
 bool Header::is_of_slurm_events() const {
-  const auto is_headed = [&](Column column, const std::vector<std::string>& words) {
-    return position[column] != absent && words_in(cells[position[column]]) == words;
+  const auto is_headed = [&](Column column, std::string_view words) {
+    return position[column] != absent && words_in(table.headings[position[column]]) == words;
   };
-  return is_headed(Column::node, {"node", "name"}) && is_headed(Column::start, {"time", "start"});
+  return is_headed(Column::node, "node name") && is_headed(Column::start, "time start");
 }
 
 std::string Header::describe() const {
@@ -249,7 +134,7 @@ std::string Header::describe() const {
   for (const Column column : all_of<Column>()) {
     std::vector<std::string> headings;
     for (const int index : {position[column], time_of_day[column]}) {
-      if (index != absent) headings.push_back(in_quotes(cells[index]));
+      if (index != absent) headings.push_back(in_quotes(table.headings[index]));
     }
     if (has(column))
       parts.push_back(
@@ -259,23 +144,50 @@ std::string Header::describe() const {
   return fmt::format("{}", fmt::join(parts, ", "));
 }
 
-Header find_header(std::string_view text, const IncidentOptions& options, int line) {
-  Header best;
-  for (const char separator : {',', ';', '\t', '|'}) {
-    std::string_view rest = text;
-    // Rows after a whole header are data.
-    const auto is_settled = [&] { return best.separator == separator && merit_of(best).first >= 4; };
-    for (int at = line; at < most_title_rows && !rest.empty() && !is_settled();) {
-      Header header;
-      header.cells = take_csv_row(rest, separator, at).cells;
-      header.separator = separator;
-      header.body = rest;
-      header.line = at;
-      ColumnFinder(header, options).find();
-      if (merit_of(header) > merit_of(best)) best = header;
+Header find_header(std::string_view text, const std::string& file, const IncidentOptions& options) {
+  const auto count_known = [&](const TextTable::Cells& headings) {
+    const PerEnum<Column, std::vector<int>> found = columns_under(headings, options);
+    return found[Column::start].empty()
+               ? 0
+               : static_cast<int>(std::ssize(found.values) -
+                                  std::ranges::count(found.values, std::vector<int>()));
+  };
+  Header header{
+      TextTable::find(text, file, count_known).value_or(TextTable{.file = file, .heading_line = 1})};
+  const TextTable::Cells values = header.table.first_values();
+  PerEnum<Column, std::vector<int>> found = columns_under(header.table.headings, options);
+  // "Repair time" may be a moment as well as a length.
+  if (const auto& lengths = found[Column::duration];
+      !lengths.empty() && read_date(values[lengths.front()]).is_date())
+    found[Column::end].push_back(std::exchange(found[Column::duration], {}).front());
+  for (const Column column : all_of<Column>()) {
+    const auto is_a_time = [&](int index) { return is_time_of_day(values[index]); };
+    const bool has_dates = !std::ranges::all_of(found[Column::start], is_a_time);
+    if (column <= Column::end)
+      std::stable_partition(found[column].begin(), found[column].end(),
+                            [&](int index) { return !values[index].empty(); });
+    for (const int index : found[column]) {
+      int& place = column <= Column::end && has_dates && is_a_time(index) ? header.time_of_day[column]
+                                                                          : header.position[column];
+      if (place == absent) place = index;
     }
+    const std::optional<std::string>& named = options.columns[column];
+    if (named && canonical(*named) != "none" && found[column].empty())
+      throw InputError({file, header.table.heading_line}, "has no column {}. Correct failures.columns.{}.",
+                       in_quotes(*named), name_of(column));
+    if (!header.has(Column::start))
+      throw InputError({file, 1},
+                       "has no column that says when a fault started. Head one \"start\", or name it with "
+                       "columns: {start: NAME}.");
   }
-  return best;
+  refuse_unknown_columns(header, values, options);
+  if (const int nodes = header.position[Column::node]; nodes != absent) {
+    const std::string words = words_in(header.table.headings[nodes]);
+    header.counts_nodes = count_in_cell(values[nodes]) &&
+                          RE2::PartialMatch(words, R"(\b(nodes|hosts|servers|machines|count)\b)") &&
+                          !RE2::PartialMatch(words, R"(\bids?\b)");
+  }
+  return header;
 }
 
 }  // namespace trainsim

@@ -2,20 +2,16 @@
 
 #include "models/fabric/fabric.hpp"
 #include "sim/formats/incidents/incidents.hpp"
+#include "sim/formats/table/table.hpp"
 
 namespace trainsim {
 
 /// Which column of an incident list holds what.
 struct Header {
+  TextTable table;
   PerEnum<Column, int> position{{absent, absent, absent, absent, absent}};
-  PerEnum<Column, int> time_of_day{
-      {absent, absent, absent, absent, absent}};  ///< Where it has a column of its own.
-  bool counts_nodes = false;                      ///< The node column says how many, and not which.
-  std::vector<std::string> doubts;
-  std::vector<std::string> cells;
-  char separator = ',';
-  std::string_view body;
-  int line = 0;
+  PerEnum<Column, int> time_of_day = position;  ///< Where it has a column of its own.
+  bool counts_nodes = false;                    ///< The node column says how many, and not which.
 
   bool has(Column column) const { return position[column] != absent || time_of_day[column] != absent; }
   /// As in "Downtime (hours)".
@@ -28,8 +24,8 @@ struct Header {
   std::string describe() const;
 };
 
-/// The row and the separator under which the most columns are recognised, by their headings and by what
-/// they hold. `line` is the number before the text's first.
-Header find_header(std::string_view text, const IncidentOptions& options, int line);
+/// By the headings that are known and those that `options` name. Throws where another column seems to be
+/// meant.
+Header find_header(std::string_view text, const std::string& file, const IncidentOptions& options);
 
 }  // namespace trainsim

@@ -1,15 +1,6 @@
 #include "sim/formats/incidents/records.hpp"
 
-#include <fmt/format.h>
-
-#include <algorithm>
-#include <optional>
-#include <span>
-
-#include "models/input_error.hpp"
 #include "models/limits.hpp"
-#include "sim/text/quantities.hpp"
-#include "sim/text/text.hpp"
 
 namespace trainsim {
 
@@ -42,11 +33,8 @@ void IncidentRecords::skip(const std::string& why, int place) {
 }
 
 void IncidentRecords::fail(int place, const std::string& message) const {
-  throw InputError("{}{}: {}", file_,
-                   place == 0              ? ""
-                   : place_name_ == "line" ? fmt::format(":{}", place)
-                                           : fmt::format(": {} {}", place_name_, place),
-                   message);
+  if (place == 0 || place_name_ == "line") throw InputError({file_, place}, message);
+  throw InputError(Location{file_}, "{} {}: {}", place_name_, place, message);
 }
 
 IncidentFile IncidentRecords::finish(bool has_dates) {
@@ -98,7 +86,7 @@ IncidentFile read_incidents(std::string_view text, const std::string& file, cons
   const bool is_json =
       start.starts_with('{') || (start.starts_with('[') && trim(start.substr(1)).find_first_of("{[]") == 0);
   return is_json ? read_incident_events(text, file, options)
-                 : read_incident_table(without_colour_codes(text), {file, "line"}, options, 0);
+                 : read_incident_table(without_colour_codes(text), {file, "line"}, options);
 }
 
 }  // namespace trainsim

@@ -14,6 +14,7 @@ class IncidentRecords {
   IncidentRecords(std::string file, std::string place_name)
       : file_(std::move(file)), place_name_(std::move(place_name)) {}
 
+  const std::string& file() const { return file_; }
   void add(Seconds start, std::optional<Seconds> end, const std::string& node, const std::string& cause);
   /// Joins the faults of a node that follow each other with no gap.
   void join_adjacent();
@@ -35,7 +36,6 @@ class IncidentRecords {
     std::string node;
     std::string cause;
     std::optional<Seconds> end;
-    // NOLINTNEXTLINE(modernize-use-nullptr): clang-tidy 14 sees the 0 that the compiler compares with.
     auto operator<=>(const Record&) const = default;
   };
 
@@ -46,9 +46,9 @@ class IncidentRecords {
   int skipped_ = 0;
 };
 
-/// `line` is the number before the text's first.
+/// Rows are counted on from `heading_place`, or else by their lines.
 IncidentFile read_incident_table(std::string_view text, IncidentRecords records,
-                                 const IncidentOptions& options, int line);
+                                 const IncidentOptions& options, int heading_place = absent);
 IncidentFile read_incident_events(std::string_view text, const std::string& file,
                                   const IncidentOptions& options);
 

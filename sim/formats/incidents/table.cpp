@@ -1,17 +1,9 @@
-#include <fmt/format.h>
 #include <re2/re2.h>
 
-#include <algorithm>
-#include <optional>
-
 #include "models/limits.hpp"
-#include "sim/formats/incidents/cells.hpp"
 #include "sim/formats/incidents/header.hpp"
 #include "sim/formats/incidents/records.hpp"
-#include "sim/keys/parsers.hpp"
-#include "sim/text/csv.hpp"
-#include "sim/text/quantities.hpp"
-#include "sim/text/text.hpp"
+#include "sim/formats/table/cells.hpp"
 
 // An incident list as a spreadsheet saves it.
 namespace trainsim {
@@ -20,18 +12,7 @@ namespace {
 class TableReader {
  public:
   TableReader(IncidentRecords records, Header header, const IncidentOptions& options)
-      : records_(std::move(records)), header_(std::move(header)), order_(options.date_order) {
-    for (const Column column : all_of<Column>()) {
-      if (options.columns[column] && header_.position[column] == absent &&
-          (column == Column::start || header_.has(Column::start)))
-        records_.fail(std::max(header_.line, 1), "has no column {}. Correct failures.columns.{}.",
-                      in_quotes(*options.columns[column]), name_of(column));
-    }
-    if (!header_.has(Column::start))
-      records_.fail(1,
-                    "has no column that says when a fault started. Head one \"start\", or name it with "
-                    "columns: {start: NAME}.");
-  }
+      : records_(std::move(records)), header_(std::move(header)), order_(options.date_order) {}
 
   IncidentFile read() {
     if (!order_) find_date_order();
@@ -41,9 +22,9 @@ class TableReader {
       if (column == Column::end ? has_ends() : header_.has(column)) continue;
       records_.remark(
           fmt::format("no {0} column; name it with failures.columns.{0} if there is one", name_of(column)),
-          header_.line);
+          header_.table.heading_line);
     }
-    for (const std::string& doubt : header_.doubts) records_.remark(doubt, header_.line);
+
     // Slurm starts a new event when a drained node goes down.
     if (header_.is_of_slurm_events()) records_.join_adjacent();
     IncidentFile list = records_.finish(has_dates_.value_or(false));
@@ -54,21 +35,13 @@ class TableReader {
  private:
   bool has_ends() const { return header_.has(Column::end) || header_.has(Column::duration); }
 
-  template <class Visit>
-  void for_each_row(Visit visit) const {
-    std::string_view rest = header_.body;
-    for (int line = header_.line; !rest.empty();) {
-      const CsvRow row = take_csv_row(rest, header_.separator, line);
-      if (line > 2 * limits::incidents)
-        records_.fail(line, "is past the limit of {} faults. Keep a shorter period.",
-                      show_whole(limits::incidents));
-      if (row.cells == header_.cells || std::ranges::count(row.cells, "") == std::ssize(row.cells)) continue;
-      try {
-        visit(row);
-      } catch (const BadValue& error) {
-        records_.fail(row.line, error.what());
-      }
-    }
+  void for_each_row(const std::function<void(CsvRow&)>& visit) const {
+    header_.table.for_each_row([&](CsvRow& row) {
+      if (row.line > 2 * limits::incidents)
+        throw BadValue("is past the limit of {} faults. Keep a shorter period.",
+                       show_whole(limits::incidents));
+      visit(row);
+    });
   }
 
   /// An end that is only a time of day is on the start's date.
@@ -103,7 +76,7 @@ class TableReader {
 
   std::optional<Seconds> length_in(const CsvRow& row, Column column) const {
     const std::string text = cell(row, column);
-    const auto number = number_in_cell(text, header_.separator);
+    const auto number = number_in_cell(text, header_.table.separator);
     if (!number && std::ranges::count(text, ':') == 1 && header_.counts_minutes_first(column)) {
       const auto as_hours = length_in_cell(text);
       return as_hours ? std::optional(*as_hours / 60) : std::nullopt;
@@ -126,7 +99,7 @@ class TableReader {
       const auto& preferred = reading.under[order_.value_or(DateOrder::day_first)];
       return preferred || order_ ? preferred : reading.under[DateOrder::month_first];
     }
-    const double number = number_in_cell(text, header_.separator).value_or(0);
+    const double number = number_in_cell(text, header_.table.separator).value_or(0);
     return units_[column] && number < 1e9 ? std::nullopt : date_from_number(number);
   }
 
@@ -187,8 +160,10 @@ class TableReader {
 }  // namespace
 
 IncidentFile read_incident_table(std::string_view text, IncidentRecords records,
-                                 const IncidentOptions& options, int line) {
-  return TableReader(std::move(records), find_header(text, options, line), options).read();
+                                 const IncidentOptions& options, int heading_place) {
+  Header header = find_header(text, records.file(), options);
+  if (heading_place != absent) header.table.heading_line = heading_place;
+  return TableReader(std::move(records), std::move(header), options).read();
 }
 
 }  // namespace trainsim

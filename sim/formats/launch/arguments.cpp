@@ -8,12 +8,12 @@
 
 namespace trainsim {
 
-void Arguments::set(std::string_view name, std::string_view text, const std::string& place) {
+void Arguments::set(std::string_view name, std::string_view text, const Location& place) {
   constexpr std::size_t longest_name = 200;
   constexpr std::size_t longest_value = 1U << 15U;
   values[canonical(name.substr(0, longest_name))] = {std::string(trim(text.substr(0, longest_value))), place};
   if (values.size() > limits::arguments)
-    throw InputError("{}: is past the limit of {} settings. Check that it is the right file.", place,
+    throw InputError(place, "is past the limit of {} settings. Check that it is the right file.",
                      show_whole(limits::arguments));
 }
 
@@ -75,7 +75,8 @@ std::optional<bool> Said::is_on(std::string_view name, std::optional<bool> usual
 void Said::fail(std::string_view name, const std::string& message) const {
   const auto found = arguments_.values.find(name);
   if (found == arguments_.values.end()) throw InputError("{}: {} {}", arguments_.file, name, message);
-  throw InputError("{}: {}: {} {}", found->second.place, name, in_quotes(found->second.text), message);
+  throw InputError(found->second.place.at(std::string(name)), "{} {}", in_quotes(found->second.text),
+                   message);
 }
 
 std::string Said::take_evidence() {

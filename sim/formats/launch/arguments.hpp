@@ -13,7 +13,7 @@ namespace trainsim {
 struct Arguments {
   struct Value {
     std::string text;
-    std::string place;
+    Location place;
     bool is_asked_for = false;  ///< It was joined to a dump from a file that is none.
   };
   /// What it means that a name is absent.
@@ -27,7 +27,7 @@ struct Arguments {
   /// KEY=VALUE of ours, which `export` left for what the framework has no setting for.
   std::vector<std::string> carried{};
 
-  void set(std::string_view name, std::string_view text, const std::string& place);
+  void set(std::string_view name, std::string_view text, const Location& place);
   /// Takes a comment that `export` wrote.
   void carry(std::string_view line);
   /// Adds a later file of the same framework, as if it were the rest of this one.

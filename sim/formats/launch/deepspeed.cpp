@@ -88,24 +88,19 @@ std::vector<Mapping> deepspeed_rows() {
   };
 }
 
-std::vector<std::pair<std::string, std::string>> unmodelled_in_deepspeed(Said& said) {
-  std::vector<std::pair<std::string, std::string>> settings;
+Unmodelled unmodelled_in_deepspeed(Said& said) {
+  Unmodelled settings;
   for (const char* name :
-       {"zero_optimization.offload_optimizer.device", "zero_optimization.offload_param.device"}) {
-    if (said.word(name) == "nvme")
-      settings.emplace_back(name, "offloading to NVMe; the host's memory is taken");
-  }
+       {"zero_optimization.offload_optimizer.device", "zero_optimization.offload_param.device"})
+    settings.add(said.word(name) == "nvme", name, "offloading to NVMe; the host's memory is taken");
   for (const char* name :
        {"zero_optimization.zero_hpz_partition_size", "zero_optimization.zero_quantized_weights",
-        "zero_optimization.zero_quantized_gradients"}) {
-    if (said.on(name) && said.word(name) != "1") settings.emplace_back(name, "ZeRO++");
-  }
+        "zero_optimization.zero_quantized_gradients"})
+    settings.add(said.on(name) && said.word(name) != "1", name, "ZeRO++");
   for (const char* name :
-       {"activation_checkpointing.partition_activations", "activation_checkpointing.cpu_checkpointing"}) {
-    if (said.on(name))
-      settings.emplace_back(
-          name, "a kind of recomputation, if the model's code turns that on; see training.recompute");
-  }
+       {"activation_checkpointing.partition_activations", "activation_checkpointing.cpu_checkpointing"})
+    settings.add(said.on(name), name,
+                 "a kind of recomputation, if the model's code turns that on; see training.recompute");
   if (const Found type = said.word("optimizer.type"); type && !is_listed(*type, "adam adamw"))
     settings.emplace_back("optimizer.type", "another optimizer; Adam is taken");
   return settings;

@@ -1,10 +1,6 @@
-#include "sim/formats/launch/foreign.hpp"
-
 #include <re2/re2.h>
 
-#include <array>
-
-#include "models/input_error.hpp"
+#include "sim/formats/launch/readers.hpp"
 #include "sim/text/quantities.hpp"
 #include "sim/text/text.hpp"
 
@@ -48,8 +44,9 @@ void refuse_unread_layout(const Tree& config, const Arguments& read) {
     const std::string name = canonical(child.key);
     if (RE2::FullMatch(name, layout_key) && plain_number(child.text) > 1 && !read.values.contains(name))
       throw InputError(
-          "{}: {} is in a section that trainsim does not know, so this is another framework's file. {}",
-          child.place.text(), printable(child.key), cure_for_foreign_files);
+          child.place.at(),
+          "{} is in a section that trainsim does not know, so this is another framework's file. {}",
+          printable(child.key), cure_for_foreign_files);
     refuse_unread_layout(child, read);
   }
 }

@@ -16,7 +16,7 @@ std::vector<Mapping> checkpoint_rows();
 
 Count gpus(Said& said);
 const char* nearest_software(Said& said);
-std::vector<std::pair<std::string, std::string>> unmodelled(Said& said);
+Unmodelled unmodelled(Said& said);
 
 // What several parts ask.
 

@@ -10,7 +10,7 @@ namespace trainsim::megatron {
 namespace {
 
 void write_chunks(Written& out) {
-  const Model& model = out.job.model;
+  const Model& model = out.job.model();
   const int chunks = out.job.pipeline_shape().chunks();
   const bool fills_evenly =
       model.prediction_layers == 0 && (model.layers % chunks == 0 || (model.layers + 2) % chunks == 0);
@@ -109,7 +109,7 @@ Found read_sharding(Said& said) {
 
 Mapping with_experts(const Mapping& row) {
   return only_if([](Said& said) { return says_experts(said) || !said.knows("num_experts"); },
-                 [](const Written& out) { return out.job.model.moe.has_value(); }, row);
+                 [](const Written& out) { return out.job.model().moe.has_value(); }, row);
 }
 
 std::vector<Mapping> layout_rows() {

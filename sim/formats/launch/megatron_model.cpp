@@ -12,17 +12,17 @@ bool says_window(Said& said) { return said.word("window_size").has_value(); }
 
 Mapping of_experts(const Mapping& row) {
   return only_if(
-      says_experts, [](const Written& out) { return out.job.model.moe.has_value(); }, row);
+      says_experts, [](const Written& out) { return out.job.model().moe.has_value(); }, row);
 }
 
 Mapping of_latent(const Mapping& row) {
   return only_if(
-      says_latent, [](const Written& out) { return out.job.model.latent_attention.has_value(); }, row);
+      says_latent, [](const Written& out) { return out.job.model().latent_attention.has_value(); }, row);
 }
 
 Mapping of_plain_attention(const Mapping& row) {
   return only_if([](Said& said) { return !says_latent(said); },
-                 [](const Written& out) { return !out.job.model.latent_attention; }, row);
+                 [](const Written& out) { return !out.job.model().latent_attention; }, row);
 }
 
 /// For a model that is named besides, and has what the file has not.
@@ -55,7 +55,7 @@ Found read_pattern(Said& said) {
 }
 
 void write_expert_layers(Written& out) {
-  const Model& model = out.job.model;
+  const Model& model = out.job.model();
   std::vector<int> marks;
   marks.reserve(model.layers);
   for (int index = 0; index < model.layers; ++index)
@@ -91,7 +91,7 @@ Found read_positions(Said& said) {
 }
 
 void write_positions(Written& out) {
-  const int learned = out.job.model.learned_positions;
+  const int learned = out.job.model().learned_positions;
   out.set("position_embedding_type", learned > 0 ? "learned_absolute" : "rope");
   out.set("max_position_embeddings", learned > 0 ? learned : out.job.training.sequence_length);
 }
@@ -102,7 +102,7 @@ bool says_experts(Said& said) { return said.count("num_experts") > 1 || said.has
 
 std::vector<Mapping> model_rows() {
   const auto has_window = [](const Written& out) {
-    return out.job.model.sliding_window && out.job.model.pattern.empty();
+    return out.job.model().sliding_window && out.job.model().pattern.empty();
   };
   return {
       count_row("model.layers", "num_layers"),
@@ -110,9 +110,9 @@ std::vector<Mapping> model_rows() {
       count_row("model.heads", "num_attention_heads"),
       {"model.kv_heads", read_kv_heads,
        [](Written& out) {
-         if (out.job.model.kv_heads == out.job.model.heads) return;
+         if (out.job.model().kv_heads == out.job.model().heads) return;
          out.set("group_query_attention", true);
-         out.set("num_query_groups", out.job.model.kv_heads);
+         out.set("num_query_groups", out.job.model().kv_heads);
        }},
       of_plain_attention(count_row("model.head_dim", "kv_channels")),
       {"model.ffn", read_ffn, count_row("model.ffn", "ffn_hidden_size").write},
@@ -144,7 +144,7 @@ std::vector<Mapping> model_rows() {
                  return sides.empty() ? Found() : sides.front();
                },
                [](Written& out) {
-                 out.set("window_size", fmt::format("{},0", out.job.model.sliding_window->tokens));
+                 out.set("window_size", fmt::format("{},0", out.job.model().sliding_window->tokens));
                }}),
       only_if(says_window, has_window, count_row("model.sliding_window.full_every", "window_attn_skip_freq")),
 
@@ -174,7 +174,7 @@ std::vector<Mapping> model_rows() {
                  [](Said& said) { return found(said.count("kv_lora_rank", 32)); },
                  [](Written& out) {
                    out.set("multi_latent_attention", true);
-                   out.set("kv_lora_rank", out.job.model.latent_attention->kv_rank);
+                   out.set("kv_lora_rank", out.job.model().latent_attention->kv_rank);
                  }}),
       of_latent(count_row("model.latent_attention.q_rank", "q_lora_rank", 0)),
       of_latent(count_row("model.latent_attention.rope_dim", "qk_pos_emb_head_dim", 64)),

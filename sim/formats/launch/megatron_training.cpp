@@ -45,7 +45,7 @@ Found read_recompute(Said& said) {
 
 void write_recompute(Written& out) {
   const Recompute& recompute = out.job.training.recompute;
-  const int depth = out.job.model.depth();
+  const int depth = out.job.model().depth();
   const int layers = recompute.whole_layers(depth);
   std::vector<std::string> modules;
   for (const Module module : all_of<Module>()) {
@@ -92,7 +92,7 @@ void write_offload(Written& out) {
   if (out.job.training.offload[Offload::optimizer]) out.set("optimizer_cpu_offload", true);
   // It keeps the last layer's.
   if (out.job.training.offload[Offload::activations])
-    out.set("cpu_offloading_num_layers", out.job.model.layers - 1);
+    out.set("cpu_offloading_num_layers", out.job.model().layers - 1);
 }
 
 Found read_routing(Said& said) {
@@ -150,7 +150,7 @@ std::vector<Mapping> checkpoint_rows() {
          return said.count("save_interval") > 0 ? Found(said.text("save_interval") + " steps") : std::nullopt;
        },
        [](Written& out) {
-         const auto& interval = out.scenario.checkpoint.stores[Store::shared].interval;
+         const auto& interval = out.phase.checkpoint.stores[Store::shared].interval;
          if (interval && interval->steps > 0)
            out.set("save_interval", static_cast<std::int64_t>(interval->steps));
        }},
@@ -160,7 +160,7 @@ std::vector<Mapping> checkpoint_rows() {
          return is_async ? Found(*is_async ? "async" : "sync") : std::nullopt;
        },
        [](Written& out) {
-         if (out.scenario.checkpoint.mode == SaveMode::async) out.set("async_save", true);
+         if (out.phase.checkpoint.mode == SaveMode::async) out.set("async_save", true);
        }},
       {"recovery.collective_timeout",
        [](Said& said) {

@@ -8,11 +8,8 @@
 
 namespace trainsim::megatron {
 
-std::vector<std::pair<std::string, std::string>> unmodelled(Said& said) {
-  std::vector<std::pair<std::string, std::string>> settings;
-  const auto add = [&](bool applies, const char* name, const char* what) {
-    if (applies) settings.emplace_back(name, what);
-  };
+Unmodelled unmodelled(Said& said) {
+  Unmodelled settings;
   for (const auto& [name, what] :
        {std::pair{"rampup_batch_size", "a batch that ramps up; the full batch is taken"},
         {"decoder_first_pipeline_num_layers", "a given pipeline split; the most even one is taken"},
@@ -42,36 +39,40 @@ std::vector<std::pair<std::string, std::string>> unmodelled(Said& said) {
         {"hybrid_context_parallel", "context parallelism that varies"},
         {"moe_router_group_topk", "group-limited routing, which sends a token to fewer nodes"},
         {"moe_shared_expert_overlap", "shared experts beside the dispatch"}})
-    add(said.on(name), name, what);
+    settings.add(said.on(name), name, what);
   const bool has_experts = says_experts(said);
   const std::vector<int> chunks = laid_out(said);
   const int layers = std::accumulate(chunks.begin(), chunks.end(), 0);
   const auto more_losses =
       static_cast<int>(std::clamp<std::int64_t>(said.count("mtp_num_layers").value_or(0), 0, layers));
-  add(!chunks.empty() && (layers + 2 < std::ssize(chunks) ||
+  settings.add(
+      !chunks.empty() && (layers + 2 < std::ssize(chunks) ||
                           chunks != split_layers(layers, static_cast<int>(chunks.size()), more_losses)),
       "pipeline_model_parallel_layout", "an explicit pipeline layout; the most even one is taken");
-  add(has_experts && degree(said, "expert_model_parallel_size") > 1 &&
-          said.word("moe_token_dispatcher_type", "allgather") == "allgather",
-      "moe_token_dispatcher_type", "the all-gather dispatcher; all-to-all is taken");
-  add(said.on("moe_expert_capacity_factor") && (!said.on("moe_pad_expert_input_to_capacity") ||
+  settings.add(has_experts && degree(said, "expert_model_parallel_size") > 1 &&
+                   said.word("moe_token_dispatcher_type", "allgather") == "allgather",
+               "moe_token_dispatcher_type", "the all-gather dispatcher; all-to-all is taken");
+  settings.add(
+      said.on("moe_expert_capacity_factor") && (!said.on("moe_pad_expert_input_to_capacity") ||
                                                 plain_number(said.text("moe_expert_capacity_factor")) != 1),
       "moe_expert_capacity_factor", "a capacity that drops or pads tokens");
-  add(read_sharding(said) != "none" && said.on("overlap_grad_reduce") != said.on("overlap_param_gather"),
+  settings.add(
+      read_sharding(said) != "none" && said.on("overlap_grad_reduce") != said.on("overlap_param_gather"),
       "overlap_param_gather", "overlap of only gradients or only weights; both are taken to overlap");
-  add(contains(said.text("cp_comm_type"), "a2a+p2p"), "cp_comm_type",
-      "context parallelism in two levels; a ring is taken");
-  add(said.word("optimizer") && !contains(*said.word("optimizer"), "adam") &&
-          !contains(*said.word("optimizer"), "muon"),
-      "optimizer", "another optimizer; Adam is taken");
-  add(said.on("optimizer_cpu_offload") &&
-          plain_number(said.text("optimizer_offload_fraction")).value_or(1) < 1,
-      "optimizer_offload_fraction", "offloading of part of the optimizer; all is taken");
-  add(said.word("recompute_method") == "uniform" && said.count("recompute_num_layers") > 1,
-      "recompute_num_layers", "recomputation of several layers as one");
-  add(contains(said.text("recompute_modules"), "shared_experts"), "recompute_modules",
-      "recomputation of the shared experts alone");
-  add(contains(said.word("main_grads_dtype").value_or(""), "16") && said.on("use_precision_aware_optimizer"),
+  settings.add(contains(said.text("cp_comm_type"), "a2a+p2p"), "cp_comm_type",
+               "context parallelism in two levels; a ring is taken");
+  settings.add(said.word("optimizer") && !contains(*said.word("optimizer"), "adam") &&
+                   !contains(*said.word("optimizer"), "muon"),
+               "optimizer", "another optimizer; Adam is taken");
+  settings.add(said.on("optimizer_cpu_offload") &&
+                   plain_number(said.text("optimizer_offload_fraction")).value_or(1) < 1,
+               "optimizer_offload_fraction", "offloading of part of the optimizer; all is taken");
+  settings.add(said.word("recompute_method") == "uniform" && said.count("recompute_num_layers") > 1,
+               "recompute_num_layers", "recomputation of several layers as one");
+  settings.add(contains(said.text("recompute_modules"), "shared_experts"), "recompute_modules",
+               "recomputation of the shared experts alone");
+  settings.add(
+      contains(said.word("main_grads_dtype").value_or(""), "16") && said.on("use_precision_aware_optimizer"),
       "main_grads_dtype", "the optimizer's gradients in BF16");
   return settings;
 }

@@ -6,14 +6,13 @@
 #include <sstream>
 
 #include "models/limits.hpp"
-#include "sim/formats/launch/foreign.hpp"
 #include "sim/text/text.hpp"
 
 namespace trainsim {
 namespace {
 
 /// Under the name that Megatron's log gives it.
-void set_flag(Arguments& arguments, std::string_view flag, std::string_view value, const std::string& place) {
+void set_flag(Arguments& arguments, std::string_view flag, std::string_view value, const Location& place) {
   static const std::map<std::string, std::string> renamed{
       {"fp8_format", "fp8"},
       {"fp4_format", "fp4"},
@@ -44,7 +43,7 @@ std::string as_words(const Tree& value) {
 void flatten(Arguments& arguments, const Tree& map, const std::string& prefix) {
   for (const Tree& child : map.children) {
     if (child.is_map()) flatten(arguments, child, prefix + child.key + ".");
-    if (!child.is_map()) arguments.set(prefix + child.key, as_words(child), child.place.text());
+    if (!child.is_map()) arguments.set(prefix + child.key, as_words(child), child.place.at());
   }
 }
 
@@ -65,7 +64,8 @@ void flatten(Arguments& arguments, const toml::table& table, const std::string& 
     const std::string name = prefix + std::string(key.str());
     if (value.is_table()) flatten(arguments, *value.as_table(), name + ".");
     if (!value.is_table())
-      arguments.set(name, as_words(value), fmt::format("{}:{}", arguments.file, value.source().begin.line));
+      arguments.set(name, as_words(value),
+                    Location{arguments.file, static_cast<int>(value.source().begin.line)});
   }
 }
 
@@ -81,7 +81,8 @@ const Tree* map_of_flags(const Tree& tree) {
 
 }  // namespace
 
-Arguments read_flags(std::string_view text, const std::string& file) {
+/// Megatron's flags, with or without the command that starts them.
+static Arguments read_flags(std::string_view text, const std::string& file) {
   static const RE2 token(R"re(\s*((?:'[^']*'|"[^"]*"|\\\S|[^\s'"\\])+|\\))re");
   static const RE2 quoting(R"re('([^']*)'|"([^"]*)"|\\(.?))re");
   const std::string whole(text);
@@ -96,7 +97,7 @@ Arguments read_flags(std::string_view text, const std::string& file) {
   Arguments arguments{Framework::megatron, file};
   std::string flag;
   std::string value;
-  std::string place;
+  Location place;
   const auto finish_flag = [&] {
     if (!flag.empty()) set_flag(arguments, flag, trim(value), place);
   };
@@ -113,22 +114,21 @@ Arguments read_flags(std::string_view text, const std::string& file) {
       }
       finish_flag();
       const std::size_t equals = std::min(word.find('='), word.size());
-      std::tie(flag, value, place) =
-          std::tuple(word.substr(0, equals), word.substr(std::min(equals + 1, word.size())),
-                     fmt::format("{}:{}", file, number));
+      std::tie(flag, value, place) = std::tuple(
+          word.substr(0, equals), word.substr(std::min(equals + 1, word.size())), Location{file, number});
     }
     if (!written.starts_with('#') && !trim({rest.data(), rest.size()}).empty())
-      throw InputError("{}:{}: a quote is not closed on this line. Close it, or remove it.", file, number);
+      throw InputError(Location{file, number}, "a quote is not closed on this line. Close it, or remove it.");
   }
   finish_flag();
   return arguments;
 }
 
-Arguments read_flag_map(const Tree& flags, const std::string& file) {
+static Arguments read_flag_map(const Tree& flags, const std::string& file) {
   Arguments arguments{Framework::megatron, file};
   for (const Tree& flag : flags.children) {
     if (flag.key.starts_with("--") && lowercase(flag.text) != "false")
-      set_flag(arguments, flag.key, flag.kind == Tree::Kind::null ? "" : as_words(flag), flag.place.text());
+      set_flag(arguments, flag.key, flag.kind == Tree::Kind::null ? "" : as_words(flag), flag.place.at());
   }
   return arguments;
 }
@@ -162,7 +162,7 @@ Arguments read_bridge(const Tree& config, const std::string& file) {
                       is_whole ? Arguments::Absence::usual : Arguments::Absence::unknown, is_whole};
   const auto take = [&](const Tree& value, const std::string& name) {
     const std::string text = as_words(value);
-    const std::string place = value.place.text();
+    const Location place = value.place.at();
     const auto set_if = [&](const char* other, bool is_on) {
       arguments.set(other, is_on ? "True" : "False", place);
     };
@@ -195,7 +195,7 @@ Arguments read_bridge(const Tree& config, const std::string& file) {
   if (const Tree* recipe = config.find("mixed_precision"); recipe != nullptr && recipe->is_scalar()) {
     const std::string name = lowercase(recipe->text);
     const auto set = [&](const char* other, std::string_view text) {
-      arguments.set(other, text, recipe->place.text());
+      arguments.set(other, text, recipe->place.at());
     };
     set(name.starts_with("fp16") ? "fp16" : "bf16", "True");
     set(name.starts_with("fp16") ? "bf16" : "fp16", "False");
@@ -208,7 +208,7 @@ Arguments read_bridge(const Tree& config, const std::string& file) {
   return arguments;
 }
 
-Arguments read_titan_toml(std::string_view text, const std::string& file) {
+static Arguments read_titan_toml(std::string_view text, const std::string& file) {
   Arguments arguments{Framework::torchtitan, file};
   // The parser descends once for each dot of a key.
   for (std::string_view rest = text; !rest.empty();) {
@@ -222,13 +222,14 @@ Arguments read_titan_toml(std::string_view text, const std::string& file) {
   try {
     flatten(arguments, toml::parse(text), "");
   } catch (const toml::parse_error& error) {
-    throw InputError("{}:{}: this is not valid TOML ({}). Check the quotes and brackets.", file,
-                     error.source().begin.line, printable(error.description()));
+    throw InputError(Location{file, static_cast<int>(error.source().begin.line)},
+                     "this is not valid TOML ({}). Check the quotes and brackets.",
+                     printable(error.description()));
   }
   return arguments;
 }
 
-Arguments read_deepspeed(const Tree& config, const std::string& file) {
+static Arguments read_deepspeed(const Tree& config, const std::string& file) {
   Arguments arguments{Framework::deepspeed, file};
   Tree own = config;
   own.erase("trainsim");

@@ -6,16 +6,19 @@ namespace trainsim {
 
 // Each kind of file that launches a job, as arguments.
 
-/// Megatron's flags, with or without the command that starts them.
-Arguments read_flags(std::string_view text, const std::string& file);
-/// A map whose keys are those flags.
-Arguments read_flag_map(const Tree& flags, const std::string& file);
 /// Megatron-Bridge's configuration, or NeMo's.
 Arguments read_bridge(const Tree& config, const std::string& file);
-Arguments read_titan_toml(std::string_view text, const std::string& file);
-Arguments read_deepspeed(const Tree& config, const std::string& file);
 
-/// Tells the kind from the text. Empty if it is none of those.
+/// Tells the kind from the text. Empty if it launches no job.
 std::optional<Arguments> read_launch_file(std::string_view text, const std::string& file);
+
+// Files of frameworks that `import` does not read. They share many names with those that it does, and would
+// give a job with the wrong layout.
+
+/// Fails, and names the framework, if it is one that is known. The text is in lower case.
+void refuse_other_frameworks(const std::string& text, const std::string& file);
+
+/// Fails if `config` sets a degree of parallelism or a batch in a place that `read` took nothing from.
+void refuse_unread_layout(const Tree& config, const Arguments& read);
 
 }  // namespace trainsim

@@ -13,7 +13,7 @@ const Setting* Written::setting(std::string_view key) const {
 }
 
 std::optional<std::int64_t> Written::steps() const {
-  const RunLength& length = scenario.length;
+  const RunLength& length = phase.length;
   if (length.duration) return std::nullopt;
   return static_cast<std::int64_t>(length.steps ? *length.steps
                                                 : std::ceil(*length.tokens / job.tokens_per_step()));

@@ -17,8 +17,8 @@ class Written {
   using Value = std::variant<bool, std::int64_t, std::string, std::vector<std::string>>;
 
   explicit Written(const LoadedScenario& loaded)
-      : scenario(loaded.scenario),
-        job(scenario.job),
+      : phase(loaded.scenario.main()),
+        job(phase.job),
         layout(job.layout),
         software(job.training.software),
         reading_(loaded.reading) {}
@@ -34,7 +34,7 @@ class Written {
   /// The scenario's length, if it is an amount of work.
   std::optional<std::int64_t> steps() const;
 
-  const Scenario& scenario;
+  const Phase& phase;
   const Job& job;
   const Layout& layout;
   const Software& software;
@@ -53,12 +53,18 @@ struct Mapping {
   std::function<void(Written&)> write{};  ///< Empty if another row writes it.
 };
 
+/// Each a setting in use that affects speed or memory, and what it does.
+struct Unmodelled : std::vector<std::pair<std::string, std::string>> {
+  void add(bool applies, const char* name, const char* what) {
+    if (applies) emplace_back(name, what);
+  }
+};
+
 struct Dialect {
   std::vector<Mapping> rows;
   std::optional<std::int64_t> (*gpus)(Said&);
   const char* (*software)(Said&);  ///< The profile that is nearest.
-  /// Each a setting in use that affects speed or memory, and what it does.
-  std::vector<std::pair<std::string, std::string>> (*not_modelled)(Said&);
+  Unmodelled (*not_modelled)(Said&);
   const char* harmless;  ///< A pattern for the names that affect neither.
 };
 

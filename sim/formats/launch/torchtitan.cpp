@@ -55,7 +55,7 @@ Found read_flavour(Said& said) {
 
 void write_flavour(Written& out) {
   for (const auto& [preset, name, flavour] : flavours) {
-    if (out.job.model.name != preset) continue;
+    if (out.job.work().name != preset) continue;
     out.set("model.name", name);
     out.set("model.flavor", flavour);
   }
@@ -135,7 +135,7 @@ Found read_titan_recompute(Said& said) {
 
 void write_titan_recompute(Written& out) {
   const Recompute& recompute = out.job.training.recompute;
-  const int depth = out.job.model.depth();
+  const int depth = out.job.model().depth();
   const int layers = recompute.whole_layers(depth);
   const bool is_partial = layers < depth && (layers > 0 || recompute == Recompute::cheap());
   out.set("activation_checkpoint.mode", is_partial ? "selective" : layers > 0 ? "full" : "none");
@@ -166,7 +166,7 @@ std::vector<Mapping> titan_rows() {
                    [](const Written& out) { return out.layout.pipeline > 1; }, row);
   };
   const auto saves_in_steps = [](const Written& out) {
-    const auto& interval = out.scenario.checkpoint.stores[Store::shared].interval;
+    const auto& interval = out.phase.checkpoint.stores[Store::shared].interval;
     return interval && interval->steps > 0;
   };
   return {
@@ -265,9 +265,9 @@ std::vector<Mapping> titan_rows() {
                },
                [](Written& out) {
                  out.set("checkpoint.enable", true);
-                 out.set("checkpoint.interval",
-                         static_cast<std::int64_t>(
-                             out.scenario.checkpoint.stores[Store::shared].interval->steps));
+                 out.set(
+                     "checkpoint.interval",
+                     static_cast<std::int64_t>(out.phase.checkpoint.stores[Store::shared].interval->steps));
                }}),
       choice_row("checkpoint.mode", "checkpoint.async_mode",
                  {{"disabled", "sync"}, {"async", "async"}, {"async_with_pinned_mem", "async"}}, "disabled"),
@@ -279,31 +279,30 @@ std::vector<Mapping> titan_rows() {
   };
 }
 
-std::vector<std::pair<std::string, std::string>> unmodelled_in_titan(Said& said) {
-  std::vector<std::pair<std::string, std::string>> settings;
-  const auto add = [&](bool applies, const char* name, const char* what) {
-    if (applies) settings.emplace_back(name, what);
-  };
+Unmodelled unmodelled_in_titan(Said& said) {
+  Unmodelled settings;
   const bool has_pipeline = titan_degree(said, "pipeline_parallel") > 1;
   const Found mode = said.word("activation_checkpoint.mode");
-  add(read_titan_recompute(said) == Recompute::cheap().in_words(),
+  settings.add(
+      read_titan_recompute(said) == Recompute::cheap().in_words(),
       mode == "memory_budget" ? "activation_checkpoint.mode" : "activation_checkpoint.selective_ac_option",
       "per-operator recomputation, which also redoes every other matrix; [norm, activation] is taken");
-  add(mode == "selective" && !read_titan_recompute(said), "activation_checkpoint.mode",
-      "selective recomputation, of a kind that the log does not tell");
-  add(has_pipeline && contains(said.word("parallelism.pipeline_parallel_schedule").value_or(""), "v") &&
-          !contains(*said.word("parallelism.pipeline_parallel_schedule"), "interleaved"),
-      "parallelism.pipeline_parallel_schedule", "a V-shaped schedule; zero-bubble is taken");
-  add(has_pipeline && titan_replicas(said) &&
-          said.count("training.global_batch_size") >
-              1.0 * said.count("training.local_batch_size").value_or(8) * *titan_replicas(said),
-      "training.global_batch_size", "several fills of the pipeline in a step; one is taken");
-  add(said.word("model.name") == "deepseek_v3" && said.word("model.flavor") == "671b", "model.name",
-      "its group-limited routing, which sends a token to fewer nodes");
-  add(says_eight_bits(said) &&
-          contains(said.word("quantize.linear.float8.recipe_name").value_or(""), "rowwise"),
-      "quantize.linear.float8.recipe_name", "scales for each row; one a tensor is taken");
-  add(said.on("validation.enable"), "validation.enable", "validation; see training.evaluation");
+  settings.add(mode == "selective" && !read_titan_recompute(said), "activation_checkpoint.mode",
+               "selective recomputation, of a kind that the log does not tell");
+  settings.add(has_pipeline &&
+                   contains(said.word("parallelism.pipeline_parallel_schedule").value_or(""), "v") &&
+                   !contains(*said.word("parallelism.pipeline_parallel_schedule"), "interleaved"),
+               "parallelism.pipeline_parallel_schedule", "a V-shaped schedule; zero-bubble is taken");
+  settings.add(has_pipeline && titan_replicas(said) &&
+                   said.count("training.global_batch_size") >
+                       1.0 * said.count("training.local_batch_size").value_or(8) * *titan_replicas(said),
+               "training.global_batch_size", "several fills of the pipeline in a step; one is taken");
+  settings.add(said.word("model.name") == "deepseek_v3" && said.word("model.flavor") == "671b", "model.name",
+               "its group-limited routing, which sends a token to fewer nodes");
+  settings.add(says_eight_bits(said) &&
+                   contains(said.word("quantize.linear.float8.recipe_name").value_or(""), "rowwise"),
+               "quantize.linear.float8.recipe_name", "scales for each row; one a tensor is taken");
+  settings.add(said.on("validation.enable"), "validation.enable", "validation; see training.evaluation");
   return settings;
 }
 

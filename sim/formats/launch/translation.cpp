@@ -33,7 +33,8 @@ std::optional<Model> model_in(const Tree& scenario) {
     return std::nullopt;
   Reading unused;
   Section root(scenario, "", unused);
-  return read_model(root);
+  const Job job{{}, read_workload(root, Gpu())};
+  return job.is_transformer() ? std::optional(job.model()) : std::nullopt;
 }
 
 /// A file with less than this is not a whole launch, and leaves the rest of the model to whatever names one.
@@ -166,7 +167,7 @@ Translation translate(const Arguments& arguments, const Tree& known, std::option
   said.takes_defaults = true;
 
   const auto place_of = [&](const std::string& name) {
-    return arguments.values.contains(name) ? arguments.values.at(name).place : arguments.file;
+    return arguments.values.contains(name) ? arguments.values.at(name).place.text() : arguments.file;
   };
   for (const auto& [name, what] : dialect.not_modelled(said))
     translation.not_modelled.push_back(

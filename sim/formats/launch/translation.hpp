@@ -1,5 +1,6 @@
 #pragma once
 
+#include "models/scenario.hpp"
 #include "sim/formats/launch/table.hpp"
 
 namespace trainsim {
@@ -44,5 +45,13 @@ struct ImportedJob : Remarks {
 
 /// A whole scenario, or an error that names all that is missing.
 ImportedJob import_job(const JobSources& request);
+
+struct LaunchFile : Remarks {
+  std::string text{};
+};
+
+/// The scenario's layout as a framework's settings. Its layout must be chosen. Refuses what the framework
+/// cannot do; what it merely has no setting for is carried along for `import`, and named in a warning.
+LaunchFile as_launch_file(const LoadedScenario& loaded, Framework framework);
 
 }  // namespace trainsim

@@ -1,5 +1,3 @@
-#include "sim/formats/launch/writer.hpp"
-
 #include <toml++/toml.h>
 
 #include <nlohmann/json.hpp>
@@ -7,9 +5,9 @@
 
 #include "sim/formats/launch/readers.hpp"
 #include "sim/formats/launch/translation.hpp"
-#include "sim/formats/scenario/readers.hpp"
 #include "sim/formats/scenario/scenario.hpp"
 #include "sim/formats/yaml/reuse.hpp"
+#include "sim/keys/catalog.hpp"
 #include "sim/text/text.hpp"
 
 namespace trainsim {
@@ -96,27 +94,28 @@ class Exporter {
   }
 
   LaunchFile finish() {
-    const Job& job = loaded_.scenario.job;
+    const Job& job = loaded_.scenario.main().job;
     const bool has_model = std::ranges::any_of(written_.values, [](const auto& each) {
       return each.first == "num_layers" || each.first == "model.name";
     });
-    const bool is_preset = std::ranges::count(preset_names(Presets::models), job.model.name) > 0;
-    if (!has_model && is_preset) carried_.push_back("model=" + job.model.name);
+    const bool is_preset = std::ranges::count(preset_names(Presets::models), job.work().name) > 0;
+    if (!has_model && is_preset) carried_.push_back("model=" + job.work().name);
     for (const Setting& setting : loaded_.reading.settings) {
       const bool is_needed =
           (!has_model && !is_preset && setting.key.starts_with("model.")) ||
           (framework_ == Framework::deepspeed && setting.key == "training.sequence_length");
       if (is_needed) carry(setting);
     }
-    const std::string usual = read_back().scenario.job.training.software.name;
+    const std::string usual = read_back().scenario.main().job.training.software.name;
     const std::string& own = job.training.software.name;
     LaunchFile file;
     if (own != usual && std::ranges::count(preset_names(Presets::software), own) > 0) {
       carried_.push_back("training.software.base=" + own);
-      file.warn(
-          Concern::doubtful_input, "training.software",
-          "the step was predicted for {}, and {} is nearest to {}. Check it with --set training.software={}.",
-          own, name_of(framework_), usual, usual);
+      file.warn({Concern::doubtful_input,
+                 "training.software",
+                 fmt::format("the step was predicted for {}, and {} is nearest to {}.", own,
+                             name_of(framework_), usual),
+                 {{"Check it", {{"training.software", usual}}}}});
     }
     // One difference may hide another, as a pattern of layers does their sublayers' keys.
     for (std::size_t before = 0; std::exchange(before, carried_.size() + 1) != carried_.size() + 1;)
@@ -150,25 +149,25 @@ class Exporter {
     host.platform = loaded_.scenario.platform;
     Tree scenario = import_job({{*read_launch_file(text(), "the exported file")},
                                 {},
-                                loaded_.scenario.job.layout.gpus(),
+                                loaded_.scenario.main().job.layout.gpus(),
                                 Tree::map({})})
                         .scenario;
     scenario.erase("platform");
-    LoadedScenario loaded;
-    loaded.scenario = read_tenant(scenario, loaded.reading, host);
-    return loaded;
+    return read_tenant(scenario, host);
   }
 
   void carry_differences() {
     const LoadedScenario again = read_back();
     const Written theirs(again);
-    const Job& job = loaded_.scenario.job;
+    const Job& job = loaded_.scenario.main().job;
     for (const Setting& setting : loaded_.reading.settings) {
       const Setting* other = theirs.setting(setting.key);
       const bool is_same = setting.key == "training.recompute"
-                               ? is_same_recompute(job, again.scenario.job)
+                               ? is_same_recompute(job, again.scenario.main().job)
                                : other != nullptr && other->agrees_with(setting);
-      if (shapes_the_step(setting) && !is_same && !is_idle(job, setting.key)) carry(setting);
+      if (shapes_the_step(setting) && !is_same &&
+          !find_idleness(setting.key, loaded_.scenario.deploy(), true))
+        carry(setting);
     }
   }
 
@@ -176,7 +175,7 @@ class Exporter {
     const Recompute& first = ours.training.recompute;
     const Recompute& second = theirs.training.recompute;
     return first.modules == second.modules &&
-           first.whole_layers(ours.model.depth()) == second.whole_layers(ours.model.depth());
+           first.whole_layers(ours.model().depth()) == second.whole_layers(ours.model().depth());
   }
 
   const LoadedScenario& loaded_;
@@ -189,18 +188,16 @@ class Exporter {
 
 LaunchFile as_launch_file(const LoadedScenario& loaded, Framework framework) {
   const Scenario& scenario = loaded.scenario;
-  if (!scenario.has_model || scenario.job.model.measured)
-    throw InputError(
-        "{}: model: only a transformer has a layout to export. Give one, such as \"model: llama3-70b\".",
-        scenario.name);
-  const std::optional<Obstacle> obstacle = find_obstacle(framework, scenario.job);
-  const std::string refusal =
-      obstacle ? fmt::format("{}: {} {}", obstacle->key, name_of(framework), obstacle->why) : "";
+  if (!scenario.main().job.is_transformer())
+    throw InputError(Location{scenario.name}.at("model"),
+                     "only a transformer has a layout to export. Give one, such as \"model: llama3-70b\".");
+  const std::optional<Obstacle> obstacle = find_obstacle(framework, scenario.main().job);
+  const std::string why = obstacle ? fmt::format("{} {}", name_of(framework), obstacle->why) : "";
   if (obstacle && obstacle->is_sure)
-    throw InputError("{}: {} `trainsim search --for {}` tries only what it can run.", scenario.name, refusal,
-                     name_of(framework));
+    throw InputError(Location{scenario.name}.at(obstacle->key),
+                     "{} `trainsim search --for {}` tries only what it can run.", why, name_of(framework));
   LaunchFile file = Exporter(loaded, framework).finish();
-  if (obstacle) file.warn(Concern::doubtful_input, obstacle->key, "{}", refusal);
+  if (obstacle) file.warn(Concern::doubtful_input, obstacle->key, "{}: {}", obstacle->key, why);
   return file;
 }
 

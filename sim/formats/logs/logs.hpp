@@ -2,7 +2,7 @@
 
 #include "models/evidence/measurements.hpp"
 #include "models/limits.hpp"
-#include "sim/formats/files/reading.hpp"
+#include "sim/formats/files/files.hpp"
 #include "sim/formats/launch/arguments.hpp"
 #include "sim/text/text.hpp"
 

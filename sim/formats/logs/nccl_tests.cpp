@@ -1,17 +1,10 @@
 #include <re2/re2.h>
 
-#include <algorithm>
-#include <array>
-#include <map>
-#include <set>
 #include <utility>
 
-#include "models/input_error.hpp"
-#include "models/limits.hpp"
 #include "sim/formats/logs/logs.hpp"
 #include "sim/formats/logs/nccl_rows.hpp"
 #include "sim/text/quantities.hpp"
-#include "sim/text/text.hpp"
 
 namespace trainsim {
 namespace {

@@ -140,7 +140,7 @@ class Announcements {
 
  private:
   void set(std::string_view name, std::string_view text) {
-    arguments_.set(name, text, fmt::format("{}:{}", arguments_.file, number_));
+    arguments_.set(name, text, {arguments_.file, static_cast<int>(number_)});
   }
 
   /// Megatron-Bridge prints its YAML, which may have a launcher's prefix on each line.
@@ -221,7 +221,7 @@ TrainingLog read_training_log(const std::function<void(const LineReader&)>& read
   reports.end_run();
   TrainingLog log{announcements.finish(), std::move(reports.runs)};
   if (reports.batch > 0 && log.arguments.framework == Framework::megatron)
-    log.arguments.set("logged_batch_size", fmt::format("{:.0f}", reports.batch), file);
+    log.arguments.set("logged_batch_size", fmt::format("{:.0f}", reports.batch), {file});
   return log;
 }
 

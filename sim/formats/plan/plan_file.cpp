@@ -5,10 +5,9 @@
 #include "models/limits.hpp"
 #include "sim/formats/platform/xml.hpp"
 #include "sim/formats/scenario/scenario.hpp"
-#include "sim/formats/scenario/tenant.hpp"
 #include "sim/formats/yaml/reuse.hpp"
 #include "sim/keys/grid.hpp"
-#include "sim/keys/plan.hpp"
+#include "sim/keys/tables.hpp"
 
 namespace trainsim {
 namespace {
@@ -64,15 +63,12 @@ std::vector<Tree> entries_of(Section& root, const char* key, const char* example
 }  // namespace
 
 PlanFile::PlanFile(const Tree& tree) : tree_(tree) {
-  constexpr int newest_format = 1;
   Section root(tree, "", plan_.reading);
   if (!root.has("work") && (root.has("model") || root.has("jobs")))
     root.fail("", "this is not a plan. Give it to `trainsim {}`, or name a scenario as a base under work.",
               root.has("jobs") ? "cluster" : "run");
-  int format = newest_format;
   plan_.name = "plan";
-  root.read(plan_keys(plan_, format)).finish();
-  if (format > newest_format) root.fail("format", "is newer than this trainsim reads. Upgrade trainsim.");
+  root.read(plan_keys(plan_)).finish();
   plan_.software = preset_names(Presets::software);
   read_work(root);
   read_options(root);
@@ -154,7 +150,7 @@ void PlanFile::read_candidates(Section& root) {
 }
 
 void PlanFile::add_offer(const Tree& candidate, int combination) {
-  Changes changes{{{"platform", candidate}}};
+  OfferValues changes{{{"platform", candidate}}};
   std::string name = fit_for_a_folder(candidate.key);
   for (int stride = combinations_; const Option& option : options_) {
     stride /= static_cast<int>(option.values.size());
@@ -208,7 +204,7 @@ void PlanFile::read_uncertain(Section& root) {
 }
 
 Tree PlanFile::scenario_of(const SizedWork& sized) const {
-  const Changes& offer = offers_[sized.offer];
+  const OfferValues& offer = offers_[sized.offer];
   Tree scenario = work_[sized.work];
   for (const auto& [key, value] : offer.values) scenario.set(key, value);
   const auto give = [&](const char* key, const char* limit) {
@@ -224,7 +220,30 @@ Tree PlanFile::scenario_of(const SizedWork& sized) const {
     if (sized.is_alone && offer.blueprint.at_path(key) != nullptr)
       scenario.set(fmt::format("platform.{}", key), Tree());
   }
-  return with_assignments(std::move(scenario), sized.assignments, "the plan:");
+  if (sized.software) apply_change(scenario, {"training.software", *sized.software}, "the plan:");
+  if (sized.varied) {
+    Tree value = parse_yaml(sized.varied->text, Place::in({"the plan"}).source);
+    value.scale = sized.factor;
+    // A map that was merged in would not bring its scale.
+    scenario.set(sized.varied->key, Tree());
+    scenario.set(sized.varied->key, value);
+  }
+  return scenario;
+}
+
+Tree PlanFile::scenario_of(const SizedWork& sized, const WorkChoices& choices, const Scenario& chosen) const {
+  Changes changes{{"parallelism", "{}"}, {"parallelism.base", "null"}};
+  for (std::size_t index = 0; index < chosen.phases.size(); ++index) {
+    const Phase& phase = chosen.phases[index];
+    Changes own = changes_for(phase.job.choice());
+    own.push_back({"training.global_batch", std::to_string(phase.job.training.global_batch)});
+    if (phase.length.steps) own.push_back({"training.steps", fmt::format("{:.0f}", *phase.length.steps)});
+    if (chosen.lists_phases) own.insert(own.begin(), {"parallelism.base", "null"});
+    for (const Change& change : own)
+      changes.push_back({chosen.key_in_phase(index, change.key), change.value});
+  }
+  if (choices.spare_nodes) changes.push_back({"recovery.spares", std::to_string(*choices.spare_nodes)});
+  return with_changes(scenario_of(sized), changes, "the plan:");
 }
 
 Tree PlanFile::contents() const {
@@ -235,7 +254,7 @@ Tree PlanFile::contents() const {
     entry.set(key, std::move(value));
   };
   for (const Tree& scenario : work_) add("work", scenario);
-  for (const Changes& offer : offers_) {
+  for (const OfferValues& offer : offers_) {
     for (const auto& [key, value] : offer.values) add(key, value);
   }
   return all;

@@ -13,6 +13,8 @@ class PlanFile {
   /// With no `load`, which needs the engine.
   const Plan& plan() const { return plan_; }
   Tree scenario_of(const SizedWork& sized) const;
+  /// With what the plan chose written out. `chosen` is that scenario after the choices.
+  Tree scenario_of(const SizedWork& sized, const WorkChoices& choices, const Scenario& chosen) const;
   /// All that was read, with each file under a key that says it may be one.
   Tree contents() const;
 
@@ -22,7 +24,7 @@ class PlanFile {
     std::vector<Tree> values;
   };
   /// An offer's changes to every piece of work, in order.
-  struct Changes {
+  struct OfferValues {
     std::vector<std::pair<std::string, Tree>> values;
     Tree blueprint{};  ///< Null for an XML platform.
   };
@@ -38,7 +40,7 @@ class PlanFile {
   std::vector<Tree> work_;
   std::vector<Option> options_;
   int combinations_ = 1;
-  std::vector<Changes> offers_;
+  std::vector<OfferValues> offers_;
 };
 
 }  // namespace trainsim

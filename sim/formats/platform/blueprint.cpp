@@ -1,6 +1,5 @@
-#include "models/fabric/lanes.hpp"
 #include "models/limits.hpp"
-#include "sim/formats/platform/fabric.hpp"
+#include "sim/formats/platform/platform.hpp"
 
 namespace trainsim {
 namespace {
@@ -10,7 +9,7 @@ void check_ports(const Blueprint& blueprint, const Section& fabric) {
   if (ports % blueprint.planes != 0)
     fabric.fail(
         "planes", "a NIC's {} cannot be dealt evenly over {} planes. {} Or set nic.ports to {}.{}",
-        counted(ports, "port"), blueprint.planes, nearest_divisors(ports, blueprint.planes),
+        counted(ports, "port"), blueprint.planes, nearest_divisors(ports, blueprint.planes).text(),
         ceil_div(ports, blueprint.planes) * blueprint.planes,
         blueprint.planes == blueprint.node.nics ? " A plane for each NIC is topology: rail-only." : "");
   const double ratio = blueprint.breakout().uplink_ports;
@@ -27,7 +26,7 @@ void check_sites(const Blueprint& blueprint, const Section& keys, const Section&
   const int count = blueprint.sites.count;
   if (blueprint.nodes % count != 0)
     keys.fail("nodes", "{} cannot be shared equally among {} sites. {}", blueprint.nodes, count,
-              nearest_multiples(blueprint.nodes, count));
+              nearest_multiples(blueprint.nodes, count).text());
   if (blueprint.sites.bandwidth / wavelength * count * (count - 1) / 2 > limits::switch_cables / 2.0)
     sites.fail("bandwidth", "is past the limit of {} links of 400G. Lower it.",
                show_whole(limits::switch_cables / 2.0));

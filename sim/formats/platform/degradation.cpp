@@ -1,5 +1,5 @@
 #include "models/limits.hpp"
-#include "sim/formats/platform/fabric.hpp"
+#include "sim/formats/platform/platform.hpp"
 
 namespace trainsim {
 namespace {

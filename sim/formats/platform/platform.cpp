@@ -1,14 +1,7 @@
 #include "sim/formats/platform/platform.hpp"
 
-#include <fmt/format.h>
-
-#include <algorithm>
-#include <array>
-#include <optional>
-
 #include "models/limits.hpp"
-#include "sim/formats/files/reading.hpp"
-#include "sim/formats/platform/fabric.hpp"
+#include "sim/formats/files/files.hpp"
 #include "sim/formats/platform/xml.hpp"
 #include "sim/formats/scenario/readers.hpp"
 
@@ -161,10 +154,22 @@ bool is_as_generated(const XmlPlatform& xml) {
   if (xml.generated_from.find("nodes") == nullptr) return false;
   Reading unused;
   auto [platform, keys, fabric, sites] = PlatformSections(merge(xml.generated_from, xml.properties), unused);
-  Blueprint blueprint = read_blueprint(keys, fabric, sites, platform);
-  if (build_fabric(blueprint) == xml.fabric) return true;
-  blueprint.thins_last_unit = true;
-  return build_fabric(blueprint) == xml.fabric;
+  Fabric generated = build_fabric(read_blueprint(keys, fabric, sites, platform));
+  // Files of format 1 may have fewer uplinks on a switch that is only partly filled.
+  std::map<int, int> cables_below;
+  std::map<int, int> most_at_level;
+  for (const Nic& nic : xml.fabric.nics) cables_below[nic.leaf] += xml.fabric.links[nic.link].cables;
+  for (const Trunk& trunk : xml.fabric.trunks)
+    cables_below[trunk.upper] += xml.fabric.links[trunk.link].cables;
+  for (const auto& [index, cables] : cables_below)
+    most_at_level[xml.fabric.switches[index].level] =
+        std::max(most_at_level[xml.fabric.switches[index].level], cables);
+  for (const Trunk& trunk : xml.fabric.trunks) {
+    if (trunk.link < std::ssize(generated.links) &&
+        cables_below[trunk.lower] < most_at_level[xml.fabric.switches[trunk.lower].level])
+      generated.links[trunk.link] = xml.fabric.links[trunk.link];
+  }
+  return generated == xml.fabric;
 }
 
 }  // namespace

@@ -6,6 +6,7 @@
 #include "models/facility/platform.hpp"
 #include "sim/formats/survey/survey.hpp"
 #include "sim/formats/yaml/section.hpp"
+#include "sim/keys/tables.hpp"
 
 namespace trainsim {
 
@@ -24,5 +25,19 @@ bool is_wiring_key(std::string_view key);
 
 /// What `read_platform` takes, from a blueprint, an XML platform or a scenario, and --set.
 Tree platform_named(const std::filesystem::path& path, const std::vector<std::string>& assignments);
+
+// The keys that say how a platform is wired, and what state that is in.
+
+NodeDesign read_node(Section& keys, const Gpu& gpu);
+
+/// Refuses what cannot be wired. `fabric` and `sites` are sections of `keys`.
+Blueprint read_blueprint(Section& keys, Section& fabric, Section& sites, const Platform& platform);
+Fabric build_checked(const Blueprint& blueprint, const Section& fabric);
+
+/// Adds degraded_links and degraded_switches to the state of a platform that has its wiring.
+void read_degradation(Section& fabric, Platform& platform);
+
+/// Of keys that change nothing on this fabric, and defaults that it may not have.
+void remark_on_fabric(const Platform& platform, Reading& reading);
 
 }  // namespace trainsim

@@ -1,6 +1,8 @@
 #pragma once
 
 #include "models/fabric/fabric.hpp"
+#include "models/facility/platform.hpp"
+#include "models/remarks.hpp"
 #include "sim/formats/yaml/tree.hpp"
 
 namespace trainsim {
@@ -20,5 +22,8 @@ inline constexpr std::string_view breakout_prefix = "breakout.";
 
 bool is_xml_file(const std::filesystem::path& path);
 XmlPlatform read_platform_xml(std::string text, const std::string& file, Remarks& remarks);
+
+/// A SimGrid platform file that holds the fabric, and every setting that did not come from a default.
+std::string write_platform_xml(const Platform& platform, const Reading& reading);
 
 }  // namespace trainsim

@@ -1,13 +1,9 @@
 #include "sim/formats/platform/xml_document.hpp"
 
-#include <fmt/format.h>
-
-#include <algorithm>
 #include <boost/pending/disjoint_sets.hpp>
 #include <sstream>
 #include <unordered_set>
 
-#include "models/input_error.hpp"
 #include "models/limits.hpp"
 #include "sim/keys/parsers.hpp"
 
@@ -65,14 +61,14 @@ XmlDocument::XmlDocument(std::string text, std::shared_ptr<const Source> source,
   for (std::size_t at = text_.find('\n'); at != std::string::npos; at = text_.find('\n', at + 1))
     line_ends_.push_back(static_cast<std::ptrdiff_t>(at));
   if (const std::size_t entity = text_.find("<!ENTITY"); entity != std::string::npos) {
-    throw InputError(place_at(static_cast<std::ptrdiff_t>(entity)).text() +
-                     ": <!ENTITY>: entities are not supported. Write the values out.");
+    throw InputError(place_at(static_cast<std::ptrdiff_t>(entity)).at(),
+                     "<!ENTITY>: entities are not supported. Write the values out.");
   }
   const pugi::xml_parse_result parsed =
       document_.load_buffer_inplace(text_.data(), text_.size(), pugi::parse_default, pugi::encoding_utf8);
   if (!parsed)
-    throw InputError("{}: this is not valid XML ({}). Check the tags and quotes here.",
-                     place_at(parsed.offset).text(), parsed.description());
+    throw InputError(place_at(parsed.offset).at(),
+                     "this is not valid XML ({}). Check the tags and quotes here.", parsed.description());
   if (!is_named(root(), "platform"))
     fail(root(), "a SimGrid platform starts with <platform version=\"4.1\">. Use that.");
   while (const pugi::xml_node config = root().child("config")) {
@@ -105,7 +101,7 @@ void XmlDocument::fail(pugi::xml_node element, const std::string& message) const
     if (!element.attribute(name).empty())
       tag += fmt::format(" {}={}", name, in_quotes(attribute_of(element, name)));
   }
-  throw InputError("{}: <{}>: {}", place_of(element).text(), tag, message);
+  throw InputError(place_of(element).at(), "<{}>: {}", tag, message);
 }
 
 Bandwidth XmlDocument::bandwidth(pugi::xml_node element, const char* attribute) const {

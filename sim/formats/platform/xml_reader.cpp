@@ -1,10 +1,5 @@
-#include <fmt/format.h>
 
-#include <algorithm>
-#include <array>
 #include <fstream>
-#include <map>
-#include <optional>
 #include <utility>
 
 #include "models/fabric/lanes.hpp"
@@ -84,7 +79,7 @@ class FabricReader {
                         read("uplink_ports", between(parse_number, "0.01", "65536"))};
     if (fabric_.breakout.ports % fabric_.breakout.planes != 0)
       document_.fail(document_.zone(), "breakout.planes must divide breakout.ports. {}",
-                     nearest_divisors(fabric_.breakout.ports, fabric_.breakout.planes));
+                     nearest_divisors(fabric_.breakout.ports, fabric_.breakout.planes).text());
   }
 
   void check_sides() const {
@@ -93,7 +88,7 @@ class FabricReader {
       const Link& link = fabric_.links[cable.link];
       if (const int sides = fabric_.breakout.sides(link.tier); link.cables % sides != 0)
         document_.fail(cable.element, "its cables must divide evenly among {} leaves or planes. {}", sides,
-                       nearest_multiples(link.cables, sides));
+                       nearest_multiples(link.cables, sides).text());
     }
   }
 

@@ -1,10 +1,5 @@
-#include "sim/formats/platform/xml_writer.hpp"
 
-#include <fmt/format.h>
 
-#include <algorithm>
-
-#include "models/input_error.hpp"
 #include "models/limits.hpp"
 #include "sim/formats/platform/platform.hpp"
 #include "sim/formats/platform/xml.hpp"

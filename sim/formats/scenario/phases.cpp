@@ -32,8 +32,8 @@ Tree as_changed(Tree scenario, Tree phase, std::size_t index, Reading& reading) 
 }
 
 /// Lengths of different kinds can be ranked only once the steps are simulated, so there the first is taken.
-std::size_t main_phase(const std::vector<Scenario>& phases) {
-  const auto work = [&](const Scenario& phase) {
+std::size_t main_phase(const std::vector<Phase>& phases) {
+  const auto work = [&](const Phase& phase) {
     const RunLength& length = phase.length;
     if (length.duration.has_value() != phases.front().length.duration.has_value()) return 0.0;
     return length.duration ? length.duration->value()
@@ -56,15 +56,17 @@ void note_differences(Reading& reading, const Reading& of_phase, std::size_t ind
   for (Warning warning : of_phase.warnings) {
     if (reading.has(warning)) continue;
     warning.text.insert(0, fmt::format("phase {}: ", index + 1));
+    warning.cures = cures_under(fmt::format("training.phases.{}", index), warning.cures);
     reading.warn(warning);
   }
 }
 
 }  // namespace
 
-Scenario read_phases(const Tree& scenario, Reading& reading, const PhaseReader& read) {
+LoadedScenario read_phases(const Tree& scenario, const PhaseReader& read) {
   const Tree* list = scenario.at_path("training.phases");
-  if (list == nullptr) return read(scenario, reading, nullptr);
+  if (list == nullptr) return read(scenario, nullptr);
+  Reading reading;
   const Section training(*scenario.find("training"), "training", reading);
   if (list->kind != Tree::Kind::list || list->children.empty() || std::ssize(list->children) > limits::phases)
     training.fail("phases", "takes a list of 1 to {}. Write one such as [{{training: {{tokens: 1T}}}}].",
@@ -76,28 +78,30 @@ Scenario read_phases(const Tree& scenario, Reading& reading, const PhaseReader& 
           "training.{0} has no effect: each phase has its own length. Set training.phases.0.training.{0}.",
           key);
   }
-  std::vector<Scenario> phases;
+  LoadedScenario whole;
+  std::vector<Phase>& phases = whole.scenario.phases;
   std::size_t first_settings = 0;
-  for (const Tree& changes : list->children) {
-    const std::size_t index = phases.size();
+  for (std::size_t index = 0; index < list->children.size(); ++index) {
+    const Tree& changes = list->children[index];
     const Tree tree = as_changed(scenario, changes, index, reading);
-    Reading of_phase;
     try {
-      phases.push_back(index == 0 ? read(tree, reading, nullptr) : read(tree, of_phase, &phases.front()));
+      if (index == 0) {
+        whole = read(tree, nullptr);
+        first_settings = whole.reading.settings.size();
+      } else {
+        const LoadedScenario later = read(tree, &whole.scenario);
+        phases.push_back(later.scenario.main());
+        note_differences(whole.reading, later.reading, index, first_settings);
+      }
     } catch (const InputError& error) {
-      throw InputError("{} (In phase {}.)", error.what(), index + 1);
+      throw error.met_in(fmt::format("phase {}", index + 1),
+                         cures_under(fmt::format("training.phases.{}", index), error.cures));
     }
     phases.back().has_own_interval = changes.at_path("checkpoint.interval") != nullptr;
-    if (index == 0) first_settings = reading.settings.size();
-    note_differences(reading, of_phase, index, first_settings);
   }
-  const auto main = phases.begin() + static_cast<std::ptrdiff_t>(main_phase(phases));
-  Scenario whole = std::move(*main);
-  whole.phase = static_cast<int>(main - phases.begin());
-  whole.has_phases = true;
-  phases.erase(main);
-  whole.other_phases = std::move(phases);
-
+  whole.reading.take_warnings(reading);
+  whole.scenario.main_index = main_phase(phases);
+  whole.scenario.lists_phases = true;
   return whole;
 }
 

@@ -1,4 +1,5 @@
 
+#include "sim/formats/chakra/chakra.hpp"
 #include "sim/formats/platform/xml.hpp"
 #include "sim/formats/scenario/readers.hpp"
 #include "sim/formats/scenario/scenario.hpp"
@@ -6,27 +7,18 @@
 namespace trainsim {
 namespace {
 
-/// merged_dispatch is a second spelling of the dispatcher, and overrides a profile's.
-void reconcile_dispatcher(const Section& keys, Software& software) {
-  const Tree* named = keys.tree().find("dispatcher");
-  const Tree* merged = keys.tree().find("merged_dispatch");
-  const bool merges = software.dispatcher != Dispatcher::all_to_all;
-  if (merged == nullptr) {
-    keys.record("merged_dispatch", merges ? "true" : "false", named->place,
-                static_cast<int>(software.dispatcher));
-    keys.reading().settings.back().is_translated = true;
-    return;
-  }
-  Setting& shown = *std::ranges::find(keys.reading().settings, keys.path_of("dispatcher"), &Setting::key);
-  if (shown.origin != Origin::user || (merged->place.is_command_line() && !named->place.is_command_line())) {
-    std::tie(shown.text, shown.source, shown.number) =
-        std::tuple(name_of(software.dispatcher), merged->place.text(), static_cast<int>(software.dispatcher));
-    return;
-  }
-  software.dispatcher = one_of<Dispatcher>(named->text);
-  if (merges != (software.dispatcher != Dispatcher::all_to_all) &&
-      named->place.is_command_line() == merged->place.is_command_line())
-    keys.fail("merged_dispatch", "contradicts dispatcher: {}. Remove it.", name_of(software.dispatcher));
+void load_traces(Trace& trace, Section& keys, const Gpu& gpu) {
+  trace.recorded = std::make_shared<const StepGraph>(load_chakra(path_named_by(*keys.raw("chakra")), gpu));
+  keys.reading().notes.emplace_back(
+      "The traces say how long kernels take, whatever the GPU. Their traffic is simulated, and its error is "
+      "not known.");
+  const auto has_collectives = [](const RankGraph& rank) {
+    return std::ranges::count(rank.nodes, GraphNode::Kind::collective, &GraphNode::kind) > 0;
+  };
+  if (trace.recorded->ranks.size() == 1 && has_collectives(trace.recorded->ranks.front()))
+    keys.reading().warn(
+        Concern::doubtful_input, "model.chakra",
+        "there is a trace of only one rank, so its collectives take no time. Add the others.");
 }
 
 void check_sublayers(const Section& keys, const Model& model) {
@@ -78,7 +70,7 @@ Software read_software(Section& training) {
   Software software;
   software.name = profile.name;
   profile.section.read(software_keys(software)).finish();
-  reconcile_dispatcher(profile.section, software);
+
   return software;
 }
 
@@ -110,7 +102,7 @@ Tree with_files_inlined(Tree scenario) {
   return scenario;
 }
 
-Model read_model(Section& scenario) {
+Workload read_workload(Section& scenario, const Gpu& gpu) {
   std::string translated;
   const auto load = [&](const std::filesystem::path& path) {
     Tree tree = load_model_file(path);
@@ -119,13 +111,17 @@ Model read_model(Section& scenario) {
     return from_hugging_face(tree, scenario.reading());
   };
   auto [keys, name, is_preset] = open_reusable(scenario, "model", Presets::models, "", load);
-  Model model;
-  model.name = name;
-  if (keys.has("parameters") || keys.has("time_per_sample")) {
-    keys.read(measured_workload_keys(model.measured.emplace())).finish();
-    model.layers = 16;  // Its gradients become ready in this many equal parts. An assumption.
-    return model;
+  for (const WorkForm& form : work_forms()) {
+    if (std::ranges::none_of(words_of(form.marks), std::bind_front(&Section::has, &keys))) continue;
+    Workload workload;
+    keys.read(form.open(workload)).finish();
+    std::visit([&given = name](WorkKind& kind) { kind.name = given; }, workload);
+    if (auto* trace = std::get_if<Trace>(&workload)) load_traces(*trace, keys, gpu);
+    return workload;
   }
+  Transformer transformer;
+  transformer.name = name;
+  Model& model = transformer.model;
   keys.read(transformer_keys(model, keys.has("pattern"))).finish();
   for (Setting& setting : scenario.reading().settings)
     setting.is_translated = !translated.empty() && setting.source.starts_with(translated);
@@ -135,7 +131,7 @@ Model read_model(Section& scenario) {
     keys.fail("heads", "{} does not divide hidden ({}). Use a divisor, or add head_dim.", model.heads,
               model.hidden);
   check_sublayers(keys, model);
-  return model;
+  return transformer;
 }
 
 }  // namespace trainsim

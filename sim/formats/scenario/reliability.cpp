@@ -1,10 +1,7 @@
-#include <fmt/format.h>
 
-#include <algorithm>
-#include <optional>
 
 #include "models/limits.hpp"
-#include "sim/formats/files/reading.hpp"
+#include "sim/formats/files/files.hpp"
 #include "sim/formats/incidents/incidents.hpp"
 #include "sim/formats/scenario/readers.hpp"
 
@@ -112,9 +109,10 @@ Failures read_failures(Section& scenario) {
   const Tree* given = scenario.raw("failures");
   if (given != nullptr && given->place.is_command_line() && given->find("causes") != nullptr &&
       given->find("base") == nullptr)
-    keys.reading().warn(Concern::doubtful_input, "failures.base",
-                        "failures has no base, so these are its only causes. To keep the others, add --set "
-                        "failures.base=typical.");
+    keys.reading().warn({Concern::doubtful_input,
+                         "failures.base",
+                         "failures has no base, so these are its only causes.",
+                         {{"Keep the others", {{"failures.base", "typical"}}}}});
   if (failures.job_mtbf && std::ranges::none_of(failures.causes, interrupts))
     failures.causes.push_back({.name = "crash", .mtbf = year});
   if (keys.raw("trace") != nullptr) {

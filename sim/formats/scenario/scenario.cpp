@@ -1,23 +1,25 @@
 #include "sim/formats/scenario/scenario.hpp"
 
-#include <algorithm>
-#include <array>
-
-#include "models/input_error.hpp"
 #include "models/limits.hpp"
-#include "models/training/advice.hpp"
-#include "sim/formats/chakra/reader.hpp"
-#include "sim/formats/evidence.hpp"
+#include "models/training/framework.hpp"
 #include "sim/formats/scenario/readers.hpp"
+#include "sim/keys/catalog.hpp"
 
 namespace trainsim {
 namespace {
 
-constexpr int format_version = 1;
+[[noreturn]] void refuse(const JobProblem& problem, const Section& keys) {
+  keys.fail_with_cures(problem.key, problem.message, problem.nearest.cures(keys.path_of(problem.key)));
+}
 
-void check_training(const Section& keys, const Scenario& scenario) {
-  const RunLength& length = scenario.length;
-  const Training& training = scenario.job.training;
+void read_training(Section& keys, Phase& phase, const Gpu& gpu) {
+  const RunLength& length = phase.length;
+  Training& training = phase.job.training;
+  const WorkKind& work = phase.job.work();
+  keys.read(training_keys(phase, keys.has("tokens") || keys.has("steps"), keys.has("tokens")),
+            {{"software", [&] { training.software = read_software(keys); }}})
+      .finish();
+  phase.has_batch = keys.has("global_batch") && (keys.has("sequence_length") || !work.has_tokens());
   if ((length.tokens && length.steps) || (length.duration && (length.tokens || length.steps)))
     keys.fail(length.tokens ? "tokens" : "steps",
               "a run has one length. Keep one of duration, tokens and steps.");
@@ -25,63 +27,30 @@ void check_training(const Section& keys, const Scenario& scenario) {
     keys.fail(
         "deadline",
         "needs an amount of work to finish. Give training.tokens or training.steps in place of duration.");
-  if (scenario.platform->gpu.peak(training.precision) == FlopRate())
-    keys.fail("precision", "{} has no {} units. Use bf16 or fp16.", scenario.platform->gpu.name,
+  if (gpu.peak(training.precision) == FlopRate())
+    keys.fail("precision", "{} has no {} units. Use bf16 or fp16.", gpu.name,
               training.precision == Precision::fp4 ? "FP4" : "FP8");
-  if (scenario.has_model && training.recompute.layers > scenario.job.model.depth())
-    keys.fail("recompute", "the model has only {}. Lower it, or write full.",
-              counted(scenario.job.model.depth(), "layer"));
-  const auto& moe = scenario.job.model.moe;
-  if (training.expert_imbalance > 1 && !moe)
+  if (training.expert_imbalance > 1 && work.cuts().experts == 0)
     keys.fail("expert_imbalance", "the model has no experts. Remove it.");
-  if (moe && training.expert_imbalance * moe->top_k > moe->experts)
-    keys.fail("expert_imbalance", "would send one expert more than every token. Keep it to {}.",
-              show(1.0 * moe->experts / moe->top_k));
-
-  if (!scenario.job.model.measured) return;
-  if (training.sequence_length > 1)
-    keys.fail("sequence_length",
-              "does not apply to a model given by time_per_sample, which counts samples. Remove it.");
-  if (is_quantized(training.precision))
-    keys.fail(
-        "precision",
-        "does not change a model given by time_per_sample. Measure that at this precision, and remove this.");
-  if (training.lora_rank > 0 || training.recompute != Recompute())
-    keys.fail(training.lora_rank > 0 ? "lora" : "recompute",
-              "does not apply to a model given by time_per_sample, which already includes it. Remove it.");
-  if (training.optimizer == Optimizer::muon || training.offload[Offload::weights] ||
-      training.offload[Offload::activations])
-    keys.fail(training.optimizer == Optimizer::muon ? "optimizer" : "offload",
-              "needs the shapes of the layers, which a model given by time_per_sample lacks. Remove it.");
-}
-
-void read_training(Section& keys, Scenario& scenario) {
-  const auto software = [&] { scenario.job.training.software = read_software(keys); };
-  keys.read(training_keys(scenario, keys.has("tokens") || keys.has("steps"), keys.has("tokens")),
-            {{"software", software}})
-      .finish();
-  scenario.has_batch =
-      keys.has("global_batch") && (keys.has("sequence_length") || scenario.job.model.measured);
-  check_training(keys, scenario);
+  if (const auto problem = work.check_training(training)) refuse(*problem, keys);
 }
 
 /// `auto` may stand alone, or be the base of a map that pins some keys.
-Section open_parallelism(Section& root, Scenario& scenario) {
+Section open_parallelism(Section& root, Phase& phase) {
   const Tree* given = root.raw("parallelism");
   const Tree* word = given == nullptr || given->is_scalar() ? given : given->find("base");
   if (word != nullptr && canonical(word->text) != "auto")
     root.fail("parallelism", "{} is not a layout. Write auto, or keys such as tensor and pipeline.",
               in_quotes(word->text));
-  scenario.freedom.layout =
-      (given == nullptr || word != nullptr || only_adjusts_auto(root.tree())) && scenario.has_model;
+  phase.open.layout = !has_written_layout(root.tree()) && phase.job.work().has_blocks();
   Tree tree = given != nullptr && !given->is_scalar() ? *given : Tree::map(root.tree().place);
   tree.erase("base");
   return {tree, "parallelism", root.reading()};
 }
 
 void read_layout(Section& keys, const Section& training, Scenario& scenario) {
-  Layout& layout = scenario.job.layout;
-  const int room = scenario.usable_gpus();
+  Layout& layout = scenario.main().job.layout;
+  const int room = scenario.deploy().usable_gpus();
   keys.read(parallelism_keys(layout, room)).finish();
   if (const double gpus = 1.0 * layout.tensor * layout.context * layout.pipeline * layout.data; gpus > room) {
     const bool is_allotted = room == scenario.allotted_gpus;
@@ -89,60 +58,42 @@ void read_layout(Section& keys, const Section& training, Scenario& scenario) {
         keys.has("data") ? "data" : "",
         "tensor x context x pipeline x data is {} GPUs, but the {} has {}{}. Lower one of them, or add {}.",
         show_whole(gpus), is_allotted ? "job" : "platform", show_whole(room),
-        scenario.reserved_per_domain() > 0 && !is_allotted ? " besides its spares" : "",
+        scenario.recovery.spares.per_domain > 0 && !is_allotted ? " besides its spares" : "",
         is_allotted ? "gpus" : "nodes");
   }
   if (layout.shard_group > 0 && layout.sharding == Sharding::none)
     keys.fail("shard_group", "nothing is sharded. Remove it, or set sharding.");
 
   // A written layout is only where `search` starts from. Beside `auto`, a key that is given is pinned.
-  SearchFreedom& freedom = scenario.freedom;
+  OpenChoices& open = scenario.main().open;
   const auto is_free = [&](const Section& section, std::string_view key) {
-    if (!freedom.layout || section.has(key)) return !freedom.layout;
+    if (!open.layout || section.has(key)) return !open.layout;
     Setting& shown = *std::ranges::find(keys.reading().settings, section.path_of(key), &Setting::key);
     std::tie(shown.text, shown.number) = std::pair("auto", std::nullopt);
     return true;
   };
-  freedom.degree = {
+  open.degree = {
       {is_free(keys, "tensor"), is_free(keys, "context"), is_free(keys, "data"), is_free(keys, "pipeline")}};
-  freedom.virtual_stages = is_free(keys, "virtual_stages");
-  freedom.expert = is_free(keys, "expert");
-  freedom.sharding = is_free(keys, "sharding");
-  freedom.micro_batch = is_free(training, "micro_batch");
-  freedom.recompute = !scenario.job.model.measured && is_free(training, "recompute");
+  open.virtual_stages = is_free(keys, "virtual_stages");
+  open.expert = is_free(keys, "expert");
+  open.sharding = is_free(keys, "sharding");
+  open.micro_batch = is_free(training, "micro_batch");
+  open.recompute = !scenario.main().job.work().is_measured() && is_free(training, "recompute");
 }
 
 void read_simulation(Section keys, Scenario& scenario) {
   keys.read(simulation_keys(scenario)).finish();
-  if (!scenario.fold && scenario.job.layout.gpus() > limits::unfolded_gpus)
+  if (!scenario.fold && scenario.main().job.layout.gpus() > limits::unfolded_gpus)
     keys.fail("fold", "false is a reference for small jobs, with a limit of {} GPUs. Set it to true.",
               show_whole(limits::unfolded_gpus));
 }
 
 void check_spares(Section& root, const Scenario& scenario) {
-  if (scenario.recovery.spares.per_domain == 0 || scenario.usable_gpus() > 0) return;
+  if (scenario.recovery.spares.per_domain == 0 || scenario.deploy().usable_gpus() > 0) return;
   root.fail(
       "recovery",
       "spares.per_domain leaves no node of an NVLink domain to work. Lower it; where a domain is one node, "
       "write a number of nodes or a share.");
-}
-
-void read_traces(Section& root, Scenario& scenario) {
-  Section keys = root.section("model");
-  std::string prefix;
-  keys.read(traced_workload_keys(prefix)).finish();
-  scenario.graph = std::make_shared<const StepGraph>(
-      load_chakra(path_named_by(*keys.raw("chakra")), scenario.platform->gpu));
-  root.reading().notes.emplace_back(
-      "The traces say how long kernels take, whatever the GPU. Their traffic is simulated, and its error is "
-      "not known.");
-  const auto has_collectives = [](const RankGraph& rank) {
-    return std::ranges::count(rank.nodes, GraphNode::Kind::collective, &GraphNode::kind) > 0;
-  };
-  if (scenario.graph->ranks.size() == 1 && has_collectives(scenario.graph->ranks.front()))
-    root.reading().warn(
-        Concern::doubtful_input, "model.chakra",
-        "there is a trace of only one rank, so its collectives take no time. Add the others.");
 }
 
 /// The traces fix all of the layout but where its ranks are.
@@ -151,18 +102,21 @@ void place_traces(const Section& keys, Scenario& scenario) {
     if (canonical(key.key) != "placement" && key.kind != Tree::Kind::null)
       keys.fail(key.key, "is decided by the traces. Remove it.");
   }
-  scenario.job.layout.data = static_cast<int>(scenario.graph->ranks.size());
-  if (scenario.job.layout.data > scenario.usable_gpus())
+  Job& job = scenario.main().job;
+  job.layout.data = static_cast<int>(job.work().graph()->ranks.size());
+  if (const int room = scenario.deploy().usable_gpus(); job.layout.data > room)
     keys.fail("", "the traces have {}, but there is room for {}. Add nodes.",
-              counted(scenario.job.layout.data, "rank"), show_whole(scenario.usable_gpus()));
+              counted(job.layout.data, "rank"), show_whole(room));
   std::ranges::find(keys.reading().settings, "parallelism.data", &Setting::key)->text =
-      std::to_string(scenario.job.layout.data);
+      std::to_string(job.layout.data);
 }
 
+/// What the work cannot tell must have been measured.
 void check_measurements(Section& root, Scenario& scenario) {
-  if (scenario.has_model) return;
-  StorePolicy& shared = scenario.checkpoint.stores[Store::shared];
-  if (scenario.graph) {
+  Phase& phase = scenario.main();
+  if (phase.job.work().has_blocks()) return;
+  StorePolicy& shared = phase.checkpoint.stores[Store::shared];
+  if (phase.job.work().has_operations()) {
     const bool needs_no_saves = scenario.failures.causes.empty() && !scenario.failures.incident_list &&
                                 !shared.interval && !scenario.recovery.time_limit;
     if (needs_no_saves) shared.stall = shared.stall.value_or(Seconds());
@@ -172,10 +126,24 @@ void check_measurements(Section& root, Scenario& scenario) {
                 "set failures to none.");
     return;
   }
-  if (!scenario.step_time) root.fail_missing("model", "llama3-70b");
+  if (!phase.step_time) root.fail_missing("model", "llama3-70b");
   if (!shared.stall || !scenario.recovery.load)
     root.fail("model", "is missing. Add it, or give {} as well as training.step_time.",
               shared.stall ? "recovery.load" : "checkpoint.stall");
+}
+
+/// A key that is switched off, or left as it would be, is a statement of fact and not a request.
+void warn_of_idle_keys(const Scenario& scenario, Reading& reading) {
+  const Deployment deployment = scenario.deploy();
+  for (const Setting& setting : reading.settings) {
+    if (setting.origin != Origin::user || setting.is_translated ||
+        is_listed(canonical(setting.text), "false no off none 0 ring learned"))
+      continue;
+    const std::optional<IdleKey> idle = find_idleness(setting.key, deployment, !scenario.main().open.layout);
+    if (idle && std::ranges::count(reading.warnings, idle->path, &Warning::key) == 0)
+      reading.warn(Concern::no_effect, std::string(idle->path), "{}: {} has no effect on this job: {}.",
+                   setting.source, idle->path, idle->why);
+  }
 }
 
 }  // namespace
@@ -184,9 +152,9 @@ Tree load_scenario_tree(const std::filesystem::path& path, const std::vector<std
   Tree tree = load_yaml_file(path);
   if (!tree.is_map())
     throw InputError(
-        "{}: this is not a scenario. Write one with platform, model and training keys; scenarios/ has "
-        "examples.",
-        tree.place.text());
+        tree.place.at(),
+        "this is not a scenario. Write one with platform, model and training keys; scenarios/ has "
+        "examples.");
   if (tree.find("name") == nullptr) {
     tree.set("name", Tree::scalar(path.stem().string(), Place::in({"the file's name", {}, Origin::assumed})));
   }
@@ -196,20 +164,27 @@ Tree load_scenario_tree(const std::filesystem::path& path, const std::vector<std
 Tree with_assignments(Tree tree, const std::vector<std::string>& assignments, std::string_view flag) {
   for (const std::string& assignment : assignments) apply_assignment(tree, assignment, flag);
   if (const Tree* base = tree.find("base"))
-    throw InputError(base->place.text() + ": a scenario's base cannot be set here. Write it in the file.");
+    throw InputError(base->place.at(), "a scenario's base cannot be set here. Write it in the file.");
   return tree;
 }
 
-bool only_adjusts_auto(const Tree& scenario) {
-  const Tree* given = scenario.find("parallelism");
-  return given != nullptr && given->is_map() && given->place.is_command_line() &&
-         std::ranges::none_of(std::array{"tensor", "context", "pipeline", "data", "virtual_stages", "expert",
-                                         "expert_tensor", "sharding", "shard_group"},
-                              [&](const char* key) { return given->find(key); });
+Tree with_changes(Tree tree, const Changes& changes, std::string_view flag) {
+  for (const Change& change : changes) apply_change(tree, change, flag);
+  return tree;
 }
 
-static Scenario read_phase(const Tree& tree, Reading& reading, const Scenario* shared,
-                           const StockLoader& load_stock) {
+bool has_written_layout(const Tree& scenario) {
+  const Tree* given = scenario.find("parallelism");
+  return given != nullptr && given->find("base") == nullptr &&
+         std::ranges::any_of(std::array{"tensor", "context", "pipeline", "data", "virtual_stages", "expert",
+                                        "expert_tensor", "sharding", "shard_group"},
+                             [&](const char* key) { return given->find(key); });
+}
+
+static LoadedScenario read_phase(const Tree& tree, const Scenario* shared, const StockLoader& load_stock) {
+  LoadedScenario loaded{.scenario = {}, .reading = {}, .evidence = measured_series()};
+  Scenario& scenario = loaded.scenario;
+  Reading& reading = loaded.reading;
   Section root(tree, "", reading);
   if (root.has("gpu") && root.has("nodes"))
     root.fail("gpu",
@@ -217,54 +192,48 @@ static Scenario read_phase(const Tree& tree, Reading& reading, const Scenario* s
               "scenario's platform key.");
   if (root.has("jobs")) root.fail("jobs", "this file has many jobs. Give it to `trainsim cluster`.");
   if (root.has("candidates")) root.fail("candidates", "this file is a plan. Give it to `trainsim plan`.");
-  Scenario scenario;
   scenario.name = "scenario";
-  scenario.evidence = measured_series();
-  int format = format_version;
-  root.read(scenario_keys(scenario, format)).finish();
-  if (format > format_version) root.fail("format", "is newer than this trainsim reads. Upgrade trainsim.");
+  root.read(scenario_keys(scenario)).finish();
   if (shared != nullptr) scenario.allotted_gpus = shared->allotted_gpus;
   if (shared == nullptr && !root.has("platform")) root.fail_missing("platform", "{gpu: h100-sxm, nodes: 64}");
   scenario.platform =
       shared != nullptr
           ? shared->platform
           : std::make_shared<const Platform>(read_platform(*root.raw("platform"), reading, load_stock));
-  if (root.tree().at_path("model.chakra") != nullptr) read_traces(root, scenario);
-  scenario.has_model = root.has("model") && !scenario.graph;
-  if (scenario.has_model) scenario.job.model = read_model(root);
+  Phase& phase = scenario.main();
+  if (root.has("model")) phase.job.workload = read_workload(root, scenario.platform->gpu);
   Section training = root.section("training");
-  read_training(training, scenario);
-  scenario.checkpoint = read_checkpoint(root);
+  read_training(training, phase, scenario.platform->gpu);
+  phase.checkpoint = read_checkpoint(root);
   scenario.failures = shared != nullptr ? shared->failures : read_failures(root);
-  scenario.other_recoveries = read_recoveries(root);
-  scenario.recovery = scenario.other_recoveries.front();
-  scenario.other_recoveries.erase(scenario.other_recoveries.begin());
+  const std::vector<Recovery> recoveries = read_recoveries(root);
+  scenario.recovery = recoveries.front();
+  loaded.other_recoveries.assign(recoveries.begin() + 1, recoveries.end());
   check_spares(root, scenario);
   check_measurements(root, scenario);
-  Section parallelism = open_parallelism(root, scenario);
+  Section parallelism = open_parallelism(root, phase);
   read_layout(parallelism, training, scenario);
-  if (scenario.graph) place_traces(parallelism, scenario);
+  if (phase.job.work().graph() != nullptr) place_traces(parallelism, scenario);
   read_simulation(root.section("simulation"), scenario);
+  if (!phase.job.work().has_blocks()) return loaded;
 
-  if (scenario.has_model && !scenario.freedom.layout) {
-    if (const auto problem = find_layout_problem(scenario.job))
-      (problem->section == "training" ? training : parallelism).fail(problem->key, problem->message);
-    warn_of_refusals(scenario.job, scenario.platform->gpu, reading);
+  if (!phase.open.layout) {
+    if (const auto problem = find_layout_problem(phase.job))
+      refuse(*problem, problem->section == "training" ? training : parallelism);
+    warn_of_refusals(phase.job, scenario.platform->gpu, reading);
   }
-  if (scenario.has_model) warn_of_idle_keys(scenario, reading);
-  return scenario;
+  warn_of_idle_keys(scenario, reading);
+  return loaded;
 }
 
-Scenario read_tenant(const Tree& tree, Reading& reading, const Scenario& host) {
-  return read_phases(tree, reading, [&](const Tree& phase, Reading& own, const Scenario* /*first*/) {
-    return read_phase(phase, own, &host, {});
-  });
+LoadedScenario read_tenant(const Tree& tree, const Scenario& host) {
+  return read_phases(
+      tree, [&](const Tree& phase, const Scenario* /*first*/) { return read_phase(phase, &host, {}); });
 }
 
-Scenario read_scenario(const Tree& tree, Reading& reading, const StockLoader& load_stock) {
-  return read_phases(tree, reading, [&](const Tree& phase, Reading& own, const Scenario* shared) {
-    return read_phase(phase, own, shared, load_stock);
-  });
+LoadedScenario read_scenario(const Tree& tree, const StockLoader& load_stock) {
+  return read_phases(
+      tree, [&](const Tree& phase, const Scenario* first) { return read_phase(phase, first, load_stock); });
 }
 
 }  // namespace trainsim

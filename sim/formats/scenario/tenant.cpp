@@ -1,5 +1,4 @@
-#include "sim/formats/scenario/tenant.hpp"
-
+#include "sim/formats/scenario/scenario.hpp"
 #include "sim/formats/yaml/reuse.hpp"
 
 namespace trainsim {
@@ -32,11 +31,7 @@ Tree settled(Tree tenant, const Tree& entry, const Tree* recovery, bool is_resiz
 }
 
 Tree with_free_layout(Tree scenario) {
-  const auto is_written = [](const Tree& tree) {
-    const Tree* layout = tree.find("parallelism");
-    return layout != nullptr && layout->is_map() && layout->find("base") == nullptr;
-  };
-  const bool was_written = is_written(scenario);
+  const bool was_written = has_written_layout(scenario);
   const Tree* phases = scenario.at_path("training.phases");
   const std::vector<Tree> changes = phases != nullptr ? phases->children : std::vector<Tree>();
   for (std::size_t index = 0; index <= changes.size(); ++index) {
@@ -64,7 +59,8 @@ void add_reading(Reading& reading, const Reading& of_entry, const std::string& k
     reading.settings.push_back(std::move(setting));
   }
   for (const Warning& warning : of_entry.warnings)
-    reading.warn(warning.concern, key, "{}: {}", key, warning.text);
+    reading.warn(
+        {warning.concern, key, fmt::format("{}: {}", key, warning.text), cures_under(key, warning.cures)});
   for (const std::string& note : of_entry.notes) reading.notes.push_back(fmt::format("{}: {}", key, note));
 }
 

@@ -1,6 +1,3 @@
-#include "sim/formats/scenario/writer.hpp"
-
-#include <fmt/format.h>
 #include <yaml-cpp/yaml.h>
 
 #include "sim/formats/scenario/scenario.hpp"
@@ -68,9 +65,8 @@ std::string to_yaml(const Tree& tree) {
 }
 
 std::string as_overlay(const std::filesystem::path& output, const std::filesystem::path& base,
-                       std::vector<std::string> assignments, const std::vector<std::string>& comments) {
-  if (only_adjusts_auto(load_scenario_tree(base, assignments)))
-    assignments.emplace_back("parallelism.base=auto");
+                       const std::vector<std::string>& assignments, const Changes& changes,
+                       const std::vector<std::string>& comments) {
   const std::filesystem::path folder = std::filesystem::absolute(output).parent_path();
   const auto on_top_of = [](Tree lower) {
     Tree above = Tree::map({});
@@ -81,9 +77,11 @@ std::string as_overlay(const std::filesystem::path& output, const std::filesyste
   // A stream cannot be named again.
   if (base == "-") move_paths(below = load_scenario_tree(base), "", folder);
   Tree scenario = on_top_of(std::move(below));
-  for (const std::string& assignment : assignments) {
-    Tree change = Tree::map({});
-    apply_assignment(change, assignment, "--set");
+  std::vector<Tree> layers;
+  for (const std::string& assignment : assignments)
+    layers.push_back(with_assignments(Tree::map({}), {assignment}));
+  for (const Change& change : changes) layers.push_back(with_changes(Tree::map({}), {change}));
+  for (Tree& change : layers) {
     move_paths(change, "", folder);
     // A name replaces the base's map, but a name with changes would merge with it. So each gets a layer.
     if (reaches_into_a_name(scenario, change)) scenario = on_top_of(std::move(scenario));

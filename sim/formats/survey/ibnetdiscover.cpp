@@ -1,9 +1,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <array>
 #include <map>
-#include <optional>
 #include <set>
 
 #include "models/input_error.hpp"
@@ -138,10 +136,9 @@ class Dump {
     if (contains(lowercase(description), "aggregation node")) {
       ++aggregation_nodes_;
     } else if (!speed) {
-      throw InputError(
-          "{}:{}: this cable has no peer or no speed such as 4xNDR. Use the whole, unedited output of "
-          "ibnetdiscover.",
-          survey_.file, number);
+      throw InputError(Location{survey_.file, number},
+                       "this cable has no peer or no speed such as 4xNDR. Use the whole, unedited output of "
+                       "ibnetdiscover.");
     } else if (peer.starts_with("s-")) {
       const int to = switch_of(peer, description);
       if (to == from) return;

@@ -2,8 +2,6 @@
 
 #include <algorithm>
 #include <map>
-#include <optional>
-#include <span>
 #include <utility>
 
 #include "models/input_error.hpp"
@@ -17,7 +15,7 @@ namespace {
 
 /// One switch or block, in either of Slurm's spellings.
 struct SlurmEntry {
-  std::string place;
+  Location place;
   std::string name{};
   bool is_block = false;
   std::string nodes{};
@@ -31,7 +29,7 @@ std::vector<std::string> expand_at(const SlurmEntry& entry, const std::string& l
       throw BadValue("the file is past the limit of {} names. Check its ranges.", show_whole(limits::gpus));
     return names;
   } catch (const BadValue& error) {
-    throw InputError("{}: {}", entry.place, error.what());
+    throw InputError(entry.place, "{}", error.what());
   }
 }
 
@@ -60,13 +58,12 @@ Survey wiring_of(const std::vector<SlurmEntry>& entries, const std::string& file
   Survey survey{file};
   std::map<std::string, int> switch_named;
   for (const SlurmEntry& entry : entries) {
-    if (entry.name.empty())
-      throw InputError(entry.place + ": this switch or block has no name. Give it one.");
+    if (entry.name.empty()) throw InputError(entry.place, "this switch or block has no name. Give it one.");
     if ((entry.nodes + entry.children).find_first_not_of(", ") == std::string::npos)
       survey.notes.push_back(
-          fmt::format("{}: {} lists no nodes and no switches.", entry.place, in_quotes(entry.name)));
+          fmt::format("{}: {} lists no nodes and no switches.", entry.place.text(), in_quotes(entry.name)));
     if (!switch_named.emplace(entry.name, static_cast<int>(survey.switches.size())).second)
-      throw InputError("{}: {} is defined twice. Rename or remove one.", entry.place, in_quotes(entry.name));
+      throw InputError(entry.place, "{} is defined twice. Rename or remove one.", in_quotes(entry.name));
     survey.switches.push_back(entry.name);
   }
   std::map<std::string, std::size_t> node_named;
@@ -94,8 +91,8 @@ Survey wiring_of(const std::vector<SlurmEntry>& entries, const std::string& file
     children.erase(std::unique(children.begin(), children.end()), children.end());
     for (const std::string& name : children) {
       if (!switch_named.contains(name))
-        throw InputError("{}: the switch {} is not defined. Add a line for it, or correct the name.",
-                         entry.place, in_quotes(name));
+        throw InputError(entry.place, "the switch {} is not defined. Add a line for it, or correct the name.",
+                         in_quotes(name));
       survey.bundles.push_back({switch_named[name], index});
     }
   }
@@ -151,7 +148,7 @@ std::vector<std::string> fields_of(std::string_view line) {
   return fields;
 }
 
-std::optional<SlurmEntry> read_conf_line(std::string_view line, const std::string& place) {
+std::optional<SlurmEntry> read_conf_line(std::string_view line, const Location& place) {
   static const std::vector<std::string> keys{"SwitchName", "BlockName", "Nodes", "Switches", "LinkSpeed",
                                              "BlockSizes",
                                              // `scontrol show topology` adds these.
@@ -163,9 +160,9 @@ std::optional<SlurmEntry> read_conf_line(std::string_view line, const std::strin
     const std::string key = lowercase(field.substr(0, equals));
     if (key == "aggregatedblock") return std::nullopt;
     if (key.starts_with("include"))
-      throw InputError(place + ": Include is not supported. Paste the included file in.");
+      throw InputError(place, "Include is not supported. Paste the included file in.");
     if (equals == std::string::npos || std::ranges::count(keys, key, lowercase) == 0)
-      throw InputError("{}: {} is not a topology.conf key with a value. {}", place, in_quotes(field),
+      throw InputError(place, "{} is not a topology.conf key with a value. {}", in_quotes(field),
                        suggest(key, keys));
     const std::string value = field.substr(equals + 1);
     if (key.ends_with("name")) entry.name = value;
@@ -197,10 +194,9 @@ std::vector<SlurmEntry> entries_in(const Tree& topology) {
   for (const Tree& item : listed_in(topology)->children) {
     for (const Tree& child : item.children) {
       if (std::ranges::count(keys, canonical(child.key)) == 0 && closest(child.key, keys))
-        throw InputError("{}: {}: unknown key. {}", child.place.text(), printable(child.key),
-                         suggest(child.key, keys));
+        throw InputError(child.place.at(printable(child.key)), "unknown key. {}", suggest(child.key, keys));
     }
-    entries.push_back({item.place.text(), joined_text(item.find(is_block ? "block" : "switch")), is_block,
+    entries.push_back({item.place.at(), joined_text(item.find(is_block ? "block" : "switch")), is_block,
                        joined_text(item.find("nodes")), joined_text(item.find("children"))});
   }
   return entries;
@@ -219,7 +215,7 @@ Survey read_slurm_conf(std::string_view text, const std::string& file) {
     ++number;
     if (pending.ends_with('\\')) {
       pending.pop_back();
-    } else if (auto entry = read_conf_line(std::exchange(pending, ""), fmt::format("{}:{}", file, number))) {
+    } else if (auto entry = read_conf_line(std::exchange(pending, ""), {file, number})) {
       entries.push_back(*std::move(entry));
     }
   }

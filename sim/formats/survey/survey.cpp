@@ -7,7 +7,6 @@
 #include <boost/pending/disjoint_sets.hpp>
 #include <map>
 #include <set>
-#include <span>
 #include <utility>
 
 #include "models/input_error.hpp"

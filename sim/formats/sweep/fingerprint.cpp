@@ -1,20 +1,23 @@
 #include "sim/formats/sweep/fingerprint.hpp"
 
-#include <fmt/format.h>
-
-#include <algorithm>
-#include <array>
-
-#include "models/input_error.hpp"
 #include "models/limits.hpp"
 #include "models/random.hpp"
-#include "sim/formats/chakra/reader.hpp"
-#include "sim/formats/files/reading.hpp"
+#include "sim/formats/chakra/chakra.hpp"
+#include "sim/formats/files/files.hpp"
 #include "sim/formats/platform/xml.hpp"
 #include "sim/formats/scenario/scenario.hpp"
 #include "sim/formats/yaml/reuse.hpp"
+#include "sim/keys/catalog.hpp"
 
 namespace trainsim {
+
+/// By a key's own name, since a plan holds parts of scenarios under other paths.
+static std::optional<Named::File> file_named_by(std::string_view name) {
+  for (const auto& [path, facts] : key_facts()) {
+    if (facts.names && split(path, '.').back() == name) return facts.names->file;
+  }
+  return std::nullopt;
+}
 
 Fingerprint::Fingerprint(const Tree& scenario, const Grid& grid) {
   Tree unnamed = scenario;
@@ -44,20 +47,18 @@ std::uint64_t Fingerprint::digest_of(const Tree& tree, int depth) {
     for (const Tree& child : tree.children) sum += digest_of(child, depth);
     return mix(mix(0, key), sum);
   }
-  if (key == "chakra") {
+  const std::optional<Named::File> kind = file_named_by(key);
+  if (kind == Named::File::traces) {
     std::uint64_t sum = 0;
     for (const auto& [rank, path] : chakra_files(path_named_by(tree)))
       read_blocks(path, limits::trace_bytes, [&](std::string_view block) { sum = mix(sum, block); });
     return sum;
   }
-  const bool may_be_path = std::ranges::count(std::array{"base", "platform", "gpu", "model", "software",
-                                                         "failures", "recovery", "trace"},
-                                              key) > 0;
   std::error_code ignored;
-  std::filesystem::path file = may_be_path ? path_named_by(tree) : "";
+  std::filesystem::path file = kind ? path_named_by(tree) : "";
   if (std::filesystem::is_directory(file, ignored)) file /= "config.json";
   return std::filesystem::is_regular_file(file, ignored)
-             ? mix(mix(0, key), digest_of_file(file, key == "trace", depth))
+             ? mix(mix(0, key), digest_of_file(file, kind == Named::File::table, depth))
              : mix(mix(0, key), tree.text);
 }
 

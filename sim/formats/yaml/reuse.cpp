@@ -1,15 +1,9 @@
 #include "sim/formats/yaml/reuse.hpp"
 
-#include <fmt/format.h>
-
-#include <algorithm>
-#include <array>
-
-#include "models/input_error.hpp"
 #include "models/limits.hpp"
-#include "models/random.hpp"
 #include "sim/formats/embedded.hpp"
-#include "sim/formats/files/reading.hpp"
+#include "sim/formats/files/files.hpp"
+#include "sim/keys/catalog.hpp"
 
 namespace trainsim {
 namespace {
@@ -42,6 +36,21 @@ Tree required_keys_of(Tree model) {
   return model;
 }
 
+/// Format 1 also had merged_dispatch for the dispatcher. Of the two, the one that was given last counts.
+void migrate_merged_dispatch(Tree& software) {
+  const Tree* merged = software.find("merged_dispatch");
+  const Tree* named = software.find("dispatcher");
+  if (merged != nullptr &&
+      (named == nullptr || (named < merged && named->place.source != merged->place.source))) {
+    bool merges = false;
+    Reading unshown;
+    Section(software, "training.software", unshown)
+        .read({{"merged_dispatch", merges, parse_flag, unset(), ""}});
+    software.set("dispatcher", Tree::scalar(merges ? "deepep" : "all-to-all", merged->place));
+  }
+  software.erase("merged_dispatch");
+}
+
 class Resolver {
  public:
   Resolver(Presets kind, const std::string& path, const FileLoader& load)
@@ -49,6 +58,7 @@ class Resolver {
 
   Resolved resolve(Tree tree) {
     if (tree.is_scalar()) return follow(tree);
+    if (kind_ == Presets::software) migrate_merged_dispatch(tree);
     const Tree* named = tree.find("base");
     const Tree base = named != nullptr ? *named : Tree();
     tree.erase("base");
@@ -63,8 +73,8 @@ class Resolver {
   }
 
  private:
-  [[noreturn]] void fail(const Tree& at, const std::string& message) const {
-    throw InputError("{}: {}: {}", at.place.text(), path_.empty() ? "base" : path_, message);
+  [[noreturn]] void fail(const Tree& at, const std::string& message, const Cures& cures = {}) const {
+    throw InputError(at.place.at(path_.empty() ? "base" : path_), message, cures);
   }
 
   Resolved follow(const Tree& name) {
@@ -81,12 +91,15 @@ class Resolver {
     if (file != "-" && !std::filesystem::exists(file, ignored)) {
       const bool looks_like_path = kind_ == Presets::none || contains(name.text, "/") ||
                                    contains(name.text, ".yaml") || contains(name.text, ".json");
+      if (looks_like_path)
+        fail(name,
+             fmt::format("there is no file {}. A path starts from the folder of the file that names it.",
+                         printable(file.string())));
+      const std::string key = canonical(name.key) == "base" ? path_ + ".base" : path_;
       fail(name,
-           looks_like_path
-               ? fmt::format("there is no file {}. A path starts from the folder of the file that names it.",
-                             printable(file.string()))
-               : fmt::format("{} is neither built in nor a file. {}", in_quotes(name.text),
-                             suggest(name.text, preset_names(kind_))));
+           fmt::format("{} is neither built in nor a file. {}", in_quotes(name.text),
+                       suggest(name.text, preset_names(kind_))),
+           cures_for_misspelling(key, closest(name.text, preset_names(kind_))));
     }
     const std::filesystem::path identity = std::filesystem::weakly_canonical(file, ignored);
     if (std::ranges::count(chain_, identity) > 0)
@@ -97,8 +110,7 @@ class Resolver {
     chain_.push_back(identity);
     Tree loaded = load_(file);
     if (!loaded.is_map())
-      throw InputError("{}: {}. Write \"key: value\" lines; docs/reference has examples.",
-                       loaded.place.text(),
+      throw InputError(loaded.place.at(), "{}. Write \"key: value\" lines; docs/reference has examples.",
                        loaded.kind == Tree::Kind::null ? "the file is empty" : "the file has no keys");
     Resolved resolved = resolve(std::move(loaded));
     if (resolved.name == "custom") resolved.name = stem_of(file);
@@ -123,17 +135,9 @@ std::vector<std::string> preset_names(Presets kind) {
 }
 
 bool names_a_file(std::string_view key, std::string_view value) {
-  for (const auto& [takes_paths, kind] : {std::pair{"platform", Presets::none},
-                                          {"platform.gpu", Presets::gpus},
-                                          {"model", Presets::models},
-                                          {"training.software", Presets::software},
-                                          {"failures", Presets::failures},
-                                          {"recovery", Presets::recovery},
-                                          {"model.chakra", Presets::none},
-                                          {"failures.trace", Presets::none}}) {
-    if (key == takes_paths) return find_preset(kind, value) == nullptr;
-  }
-  return false;
+  const auto row = key_facts().find(key);
+  return row != key_facts().end() && row->second.names &&
+         find_preset(row->second.names->presets, value) == nullptr;
 }
 
 std::string digest_of_presets() {

@@ -7,12 +7,6 @@
 // The one rule for reuse: where a name is accepted, so is a path, a map, or a map with `base`.
 namespace trainsim {
 
-/// The kinds of built-in file, by their folder. Scenarios and platforms have none.
-enum class Presets { gpus, models, software, failures, recovery, schedulers, none };
-template <>
-inline constexpr auto names_of<Presets> = spelled("gpus", "models", "software", "failures", "recovery",
-                                                  "schedulers", "none");
-
 std::vector<std::string> preset_names(Presets kind);
 /// Whether a scenario's key, such as platform.gpu, would take this value as a path.
 bool names_a_file(std::string_view key, std::string_view value);

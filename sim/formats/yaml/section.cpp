@@ -1,12 +1,5 @@
 #include "sim/formats/yaml/section.hpp"
 
-#include <fmt/format.h>
-
-#include <algorithm>
-#include <array>
-
-#include "models/input_error.hpp"
-
 namespace trainsim {
 
 std::string on_one_line(const Tree& value) {
@@ -20,11 +13,15 @@ std::string on_one_line(const Tree& value) {
                         : fmt::format("[{}]", fmt::join(items, ", "));
 }
 
+Cures cures_for_misspelling(const std::string& key, const std::optional<std::string>& meant) {
+  return meant ? Cures{{"Use " + *meant, {{key, *meant}}}} : Cures();
+}
+
 Section::Section(Tree tree, std::string path, Reading& reading)
     : tree_(std::move(tree)), path_(std::move(path)), reading_(&reading) {
   if (tree_.is_map() || tree_.kind == Tree::Kind::null) return;
-  throw InputError("{}: {}expected keys with values, but found {}. Write \"key: value\" lines.",
-                   tree_.place.text(), path_.empty() ? "" : path_ + ": ",
+  throw InputError(tree_.place.at(path_),
+                   "expected keys with values, but found {}. Write \"key: value\" lines.",
                    tree_.is_scalar() ? in_quotes(tree_.text) : "a list");
 }
 
@@ -65,12 +62,17 @@ void Section::read_value(const Key& key) {
   const std::string text = given != nullptr ? on_one_line(*given) : std::string(key.usual.text);
   try {
     is_derived ? key.set_number(key.usual.derive()) : key.assign(text);
+
   } catch (const BadValue& error) {
-    fail(key.name, error.what());
+    fail_with_cures(
+        key.name, error.what(),
+        cures_for_misspelling(path_of(key.name), key.choices.are_all ? error.meant : std::nullopt));
   }
+  const bool is_amount = key.scale && key.scale(given != nullptr ? given->scale : 1);
   static const Place defaults = Place::in({"default", {}, Origin::assumed});
   record(key.name, is_derived ? key.spelled() : text, given != nullptr ? given->place : defaults,
          key.number());
+  reading_->settings.back().is_amount = is_amount;
   if (key.is_measurement) reading_->settings.back().origin = Origin::measured;
 }
 
@@ -92,11 +94,9 @@ void Section::record(std::string_view key, std::string_view text, const Place& p
       {path_of(key), printable(text), place.source->origin, place.text(), number, place.source->preset});
 }
 
-void Section::fail(std::string_view key, const std::string& message) const {
+void Section::fail_with_cures(std::string_view key, const std::string& message, const Cures& cures) const {
   const Tree* value = tree_.find(key);
-  const std::string path = path_of(key);
-  throw InputError("{}: {}{}{}", (value != nullptr ? value : &tree_)->place.text(), path,
-                   path.empty() ? "" : ": ", message);
+  throw InputError((value != nullptr ? value : &tree_)->place.at(path_of(key)), message, cures);
 }
 
 void Section::fail_missing(std::string_view key, std::string_view example) const {
@@ -104,7 +104,7 @@ void Section::fail_missing(std::string_view key, std::string_view example) const
     const bool is_declared = std::ranges::count(known_, canonical(child.key)) > 0;
     const bool extends_key = canonical(child.key).starts_with(key) || canonical(child.key).ends_with(key);
     if (!is_declared && !extends_key && closest(child.key, std::array{std::string(key)}))
-      throw InputError("{}: {}: unknown key. Did you mean {}?", child.place.text(), path_of(child.key), key);
+      throw InputError(child.place.at(path_of(child.key)), "unknown key. Did you mean {}?", key);
   }
   fail(key, "is missing. Add it, such as \"{}: {}\".", key, example);
 }
@@ -112,8 +112,7 @@ void Section::fail_missing(std::string_view key, std::string_view example) const
 void Section::finish() const {
   for (const Tree& child : tree_.children) {
     if (std::ranges::count(known_, canonical(child.key), canonical) > 0) continue;
-    throw InputError("{}: {}: unknown key. {}", child.place.text(), path_of(child.key),
-                     suggest(child.key, known_));
+    throw InputError(child.place.at(path_of(child.key)), "unknown key. {}", suggest(child.key, known_));
   }
 }
 

@@ -10,6 +10,8 @@ namespace trainsim {
 /// As YAML writes it between brackets and braces.
 std::string on_one_line(const Tree& value);
 
+Cures cures_for_misspelling(const std::string& key, const std::optional<std::string>& meant);
+
 /// A map of the input. `read` takes the keys that some rows declare; `finish` then refuses any other.
 class Section {
  public:
@@ -31,7 +33,11 @@ class Section {
   void record(std::string_view key, std::string_view text, const Place& place,
               std::optional<double> number = {}) const;
 
-  [[noreturn]] void fail(std::string_view key, const std::string& message) const;
+  [[noreturn]] void fail(std::string_view key, const std::string& message) const {
+    fail_with_cures(key, message, {});
+  }
+  [[noreturn]] void fail_with_cures(std::string_view key, const std::string& message,
+                                    const Cures& cures) const;
   template <class... Values>
   [[noreturn]] void fail(std::string_view key, fmt::format_string<Values...> format, Values&&... values) const
       requires(sizeof...(Values) > 0) {

@@ -1,21 +1,16 @@
 #include "sim/formats/yaml/tree.hpp"
 
-#include <fmt/format.h>
 #include <yaml-cpp/emitter.h>
 #include <yaml-cpp/eventhandler.h>
 #include <yaml-cpp/exceptions.h>
 #include <yaml-cpp/parser.h>
 
-#include <algorithm>
-#include <array>
 #include <boost/range/adaptor/reversed.hpp>
 #include <charconv>
 #include <map>
-#include <optional>
 #include <sstream>
 #include <utility>
 
-#include "models/input_error.hpp"
 #include "models/limits.hpp"
 #include "sim/text/text.hpp"
 
@@ -71,7 +66,7 @@ class TreeBuilder : public YAML::EventHandler {
 
   Place place_of(const YAML::Mark& mark) const { return {source_, mark.line + 1}; }
   [[noreturn]] static void fail(const Place& place, const std::string& message) {
-    throw InputError(place.text() + ": " + message);
+    throw InputError(place.at(), message);
   }
 
   void charge(const Tree& tree, const Place& place, int depth) {
@@ -175,18 +170,17 @@ void check_brackets(std::string_view text, const std::shared_ptr<const Source>& 
     place.line += letter == '\n' ? 1 : 0;
     depth += letter == '[' || letter == '{' ? 1 : (letter == ']' || letter == '}') && depth > 0 ? -1 : 0;
     if (depth > deepest)
-      throw InputError("{}: nesting is past the limit of {} levels. Check the brackets.", place.text(),
+      throw InputError(place.at(), "nesting is past the limit of {} levels. Check the brackets.",
                        limits::nesting);
     if (letter == '\0')
-      throw InputError(place.text() + ": this is not a text file. Save it as YAML or JSON, in UTF-8.");
+      throw InputError(place.at(), "this is not a text file. Save it as YAML or JSON, in UTF-8.");
   }
 }
 
 }  // namespace
 
-std::string Place::text() const {
-  if (!source) return "input";
-  return line > 0 && !is_command_line() ? fmt::format("{}:{}", source->name, line) : source->name;
+Location Place::at(std::string key) const {
+  return {source ? source->name : "input", source && !source->is_flag ? line : 0, std::move(key)};
 }
 
 const Tree* Tree::find(std::string_view name) const {
@@ -209,7 +203,7 @@ void Tree::erase(std::string_view name) {
 void Tree::set(std::string_view path, Tree value) {
   const std::vector<std::string_view> keys = split(path, '.');
   if (keys.size() > limits::nesting)
-    throw InputError("{}: nesting is past the limit of {} levels. Shorten the key.", value.place.text(),
+    throw InputError(value.place.at(), "nesting is past the limit of {} levels. Shorten the key.",
                      limits::nesting);
   for (const std::string_view name : boost::adaptors::reverse(keys)) {
     Tree parent = map(value.place);
@@ -230,7 +224,7 @@ Tree parse_yaml(std::string_view text, const std::shared_ptr<const Source>& sour
     while (parser.HandleNextDocument(builder)) {
     }
   } catch (const YAML::Exception& error) {
-    throw InputError("{}: this is not valid YAML ({}). {}", Place{source, error.mark.line + 1}.text(),
+    throw InputError(Place{source, error.mark.line + 1}.at(), "this is not valid YAML ({}). {}",
                      printable(error.msg),
                      contains(text, "\n\t") ? "Indent with spaces, not tabs."
                                             : "Check the indentation, colons, quotes and brackets.");
@@ -275,11 +269,16 @@ void apply_assignment(Tree& tree, std::string_view assignment, std::string_view 
   const std::size_t equals = assignment.find('=');
   if (equals == std::string_view::npos || equals == 0)
     throw InputError("{} {}: write KEY=VALUE, such as recovery.restart=3min.", flag, in_quotes(assignment));
-  const auto source = Place::of_flag(fmt::format("{} {}", flag, printable(assignment))).source;
-  const std::string_view text = trim(assignment.substr(equals + 1));
+  apply_change(tree, {std::string(assignment.substr(0, equals)), std::string(assignment.substr(equals + 1))},
+               flag);
+}
+
+void apply_change(Tree& tree, const Change& change, std::string_view flag) {
+  const auto source =
+      Place::of_flag(printable(fmt::format("{} {}={}", flag, change.key, change.value))).source;
+  const std::string_view text = trim(change.value);
   const bool is_yaml = text.empty() || contains("{[\"'~", text.substr(0, 1)) || lowercase(text) == "null";
-  tree.set(assignment.substr(0, equals),
-           is_yaml ? parse_yaml(text, source) : Tree::scalar(printable(text), {source}));
+  tree.set(change.key, is_yaml ? parse_yaml(text, source) : Tree::scalar(printable(text), {source}));
 }
 
 }  // namespace trainsim

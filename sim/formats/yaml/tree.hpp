@@ -25,7 +25,8 @@ struct Place {
   static Place in(Source source) { return {std::make_shared<const Source>(std::move(source))}; }
   static Place of_flag(std::string flag) { return in({.name = std::move(flag), .is_flag = true}); }
   bool is_command_line() const { return source && source->is_flag; }
-  std::string text() const;
+  Location at(std::string key = "") const;
+  std::string text() const { return at().text(); }
 };
 
 /// A YAML value that remembers where it was written.
@@ -37,6 +38,7 @@ struct Tree {
   std::string key{};  ///< In its parent, as written.
   std::string text{};
   std::vector<Tree> children{};
+  double scale = 1;  ///< What the amount that it stands for is to be multiplied by.
 
   static Tree scalar(std::string text, Place place) {
     return {.kind = Kind::scalar, .place = std::move(place), .text = std::move(text)};
@@ -60,7 +62,9 @@ Tree parse_yaml(std::string_view text, const std::shared_ptr<const Source>& sour
 /// Maps merge at every depth and anything else replaces. A map over a name takes that name as its `base`.
 Tree merge(Tree base, Tree overlay);
 
-/// Applies KEY=VALUE from the command line. `flag` is for messages.
+/// `flag` is for messages.
+void apply_change(Tree& tree, const Change& change, std::string_view flag);
+/// The same for KEY=VALUE from the command line.
 void apply_assignment(Tree& tree, std::string_view assignment, std::string_view flag);
 
 }  // namespace trainsim

@@ -1,13 +1,18 @@
 #include "sim/report/json/json.hpp"
 
-#include <re2/re2.h>
-
 #include "sim/report/json/writers.hpp"
 #include "sim/report/text/report.hpp"
+#include "sim/text/changes.hpp"
 // Each result's own keys, but for a run's and a sweep's.
 
 namespace trainsim {
 namespace {
+
+Json assignments_of(const Changes& changes) {
+  Json set = Json::array();
+  for (const Change& change : changes) set.push_back(as_assignment(change));
+  return set;
+}
 
 Json verdict_of(const CompareResult& result) {
   const Verdict& verdict = result.verdict;
@@ -79,7 +84,7 @@ Json json_of(const TuneResult& result) {
   for (const Lever& lever : result.levers)
     json["levers"].push_back({{"name", lever.name},
                               {"change", lever.change},
-                              {"set", lever.settings},
+                              {"set", assignments_of(lever.settings)},
                               {"goodput", lever.goodput},
                               {"goodput_gain", lever.gain},
                               {"usd_saved", lever.saved}});
@@ -246,22 +251,38 @@ Json feasibility_of(const std::vector<Limit>& broken) {
   return {{"feasible", broken.empty()}, {"broken_limits", names}};
 }
 
-Json new_object(const Remarks& remarks) {
-  Json json{{"schema", 1}, {"warnings", Json::array()}};
-  for (const Warning& warning : remarks.warnings) json["warnings"].push_back(warning.text);
+static Json json_of_cures(const Cures& cures) {
+  Json json = Json::array();
+  for (const Cure& cure : cures) json.push_back({{"text", cure.text}, {"set", assignments_of(cure.set)}});
   return json;
 }
 
-std::string error_as_json(const std::string& message, bool is_of_input) {
-  Json error{{"kind", is_of_input ? "input" : "internal"}, {"message", message}};
-  std::string file;
-  std::string key;
-  int line = 0;
-  if (RE2::PartialMatch(message, R"(^(.+?):(\d+): )", &file, &line) && !contains(file, ": "))
-    error.update({{"file", file}, {"line", line}});
-  if (RE2::PartialMatch(message, R"(^(?:[^:]|:[^ ])+: ([A-Za-z_][\w.-]*): )", &key)) error["key"] = key;
+Json new_object(const Remarks& remarks) {
+  Json json{{"schema", 1}, {"warnings", Json::array()}, {"remarks", Json::array()}};
+  for (const Warning& warning : remarks.warnings) {
+    json["warnings"].push_back(message_of(warning));
+    json["remarks"].push_back({{"concern", name_of(warning.concern)},
+                               {"key", warning.key.empty() ? Json() : Json(warning.key)},
+                               {"text", warning.text},
+                               {"cures", json_of_cures(warning.cures)}});
+  }
+  return json;
+}
+
+Json json_of_error(const std::exception& failure) {
+  const auto* of_input = dynamic_cast<const InputError*>(&failure);
+  Json error{{"kind", of_input != nullptr ? "input" : "internal"}, {"message", printable(failure.what())}};
+  const InputError& details = of_input != nullptr ? *of_input : InputError(failure.what());
+  const Location& location = details.location;
+  if (location.line > 0) error.update({{"file", location.source}, {"line", location.line}});
+  if (!location.key.empty()) error["key"] = location.key;
+  error.update({{"text", printable(details.text)}, {"cures", json_of_cures(details.cures)}});
+  return error;
+}
+
+std::string error_as_json(const std::exception& error) {
   Json json = new_object({});
-  json["error"] = error;
+  json["error"] = json_of_error(error);
   return to_text(json, 2);
 }
 

@@ -1,12 +1,13 @@
 #pragma once
 
+#include <string>
+
 #include "sim/report/result.hpp"
 
 namespace trainsim {
 
 std::string as_json(const Result& result);
-/// With the file, line and key that the message starts with.
-std::string error_as_json(const std::string& message, bool is_of_input);
+std::string error_as_json(const std::exception& error);
 /// One line.
 std::string progress_as_json(std::string_view task, double share);
 
@@ -14,5 +15,8 @@ std::string progress_as_json(std::string_view task, double share);
 std::string as_json(const SweepManifest& manifest, const Grid& grid);
 std::string as_json(const PointStamp& stamp, const std::variant<RunOutcome, PointFailure>& point);
 std::string as_csv(const SweepResult& sweep);
+
+/// A scenario's JSON Schema, from the table of keys.
+std::string scenario_schema();
 
 }  // namespace trainsim

@@ -1,4 +1,3 @@
-#include "sim/report/json/values.hpp"
 #include "sim/report/page/chart_parts.hpp"
 #include "sim/report/page/page.hpp"
 #include "sim/report/text/report.hpp"
@@ -223,11 +222,6 @@ std::vector<Chart> charts_for(const CompareResult& result) {
   return charts;
 }
 
-std::vector<Chart> charts_for(const PlanResult& result) {
-  return !result.designs.empty() && result.designs.front().fits() ? std::vector{choice_chart(result)}
-                                                                  : std::vector<Chart>();
-}
-
 std::vector<Chart> charts_for(const SearchResult& result) {
   Runs runs;
   for (const RunOutcome& run : result.fastest) runs.push_back(&run);
@@ -283,9 +277,6 @@ std::vector<Chart> charts_for(const TuneResult& result) {
                       110 + height_of(labels), true});
   return charts;
 }
-
-std::vector<Chart> charts_for(const SweepResult& sweep) { return sweep_charts(sweep); }
-std::vector<Chart> charts_for(const ClusterResult& result) { return cluster_charts(result); }
 
 std::vector<Chart> charts_for(const Remarks& /*any_other*/) { return {}; }
 

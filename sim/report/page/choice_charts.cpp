@@ -82,19 +82,20 @@ Chart choice_chart(const CompareResult& result) {
   return cost_against_time(choices, "For the same work.", "cost", deadline, std::nullopt);
 }
 
-Chart choice_chart(const PlanResult& result) {
+std::vector<Chart> charts_for(const PlanResult& result) {
+  if (result.designs.empty() || !result.designs.front().fits()) return {};
   std::vector<Choice> choices;
   for (const RankedDesign& design : result.designs) {
     if (design.fits())
       choices.push_back(
           {design.name, design.is.time.mean, design.price(), design.broken, design.is.sure_time});
   }
-  return cost_against_time(
+  return {cost_against_time(
       choices,
       fmt::format(
           "Dots are mean times. The first design's bar ends at the time that holds with odds of {:g}%.",
           100 * result.limits.confidence),
-      "price", result.limits.deadline, result.limits.budget);
+      "price", result.limits.deadline, result.limits.budget)};
 }
 
 }  // namespace trainsim

@@ -83,7 +83,7 @@ void add_queue_charts(std::vector<Chart>& charts, const ClusterOutcome& outcome,
 
 }  // namespace
 
-std::vector<Chart> cluster_charts(const ClusterResult& result) {
+std::vector<Chart> charts_for(const ClusterResult& result) {
   constexpr std::size_t most_timelines = 4;
   const int height = 150 + 46 * static_cast<int>(result.variants.size());
   const auto gpu_share = [](const ClusterOutcome& outcome, GpuUse use) {

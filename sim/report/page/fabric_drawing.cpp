@@ -14,15 +14,15 @@ constexpr int most_sheets = 4;
 constexpr double sheet_step = 3;
 
 /// A row of boxes, and the links that go down from it.
-struct Level {
+struct BoxRow {
   std::string label;
   int count;
   Tier below;
 };
 
-std::vector<Level> levels_of(const RunOutcome& run) {
+std::vector<BoxRow> levels_of(const RunOutcome& run) {
   const BillOfMaterials& parts = run.fabric;
-  std::vector<Level> levels;
+  std::vector<BoxRow> levels;
   for (const auto& [count, name, below] : {std::tuple{parts.core_switches, "core", Tier::core},
                                            {parts.spine_switches, "spine", Tier::spine},
                                            {parts.leaf_switches, "leaf", Tier::nic}}) {
@@ -131,7 +131,7 @@ class Drawing {
   }
 
   const RunOutcome& run_;
-  std::vector<Level> levels_;
+  std::vector<BoxRow> levels_;
   int sites_;
   double top_;
   std::string body_;

@@ -1,11 +1,11 @@
 #include "sim/report/page/page.hpp"
 
 #include <boost/algorithm/string/replace.hpp>
-#include <map>
-#include <tuple>
 
 #include "sim/formats/embedded.hpp"
+#include "sim/report/json/values.hpp"
 #include "sim/report/text/report.hpp"
+#include "sim/text/changes.hpp"
 
 namespace trainsim {
 namespace {
@@ -89,7 +89,12 @@ std::string inputs_markup(const std::vector<const Inputs*>& designs) {
                 element("td", origin, origin) + element("td", found.first == "default" ? "" : found.first);
     }
   }
-  return markup + "</table></section>\n";
+  Json settings = Json::object();
+  for (const Setting& setting : designs.front()->settings) settings[setting.key] = setting.text;
+  // No text of the user's may end the script.
+  return fmt::format(R"({}</table><script type="application/json" id="settings">{}</script></section>)"
+                     "\n",
+                     markup, boost::replace_all_copy(to_text(settings), "<", R"(\u003c)"));
 }
 
 std::string body_markup(const Report& report, const Result& result, const std::string& command) {
@@ -103,7 +108,7 @@ std::string body_markup(const Report& report, const Result& result, const std::s
   }
   if (const auto& warnings = remarks_of(result).warnings; !warnings.empty()) {
     body += R"(<ul class="warnings">)";
-    for (const Warning& warning : warnings) body += element("li", "Warning: " + warning.text);
+    for (const Warning& warning : warnings) body += element("li", "Warning: " + message_of(warning));
     body += "</ul>\n";
   }
   for (const Table& table : report.tables) body += table.is_text_chart ? "" : table_markup(table);

@@ -18,11 +18,11 @@ inline constexpr PerEnum<Tier, const char*> tier_in_words{
 
 Chart fabric_drawing(const RunOutcome& run);
 Chart occupancy_drawing(const ClusterOutcome& outcome);
-std::vector<Chart> cluster_charts(const ClusterResult& result);
+std::vector<Chart> charts_for(const ClusterResult& result);
 
 Chart choice_chart(const CompareResult& result);
-Chart choice_chart(const PlanResult& result);
-std::vector<Chart> sweep_charts(const SweepResult& sweep);
+std::vector<Chart> charts_for(const PlanResult& result);
+std::vector<Chart> charts_for(const SweepResult& sweep);
 
 /// Runs need their timelines for this and for the page.
 std::vector<Chart> charts_of(const Result& result);

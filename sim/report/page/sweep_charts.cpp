@@ -28,7 +28,7 @@ struct Series {
 
 }  // namespace
 
-std::vector<Chart> sweep_charts(const SweepResult& sweep) {
+std::vector<Chart> charts_for(const SweepResult& sweep) {
   const Grid& grid = sweep.grid;
   std::size_t along = 0;
   for (std::size_t key = 0; key < grid.keys().size(); ++key)

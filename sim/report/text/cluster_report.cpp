@@ -1,4 +1,3 @@
-#include <fmt/ranges.h>
 
 #include "sim/report/text/report.hpp"
 #include "sim/text/csv.hpp"
@@ -60,12 +59,7 @@ Table gathered(const ClusterResult& result, Row header,
   }
   std::ranges::stable_sort(rows, {}, &std::pair<std::size_t, Row>::first);
   for (auto& [place, row] : rows) table.rows.push_back(std::move(row));
-  for (auto column = std::ssize(table.header); column-- > 1;) {
-    if (!std::ranges::all_of(table.rows, [&](const Row& row) { return row[column] == "-"; })) continue;
-    table.header.erase(table.header.begin() + column);
-    for (Row& row : table.rows) row.erase(row.begin() + column);
-  }
-  return table;
+  return without_blank_columns(table);
 }
 
 std::vector<Row> entry_rows(const ClusterOutcome& outcome) {

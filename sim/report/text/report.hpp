@@ -85,7 +85,7 @@ inline std::string limits_cell(const std::vector<Limit>& limits) {
 }
 
 inline const char* unit_of_work(const RunOutcome& run) {
-  return run.model && run.model->is_measured ? "samples" : "tokens";
+  return run.model && !run.model->has_tokens ? "samples" : "tokens";
 }
 inline std::string memory_cell(const RunOutcome& run) {
   return shown(run.memory.peak) + (run.memory.fits == false ? " (too much)" : "");

@@ -1,4 +1,5 @@
 #include "sim/report/text/report.hpp"
+#include "sim/text/changes.hpp"
 // The reports of the commands that try many runs of one job.
 
 namespace trainsim {
@@ -36,9 +37,8 @@ Table lever_table(const std::vector<Lever>& levers) {
 }
 
 std::string how_to_try(const Lever& lever) {
-  std::string flags;
-  for (const std::string& setting : lever.settings) flags += " --set " + shell_quoted(setting);
-  return fmt::format("To try the first lever, add{}. With --json, each row lists its settings.", flags);
+  return fmt::format("To try the first lever, add{}. With --json, each row lists its settings.",
+                     as_set_flags(lever.settings));
 }
 
 }  // namespace

@@ -128,12 +128,13 @@ CalibrateResult calibrate_study(const LoadedScenario& loaded, const Measurements
   if (!tests.empty()) fit_links(result, scenario, tests, options);
   std::vector<LoggedRun> runs = measurements.runs;
   for (LoggedRun& run : runs) {
-    Platform fitted = *run.scenario.platform;
+    Platform fitted = *run.deployment.platform;
     std::tie(fitted.gpu, fitted.network) = std::tie(scenario.platform->gpu, scenario.platform->network);
-    run.scenario.platform = std::make_shared<const Platform>(std::move(fitted));
+    run.deployment.platform = std::make_shared<const Platform>(std::move(fitted));
   }
-  if (!runs.empty()) fit_software(result, scenario.job.training.software, runs, options);
-  if (scenario.step_time) result.fitted.push_back({"training.step_time", show(*scenario.step_time), "null"});
+  if (!runs.empty()) fit_software(result, scenario.main().job.training.software, runs, options);
+  if (scenario.main().step_time)
+    result.fitted.push_back({"training.step_time", show(*scenario.main().step_time), "null"});
   return result;
 }
 

@@ -7,7 +7,7 @@ namespace trainsim {
 
 /// A run in a log, as the job that the log says it was.
 struct LoggedRun {
-  Scenario scenario;
+  Deployment deployment;
   LoggedSteps steps;
 };
 

@@ -1,6 +1,5 @@
-#include <numeric>
+#include <Eigen/Core>
 
-#include "sim/engine/worker.hpp"
 #include "sim/keys/tables.hpp"
 #include "sim/step/step.hpp"
 #include "sim/study/calibrate/calibrate.hpp"
@@ -21,15 +20,7 @@ namespace {
 /// The logarithm of how much longer each takes.
 using Slowness = PerEnum<Suspect, double>;
 /// A value for each run.
-using PerRun = std::vector<double>;
-
-double dot(const PerRun& first, const PerRun& second) {
-  return std::inner_product(first.begin(), first.end(), second.begin(), 0.0);
-}
-
-void subtract(PerRun& from, const PerRun& other, double times) {
-  for (std::size_t run = 0; run < from.size(); ++run) from[run] -= times * other[run];
-}
+using PerRun = Eigen::VectorXd;
 
 Software slowed(Software software, const Slowness& slowness) {
   const double kernels = std::exp(slowness[Suspect::kernels]);
@@ -50,20 +41,20 @@ class SoftwareFit {
 
   /// Logarithms of predicted over measured.
   PerRun errors(const Slowness& slowness) const {
-    return engine::map_in_workers(std::ssize(runs_), options_.jobs, [&](int index) {
-      Scenario scenario = runs_[index].scenario;
-      scenario.job.training.software = slowed(scenario.job.training.software, slowness);
-      return std::log(simulate_step(scenario).time / runs_[index].steps.step_time);
-    });
+    const std::vector<double> found =
+        engine::map_in_workers(std::ssize(runs_), options_.jobs, [&](int index) {
+          Deployment deployment = runs_[index].deployment;
+          deployment.job.training.software = slowed(deployment.job.training.software, slowness);
+          return std::log(simulate_step(deployment).time / runs_[index].steps.step_time);
+        });
+    return PerRun::Map(found.data(), std::ssize(found));
   }
 
   /// The share of each step that follows a suspect.
   PerRun shares_of(Suspect suspect, Slowness slowness, const PerRun& there) const {
     constexpr double nudge = 0.02;
     slowness[suspect] += nudge;
-    PerRun shares = errors(slowness);
-    for (std::size_t run = 0; run < shares.size(); ++run) shares[run] = (shares[run] - there[run]) / nudge;
-    return shares;
+    return (errors(slowness) - there) / nudge;
   }
 
   /// Those that each move the runs in a way that the ones before cannot. The first must set much of a step's
@@ -73,16 +64,14 @@ class SoftwareFit {
     constexpr double distinct = 0.15;
     PerEnum<Suspect, PerRun> unexplained;
     for (const Suspect suspect : all_of<Suspect>()) unexplained[suspect] = shares_of(suspect, {}, before);
-    const auto size_of = [&](Suspect suspect) {
-      return std::sqrt(dot(unexplained[suspect], unexplained[suspect]));
-    };
+    const auto size_of = [&](Suspect suspect) { return unexplained[suspect].norm(); };
     std::vector<Suspect> told;
     for (Suspect next = size_of(Suspect::kernels) > much ? Suspect::kernels
                                                          : std::ranges::max(all_of<Suspect>(), {}, size_of);
          size_of(next) > distinct; next = std::ranges::max(all_of<Suspect>(), {}, size_of)) {
       const PerRun explained = unexplained[told.emplace_back(next)];
       for (PerRun& other : unexplained.values)
-        subtract(other, explained, dot(other, explained) / dot(explained, explained));
+        other -= explained * (other.dot(explained) / explained.squaredNorm());
     }
     return told;
   }
@@ -102,11 +91,11 @@ class SoftwareFit {
       const Slowness start = slowness;
       for (int sweep = 0; sweep < sweeps; ++sweep) {
         for (const Suspect suspect : told) {
-          const double wanted = slowness[suspect] - dot(left, shares[suspect]) /
-                                                        std::max(dot(shares[suspect], shares[suspect]), 1e-6);
+          const double wanted =
+              slowness[suspect] - left.dot(shares[suspect]) / std::max(shares[suspect].squaredNorm(), 1e-6);
           const double next = std::clamp(wanted, std::max(least[suspect], start[suspect] - longest_stride),
                                          std::min(most, start[suspect] + longest_stride));
-          subtract(left, shares[suspect], std::exchange(slowness[suspect], next) - next);
+          left += shares[suspect] * (next - std::exchange(slowness[suspect], next));
         }
       }
       if (std::ranges::all_of(told,
@@ -154,24 +143,22 @@ void fit_software(CalibrateResult& result, Software software, const std::vector<
   const SoftwareFit fit(runs, options);
   const PerRun before = fit.errors({});
   const std::vector<Suspect> told = fit.tell_apart(before);
-  const Slowness slowness = fit.solve(told, least_slowness(software, runs.front().scenario.platform->gpu));
+  const Slowness slowness = fit.solve(told, least_slowness(software, runs.front().deployment.platform->gpu));
   PerRun after = fit.errors(slowness);
-  const auto size = [](double error) { return std::abs(error); };
-  const bool is_plausible = size(std::ranges::min(after, {}, size)) < closed ||
-                            std::ranges::min(after) * std::ranges::max(after) < 0;
+  const bool is_plausible = after.cwiseAbs().minCoeff() < closed || after.minCoeff() * after.maxCoeff() < 0;
   if (!is_plausible) {
     const LoggedSteps& steps = runs.front().steps;
     const std::string gap = fmt::format(
         "{}: its steps take {} and the scenario's {}; no plausible speed closes that gap. Make the scenario "
         "describe the logged run.",
-        steps.file, show(steps.step_time), show(steps.step_time * std::exp(before.front())));
+        steps.file, show(steps.step_time), show(steps.step_time * std::exp(before[0])));
     // The warnings are then the answer.
     if (std::ranges::count(result.warnings, Concern::doubtful_input, &Warning::concern) == 0)
       throw InputError(gap);
     result.warn(Concern::failed, "--training-log", "{} The step is not fitted.", gap);
     after = before;
   }
-  for (std::size_t run = 0; run < runs.size(); ++run)
+  for (int run = 0; run < std::ssize(runs); ++run)
     result.runs.push_back({{std::expm1(before[run]), std::expm1(after[run])}, runs[run].steps});
   if (!is_plausible) return;
   say_what_was_told(result, told);
@@ -182,8 +169,8 @@ void fit_software(CalibrateResult& result, Software software, const std::vector<
         {&software.launch_overhead, &software.batch_overhead, &software.routing_overhead,
          &software.expert_overhead},
         {&software.collective_efficiency}}}};
-  const bool has_experts =
-      std::ranges::any_of(runs, [](const LoggedRun& run) { return run.scenario.job.model.moe.has_value(); });
+  const bool has_experts = std::ranges::any_of(
+      runs, [](const LoggedRun& run) { return run.deployment.job.work().cuts().experts > 0; });
   Keys keys;
   for (const Suspect suspect : told) {
     for (const void* member : members[suspect]) {
@@ -196,11 +183,11 @@ void fit_software(CalibrateResult& result, Software software, const std::vector<
     result.warn(Concern::doubtful_input, "training.software",
                 "the kernels came out under 60% of the profile's speed. Check the GPU, training.recompute "
                 "and training.software before predicting other scales.");
-  if (size(std::ranges::max(after, {}, size)) > agreeing)
+  if (Eigen::Index worst = 0; after.cwiseAbs().maxCoeff(&worst) > agreeing)
     result.warn(Concern::imprecise, "--training-log",
                 "no one fit suits all the runs: one is still {} off. Check that they share their GPU, fabric "
                 "and software.",
-                show_percent(size(std::expm1(std::ranges::max(after, {}, size))), 0));
+                show_percent(std::abs(std::expm1(after[worst])), 0));
 }
 
 }  // namespace trainsim

@@ -1,10 +1,7 @@
 #include "sim/study/cluster/cluster.hpp"
 
 #include "models/limits.hpp"
-#include "models/show.hpp"
 #include "sim/cluster/cluster_trials.hpp"
-#include "sim/study/cluster/setting_up.hpp"
-#include "sim/study/cluster/summary.hpp"
 
 namespace trainsim {
 namespace {
@@ -27,14 +24,14 @@ double effort_of(const ClusterSetup& setup) {
                                            : entry.every ? in_time
                                                          : 1.0 * std::ssize(entry.requests()));
     if ((jobs += count) > limits::jobs)
-      throw InputError(
-          "{}: jobs.{}: about {} jobs is past the limit of {}. Shorten simulation.duration, or let fewer "
-          "arrive.",
-          cluster.name, entry.name, show_count(jobs), show_count(limits::jobs));
-    effort +=
-        count * (training && training->scenario.has_model && entry.request.gpus > setup.floor.gpus_per_node
-                     ? for_a_step
-                     : 1);
+      throw InputError(Location{cluster.name}.at("jobs." + entry.name),
+                       "about {} jobs is past the limit of {}. Shorten simulation.duration, or let fewer "
+                       "arrive.",
+                       show_count(jobs), show_count(limits::jobs));
+    effort += count * (training && training->scenario.main().job.work().has_blocks() &&
+                               entry.request.gpus > setup.floor.gpus_per_node
+                           ? for_a_step
+                           : 1);
     for (const JobRequest& job : entry.requests()) {
       const Seconds duration = training                ? training->job.ideal_length()
                                : entry.history.empty() ? entry.duration.mean()
@@ -69,10 +66,10 @@ std::vector<int> trials_for(const std::vector<ClusterSetup>& setups) {
     total +=
         efforts[index] * trials.emplace_back(setups[index].cluster->trials.value_or(static_cast<int>(usual)));
   if (total > limits::simulated_jobs)
-    throw InputError(
-        "{}: simulation: the work of about {} plain jobs and faults is past the limit of {}. Use fewer "
-        "trials or variants, or a shorter duration.",
-        setups.front().cluster->name, show_count(total), show_count(limits::simulated_jobs));
+    throw InputError(Location{setups.front().cluster->name}.at("simulation"),
+                     "the work of about {} plain jobs and faults is past the limit of {}. Use fewer "
+                     "trials or variants, or a shorter duration.",
+                     show_count(total), show_count(limits::simulated_jobs));
   return trials;
 }
 
@@ -115,19 +112,6 @@ void pair_with(ClusterOutcome& outcome, const ClusterTrials& own, const ClusterT
   outcome.wait_added = spread_of<Seconds>(waits);
 }
 
-/// A warning that not every variant has says whose it is.
-std::vector<Warning> gathered(const std::vector<const Remarks*>& variants, const Grid& grid) {
-  Remarks all;
-  for (int point = 0; point < grid.size(); ++point) {
-    for (Warning warning : variants[point]->warnings) {
-      if (!std::ranges::all_of(variants, [&](const Remarks* other) { return other->has(warning); }))
-        warning.text.insert(0, grid.label(point) + ": ");
-      all.warn(warning);
-    }
-  }
-  return all.warnings;
-}
-
 }  // namespace
 
 std::string ClusterOutcome::job_of(const Attempt& attempt) const {
@@ -142,12 +126,12 @@ ClusterResult cluster_study(const Grid& grid, const std::function<LoadedCluster(
   for (int point = 0; point < grid.size(); ++point)
     loaded[point] = std::make_shared<LoadedCluster>(load(point));
   std::vector<ClusterSetup> setups;
-  std::vector<const Remarks*> remarks;
+  std::vector<std::pair<std::string, const Remarks*>> remarks;
   for (const auto& each : loaded) {
     setups.push_back(set_up_cluster(*each, options));
-    remarks.push_back(&each->reading);
+    remarks.emplace_back(grid.label(std::ssize(remarks)), &each->reading);
   }
-  if (options.on_warning) std::ranges::for_each(gathered(remarks, grid), options.on_warning);
+  if (options.on_warning) std::ranges::for_each(gather_warnings(remarks), options.on_warning);
   std::vector<ClusterTrials> trials = simulate_variants(setups, options);
 
   ClusterResult result;
@@ -164,12 +148,12 @@ ClusterResult cluster_study(const Grid& grid, const std::function<LoadedCluster(
     if (outcome.trials == 1 && has_chance(setups[point]))
       outcome.notes.emplace_back(
           "This is one draw of the arrivals and faults. Raise simulation.replicas to see their spread.");
-    remarks[point] = &outcome;
+    remarks[point].second = &outcome;
     std::ranges::copy_if(outcome.notes, std::back_inserter(result.notes), [&](const std::string& note) {
       return std::ranges::count(result.notes, note) == 0;
     });
   }
-  result.warnings = gathered(remarks, grid);
+  result.warnings = gather_warnings(remarks);
   return result;
 }
 

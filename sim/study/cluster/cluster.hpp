@@ -1,6 +1,7 @@
 #pragma once
 
 #include "models/cluster.hpp"
+#include "sim/cluster/cluster_setup.hpp"
 #include "sim/cluster/tally.hpp"
 #include "sim/keys/grid.hpp"
 #include "sim/study/run/outcome.hpp"
@@ -66,5 +67,20 @@ struct ClusterResult : Remarks {
 /// `trainsim cluster`. Attempts are kept with `options.keep_timeline`.
 ClusterResult cluster_study(const Grid& grid, const std::function<LoadedCluster(int)>& load,
                             const StudyOptions& options);
+
+/// Where the file does not give the trials.
+inline constexpr int most_usual_trials = 20;
+
+/// Simulates each scenario job alone, sets the spares aside, and names the jobs that can never be placed. It
+/// fills in each scenario job's GPUs. The plan points into `loaded`.
+ClusterSetup set_up_cluster(LoadedCluster& loaded, const StudyOptions& options);
+
+using ClusterTrials = std::vector<ClusterTrial>;
+
+double goodput_of(const ClusterTrial& trial);
+JobTally all_jobs_of(const ClusterTrial& trial);
+
+/// Sets the figures, and says where they mislead. It takes the first trial's timeline.
+void sum_up(ClusterOutcome& outcome, const ClusterSetup& setup, ClusterTrials& trials);
 
 }  // namespace trainsim

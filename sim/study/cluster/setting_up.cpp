@@ -1,9 +1,7 @@
-#include "sim/study/cluster/setting_up.hpp"
-
 #include "models/facility/fabric_parts.hpp"
-#include "models/show.hpp"
-#include "sim/run/operated.hpp"
+#include "sim/run/trials.hpp"
 #include "sim/step/step.hpp"
+#include "sim/study/cluster/cluster.hpp"
 #include "sim/study/run/prepared_run.hpp"
 
 namespace trainsim {
@@ -30,7 +28,9 @@ class ClusterSetter {
     lay_out_floor();
     for (std::size_t index = 0; index < cluster_.entries.size(); ++index) {
       for (const Warning& warning : warnings_[index])
-        reading_.warn(warning.concern, "jobs", "jobs.{}: {}", cluster_.entries[index].name, warning.text);
+        reading_.warn({warning.concern, "jobs",
+                       fmt::format("jobs.{}: {}", cluster_.entries[index].name, warning.text),
+                       cures_under("jobs." + cluster_.entries[index].name, warning.cures)});
       sort_into_kinds(index);
     }
     if (cluster_.failures.has_spread) choose_operators();
@@ -46,16 +46,15 @@ class ClusterSetter {
       platform->state = {};
       platform->state.background_load = cluster_.platform->state.background_load;
       healthy.platform = platform;
-      for (Scenario& phase : healthy.other_phases) phase.platform = platform;
     }
     const PreparedRun run(std::move(healthy), options);
-    const PreparedPhase& main = run.phases[run.scenario.phase];
+    const PreparedPhase& main = run.main();
     TrainingSetup& training =
         setup_.entries[index].training.emplace(TrainingSetup{run.scenario,
                                                              run.faults,
                                                              run.setup,
-                                                             main.step_time(),
-                                                             main.simulated_time.value_or(main.step_time()),
+                                                             main.step_time,
+                                                             main.simulated_time.value_or(main.step_time),
                                                              run.main_setup().saves[Store::shared],
                                                              {},
                                                              {}});
@@ -66,14 +65,14 @@ class ClusterSetter {
                                       .effect = &*std::ranges::find_if(effects(), &Effect::is_planned),
                                       .detect = Seconds(),
                                       .notice = forever * -1});
-    const StorePolicy& shared = run.scenario.checkpoint.stores[Store::shared];
+    const StorePolicy& shared = run.scenario.main().checkpoint.stores[Store::shared];
     if (main.checkpoint_size && !shared.stall && !shared.durable_after) {
       training.at_store = *main.checkpoint_size / cluster_.platform->storage.write_bandwidth;
       training.at_nodes =
           *main.checkpoint_size / (cluster_.platform->storage.node_bandwidth * run.faults.fleet.nodes());
     }
     int gpus = 0;
-    for (const PreparedPhase& phase : run.phases) gpus = std::max(gpus, phase.scenario.job.layout.gpus());
+    for (const Phase& phase : run.scenario.phases) gpus = std::max(gpus, phase.job.layout.gpus());
     warnings_[index] = run.remarks.warnings;
     if (gpus < entry.request.gpus)
       warnings_[index].push_back({Concern::doubtful_input, "",
@@ -117,7 +116,8 @@ class ClusterSetter {
       gpus.insert(gpus.end(), domain.begin(),
                   domain.end() - std::min<int>(std::ssize(domain), spares.per_domain * whole.gpus_per_node));
     if (gpus.empty())
-      throw InputError("{}: recovery.spares: per_domain leaves no node to work. Lower it.", cluster_.name);
+      throw InputError(Location{cluster_.name}.at("recovery.spares"),
+                       "per_domain leaves no node to work. Lower it.");
     std::ranges::sort(gpus);
     std::vector<int> gpus_of_node;
     for (const int gpu : gpus) {
@@ -212,7 +212,7 @@ class ClusterSetter {
     }
     if (ask.segment > 0 && ask.parts % ask.segment != 0)
       return fmt::format("a segment of {} does not divide its {}. {}", ask.segment,
-                         counted(ask.parts, "node"), nearest_divisors(ask.parts, ask.segment));
+                         counted(ask.parts, "node"), nearest_divisors(ask.parts, ask.segment).text());
     if (fits(ask)) return {};
     const int room = setup_.floor.largest(ask.within) * setup_.floor.gpus_per_node;
     if (ask.gpus() > room)

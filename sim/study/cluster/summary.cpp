@@ -1,7 +1,5 @@
-#include "sim/study/cluster/summary.hpp"
-
-#include "models/show.hpp"
 #include "sim/cluster/plain_jobs.hpp"
+#include "sim/study/cluster/cluster.hpp"
 
 namespace trainsim {
 namespace {

@@ -1,7 +1,5 @@
 #include "sim/study/collective/collective.hpp"
 
-#include <algorithm>
-
 #include "sim/text/text.hpp"
 
 namespace trainsim {

@@ -1,8 +1,5 @@
 #include "sim/study/layout/finalists.hpp"
 
-#include <algorithm>
-#include <tuple>
-
 #include "sim/step/step.hpp"
 
 namespace trainsim {
@@ -34,7 +31,7 @@ bool have_the_same_groups(const Layout& left, const Layout& right) {
 /// allows for how far the layouts most like them came out above theirs.
 class Finalists {
  public:
-  Finalists(const Scenario& scenario, const std::vector<ScreenedLayout>& layouts) : scenario_(scenario) {
+  Finalists(const SearchRequest& request, const std::vector<ScreenedLayout>& layouts) : request_(request) {
     for (const ScreenedLayout& screened : layouts) waiting_.push_back({screened});
   }
 
@@ -64,7 +61,7 @@ class Finalists {
     std::erase_if(waiting_, [&](const Waiting& each) { return each.screened.is_like(simulated); });
     for (Waiting& each : waiting_) {
       if (have_the_same_groups(each.screened.layout, simulated.layout))
-        each.screened.tighten(scenario_, lesson.step.calls);
+        tighten(each.screened, lesson.step.calls);
     }
     if (simulated.bound.time == Seconds()) return;
     for (Waiting& each : waiting_) {
@@ -75,6 +72,12 @@ class Finalists {
   }
 
  private:
+  void tighten(ScreenedLayout& screened, std::span<const LoneCall> known) const {
+    const Seconds rehearsed = bounds_on(*request_.platform).rehearsed(request_.with(screened).job, known);
+    screened.bound.time = std::max(screened.bound.time, (rehearsed + screened.bound.after_passes) *
+                                                            request_.per_given_batch(screened.global_batch));
+  }
+
   /// Starts from the hope that the bound is met, which is what draws the search to untried kinds of layout.
   struct Waiting {
     ScreenedLayout screened;
@@ -98,47 +101,46 @@ class Finalists {
            factor(left.virtual_stages == right.virtual_stages, 0.5);
   }
 
-  const Scenario& scenario_;
+  const SearchRequest& request_;
   std::vector<Waiting> waiting_;
 };
 
 /// Roughly the processor seconds that a step takes to simulate, on the machine of docs/performance.md.
-double simulation_effort(const Scenario& scenario) {
-  const Job& job = scenario.job;
-  const NetworkSettings& network = scenario.platform->network;
+double simulation_effort(const Deployment& deployment) {
+  const Cuts cuts = deployment.job.work().cuts();
+  const Job& job = deployment.job;
+  const NetworkSettings& network = deployment.platform->network;
   const double paths = network.routing == Routing::ecmp ? 1 + network.paths_per_flow / 8.0 : 1;
-  const double passes = 1.0 * job.micro_batches() * (job.model.layers + 4.0 * job.pipeline_shape().chunks());
+  const double passes = 1.0 * job.micro_batches() * (cuts.layers + 4.0 * job.pipeline_shape().chunks());
   return 0.025 + 5e-6 * job.layout.gpus() * paths +
-         4e-6 * passes * paths * (job.layout.sharding == Sharding::zero3 || job.model.moe ? 3 : 1);
+         4e-6 * passes * paths * (job.layout.sharding == Sharding::zero3 || cuts.experts > 0 ? 3 : 1);
 }
 
 /// A search never does worse than the layout that the user wrote.
-std::optional<ScreenedLayout> written_layout(const Scenario& scenario) {
-  const Job& job = scenario.job;
-  if (scenario.freedom.layout || !fullest_gpu(scenario, job).fits(scenario.platform->gpu) ||
-      (scenario.freedom.framework && find_obstacle(*scenario.freedom.framework, job)))
+std::optional<ScreenedLayout> written_layout(const SearchRequest& request) {
+  const Job& job = request.job;
+  if (request.open.layout || !fits(request) || (request.framework && find_obstacle(*request.framework, job)))
     return std::nullopt;
-  return ScreenedLayout{job.choice(), job.training.global_batch};
+  return ScreenedLayout{job.choice()};
 }
 
 class Search {
  public:
-  Search(const Scenario& scenario, int top, const StudyOptions& options)
-      : scenario_(scenario), top_(top), options_(options) {
-    scenario_.fold = true;
+  Search(const SearchRequest& request, int top, const StudyOptions& options)
+      : request_(request), top_(top), options_(options) {
+    request_.fold = true;
     options.report("screening layouts", 0);
     screen(first_shortlist, forever);
-    const std::optional<Framework> framework = scenario.freedom.framework;
-    if (const auto obstacle = framework ? find_obstacle(*framework, scenario.job) : std::nullopt;
+    const std::optional<Framework> framework = request.framework;
+    if (const auto obstacle = framework ? find_obstacle(*framework, request.job) : std::nullopt;
         obstacle && !outcome_.screening.leanest)
-      throw InputError("{}: {}: {} {}", scenario.name, obstacle->key, name_of(*framework), obstacle->why);
+      throw InputError(Location{request.name}.at(obstacle->key), "{} {}", name_of(*framework), obstacle->why);
     if (!outcome_.screening.leanest)
-      throw InputError(
-          "{}: parallelism: no layout suits this model, batch and platform with the keys that are given. "
-          "Leave "
-          "more of them out.",
-          scenario.name);
-    if (const auto written = written_layout(scenario)) simulate({*written});
+      throw InputError(Location{request.name}.at("parallelism"),
+                       "no layout suits this model, batch and platform with the keys that are given. "
+                       "Leave "
+                       "more of them out.");
+    if (const auto written = written_layout(request)) simulate({*written});
   }
 
   /// A few waves, which soon give a time that rules out most layouts.
@@ -175,7 +177,7 @@ class Search {
   bool is_listed_up_to(int places) const { return listed_below_ * bound_margin >= to_beat(places); }
 
   void screen(std::size_t keep, Seconds ceiling) {
-    Screening found = screen_layouts(scenario_, keep, ceiling);
+    Screening found = screen_layouts(request_, keep, ceiling);
     // A short list has all that is under the ceiling, and the time to beat only falls.
     listed_below_ = found.fitting.size() < keep ? forever : found.fitting.back().bound.time;
     outcome_.screening = {std::move(found.fitting),
@@ -194,7 +196,7 @@ class Search {
 
   /// Whether it comes to the end of the list.
   bool play(int places, const std::function<bool()>& may_go_on) {
-    Finalists finalists(scenario_, outcome_.screening.fitting);
+    Finalists finalists(request_, outcome_.screening.fitting);
     for (const Simulated& known : simulated_) finalists.learn_from(known);
     for (auto next = finalists.take(to_beat(places)); !next.empty(); next = finalists.take(to_beat(places))) {
       if (!may_go_on() && to_beat(places) != forever) return false;
@@ -207,21 +209,21 @@ class Search {
   std::span<const Simulated> simulate(std::vector<ScreenedLayout> next) {
     const std::vector<StepResult> steps =
         engine::map_in_workers(static_cast<int>(next.size()), options_.jobs,
-                               [&](int index) { return simulate_step(next[index].applied_to(scenario_)); });
+                               [&](int index) { return simulate_step(request_.with(next[index])); });
     std::vector<ScreenedLayout>& fastest = outcome_.fastest;
     for (std::size_t index = 0; index < next.size(); ++index) {
       ScreenedLayout& each = next[index];
-      each.simulated = steps[index].time * (1.0 * scenario_.job.training.global_batch / each.global_batch);
+      each.simulated = steps[index].time * request_.per_given_batch(each.global_batch);
       fastest.push_back(each);
       simulated_.push_back({each, steps[index]});
-      effort_ += simulation_effort(each.applied_to(scenario_));
+      effort_ += simulation_effort(request_.with(each));
     }
     std::ranges::stable_sort(fastest, {}, &ScreenedLayout::simulated);
     fastest.resize(std::min<std::size_t>(fastest.size(), top_));
     return std::span(simulated_).last(next.size());
   }
 
-  Scenario scenario_;
+  SearchRequest request_;
   int top_;
   const StudyOptions& options_;
   SearchOutcome outcome_;
@@ -232,12 +234,12 @@ class Search {
 
 }  // namespace
 
-SearchOutcome search_layouts(const Scenario& scenario, int top, const StudyOptions& options) {
-  return Search(scenario, top, options).begin().finish().outcome();
+SearchOutcome search_layouts(const SearchRequest& request, int top, const StudyOptions& options) {
+  return Search(request, top, options).begin().finish().outcome();
 }
 
-ScreenedLayout quick_layout(const Scenario& scenario, const StudyOptions& options) {
-  return Search(scenario, 1, options).begin().outcome().best();
+ScreenedLayout quick_layout(const SearchRequest& request, const StudyOptions& options) {
+  return Search(request, 1, options).begin().outcome().best();
 }
 
 }  // namespace trainsim

@@ -1,11 +1,37 @@
 #pragma once
 
+#include <optional>
+
+#include "models/training/layout_bounds.hpp"
 #include "sim/step/step_result.hpp"
 #include "sim/study/layout/fitting.hpp"
-#include "sim/study/layout/screening.hpp"
+#include "sim/study/layout/layout_space.hpp"
 #include "sim/study/study.hpp"
 
 namespace trainsim {
+
+/// Where the batch has moved, its times are for as many samples as the scenario's own batch has.
+struct ScreenedLayout : LayoutChoice {
+  StepBound bound{};
+  Seconds simulated = forever;
+};
+
+struct Screening {
+  std::vector<ScreenedLayout> fitting;  ///< The most promising, by their bound.
+  std::optional<ScreenedLayout> leanest;
+  double screened = 0;
+
+  template <class Archive>
+  void serialize(Archive& archive) {
+    archive(fitting, leanest, screened);
+  }
+};
+
+LayoutBounds bounds_on(const Platform& platform);
+
+/// Bounds every layout that the request leaves open, without simulating any, and keeps those under
+/// `ceiling`.
+Screening screen_layouts(const SearchRequest& request, std::size_t keep, Seconds ceiling = forever);
 
 struct SearchOutcome {
   Screening screening;
@@ -20,9 +46,9 @@ struct SearchOutcome {
   const ScreenedLayout& best() const { return fastest.empty() ? *screening.leanest : fastest.front(); }
 };
 
-SearchOutcome search_layouts(const Scenario& scenario, int top, const StudyOptions& options);
+SearchOutcome search_layouts(const SearchRequest& request, int top, const StudyOptions& options);
 
 /// Simulates only a few of the most promising, for studies that search many times.
-ScreenedLayout quick_layout(const Scenario& scenario, const StudyOptions& options);
+ScreenedLayout quick_layout(const SearchRequest& request, const StudyOptions& options);
 
 }  // namespace trainsim

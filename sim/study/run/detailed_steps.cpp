@@ -1,5 +1,4 @@
 #include <numeric>
-#include <tuple>
 
 #include "sim/study/run/prepared_run.hpp"
 // The steps that a run needs simulated in detail: healthy, hindered and shrunk.
@@ -45,8 +44,8 @@ int replicas_per_unit(const Layout& layout) {
                   layout.shard_group == layout.data ? 1 : std::max(layout.shard_group, 1));
 }
 
-Scenario PreparedRun::shrunk_to(int units) const {
-  Scenario shrunk = scenario;
+Deployment PreparedRun::shrunk_to(int units) const {
+  Deployment shrunk = scenario.deploy();
   Job& job = shrunk.job;
   const int replicas = units * replicas_per_unit(job.layout);
   job.training.global_batch = job.training.global_batch / job.layout.data * replicas;
@@ -57,8 +56,9 @@ Scenario PreparedRun::shrunk_to(int units) const {
 
 bool PreparedRun::may_shrink() const {
   const Recovery& recovery = scenario.recovery;
-  return scenario.has_model && recovery.policy == ShortagePolicy::shrink && setup.units > 1 &&
-         recovery.spares.kind != Spares::Kind::unlimited && mtbf_of(faults.causes) != forever;
+  return scenario.main().job.work().has_blocks() && recovery.policy == ShortagePolicy::shrink &&
+         setup.units > 1 && recovery.spares.kind != Spares::Kind::unlimited &&
+         mtbf_of(faults.causes) != forever;
 }
 
 /// Empty if the job stops, or keeps its speed.
@@ -73,16 +73,17 @@ std::optional<StepOptions> PreparedRun::state_during(const Cause& cause) const {
 }
 
 void PreparedRun::simulate_steps(const StudyOptions& options, const StepResult* known) {
-  if (!scenario.has_operations()) return;
+  if (!scenario.main().job.work().has_operations()) return;
   std::vector<std::function<StepResult()>> tasks;
-  std::vector<PreparedPhase*> unsimulated;
-  for (PreparedPhase& phase : phases) {
-    if (phase.step) continue;
-    const bool is_main = &phase == &phases[main_];
-    unsimulated.push_back(&phase);
-    tasks.emplace_back([&, is_main] {
+  std::vector<std::size_t> unsimulated;
+  for (std::size_t index = 0; index < phases.size(); ++index) {
+    if (phases[index].step) continue;
+    unsimulated.push_back(index);
+    tasks.emplace_back([&, index] {
+      const bool is_main = index == scenario.main_index;
       if (is_main && known != nullptr && !options.keep_timeline) return *known;
-      return simulate_step(phase.scenario, {.keep_timeline = options.keep_timeline && is_main});
+      return simulate_step(scenario.deploy(scenario.phases[index].job),
+                           {.keep_timeline = options.keep_timeline && is_main});
     });
   }
   const std::size_t known_states = speeds_.size();
@@ -90,7 +91,7 @@ void PreparedRun::simulate_steps(const StudyOptions& options, const StepResult* 
     const std::optional<StepOptions> state = state_during(cause);
     if (!state || std::ranges::count(speeds_, *state, &StateSpeed::state) > 0) continue;
     speeds_.push_back({*state});
-    tasks.emplace_back([this, state] { return simulate_step(scenario, *state); });
+    tasks.emplace_back([this, state] { return simulate_step(scenario.deploy(), *state); });
   }
   const bool needs_shrunk_step = may_shrink() && !shrunk_step_ratio_;
   if (needs_shrunk_step) tasks.emplace_back([this] { return simulate_step(shrunk_to(setup.units / 2)); });
@@ -100,13 +101,13 @@ void PreparedRun::simulate_steps(const StudyOptions& options, const StepResult* 
   const std::vector<StepResult> results = engine::map_in_workers(static_cast<int>(tasks.size()), options.jobs,
                                                                  [&](int index) { return tasks[index](); });
   auto result = results.begin();
-  for (PreparedPhase* phase : unsimulated) {
-    phase->step = *result++;
-    phase->simulated_time = phase->step->time;
-    if (phase == &phases[main_]) measure_tier_costs(scenario, *phase->step, options.jobs);
-    if (phase->scenario.step_time) stretch_to(*phase->step, *phase->scenario.step_time);
+  for (const std::size_t index : unsimulated) {
+    StepResult& step = phases[index].step.emplace(*result++);
+    phases[index].simulated_time = step.time;
+    if (index == scenario.main_index) measure_tier_costs(scenario.deploy(), step, options.jobs);
+    if (const auto& measured = scenario.phases[index].step_time) stretch_to(step, *measured);
   }
-  const Seconds healthy = *phases[main_].simulated_time;
+  const Seconds healthy = *main().simulated_time;
   for (StateSpeed& each : std::span(speeds_).subspan(known_states))
     each.speed = std::min(1.0, healthy / (result++)->time);
   if (needs_shrunk_step) shrunk_step_ratio_ = result->time / healthy;
@@ -118,7 +119,7 @@ void PreparedRun::set_up_speeds() {
     double& speed =
         setup.speed_during.emplace_back(cuts_job_off(cause, faults.fleet) ? 0 : 1 / (1 + cause.slowdown));
     const std::optional<StepOptions> state = state_during(cause);
-    if (state && scenario.has_operations()) {
+    if (state && scenario.main().job.work().has_operations()) {
       speed = std::ranges::find(speeds_, *state, &StateSpeed::state)->speed;
     } else if (state && state->lacking && !cause.has_built_in_rate) {
       remarks.warn(

@@ -1,10 +1,8 @@
-#include "sim/study/run/long_run.hpp"
-
 #include <numeric>
 
-#include "sim/run/operated.hpp"
 #include "sim/run/trials.hpp"
 #include "sim/study/decision/odds/odds.hpp"
+#include "sim/study/run/run.hpp"
 
 namespace trainsim {
 namespace {
@@ -34,10 +32,9 @@ double goodput_with(const Recovery& recovery, const PreparedRun& run, const Tria
 void add_phases(RunOutcome& outcome, const PreparedRun& prepared, const Trials& trials) {
   LongRun& run = outcome.run;
   for (std::size_t index = 0; index < prepared.phases.size(); ++index) {
-    const Scenario& scenario = prepared.phases[index].scenario;
+    const Phase& own = prepared.scenario.phases[index];
     const double steps = mean_of(trials, [&](const Trial& each) { return each.phases[index].steps; });
-    const auto tokens =
-        scenario.has_batch ? std::optional(steps * scenario.job.tokens_per_step()) : std::nullopt;
+    const auto tokens = own.has_batch ? std::optional(steps * own.job.tokens_per_step()) : std::nullopt;
     run.tokens =
         tokens && (run.tokens || index == 0) ? std::optional(run.tokens.value_or(0) + *tokens) : std::nullopt;
     if (outcome.phases.empty()) continue;
@@ -167,8 +164,8 @@ void sum_up(RunOutcome& outcome, const PreparedRun& prepared, const Trials& tria
   for (const Store store : all_of<Store>())
     run.restores[store] = mean_of(trials, [&](const Trial& each) { return each.restores[store]; });
   run.restores_from_nothing = mean_of(trials, &Trial::restores_from_nothing);
-  run.start = scenario.length.start;
-  run.deadline = scenario.length.deadline;
+  run.start = scenario.main().length.start;
+  run.deadline = scenario.main().length.deadline;
   const StepError error = outcome.step_error();
   if (run.deadline)
     run.deadline_probability =
@@ -215,7 +212,8 @@ int paid_spares(const Trials& trials, const FaultSetup& faults) {
                                                     : advise_spares(trials, faults).nodes;
 }
 
-Trials add_long_run(RunOutcome& outcome, const PreparedRun& prepared, const StudyOptions& options) {
+Trials add_long_run(RunOutcome& outcome, const PreparedRun& prepared,
+                    std::span<const Recovery> other_recoveries, const StudyOptions& options) {
   prepared.check_effort(1);
   Trials trials =
       std::move(simulate_trials(prepared.faults, {&prepared.setup, 1}, prepared.scenario.trials, options.jobs,
@@ -224,7 +222,7 @@ Trials add_long_run(RunOutcome& outcome, const PreparedRun& prepared, const Stud
   sum_up(outcome, prepared, trials);
   judge_long_run(outcome, prepared.scenario);
   if (mtbf_of(prepared.faults.causes) == forever) return trials;
-  for (const Recovery& recovery : prepared.scenario.other_recoveries)
+  for (const Recovery& recovery : other_recoveries)
     outcome.run.goodput_by_recovery.emplace_back(recovery.base,
                                                  goodput_with(recovery, prepared, trials, {options.jobs}));
   return trials;

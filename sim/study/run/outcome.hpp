@@ -1,5 +1,7 @@
 #pragma once
 
+#include <chrono>
+
 #include "models/evidence/known_error.hpp"
 #include "models/facility/site.hpp"
 #include "models/training/memory.hpp"
@@ -22,6 +24,7 @@ struct ModelSummary {
   std::string name, software;
   double parameters = 0, active_parameters = 0;
   bool is_measured = false;
+  bool has_tokens = true;
   bool operator==(const ModelSummary&) const = default;
 };
 

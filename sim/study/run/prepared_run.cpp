@@ -1,50 +1,33 @@
 #include "sim/study/run/prepared_run.hpp"
 
-#include <algorithm>
 #include <boost/range/irange.hpp>
 
 #include "models/facility/fabric_parts.hpp"
 #include "models/limits.hpp"
 #include "models/training/optimizer.hpp"
-#include "sim/run/operated.hpp"
+#include "sim/run/trials.hpp"
 #include "sim/study/layout/finalists.hpp"
 
 namespace trainsim {
 namespace {
 
-/// `chosen` has the phases of a run of the same job, if its layouts are to be kept.
-std::vector<PreparedPhase> with_layouts(Scenario main, const StudyOptions& options,
-                                        const std::vector<PreparedPhase>& chosen = {}) {
-  std::vector<Scenario> scenarios = std::exchange(main.other_phases, {});
-  scenarios.insert(scenarios.begin() + main.phase, main);
-  std::vector<PreparedPhase> phases;
-  for (Scenario& scenario : scenarios) {
-    if (scenario.freedom.layout && chosen.empty()) {
-      scenario = search_layouts(scenario, 1, options).best().applied_to(scenario);
-    } else if (std::exchange(scenario.freedom.layout, false)) {
-      scenario.job = chosen[phases.size()].scenario.job;
-    }
-    phases.push_back({std::move(scenario)});
-  }
-  return phases;
-}
-
 /// The nodes that have to share an NVLink domain for the step to keep its speed.
 int tight_nodes(const Scenario& scenario, const Fleet& fleet) {
-  if (!scenario.has_model) return 1;
+  if (!scenario.main().job.work().has_blocks()) return 1;
   const int in_a_domain =
       static_cast<int>(std::ranges::max(fleet.nodes_of[Scope::domain], {}, &std::vector<int>::size).size());
-  return std::min(ceil_div(std::ranges::max(scenario.tight_groups()), fleet.gpus_per_node), in_a_domain);
+  return std::min(ceil_div(std::ranges::max(scenario.deploy().tight_groups()), fleet.gpus_per_node),
+                  in_a_domain);
 }
 
 }  // namespace
 
 PreparedRun::PreparedRun(Scenario given, const StudyOptions& options, const StepResult* known)
-    : main_(given.phase),
-      phases(with_layouts(std::move(given), options)),
-      scenario(phases[main_].scenario),
-      step(phases[main_].step) {
-  set_up_faults(fleet_for(scenario.failures, *scenario.platform, scenario.place()));
+    : scenario(std::move(given)), phases(scenario.phases.size()) {
+  for (Phase& phase : scenario.phases) {
+    if (phase.open.layout) phase.settle(search_layouts({scenario, phase}, 1, options).best());
+  }
+  set_up_faults(fleet_for(scenario.failures, *scenario.platform, scenario.deploy().place()));
   set_up_units();
   simulate_steps(options, known);
   choose_trials();
@@ -52,17 +35,17 @@ PreparedRun::PreparedRun(Scenario given, const StudyOptions& options, const Step
 }
 
 PreparedRun::PreparedRun(Scenario changed, const PreparedRun& like, const StudyOptions& options)
-    : main_(changed.phase),
-      phases(with_layouts(std::move(changed), options, like.phases)),
-      scenario(phases[main_].scenario),
-      step(phases[main_].step),
+    : scenario(std::move(changed)),
+      phases(scenario.phases.size()),
       speeds_(like.speeds_),
       shrunk_step_ratio_(like.shrunk_step_ratio_) {
   for (std::size_t index = 0; index < phases.size(); ++index) {
-    const PreparedPhase& before = like.phases[index];
-    if (!phases[index].scenario.job.choice().is_like(before.scenario.job.choice())) continue;
-    phases[index].step = before.step;
-    phases[index].simulated_time = before.simulated_time;
+    Phase& phase = scenario.phases[index];
+    const LayoutChoice before = like.scenario.phases[index].job.choice();
+    if (phase.open.layout) phase.settle(before);
+    if (!phase.job.choice().is_like(before)) continue;
+    phases[index].step = like.phases[index].step;
+    phases[index].simulated_time = like.phases[index].simulated_time;
   }
   set_up_faults(like.faults.fleet);
   set_up_units();
@@ -73,9 +56,6 @@ PreparedRun::PreparedRun(Scenario changed, const PreparedRun& like, const StudyO
 Scenario PreparedRun::scenario_with(const Recovery& recovery) const {
   Scenario whole = scenario;
   whole.recovery = recovery;
-  for (std::size_t index = 0; index < phases.size(); ++index) {
-    if (index != main_) whole.other_phases.push_back(phases[index].scenario);
-  }
   return whole;
 }
 
@@ -89,7 +69,7 @@ void PreparedRun::set_up_faults(Fleet fleet) {
   Recovery recovery = scenario.recovery;
   setup.varies[Practice::restart] = scenario.failures.has_spread && !recovery.restart;
   setup.varies[Practice::fix] = scenario.failures.has_spread && !recovery.fix;
-  setup.varies[Practice::save] = scenario.failures.has_spread && scenario.has_model;
+  setup.varies[Practice::save] = scenario.failures.has_spread && scenario.main().job.work().has_blocks();
   for (const Cause& cause : faults.causes) {
     if (cause.varies_with) setup.varies[*cause.varies_with] = true;
   }
@@ -108,10 +88,10 @@ void PreparedRun::choose_trials() {
   set_up_shrinking();
   for (std::size_t index = 0; index < phases.size(); ++index) set_up_phase(index);
   if (!setup.is_window() && setup.ideal_length() > longest_run)
-    throw InputError(
-        "{}: training: the job can never finish: it needs {} even without faults, past the limit of 100 "
-        "years. Train less, or on more GPUs.",
-        scenario.name, show(setup.ideal_length()));
+    throw InputError(Location{scenario.name}.at("training"),
+                     "the job can never finish: it needs {} even without faults, past the limit of 100 "
+                     "years. Train less, or on more GPUs.",
+                     show(setup.ideal_length()));
   // The usual fix is that of runs of weeks. Nobody holds a short job's GPUs for longer than the job would
   // take.
   if (!scenario.recovery.fix) setup.recovery.longest_fix = setup.ideal_length();
@@ -122,23 +102,24 @@ void PreparedRun::choose_trials() {
 }
 
 void PreparedRun::set_up_units() {
-  const Layout& layout = scenario.job.layout;
+  const Layout& layout = scenario.main().job.layout;
   const Recovery& recovery = scenario.recovery;
   // Traces do not tell which of their ranks could be done without.
-  const bool is_whole = scenario.graph && recovery.policy != ShortagePolicy::heal;
+  const bool is_whole =
+      scenario.main().job.work().graph() != nullptr && recovery.policy != ShortagePolicy::heal;
   setup.units = is_whole ? 1 : std::max(1, layout.data / replicas_per_unit(layout));
   if (recovery.policy == ShortagePolicy::heal) {
     const int most = std::min(setup.units, faults.fleet.nodes());
     if (recovery.replica_groups.value_or(2) > most)
-      throw InputError(
-          "{}: recovery.replica_groups: each group needs whole nodes and a whole copy of the model, and this "
-          "job has room for {}. {}",
-          scenario.name, most, most > 1 ? "Lower it." : "Use more replicas, or policy: wait.");
+      throw InputError(Location{scenario.name}.at("recovery.replica_groups"),
+                       "each group needs whole nodes and a whole copy of the model, and this "
+                       "job has room for {}. {}",
+                       most, most > 1 ? "Lower it." : "Use more replicas, or policy: wait.");
     setup.units = recovery.replica_groups.value_or(most);
     const int sharing = layout.sharding == Sharding::none ? 1
                         : layout.shard_group > 0          ? layout.shard_group
                                                           : layout.data;
-    if (scenario.has_model && sharing > layout.data / setup.units)
+    if (scenario.main().job.work().has_blocks() && sharing > layout.data / setup.units)
       remarks.warn(Concern::doubtful_input, "parallelism.shard_group",
                    "a group can heal only from one that has the whole state, but that is sharded over {} "
                    "replicas and a "
@@ -182,10 +163,10 @@ void PreparedRun::check_time_limit() const {
     const Seconds needed =
         recovery.restart->median + save.load + phase.step + phase.evaluation.takes + save.durable_after;
     if (recovery.time_limit && *recovery.time_limit <= needed && *recovery.time_limit < setup.ideal_length())
-      throw InputError(
-          "{}: recovery.time_limit: the job can never finish: a restart, a load, a step{} and a save take "
-          "{}. Lengthen it.",
-          scenario.name, phase.evaluation.takes > Seconds() ? ", an evaluation" : "", show(needed));
+      throw InputError(Location{scenario.name}.at("recovery.time_limit"),
+                       "the job can never finish: a restart, a load, a step{} and a save take "
+                       "{}. Lengthen it.",
+                       phase.evaluation.takes > Seconds() ? ", an evaluation" : "", show(needed));
   }
 }
 
@@ -203,18 +184,20 @@ void PreparedRun::warn_of_loose_spares() {
 }
 
 void PreparedRun::check_memory() {
-  for (const PreparedPhase& phase : phases) {
-    const Scenario& own = phase.scenario;
-    if (!own.has_model) return;
+  for (std::size_t index = 0; index < phases.size(); ++index) {
+    const Deployment own = scenario.deploy(scenario.phases[index].job);
+    if (!own.job.work().has_blocks()) return;
     const Gpu& gpu = own.platform->gpu;
-    const MemoryUse use = fullest_gpu(own, own.job);
+    const MemoryUse use = fullest_gpu(own);
     if (use.fits(gpu)) continue;
-
-    remarks.warn(Concern::does_not_fit, "parallelism",
-                 "the layout{} does not fit in memory: it needs {} of tensors and {} for CUDA, NCCL and the "
-                 "allocator's gaps, and a GPU has {}. {}",
-                 phases.size() > 1 ? fmt::format(" of phase {}", &phase - phases.data() + 1) : "",
-                 show(use.tensors()), show(use.reserve), show(gpu.memory), suggest_what_fits(own));
+    Warning warning =
+        what_would_fit(own, fmt::format("the layout{} does not fit in memory: it needs {} of tensors and {} "
+                                        "for CUDA, NCCL and the allocator's gaps, and a GPU has {}.",
+                                        phases.size() > 1 ? fmt::format(" of phase {}", index + 1) : "",
+                                        show(use.tensors()), show(use.reserve), show(gpu.memory)));
+    if (scenario.lists_phases)
+      warning.cures = cures_under(fmt::format("training.phases.{}", index), warning.cures);
+    remarks.warn(warning);
   }
 }
 
@@ -222,9 +205,7 @@ void PreparedRun::set_up_shrinking() {
   if (!may_shrink()) return;
   setup.shrunk_to = std::floor(setup.units / 2.0) / setup.units;
   setup.shrunk_step_ratio = *shrunk_step_ratio_;
-  const auto is_too_few = [&](int units) {
-    return !fullest_gpu(scenario, shrunk_to(units).job).fits(scenario.platform->gpu);
-  };
+  const auto is_too_few = [&](int units) { return !fits(shrunk_to(units)); };
   // A layout that does not fit at all has been warned of.
   if (is_too_few(setup.units)) return;
   const auto counts = boost::irange(1, setup.units);
@@ -247,21 +228,22 @@ SavePlanner PreparedRun::save_planner(std::size_t phase) const {
 
 void PreparedRun::set_up_phase(std::size_t index) {
   PreparedPhase& phase = phases[index];
-  const Scenario& own = phase.scenario;
+  const Phase& own = scenario.phases[index];
   const RunLength& length = own.length;
   PhaseSetup& planned = setup.phases.emplace_back();
-  planned.step = phase.step_time();
+  planned.step = phase.step_time = phase.step ? phase.step->time : *own.step_time;
   planned.window = length.duration.value_or(forever);
   if (!length.duration)
     planned.steps = length.steps ? *length.steps : std::ceil(*length.tokens / own.job.tokens_per_step());
   if (planned.window < planned.step)
-    throw InputError("{}: training.duration: {} is shorter than one step, {}. Lengthen it.", scenario.name,
-                     show(planned.window), show(planned.step));
+    throw InputError(Location{scenario.name}.at("training.duration"),
+                     "{} is shorter than one step, {}. Lengthen it.", show(planned.window),
+                     show(planned.step));
   planned.evaluation = {std::max(1.0, std::round(own.evaluation.every.at(planned.step) / planned.step)),
                         own.evaluation.takes};
-  if (own.has_model)
+  if (own.job.work().has_blocks())
     phase.checkpoint_size =
-        checkpoint_bytes_per_parameter(own.job.training.optimizer) * own.job.trained_parameters();
+        checkpoint_bytes_per_parameter(own.job.training.optimizer) * own.job.parameters().trained;
   phase.checkpoint = own.checkpoint;
   if (StorePolicy& memory = phase.checkpoint.stores[Store::memory];
       setup.recovery.from_memory && !memory.enabled) {
@@ -270,16 +252,16 @@ void PreparedRun::set_up_phase(std::size_t index) {
   }
   planned.saves = save_planner(index).plan(remarks);
   planned.slower_save = save_planner(index).times_of(Store::shared, 2);
-  if (index != main_) return;
+  if (index != scenario.main_index) return;
   // A group fetches the whole state from another, over all its NICs.
-  const Bandwidth fetching = std::max(own.platform->fabric.fastest(Tier::nic), gigabyte_per_second) *
+  const Bandwidth fetching = std::max(scenario.platform->fabric.fastest(Tier::nic), gigabyte_per_second) *
                              faults.fleet.gpus / setup.units;
   setup.load_from_peer = setup.recovery.load.value_or(phase.checkpoint_size.value_or(Bytes()) / fetching);
 }
 
 Site PreparedRun::site(int spare_nodes) const {
   return {*scenario.platform, paid_gpus(spare_nodes), faults.fleet.gpus,
-          step ? step->power_load : std::vector{computing_load}};
+          main().step ? main().step->power_load : std::vector{computing_load}};
 }
 
 int PreparedRun::paid_gpus(int spare_nodes) const {
@@ -299,10 +281,10 @@ void PreparedRun::check_effort(int variants) const {
     throw InputError(
         "{}: the job can never finish: a fault comes every {} and a restart takes {}. Lower one of them.",
         scenario.name, show(mtbf), show(setup.recovery.restart->mean()));
-  throw InputError(
-      "{}: simulation.replicas: about {} faults to replay is past the limit of {}. Use fewer trials or a "
-      "shorter run.",
-      scenario.name, show_count(expected), show_count(limits::simulated_faults));
+  throw InputError(Location{scenario.name}.at("simulation.replicas"),
+                   "about {} faults to replay is past the limit of {}. Use fewer trials or a "
+                   "shorter run.",
+                   show_count(expected), show_count(limits::simulated_faults));
 }
 
 }  // namespace trainsim

@@ -10,13 +10,12 @@
 namespace trainsim {
 
 struct PreparedPhase {
-  Scenario scenario;  ///< With its layout chosen.
+  Seconds step_time{};
+
   std::optional<StepResult> step{};
   std::optional<Seconds> simulated_time{};  ///< Of the step, even where a measured one replaces it.
   std::optional<Bytes> checkpoint_size{};
   CheckpointPolicy checkpoint{};  ///< With the copies that the recovery keeps.
-
-  Seconds step_time() const { return step ? step->time : *scenario.step_time; }
 };
 
 /// A scenario after its detailed simulations: one step of each phase, and a step with each straggler and
@@ -30,9 +29,10 @@ class PreparedRun {
   PreparedRun(const PreparedRun&) = delete;
   PreparedRun& operator=(const PreparedRun&) = delete;
 
-  const PhaseSetup& main_setup() const { return setup.phases[main_]; }
+  const PhaseSetup& main_setup() const { return setup.phases[scenario.main_index]; }
+  const PreparedPhase& main() const { return phases[scenario.main_index]; }
   SavePlanner save_planner(std::size_t phase) const;
-  /// With its other phases, and this recovery.
+
   Scenario scenario_with(const Recovery& recovery) const;
   /// GPUs that are paid for: the platform's, and spare nodes beyond it.
   int paid_gpus(int spare_nodes) const;
@@ -40,14 +40,8 @@ class PreparedRun {
   /// Refuses a run that would take hours to simulate.
   void check_effort(int variants) const;
 
- private:
-  std::size_t main_;
-
- public:
+  Scenario scenario;  ///< With its layouts chosen.
   std::vector<PreparedPhase> phases;
-  /// These two are the main phase's.
-  Scenario& scenario;
-  const std::optional<StepResult>& step;
   FaultSetup faults;
   JobSetup setup;
   Remarks remarks;
@@ -67,7 +61,7 @@ class PreparedRun {
 
   // detailed_steps.cpp
   /// Fewer units, each with the batch that it had.
-  Scenario shrunk_to(int units) const;
+  Deployment shrunk_to(int units) const;
   bool may_shrink() const;
   std::optional<StepOptions> state_during(const Cause& cause) const;
   void simulate_steps(const StudyOptions& options, const StepResult* known);

@@ -1,59 +1,60 @@
 #include "sim/study/run/run.hpp"
 
 #include "models/limits.hpp"
-#include "models/training/advice.hpp"
+#include "models/training/framework.hpp"
 #include "sim/study/layout/fitting.hpp"
 
 namespace trainsim {
 namespace {
 
-StepFigures step_figures(const PreparedPhase& run) {
-  const Job& job = run.scenario.job;
+StepFigures step_figures(const PreparedRun& run, std::size_t index) {
+  const Phase& phase = run.scenario.phases[index];
+  const Job& job = phase.job;
   StepFigures step;
-  step.time = run.step_time();
-  step.is_measured = run.scenario.step_time.has_value();
-  if (run.scenario.has_batch) {
+  step.time = run.phases[index].step_time;
+  step.is_measured = phase.step_time.has_value();
+  if (phase.has_batch) {
     step.tokens_per_s = job.tokens_per_step() / step.time.value();
     step.samples_per_s = job.training.global_batch / step.time.value();
   }
-  if (run.step) step.breakdown = run.step->breakdown;
-  if (!run.scenario.has_model || job.model.measured) return step;
+  if (const auto& simulated = run.phases[index].step) step.breakdown = simulated->breakdown;
+  const std::optional<TokenFlops> flops = job.work().flops(job.training);
+  if (!flops) return step;
 
-  const TokenFlops flops = flops_per_token(job.model, job.training.sequence_length, job.training.lora_rank);
   const auto rate = [&](Flops per_token) {
     return per_token * job.tokens_per_step() / job.layout.gpus() / step.time;
   };
   const FlopRate peak = run.scenario.platform->gpu.peak(job.training.precision);
-  step.rate_per_gpu = rate(flops.matrices + flops.causal_attention);
+  step.rate_per_gpu = rate(flops->matrices + flops->causal_attention);
   step.mfu = *step.rate_per_gpu / peak;
-  step.mfu_6nd = rate(Flops(6 * active_parameters(job.model))) / peak;
-  step.mfu_full_attention = rate(flops.matrices + flops.full_attention) / peak;
+  step.mfu_6nd = rate(Flops(6 * job.parameters().active)) / peak;
+  step.mfu_full_attention = rate(flops->matrices + flops->full_attention) / peak;
   return step;
 }
 
 void add_model(RunOutcome& outcome, const PreparedRun& run) {
-  const Job& job = run.scenario.job;
+  const Job& job = run.scenario.main().job;
   const Platform& platform = *run.scenario.platform;
-  outcome.model = {job.model.name, job.training.software.name, total_parameters(job.model),
-                   active_parameters(job.model), job.model.measured.has_value()};
+  outcome.model = {job.work().name,         job.training.software.name, job.parameters().total,
+                   job.parameters().active, job.work().is_measured(),   job.work().has_tokens()};
   MemoryFigures& memory = outcome.memory;
-  memory.stages = memory_by_stage(job, blocks_of(run.scenario, job));
+  memory.stages = memory_by_stage(job, run.scenario.deploy().blocks());
   memory.peak = std::ranges::max(memory.stages, {}, &MemoryUse::tensors).tensors();
   memory.reserved = std::ranges::max(memory.stages, {}, &MemoryUse::reserved).reserved();
   memory.headroom = platform.gpu.memory - *memory.reserved;
   memory.fits = memory.headroom >= Bytes();
-  outcome.passes = run.step->passes;
-  outcome.traffic = run.step->traffic;
+  outcome.passes = run.main().step->passes;
+  outcome.traffic = run.main().step->traffic;
 }
 
 void list_phases(RunOutcome& outcome, const PreparedRun& run) {
-  for (const PreparedPhase& phase : run.phases) {
-    const Scenario& scenario = phase.scenario;
+  for (std::size_t index = 0; index < run.phases.size(); ++index) {
+    const Job& job = run.scenario.phases[index].job;
     PhaseFigures& figures = outcome.phases.emplace_back();
-    figures.step = step_figures(phase);
-    if (!scenario.has_model) continue;
-    figures.layout = scenario.job.choice().in_words();
-    figures.fits = fullest_gpu(scenario, scenario.job).fits(scenario.platform->gpu);
+    figures.step = step_figures(run, index);
+    if (!job.work().has_blocks()) continue;
+    figures.layout = job.choice().in_words();
+    figures.fits = fits(run.scenario.deploy(job));
     outcome.memory.fits = *outcome.memory.fits && *figures.fits;
   }
 }
@@ -68,11 +69,11 @@ void judge_memory(RunOutcome& outcome, const Scenario& scenario, const Reading& 
                  show(*memory.headroom));
   const char* key = "training.software.gradient_precision";
   const Setting* assumed = reading.default_of(key);
-  Job wider = scenario.job;
-  GradientPrecision& precision = wider.training.software.gradient_precision;
-  if (assumed == nullptr || wider.model.measured) return;
+  Deployment wider = scenario.deploy();
+  GradientPrecision& precision = wider.job.training.software.gradient_precision;
+  if (assumed == nullptr || wider.job.work().is_measured()) return;
   const bool was_wide = std::exchange(precision, GradientPrecision::fp32) == GradientPrecision::fp32;
-  const MemoryUse use = fullest_gpu(scenario, wider);
+  const MemoryUse use = fullest_gpu(wider);
   const std::string text = fmt::format("{} gradients are assumed ({}).",
                                        was_wide                  ? "FP32"
                                        : assumed->text == "fp16" ? "FP16"
@@ -103,27 +104,32 @@ void judge_sites(RunOutcome& outcome, const Layout& layout) {
         cuts_data ? fmt::format("data: {}", layout.data) : fmt::format("pipeline: {}", layout.pipeline));
 }
 
-void judge_step(RunOutcome& outcome, const PreparedRun& run) {
-  const Scenario& scenario = run.scenario;
-  if (scenario.step_time && outcome.step.mfu > 1)
+void judge_step(RunOutcome& outcome, const PreparedRun& run, std::span<const MeasuredSeries> evidence) {
+  const Deployment deployment = run.scenario.deploy();
+  const Job& job = deployment.job;
+  if (outcome.step.is_measured && outcome.step.mfu > 1)
     outcome.warn(
         Concern::doubtful_input, "training.step_time",
         "training.step_time is faster than the GPUs' peak allows. Check it against the batch and the model.");
-  if (scenario.step_time || scenario.graph) return;
-  if (scenario.job.model.measured)
-    return outcome.warn(Concern::not_modelled, "model.time_per_sample",
-                        "a model given by time_per_sample has only its gradient traffic simulated. Data "
-                        "loading, sampling and activation memory are not, so scaling is optimistic.");
-  if (folding_is_doubtful(scenario, *run.step)) {
-    const bool is_too_large = scenario.job.layout.gpus() > limits::unfolded_gpus;
-    outcome.warn(Concern::imprecise, "simulation.fold",
-                 "the step waits on congested links. Its copies of each group are simulated as one, and such "
-                 "folding can put a step 10% off. Check{} with --set simulation.fold=false.",
-                 is_too_large ? fmt::format(" at {} GPUs or fewer", show_whole(limits::unfolded_gpus)) : "");
+  if (outcome.step.is_measured) return;
+  if (const auto caveat = job.work().caveat()) outcome.warn(*caveat);
+  // Only transformers have been measured, so only their error is known.
+  if (!job.is_transformer()) return;
+  if (folding_is_doubtful(deployment, *run.main().step)) {
+    Warning warning{Concern::imprecise, "simulation.fold",
+                    "the step waits on congested links. Its copies of each group are simulated as one, and "
+                    "such folding can put a step 10% off."};
+    if (job.layout.gpus() > limits::unfolded_gpus) {
+      warning.text += fmt::format(" Check a job of {} GPUs or fewer with simulation.fold: false.",
+                                  show_whole(limits::unfolded_gpus));
+    } else {
+      warning.cures = {{"Check", {{"simulation.fold", "false"}}}};
+    }
+    outcome.warn(warning);
   }
-  const Regime regime = regime_of(*run.step);
-  warn_if_launch_bound(scenario.job, regime.launching, outcome);
-  outcome.accuracy = known_error(scenario, regime, scenario.evidence);
+  const Regime regime = regime_of(*run.main().step);
+  warn_if_launch_bound(job, regime.launching, outcome);
+  outcome.accuracy = known_error(deployment, regime, evidence);
   if (const auto& reasons = outcome.accuracy->extrapolating; !reasons.empty())
     outcome.warn(
         Concern::extrapolating, "",
@@ -177,33 +183,34 @@ void add_cost(RunOutcome& outcome, const PreparedRun& run, const Site& site, con
 
 }  // namespace
 
-RunOutcome run_study(const PreparedRun& run, const Reading& reading, const StudyOptions& options) {
+RunOutcome run_study(const PreparedRun& run, const LoadedScenario& request, const StudyOptions& options) {
+  const Reading& reading = request.reading;
   const Scenario& scenario = run.scenario;
   const Platform& platform = *scenario.platform;
   RunOutcome outcome;
   static_cast<Remarks&>(outcome) = reading;
   static_cast<Inputs&>(outcome) = {scenario.name, reading.settings, scenario.seed};
   outcome.take_warnings(run.remarks);
-  outcome.choice = scenario.job.choice();
+  outcome.choice = scenario.main().job.choice();
   const auto spare_nodes = scenario.recovery.spares.count(run.faults.fleet);
-  outcome.gpus = {platform.gpu.name, run.paid_gpus(run.faults.spares.nodes()), scenario.job.layout.gpus(),
+  outcome.gpus = {platform.gpu.name, run.paid_gpus(run.faults.spares.nodes()),
+                  scenario.main().job.layout.gpus(),
                   spare_nodes.value_or(0) * platform.fabric.gpus_per_node(), !spare_nodes};
-  outcome.step = step_figures(run.phases[scenario.phase]);
+  outcome.step = step_figures(run, scenario.main_index);
   outcome.memory.capacity = platform.gpu.memory;
-  if (run.step) outcome.network = run.step->network;
-  if (scenario.has_model) {
+  if (run.main().step) outcome.network = run.main().step->network;
+  if (scenario.main().job.work().has_blocks()) {
     add_model(outcome, run);
     judge_memory(outcome, scenario, reading);
-    judge_sites(outcome, scenario.job.layout);
+    judge_sites(outcome, scenario.main().job.layout);
   }
-  judge_step(outcome, run);
-  if (scenario.has_phases) list_phases(outcome, run);
-  outcome.checkpoint_size = run.phases[scenario.phase].checkpoint_size;
+  judge_step(outcome, run, request.evidence);
+  if (scenario.lists_phases) list_phases(outcome, run);
+  outcome.checkpoint_size = run.main().checkpoint_size;
   for (const Store store : all_of<Store>()) {
-    if (run.phases[scenario.phase].checkpoint.stores[store].enabled)
-      outcome.saves[store] = run.main_setup().saves[store];
+    if (run.main().checkpoint.stores[store].enabled) outcome.saves[store] = run.main_setup().saves[store];
   }
-  Trials trials = add_long_run(outcome, run, options);
+  Trials trials = add_long_run(outcome, run, request.other_recoveries, options);
 
   const int paid = paid_spares(trials, run.faults);
   outcome.gpus.paid = run.paid_gpus(paid);
@@ -216,7 +223,7 @@ RunOutcome run_study(const PreparedRun& run, const Reading& reading, const Study
 }
 
 RunOutcome run_study(const LoadedScenario& loaded, const StudyOptions& options) {
-  return run_study(PreparedRun(loaded.scenario, options), loaded.reading, options);
+  return run_study(PreparedRun(loaded.scenario, options), loaded, options);
 }
 
 }  // namespace trainsim

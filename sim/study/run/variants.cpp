@@ -1,6 +1,5 @@
-#include "sim/study/run/variants.hpp"
-
 #include "sim/run/trials.hpp"
+#include "sim/study/run/run.hpp"
 
 namespace trainsim {
 namespace {

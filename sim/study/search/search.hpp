@@ -1,5 +1,6 @@
 #pragma once
 
+#include "models/training/framework.hpp"
 #include "sim/study/run/run.hpp"
 
 namespace trainsim {
@@ -14,6 +15,7 @@ struct SearchResult : Remarks {
 };
 
 /// `trainsim search`.
-SearchResult search_study(const LoadedScenario& loaded, int top, const StudyOptions& options);
+SearchResult search_study(LoadedScenario loaded, std::optional<Framework> framework, int top,
+                          const StudyOptions& options);
 
 }  // namespace trainsim

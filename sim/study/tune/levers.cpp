@@ -1,7 +1,6 @@
-#include "sim/study/tune/levers.hpp"
-
-#include "sim/keys/plan.hpp"
+#include "sim/keys/tables.hpp"
 #include "sim/study/layout/fitting.hpp"
+#include "sim/study/tune/tune.hpp"
 
 namespace trainsim {
 namespace {
@@ -17,10 +16,10 @@ constexpr double regroup_over_restart = 3.0 / 10;  // The same run.
 constexpr double faults_for_a_lever = 40'000;
 
 template <class Value>
-std::string setting(std::string_view key, Value value) {
-  std::string text = fmt::format("{}={}", key, show(value));
+Change setting(const char* key, Value value) {
+  std::string text = show(value);
   std::erase(text, ' ');
-  return text;
+  return {key, text};
 }
 
 std::string from_to(Seconds before, Seconds after) {
@@ -45,14 +44,14 @@ Lever faster_detection(const Recovery& recovery) {
 /// Measured times are taken to be bound by the store.
 Lever faster_store(const Scenario& scenario) {
   const Storage& storage = scenario.platform->storage;
-  const StorePolicy& shared = scenario.checkpoint.stores[Store::shared];
+  const StorePolicy& shared = scenario.main().checkpoint.stores[Store::shared];
   Lever lever{
       "faster store",
       fmt::format("{} in place of {}", show(2 * storage.write_bandwidth), show(storage.write_bandwidth)),
       {setting("platform.storage.write_bandwidth", 2 * storage.write_bandwidth),
        setting("platform.storage.read_bandwidth", 2 * storage.read_bandwidth)}};
-  const bool stalls_for_store =
-      scenario.checkpoint.mode == SaveMode::sync || (!scenario.has_model && !shared.durable_after);
+  const bool stalls_for_store = scenario.main().checkpoint.mode == SaveMode::sync ||
+                                (!scenario.main().job.work().has_blocks() && !shared.durable_after);
   for (const auto& [key, time] :
        {std::pair{"checkpoint.stall", stalls_for_store ? shared.stall : std::nullopt},
         {"checkpoint.durable_after", shared.durable_after},
@@ -67,26 +66,26 @@ Lever faster_store(const Scenario& scenario) {
 Lever more_spares(const PreparedRun& run, const Trials& trials) {
   const Spares& spares = run.scenario.recovery.spares;
   if (spares.kind == Spares::Kind::unlimited)
-    return {"more spares", "they are unlimited already", {"recovery.spares=unlimited"}};
+    return {"more spares", "they are unlimited already", {Change{"recovery.spares", "unlimited"}}};
   const SparesAdvice advice = advise_spares(trials, run.faults);
   if (spares.kind == Spares::Kind::placed) {
     const int domains = std::max(advice.domains, spares.domains + 1);
     return {"more spares",
             fmt::format("{} in place of {}", counted(domains, "domain"), spares.domains),
-            {fmt::format("recovery.spares.domains={}", domains)}};
+            {Change{"recovery.spares.domains", fmt::to_string(domains)}}};
   }
   const int now = run.faults.spares.nodes();
   const int nodes = std::max({advice.nodes, 2 * now, run.faults.spares.group});
   return {"more spares",
           fmt::format("{} in place of {}", counted(nodes, "node"), now),
-          {fmt::format("recovery.spares={}", nodes)}};
+          {Change{"recovery.spares", fmt::to_string(nodes)}}};
 }
 
 /// Each group must hold the whole state, so the sharding may have to change. Empty if no such layout fits.
 std::optional<Lever> healing(const PreparedRun& run, bool has_open_layout) {
   const Scenario& scenario = run.scenario;
-  const Layout& layout = scenario.job.layout;
-  const bool is_sharded = scenario.has_model && layout.sharding != Sharding::none;
+  const Layout& layout = scenario.main().job.layout;
+  const bool is_sharded = scenario.main().job.work().has_blocks() && layout.sharding != Sharding::none;
   std::vector<int> counts;
   for (int groups = 2; groups <= std::min(layout.data, run.faults.fleet.nodes()); ++groups) {
     if (!is_sharded || layout.data % groups == 0) counts.push_back(groups);
@@ -94,24 +93,21 @@ std::optional<Lever> healing(const PreparedRun& run, bool has_open_layout) {
   std::ranges::stable_sort(
       counts, {}, [](int groups) { return std::abs(std::log(1.0 * groups / usual_replica_groups)); });
   for (const int groups : counts) {
-    Job job = scenario.job;
+    Job job = scenario.main().job;
     const int sharing = layout.shard_group > 0 ? layout.shard_group : layout.data;
     const bool reshards = is_sharded && sharing > layout.data / groups;
     if (reshards) job.layout.shard_group = layout.data / groups;
     if (groups > layout.data / replicas_per_unit(job.layout)) continue;
-    if (reshards && (scenario.has_phases || find_layout_problem(job) ||
-                     !fullest_gpu(scenario, job).fits(scenario.platform->gpu)))
+    if (reshards && (scenario.lists_phases || find_layout_problem(job) || !fits(scenario.deploy(job))))
       continue;
     Lever lever{"healing",
                 fmt::format("only one of {} groups restarts", groups),
-                {"recovery.policy=heal", fmt::format("recovery.replica_groups={}", groups),
+                {Change{"recovery.policy", "heal"}, Change{"recovery.replica_groups", fmt::to_string(groups)},
                  setting("recovery.regroup", run.setup.recovery.restart->mean() * regroup_over_restart)}};
     if (reshards && has_open_layout) {
-      lever.settings.insert(lever.settings.end(), {"parallelism={}", "parallelism.base=null"});
-      std::ranges::copy_if(assignments_of(job.choice()), std::back_inserter(lever.settings),
-                           [](const std::string& each) { return !each.starts_with("training.step_time"); });
+      std::ranges::move(changes_from_auto(job.choice()), std::back_inserter(lever.settings));
     } else if (reshards) {
-      lever.settings.push_back(fmt::format("parallelism.shard_group={}", job.layout.shard_group));
+      lever.settings.push_back(Change{"parallelism.shard_group", fmt::to_string(job.layout.shard_group)});
     }
     return lever;
   }
@@ -121,17 +117,20 @@ std::optional<Lever> healing(const PreparedRun& run, bool has_open_layout) {
 std::vector<Lever> levers_for(const PreparedRun& run, const Trials& trials, bool has_open_layout) {
   const Scenario& scenario = run.scenario;
   const Recovery& recovery = run.setup.recovery;
-  const CheckpointPolicy& checkpoint = run.phases[scenario.phase].checkpoint;
+  const CheckpointPolicy& checkpoint = run.main().checkpoint;
   const bool has_stops = std::ranges::any_of(run.faults.causes, &Cause::needs_fix);
-  Lever fewer_faults{
-      "fewer faults", "half as many", {fmt::format("failures.scale={}", scenario.failures.scale / 2)}};
+  Lever fewer_faults{"fewer faults",
+                     "half as many",
+                     {Change{"failures.scale", fmt::to_string(scenario.failures.scale / 2)}}};
   if (has_stops)
-    fewer_faults.settings.push_back(fmt::format("failures.stop_scale={}", scenario.failures.stop_scale * 2));
+    fewer_faults.settings.push_back(
+        Change{"failures.stop_scale", fmt::to_string(scenario.failures.stop_scale * 2)});
   std::vector<Lever> levers{faster_restart(recovery), faster_detection(recovery), faster_store(scenario),
                             more_spares(run, trials), fewer_faults};
   if (!checkpoint.stores[Store::memory].enabled)
-    levers.push_back(
-        {"copies in memory", "two of each shard, in host memory", {"checkpoint.tiers.memory.copies=2"}});
+    levers.push_back({"copies in memory",
+                      "two of each shard, in host memory",
+                      {Change{"checkpoint.tiers.memory.copies", "2"}}});
   if (recovery.policy != ShortagePolicy::heal) {
     if (const std::optional<Lever> lever = healing(run, has_open_layout)) levers.push_back(*lever);
   }
@@ -140,14 +139,16 @@ std::vector<Lever> levers_for(const PreparedRun& run, const Trials& trials, bool
     levers.push_back({"shorter stops for bugs", from_to(now, now / 2), {setting("recovery.fix", now / 2)}});
   }
   if (recovery.response.median > Seconds())
-    levers.push_back({"automatic restarts", "nobody has to answer a fault", {"recovery.response=0"}});
-  if (scenario.has_model && !checkpoint.stores[Store::shared].durable_after) {
+    levers.push_back(
+        {"automatic restarts", "nobody has to answer a fault", {Change{"recovery.response", "0"}}});
+  if (scenario.main().job.work().has_blocks() && !checkpoint.stores[Store::shared].durable_after) {
     const Seconds now = coordination_time(checkpoint, run.faults.fleet.gpus);
     levers.push_back(
         {"quicker planning of saves", from_to(now, now / 2), {setting("checkpoint.coordination", now / 2)}});
   }
   if (checkpoint.stores[Store::shared].interval)
-    levers.push_back({"a better interval", "the optimum for these faults", {"checkpoint.interval=auto"}});
+    levers.push_back(
+        {"a better interval", "the optimum for these faults", {Change{"checkpoint.interval", "auto"}}});
   return levers;
 }
 
@@ -195,7 +196,7 @@ std::optional<Lever> judged(Lever lever, const PreparedRun& variant, const Basel
 std::vector<Lever> try_levers(const PreparedRun& run, const Trials& trials, Seconds work,
                               const SettingsLoader& load, const StudyOptions& options) {
   if (mean_breakdown(trials)[RunPart::productive] == Seconds()) return {};
-  const std::vector<Lever> untried = levers_for(run, trials, load({}).freedom.layout);
+  const std::vector<Lever> untried = levers_for(run, trials, load({}).main().open.layout);
   std::vector<std::optional<Lever>> tried(untried.size());
   study_each(std::ssize(untried), {options.jobs, false, options.on_progress}, "trying levers",
              [&](int index, const StudyOptions& own) {

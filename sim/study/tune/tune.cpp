@@ -1,10 +1,5 @@
 #include "sim/study/tune/tune.hpp"
 
-#include <algorithm>
-#include <array>
-#include <span>
-#include <utility>
-
 #include "models/limits.hpp"
 #include "sim/run/trials.hpp"
 #include "sim/study/decision/compare/compare.hpp"
@@ -57,7 +52,7 @@ class Tuner {
   TunedOption tune(const std::string& name, Seconds work) {
     const PhaseSetup& main = run_.main_setup();
     const SaveCycle& save = main.saves[Store::shared];
-    const Seconds mtbf = run_.save_planner(run_.scenario.phase).mtbf_for(Store::shared, main.saves);
+    const Seconds mtbf = run_.save_planner(run_.scenario.main_index).mtbf_for(Store::shared, main.saves);
     Seconds centre = std::clamp(optimal_interval(mtbf, save.cost), main.step, run_.setup.ideal_length());
     for (int round = 0; round < most_wide_rounds; ++round) {
       try_around(centre, wide_octaves);
@@ -90,8 +85,8 @@ class Tuner {
 
   JobSetup setup_with(Seconds interval) const {
     JobSetup setup = run_.setup;
-    for (int phase = 0; phase < std::ssize(setup.phases); ++phase) {
-      if (phase == run_.scenario.phase || !run_.phases[phase].scenario.has_own_interval)
+    for (std::size_t phase = 0; phase < setup.phases.size(); ++phase) {
+      if (phase == run_.scenario.main_index || !run_.scenario.phases[phase].has_own_interval)
         run_.save_planner(phase).set_interval(setup.phases[phase].saves[Store::shared], interval);
     }
     return setup;
@@ -104,7 +99,7 @@ class Tuner {
     std::vector<JobSetup> setups;
     for (const double octave : octaves) {
       JobSetup setup = setup_with(std::min(run_.setup.ideal_length(), centre * std::exp2(octave)));
-      const Seconds interval = interval_of(setup.phases[run_.scenario.phase]);
+      const Seconds interval = interval_of(setup.phases[run_.scenario.main_index]);
       if (!curve_.try_emplace(interval).second) continue;
       for (PhaseSetup& phase : setup.phases) {
         phase.window = phase.ideal_length();
@@ -142,7 +137,7 @@ class Tuner {
 };
 
 void warn_of_idle_tuning(TuneResult& result, const PreparedRun& run) {
-  if (run.save_planner(run.scenario.phase).mtbf_for(Store::shared, run.main_setup().saves) == forever)
+  if (run.save_planner(run.scenario.main_index).mtbf_for(Store::shared, run.main_setup().saves) == forever)
     result.warn(Concern::no_effect, "failures",
                 "no fault here loses work, so the longest interval is always best.");
   if (run.phases.size() > 1)
@@ -167,8 +162,7 @@ Seconds judge_as_written(TuneResult& result, const PreparedRun& run, const std::
   result.baseline = priced(name, baseline, interval_of(baseline.main_setup()), trials, work);
   result.stall = run.main_setup().saves[Store::shared].stall;
   result.levers = try_levers(
-      run, written, work,
-      [&](const std::vector<std::string>& settings) { return load(0, settings).scenario; }, options);
+      run, written, work, [&](const Changes& settings) { return load(0, settings).scenario; }, options);
   return work;
 }
 
@@ -197,7 +191,8 @@ TuneResult tune_study(const Grid& grid, const TuneLoader& load, const TuneChoice
     result.take_warnings(run.remarks);
     warn_of_pins(result, grid.keys(), Pins::of(run.scenario));
     warn_of_idle_tuning(result, run);
-    const double tokens_per_second = run.scenario.job.tokens_per_step() / run.main_setup().step.value();
+    const double tokens_per_second =
+        run.scenario.main().job.tokens_per_step() / run.main_setup().step.value();
     if (point == 0) {
       work = judge_as_written(result, run, grid.label(0), load, choices, options);
       first_pace = tokens_per_second;

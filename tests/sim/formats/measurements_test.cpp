@@ -1,6 +1,6 @@
 #include <tuple>
 
-#include "sim/formats/files/reading.hpp"
+#include "sim/formats/files/files.hpp"
 #include "sim/formats/incidents/incidents.hpp"
 #include "sim/formats/logs/logs.hpp"
 #include "tests/support.hpp"
@@ -49,7 +49,7 @@ TEST(Incidents, FindEachColumnByItsHeadingAndItsContent) {
               std::pair(6 * hour, std::optional(day)))
         << text;
   }
-  const IncidentList overnight =
+  const IncidentFile overnight =
       read_incidents("Node type,Node name,Date,From,To\nH100,a,2027-03-01,23:00,1:00 AM", "x.csv", {});
   EXPECT_EQ(overnight.incident_list.faults[0].repair, 2 * hour);
   EXPECT_EQ(overnight.columns, R"(start = "Date" with "From", end = "To", node = "Node name")");
@@ -134,18 +134,16 @@ TEST(NcclLog, TellsItsGroupsItsGpuAndItsOwnFailures) {
     EXPECT_NE(read_nccl_tests(row + ending, "all_reduce.log").front().failure, "") << ending;
 }
 
-TEST(NcclLog, ReadsRealLogs) {
-  REQUIRE_SAMPLES();
-  for (const auto& [name, tests, op, ranks] :
-       {std::tuple{"h100_10x8_five_collectives.log", 5, Op::all_reduce, 80},
-        {"h100_1x6_allreduce_info_splits_rows.log", 1, Op::all_reduce, 6},
-        {"h100_2x8_allreduce_srun_prefix.txt", 1, Op::all_reduce, 16},
-        {"a100_8x4_allgather_polaris.dat", 1, Op::all_gather, 32},
-        {"a100_1x8_allgather_old_noredop.log", 1, Op::all_gather, 8}}) {
-    const auto found = read_nccl_tests(read_text(sample("nccl-tests") / name, 1U << 20U), "unnamed");
-    EXPECT_EQ(std::tuple(found.size(), found[0].ops.at(0), found[0].ranks), std::tuple(tests, op, ranks))
-        << name;
-    EXPECT_GE(found[0].rows.size(), 6) << name;
+TEST(NcclLog, IsTheSameUnderSrunAndAmongNcclsOwnLines) {
+  const std::string plain = project_text("scenarios/own-cluster/all_reduce.log");
+  std::string noisy;
+  for (const std::string_view line : split(plain, '\n'))
+    noisy += fmt::format(" 0: {}\n 1: gpu02:102:102 [0] NCCL INFO Connected all rings\n", line);
+  for (const std::string& text : {plain, noisy}) {
+    const auto found = read_nccl_tests(text + text, "unnamed");
+    ASSERT_EQ(found.size(), 2);
+    EXPECT_EQ(std::tuple(found[1].ops.at(0), found[1].ranks, found[1].rows.size()),
+              std::tuple(Op::all_reduce, 2, 5));
   }
 }
 

@@ -127,11 +127,20 @@ TEST(Incidents, CountsWhatEachRowSays) {
   EXPECT_EQ(incidents_in("start,end\n2027-03-02 23:00,04:00\n").incident_list.faults[0].repair, 5 * hour);
 }
 
-TEST(Incidents, NamesANodeColumnThatIsInDoubt) {
+TEST(Incidents, AsksAboutAColumnThatItDoesNotKnow) {
   EXPECT_THAT(incidents_in("node install,nodenum,start\nx,1,2027-03-02\n").columns,
               HasSubstr("node = \"nodenum\""));
-  EXPECT_THAT(incidents_in("node install,start\nx,2027-03-02\n").remarks,
-              testing::Contains(HasSubstr("\"node install\" is taken to name the node")));
+  EXPECT_THAT(refusal([] { incidents_in("node install,start\nx,2027-03-02\n"); }),
+              HasSubstr("is \"node install\" the node of a fault?"));
+  EXPECT_THAT(refusal([] { incidents_in("start,signed off\n2027-03-02,2027-03-04\n"); }),
+              HasSubstr("failures.columns.end"));
+  IncidentOptions options;
+  options.columns[Column::node] = "none";
+  options.columns[Column::end] = "Signed off";
+  EXPECT_EQ(read_incidents("node type,start,signed off\nx,2027-03-02,2027-03-04\n", "x", options)
+                .incident_list.faults[0]
+                .repair,
+            2 * day);
 }
 
 }  // namespace

@@ -178,15 +178,21 @@ TEST(LongRun, SimultaneousFaultsShareARestart) {
             std::tuple(4, 3, 2));
 }
 
-TEST(LongRun, ReplaysTheRealTrace) {
-  REQUIRE_SAMPLES();
-  const Json result = run_of(measured_job, {"platform.nodes=400",
-                                            "failures={job_mtbf: null, trace_nodes: 400, trace: " +
-                                                sample("fault-trace/infinitehbd.json").string() + "}",
-                                            "training.duration=360d"});
-  EXPECT_EQ(at(result, "run.faults.mean"), 584);
-  EXPECT_EQ(at(result, "run.spares_needed.mean"), 35);
-  EXPECT_LE(at(result, "run.restarts.mean"), 584 - 30);
+TEST(LongRun, ReplaysAListOfEvents) {
+  // Three nodes are down together on the second day, and two of them fail at one moment.
+  Json events = Json::array();
+  for (const auto& [node, start, end] :
+       {std::tuple{"a", 1.0, 3.0}, {"b", 1.5, 2.5}, {"c", 1.5, 2.0}, {"a", 6.0, 6.5}}) {
+    events.push_back({{"node_id", node}, {"event_time", start}, {"event_type", "fault_start"}});
+    events.push_back({{"node_id", node}, {"event_time", end}, {"event_type", "fault_end"}});
+  }
+  const Scratch scratch;
+  const Json result = run_of(measured_job, {"platform.nodes=40", "training.duration=20d",
+                                            "failures={job_mtbf: null, trace_nodes: 40, trace: " +
+                                                scratch.write("events.json", events.dump()) + "}"});
+  EXPECT_EQ(at(result, "run.faults.mean"), 4);
+  EXPECT_EQ(at(result, "run.spares_needed.mean"), 3);
+  EXPECT_EQ(at(result, "run.restarts.mean"), 3);
   EXPECT_THAT(result["warnings"].dump(), HasSubstr("outlasts"));
 }
 

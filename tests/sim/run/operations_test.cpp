@@ -5,9 +5,9 @@
 namespace trainsim {
 namespace {
 
-Json result_with(const Changes& changes) { return run_of(measured_job, changes); }
-Json long_run(const Changes& changes) { return result_with(changes)["run"]; }
-Json with_only(const std::string& cause, Changes changes = {}) {
+Json result_with(const Sets& changes) { return run_of(measured_job, changes); }
+Json long_run(const Sets& changes) { return result_with(changes)["run"]; }
+Json with_only(const std::string& cause, Sets changes = {}) {
   changes.insert(changes.begin(), {"failures.job_mtbf=null", "failures.causes.only={" + cause + "}"});
   return long_run(changes);
 }
@@ -98,7 +98,7 @@ TEST(AutoInterval, AllowsForLongEvaluationsAndGroupsThatAreAllOut) {
 
 TEST(AutoInterval, NeverLosesByAnotherTier) {
   for_all(25, [] {
-    Changes changes{
+    Sets changes{
         "platform.nodes=" + any_word({"2", "16", "128"}),
         any_word({"recovery.base=automated", "recovery.base=manual", "recovery={spares: 0, repair: 6h}"}),
         "checkpoint={interval: auto, mode: sync, stall: " + any_word({"2s", "60s"}) + "}",
@@ -123,8 +123,8 @@ TEST(Flaps, StallTheJobAndPass) {
 
 TEST(FabricFaults, ComeAsOftenAsTheBillHasParts) {
   for (const char* fabric : {"{}", "{topology: rail-only}", "{oversubscription: 2}"}) {
-    const Changes wired{"failures.job_mtbf=null", fmt::format("platform.fabric={}", fabric),
-                        "failures.causes={c: {mtbf: 20y, per: cable}, s: {mtbf: 2y, per: switch}}"};
+    const Sets wired{"failures.job_mtbf=null", fmt::format("platform.fabric={}", fabric),
+                     "failures.causes={c: {mtbf: 20y, per: cable}, s: {mtbf: 2y, per: switch}}"};
     const Json result = result_with(wired);
     EXPECT_THAT(at(result, "run.faults_by_cause.c"),
                 within(0.02, at(result, "fabric.cables") * 200 / (20 * 365.25)));
@@ -149,14 +149,13 @@ TEST(FabricFaults, StopAJobOnlyIfTheyCutItOff) {
 
 TEST(FabricFaults, LeaveThePaceOfADetailedStep) {
   // One leaf for each port, so that all 64 cables are a NIC's.
-  const Changes job{
-      "platform={nic: {ports: 2, bandwidth: 50Gbps}, fabric: {topology: top-of-rack, planes: 2}}",
-      "parallelism.sharding=zero3"};
-  Changes degraded = job;
+  const Sets job{"platform={nic: {ports: 2, bandwidth: 50Gbps}, fabric: {topology: top-of-rack, planes: 2}}",
+                 "parallelism.sharding=zero3"};
+  Sets degraded = job;
   degraded.emplace_back("platform.fabric.degraded_links=[{tier: nic, node: 2}]");
   const double pace =
       at(run_of(small_job, job), "step.time_s") / at(run_of(small_job, degraded), "step.time_s");
-  Changes failing = job;
+  Sets failing = job;
   failing.insert(failing.end(),
                  {"simulation.replicas=400",
                   "failures.causes.optic={mtbf: 64d, per: cable, effect: degrade, repair: 6h}"});
@@ -208,8 +207,7 @@ TEST(Heal, ReproducesMetaAndTorchft) {
 }
 
 TEST(Heal, LosesOneGroupForOneRestart) {
-  const Changes heal{"recovery={policy: heal, replica_groups: 8, regroup: 1min}",
-                     "checkpoint.interval=never"};
+  const Sets heal{"recovery={policy: heal, replica_groups: 8, regroup: 1min}", "checkpoint.interval=never"};
   EXPECT_THAT(for_each_fault(with_only("mtbf: 2y", heal), "slowdown"), within(0.02, (600 - 60) / 8.0));
   EXPECT_EQ(at(with_only("mtbf: 5d, per: job", heal), "heals"), 0);
   EXPECT_THAT(refusal([] { long_run({"recovery={policy: heal, replica_groups: 513}"}); }),
@@ -217,7 +215,7 @@ TEST(Heal, LosesOneGroupForOneRestart) {
 }
 
 TEST(Spares, AreTheIdleNodesToo) {
-  const Changes job{"parallelism.data=4096", "recovery={spares: 0, repair: 1d}"};
+  const Sets job{"parallelism.data=4096", "recovery={spares: 0, repair: 1d}"};
   const auto goodput = [&](const std::string& change) {
     return at(long_run({job[0], job[1], change}), "goodput.mean");
   };
@@ -306,7 +304,7 @@ TEST(Phases, EachRunAsTheirOwnScenarioWould) {
 
 TEST(EverySecond, HasOneCauseWithEverythingInUse) {
   for_all(60, [] {
-    const Changes changes{
+    const Sets changes{
         "simulation.replicas=5",
         "platform={nodes: 64, nic: {ports: " + any_word({"1", "2"}) + "}}",
         "training={evaluation: {every: 3h, takes: 5min}, phases: [{training: {" +

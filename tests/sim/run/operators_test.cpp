@@ -13,7 +13,7 @@ const std::string default_job =
     "parallelism: {tensor: 2}\n"
     "simulation: {replicas: 400}\n";
 
-Json default_run(const Changes& changes = {}) { return run_of(default_job, changes)["run"]; }
+Json default_run(const Sets& changes = {}) { return run_of(default_job, changes)["run"]; }
 double width_of(const Json& run) { return at(run, "goodput.p95") - at(run, "goodput.p05"); }
 
 TEST(Operators, SpanThePublishedFaultRates) {
@@ -47,7 +47,7 @@ TEST(Typical, StopsCostWhatTheirClosedFormSays) {
 }
 
 TEST(Typical, FollowsTheWiringAndTheRacks) {
-  const auto mtbf = [](const Changes& changes) { return at(default_run(changes), "job_mtbf_s"); };
+  const auto mtbf = [](const Sets& changes) { return at(default_run(changes), "job_mtbf_s"); };
   EXPECT_GT(mtbf({"platform.nic.ports=2"}), 1.05 * mtbf({}));
   // Marin's GB200 run had about 25,000 GPU-hours between faults.
   EXPECT_THAT(mtbf({"platform={gpu: gb200, nodes: 288}", "training.global_batch=1152"}) / 3600 * 1152,
@@ -63,7 +63,7 @@ TEST(Typical, CoversRealRunsWithoutGivingUpOnLargeOnes) {
 }
 
 TEST(Typical, VariesOnlyWhatWasNotGiven) {
-  Changes given{"training.step_time=1s"};
+  Sets given{"training.step_time=1s"};
   double width = width_of(default_run(given));
   for (const auto& [change, key] : {std::pair{"recovery.fix=1h", "recovery.fix"},
                                     {"failures={base: typical, job_mtbf: 1d}", "failures.job_mtbf"},
@@ -82,10 +82,10 @@ TEST(Typical, VariesOnlyWhatWasNotGiven) {
 }
 
 TEST(Typical, DesignsMeetTheSameOperators) {
-  const Changes large{"platform.nodes=2048", "training.global_batch=16384", "training.step_time=1s",
-                      "training.duration=9d"};
+  const Sets large{"platform.nodes=2048", "training.global_batch=16384", "training.step_time=1s",
+                   "training.duration=9d"};
   const auto faults = [&](const char* change) {
-    Changes changes = large;
+    Sets changes = large;
     changes.emplace_back(change);
     return default_run(changes)["faults"];
   };
@@ -124,8 +124,8 @@ TEST(Typical, RefusesNoJobForABadOperatorsSake) {
 }
 
 TEST(Recovery, TheBestReachesByteRobusts) {
-  const Changes large{"platform.nodes=1200", "training.global_batch=9600", "training.step_time=10s",
-                      "training.duration=90d", "recovery=best"};
+  const Sets large{"platform.nodes=1200", "training.global_batch=9600", "training.step_time=10s",
+                   "training.duration=90d", "recovery=best"};
   const Json run = default_run(large);
   EXPECT_GT(at(run, "goodput.mean"), 0.95);
   EXPECT_NEAR(at(run, "goodput.p50"), 0.97, 0.01);
@@ -140,11 +140,11 @@ TEST(Goodput, IsProductiveOverWallTimeHoweverUnevenTheTrials) {
 }
 
 TEST(Goodput, OnAnotherBaseIsWhatRunGivesThere) {
-  const Changes short_of_spares{"recovery={spares: 0, policy: wait}", "training.steps=2e6",
-                                "simulation.replicas=100"};
+  const Sets short_of_spares{"recovery={spares: 0, policy: wait}", "training.steps=2e6",
+                             "simulation.replicas=100"};
   const Json others = default_run(short_of_spares)["goodput_by_recovery"];
   for (const std::string base : {"best", "on-call", "manual"}) {
-    Changes changes = short_of_spares;
+    Sets changes = short_of_spares;
     changes.push_back("recovery.base=" + base);
     EXPECT_THAT(at(others, base), within(0.03, at(default_run(changes), "goodput.mean"))) << base;
   }

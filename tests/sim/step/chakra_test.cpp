@@ -1,4 +1,6 @@
-#include "sim/formats/chakra/writer.hpp"
+#include "sim/formats/chakra/chakra.hpp"
+
+#include "sim/step/step.hpp"
 #include "tests/studies.hpp"
 
 namespace trainsim {
@@ -7,7 +9,7 @@ namespace {
 using Nodes = std::vector<GraphNode>;
 using NodeKind = GraphNode::Kind;
 
-Json replayed(const std::string& prefix, const Changes& changes = {}) {
+Json replayed(const std::string& prefix, const Sets& changes = {}) {
   return run_of(fmt::format("{{platform: {{gpu: h100-sxm, nodes: 4}}, model: {{chakra: '{}'}}, failures: "
                             "none, simulation: {{replicas: 1}}}}",
                             prefix),
@@ -36,7 +38,7 @@ TEST(Chakra, AnExportedStepReplaysToTheSameTime) {
   for_all(12, [] {
     const int pipeline = any_among({1, 2, 4});
     const bool has_experts = any_among({false, true});
-    const Scenario scenario = scenario_of(
+    const Deployment deployment = deployed(
         small_job,
         {has_experts ? "model={base: qwen3-30b-a3b, layers: 8}"
                      : "model={base: llama3-8b, layers: 8, tied_embeddings: true}",
@@ -46,8 +48,8 @@ TEST(Chakra, AnExportedStepReplaysToTheSameTime) {
              any_among({1, 2}), any_among({1, 2}), pipeline, has_experts ? 8 : 1,
              any_word({"none", "zero1", "zero3"}), any_word({"1f1b", "gpipe", "zero-bubble"}))});
     const Scratch scratch;
-    write_chakra(record_step(scenario), scratch / "t");
-    const Seconds simulated = engine::in_worker([&] { return simulate_step(scenario).time; });
+    write_chakra(record_step(deployment), scratch / "t");
+    const Seconds simulated = engine::in_worker([&] { return simulate_step(deployment).time; });
     RC_ASSERT(std::abs(at(replayed(scratch / "t"), "step.time_s") / simulated.value() - 1) < 0.05);
   });
 }
@@ -76,19 +78,13 @@ TEST(Chakra, WhatCannotRunIsAnErrorThatNamesTheNode) {
               HasSubstr("node 0: waits for other ranks"));
 }
 
-TEST(Chakra, ReadsRealTraces) {
-  REQUIRE_SAMPLES();
-  const auto collective = [](Op op, double bytes) {
-    return collective_study(platform_of("{gpu: h100-sxm, nodes: 1}"), {}, {op, 1, 4}, {Bytes(bytes)})
-        .rows[0]
-        .time.value();
-  };
-  EXPECT_THAT(at(replayed(sample("chakra/all_reduce")), "step.time_s"),
-              within(1e-3, collective(Op::all_reduce, 1 << 20)));
-  EXPECT_THAT(at(replayed(sample("chakra/all_gather")), "step.time_s"),
-              within(1e-3, collective(Op::all_gather, 4 << 20)));
-  EXPECT_EQ(replayed(sample("chakra/custom_allreduce"))["gpus"]["working"], 8);
-  EXPECT_THAT(at(replayed(sample("chakra/real-ddp")), "step.breakdown_s.compute"), within(0.001, 0.292828));
+TEST(Chakra, ALoneCollectiveTakesWhatItDoesOnItsOwn) {
+  const Seconds alone =
+      collective_study(platform_of("{gpu: h100-sxm, nodes: 1}"), {}, {Op::all_reduce, 1, 4}, {Bytes(1e6)})
+          .rows[0]
+          .time;
+  EXPECT_THAT(at(replayed_ranks(std::vector<Nodes>(4, {sum_in(0)})), "step.time_s"),
+              within(1e-3, alone.value()));
 }
 
 }  // namespace

@@ -1,6 +1,6 @@
 #include <boost/algorithm/string/replace.hpp>
 
-#include "sim/formats/platform/xml_writer.hpp"
+#include "sim/formats/platform/xml.hpp"
 #include "sim/study/collective/collective.hpp"
 #include "tests/studies.hpp"
 // Planes, faults in the fabric, and sites.
@@ -15,7 +15,7 @@ double time_on(const Platform& platform, Op op, Bytes size = huge, BenchmarkSetu
   if (op <= Op::broadcast && setup.algorithm == nullptr) setup.algorithm = row_of(algorithms())("ring");
   return collective_study(platform, {}, setup, {size}).rows[0].time.value();
 }
-double slowdown_by(const std::string& blueprint, const Changes& changes, Op op = Op::all_gather) {
+double slowdown_by(const std::string& blueprint, const Sets& changes, Op op = Op::all_gather) {
   return time_on(platform_of(blueprint, changes), op) / time_on(platform_of(blueprint), op);
 }
 
@@ -85,8 +85,8 @@ TEST(Faults, ADeadCableHalvesTwoPortsAndCutsOffOne) {
 }
 
 TEST(Faults, ThatCutAJobInTwoAreNamed) {
-  for (const Changes& changes :
-       {Changes{"fabric.degraded_links=[{tier: spine, leaf: 2, count: 8}]"},
+  for (const Sets& changes :
+       {Sets{"fabric.degraded_links=[{tier: spine, leaf: 2, count: 8}]"},
         {"nic.ports=2",
          "fabric={planes: 2, degraded_switches: [{tier: leaf, index: 0}, {tier: leaf, index: 3}]}"},
         {"sites={count: 2, distance: 1km, bandwidth: 400Gbps}", "fabric.degraded_links=[{tier: site}]"}}) {
@@ -133,7 +133,7 @@ TEST(Sites, AWindowLimitsAConnectionAsJuniperMeasured) {
 }
 
 TEST(Sites, CostALargeModelLittleWhileTheirLinkIsWide) {
-  const auto run = [](const Changes& changes) { return run_shipped("topology/two-sites.yaml", changes); };
+  const auto run = [](const Sets& changes) { return run_shipped("topology/two-sites.yaml", changes); };
   const double one_site = at(run({"platform.sites.count=1"}), "step.time_s");
   const Json two_sites = run({});
   EXPECT_NEAR(at(two_sites, "step.time_s") / one_site, 1.04, 0.04);

@@ -10,8 +10,8 @@ namespace {
 using Assignments = std::vector<std::string>;
 
 StepResult simulated(const std::string& job, const Assignments& assignments) {
-  const Scenario scenario = scenario_of(job, assignments);
-  return engine::in_worker([&] { return simulate_step(scenario); });
+  const Deployment deployment = deployed(job, assignments);
+  return engine::in_worker([&] { return simulate_step(deployment); });
 }
 
 const std::string one_gpu =

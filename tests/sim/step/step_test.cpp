@@ -9,11 +9,11 @@
 namespace trainsim {
 namespace {
 
-StepResult step_of(const Scenario& scenario) {
-  return engine::in_worker([&] { return simulate_step(scenario); });
+StepResult step_of(const Deployment& deployment) {
+  return engine::in_worker([&] { return simulate_step(deployment); });
 }
 StepResult step_with(const std::vector<std::string>& assignments) {
-  return step_of(scenario_of(small_job, assignments));
+  return step_of(deployed(small_job, assignments));
 }
 
 /// Equal stages on a network that costs next to nothing.
@@ -54,10 +54,10 @@ TEST(Step, TensorParallelismWiderThanTheDomainPaysTheNicsSpeed) {
 }
 
 TEST(Step, EverySwitchMovesItTheRightWay) {
-  const Changes experts{"model=qwen3-30b-a3b", "parallelism={tensor: 1, expert: 16}"};
-  const Changes scattered{"platform={nodes: 16, fabric: {nodes_per_leaf: 2}}",
-                          "parallelism={tensor: 8, sharding: zero3, placement: random}"};
-  for (const auto& [base, slower] : std::vector<std::pair<Changes, std::string>>{
+  const Sets experts{"model=qwen3-30b-a3b", "parallelism={tensor: 1, expert: 16}"};
+  const Sets scattered{"platform={nodes: 16, fabric: {nodes_per_leaf: 2}}",
+                       "parallelism={tensor: 8, sharding: zero3, placement: random}"};
+  for (const auto& [base, slower] : std::vector<std::pair<Sets, std::string>>{
            {{}, "training.recompute=selective"},
            {{"training.recompute=selective"}, "training.recompute=full"},
            {{"training.precision=fp8"}, "training.precision=bf16"},
@@ -97,14 +97,14 @@ TEST(Step, EverySwitchMovesItTheRightWay) {
            {scattered, "platform.fabric.oversubscription=4"},
            {scattered, "platform.fabric.routing=ecmp"},
            {scattered, "platform.fabric.efficiency=50%"}}) {
-    Changes changed = base;
+    Sets changed = base;
     changed.push_back(slower);
     EXPECT_GT(step_with(changed).time.value(), step_with(base).time.value()) << slower;
   }
 }
 
 /// Up to 256 GPUs, dense or with experts.
-Scenario any_job(const std::string& placement) {
+Deployment any_job(const std::string& placement) {
   const int nodes = any_among({4, 8, 16, 32});
   const int tensor = any_among({1, 2, 4, 8});
   const int pipeline = any_among({1, 2, 4});
@@ -115,7 +115,7 @@ Scenario any_job(const std::string& placement) {
       "order: {}, placement: {}}}",
       tensor, context, pipeline, pipeline > 1 ? any_between(1, 2) : 1, has_experts ? 8 : 1,
       any_word({"none", "zero1", "zero2", "zero3"}), any_word({"tp-cp-dp-pp", "tp-cp-pp-dp"}), placement);
-  return scenario_of(
+  return deployed(
       small_job,
       {"platform=" + any_blueprint(nodes), layout,
        has_experts ? "model={base: mixtral-8x7b, layers: 8}" : "model={base: llama3-70b, layers: 8}",
@@ -128,27 +128,27 @@ Scenario any_job(const std::string& placement) {
 // These jobs are typical. tools/bench/compare_folding.cpp surveys the tail.
 TEST(Step, FoldedAgreesWithEveryGpuAnActor) {
   for_all(50, [] {
-    Scenario scenario = any_job(any_word({"packed", "random"}));
+    Deployment deployment = any_job(any_word({"packed", "random"}));
     // Hash collisions make groups differ, as scattering does.
-    const bool is_hashed = scenario.platform->network.routing == Routing::ecmp;
-    const double tolerance = scenario.job.layout.placement != Placement::packed ? 0.04
-                             : is_hashed                                        ? 0.015
-                                                                                : 0.005;
-    const Seconds folded = step_of(scenario).time;
-    scenario.fold = false;
-    RC_ASSERT(std::abs(folded / step_of(scenario).time - 1) < tolerance);
+    const bool is_hashed = deployment.platform->network.routing == Routing::ecmp;
+    const double tolerance = deployment.job.layout.placement != Placement::packed ? 0.04
+                             : is_hashed                                          ? 0.015
+                                                                                  : 0.005;
+    const Seconds folded = step_of(deployment).time;
+    deployment.fold = false;
+    RC_ASSERT(std::abs(folded / step_of(deployment).time - 1) < tolerance);
   });
 }
 
 TEST(Step, FoldedSendsThatCollideStillSlowTheRingsBesideThem) {
-  Scenario scenario = scenario_of(
+  Deployment deployment = deployed(
       small_job, {"platform={nodes: 32, nic: {per_node: 1}, fabric: {routing: ecmp, nodes_per_leaf: 2, "
                   "oversubscription: 4, gpus_per_pod: 128, pod_oversubscription: 3}}",
                   "model={base: llama3-70b, layers: 16}", "training={global_batch: 512, software: meta-2024}",
                   "parallelism={tensor: 1, pipeline: 4, sharding: zero3, placement: random}"});
-  const Seconds folded = step_of(scenario).time;
-  scenario.fold = false;
-  EXPECT_THAT(folded.value(), within(0.04, step_of(scenario).time.value()));
+  const Seconds folded = step_of(deployment).time;
+  deployment.fold = false;
+  EXPECT_THAT(folded.value(), within(0.04, step_of(deployment).time.value()));
 }
 
 TEST(Step, ARunSaysWhenFoldingMayOverstateIt) {
@@ -180,14 +180,14 @@ TEST(Step, ANonBlockingAdaptiveSpineIsNeverCalledOverloaded) {
 
 TEST(Step, IsNeverFasterThanItsBoundNorThanItsLinks) {
   for_all(60, [] {
-    const Scenario scenario = any_job(any_word({"packed", "random"}));
-    const Job& job = scenario.job;
-    const Platform& platform = *scenario.platform;
+    const Deployment deployment = any_job(any_word({"packed", "random"}));
+    const Job& job = deployment.job;
+    const Platform& platform = *deployment.platform;
     const int domain = platform.fabric.largest_domain();
     const StepBound bound =
-        bound_step(job, describe_blocks(job, platform.gpu, domain),
+        bound_step(job, job.blocks(platform.gpu, domain),
                    describe_interconnect(platform.gpu, platform.network, platform.fabric), domain);
-    const StepResult step = step_of(scenario);
+    const StepResult step = step_of(deployment);
     RC_ASSERT(bound.time / step.time < 1.005);
     for (const TierLoad& tier : step.network.tiers.values) RC_ASSERT(tier.mean_load <= 1.0);
     for (const Seconds part : step.breakdown.values) RC_ASSERT(part.value() >= 0.0);
@@ -201,17 +201,17 @@ TEST(Step, IsNeverFasterThanItsRehearsalUnderAnySchedule) {
   for (const Schedule& schedule : schedules()) {
     double closest = 0;
     for_all(25, [&] {
-      Scenario scenario = any_job(any_word({"packed", "random"}));
-      Job& job = scenario.job;
-      job.layout.schedule = &schedule;
+      Deployment deployment = any_job(any_word({"packed", "random"}));
+      Job& job = deployment.job;
+      job.layout.schedule = ScheduleName(&schedule);
       if (find_layout_problem(job)) job.layout.virtual_stages = 1;
       if (find_layout_problem(job)) return;
-      const Platform& platform = *scenario.platform;
+      const Platform& platform = *deployment.platform;
       const int domain = platform.fabric.largest_domain();
-      const Blocks blocks = describe_blocks(job, platform.gpu, domain);
+      const Blocks blocks = job.blocks(platform.gpu, domain);
       const Interconnect interconnect =
           describe_interconnect(platform.gpu, platform.network, platform.fabric);
-      const StepResult step = step_of(scenario);
+      const StepResult step = step_of(deployment);
       const StepBound bound = bound_step(job, blocks, interconnect, domain);
       const Seconds informed =
           rehearse_step(job, blocks, interconnect, domain, step.calls) + bound.after_passes;
@@ -227,15 +227,15 @@ TEST(Step, IsNeverFasterThanItsRehearsalUnderAnySchedule) {
 TEST(Step, ASampleOfThePodsStandsForAll) {
   for (const std::string fabric : {"topology: top-of-rack, nodes_per_leaf: 2", "nodes_per_leaf: 4"}) {
     for (const std::string order : {"tp-cp-pp-dp", "tp-cp-dp-pp"}) {
-      const Scenario scenario =
-          scenario_of("{model: llama3-70b, training: {sequence_length: 4096, global_batch: 2048}}",
-                      {"platform={gpu: h100-sxm, nodes: 1024, fabric: {routing: ecmp, gpus_per_pod: 128, "
-                       "pod_oversubscription: 4, " +
-                           fabric + "}}",
-                       "parallelism={tensor: 8, pipeline: 4, order: " + order + "}"});
-      const StepResult whole = step_of(scenario);
+      const Deployment deployment =
+          deployed("{model: llama3-70b, training: {sequence_length: 4096, global_batch: 2048}}",
+                   {"platform={gpu: h100-sxm, nodes: 1024, fabric: {routing: ecmp, gpus_per_pod: 128, "
+                    "pod_oversubscription: 4, " +
+                        fabric + "}}",
+                    "parallelism={tensor: 8, pipeline: 4, order: " + order + "}"});
+      const StepResult whole = step_of(deployment);
       const StepResult sampled =
-          engine::in_worker([&] { return simulate_step(scenario, {.most_gpus_routed = 8000}); });
+          engine::in_worker([&] { return simulate_step(deployment, {.most_gpus_routed = 8000}); });
       // It can miss the worst collision, which on so thin a core sets the pace.
       EXPECT_THAT(sampled.time / whole.time, testing::AllOf(testing::Gt(0.96), testing::Lt(1.002)))
           << fabric << order;

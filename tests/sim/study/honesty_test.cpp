@@ -50,7 +50,7 @@ TEST(Headroom, IsWhatTheReserveLeavesAndDecidesTheFit) {
 
 TEST(Headroom, IsLeftByEveryLayoutThatASearchRecommends) {
   const SearchResult found = search_study(
-      load_scenario(yaml(small_job, {"training.software=nanotron-2024", "platform.gpu.memory=40GB"})), 5,
+      load_scenario(yaml(small_job, {"training.software=nanotron-2024", "platform.gpu.memory=40GB"})), {}, 5,
       {.jobs = 2});
   ASSERT_THAT(found.fastest, testing::SizeIs(5));
   for (const RunOutcome& run : found.fastest) EXPECT_GT(*run.memory.headroom, Bytes()) << run.name;

@@ -1,4 +1,4 @@
-#include "sim/formats/scenario/writer.hpp"
+#include "sim/formats/scenario/scenario.hpp"
 #include "sim/study/decision/size/size.hpp"
 #include "tests/studies.hpp"
 
@@ -28,7 +28,7 @@ TEST(Llama3, KeepsItsFitToThePaper) {
 TEST(Llama3, AccountsForAllOfTheSimulatedClock) {
   const Scenario scenario =
       load_scenario(load_scenario_tree(in_project("scenarios/llama3-405b.yaml"))).scenario;
-  const StepResult step = engine::in_worker([&] { return simulate_step(scenario); });
+  const StepResult step = engine::in_worker([&] { return simulate_step(scenario.deploy()); });
   EXPECT_THAT(step.played().value(), within(1e-6, step.optimizer_starts.value()));
 }
 

@@ -1,5 +1,5 @@
 
-#include "sim/formats/files/reading.hpp"
+#include "sim/formats/files/files.hpp"
 #include "sim/text/csv.hpp"
 #include "sim/text/dates.hpp"
 #include "sim/text/hostlist.hpp"

@@ -1,15 +1,13 @@
 #include "tools/cli/plan/plan_folder.hpp"
 
 #include <cereal/types/array.hpp>
-#include <cereal/types/string.hpp>
 #include <fstream>
 
-#include "models/random.hpp"
-#include "sim/formats/files/writing.hpp"
-#include "sim/formats/scenario/writer.hpp"
+#include "sim/formats/files/files.hpp"
+#include "sim/formats/scenario/scenario.hpp"
 #include "sim/formats/yaml/reuse.hpp"
+#include "sim/library/load.hpp"
 #include "sim/report/json/json.hpp"
-#include "sim/study/decision/plan/work.hpp"
 
 namespace trainsim {
 
@@ -24,7 +22,7 @@ static void make_folder(const std::filesystem::path& folder) {
 /// A file from another plan or another version is as good as none, and so is a damaged one.
 static std::string seal_of(const Fingerprint& fingerprint, std::string_view bytes) {
   return fmt::format("{} {} {} {:016x}", fingerprint.text(), TRAINSIM_VERSION, digest_of_presets(),
-                     mix(sizeof(PlannedDesign), bytes));
+                     mix(sizeof(PlannedDesign) + sizeof(WorkFigures), bytes));
 }
 
 PlanFolder::PlanFolder(std::filesystem::path folder, const PlanFile& file)
@@ -60,13 +58,17 @@ DesignStore PlanFolder::store(Shard shard) const {
 
 void PlanFolder::write(PlanResult& result) const {
   if (result.pending > 0) return;
+  const Plan plan = load_plan(file_);
   for (RankedDesign& design : result.designs) {
     for (int work = 0; work < std::ssize(design.work); ++work) {
       const std::filesystem::path path = scenario_path(design.name, result.work[work].name);
       make_folder(path.parent_path());
-      write_output(path, as_scenario(file_.scenario_of(trial_of(file_.plan(), design, work)), path,
-                                     {fmt::format("{} on {}, as `trainsim plan` judged it.",
-                                                  result.work[work].name, design.name)}));
+      const SizedWork sized = work_of(plan, design, work);
+      const WorkChoices& choices = design.work[work].choices;
+      write_output(
+          path, as_scenario(file_.scenario_of(sized, choices, load_work(plan, sized, choices).scenario), path,
+                            {fmt::format("{} on {}, as `trainsim plan` judged it.", result.work[work].name,
+                                         design.name)}));
       design.scenarios.push_back(path);
     }
   }

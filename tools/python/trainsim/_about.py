@@ -9,7 +9,7 @@ from ._result import Result
 
 def list_names() -> Result:
     """`trainsim list`: give the built-in names of GPUs, models and the rest."""
-    return call("list", [], progress=False)
+    return call("list", [], {})
 
 
 def schema() -> dict[str, Any]:

@@ -3,24 +3,28 @@
 import json
 import subprocess
 import tempfile
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import ExitStack
 from pathlib import Path
+from typing import Any
 
 from ._errors import Error, InputError, warn
-from ._flags import File, as_flags, as_path
+from ._flags import as_flags, as_path
 from ._inputs import Inputs
 from ._process import failure, running
-from ._progress import Listener, Progress, listening
+from ._progress import Listener, listening
 from ._record import Record
 from ._result import Result
 
 _WRONG_INPUT = 2
+_SOURCES = {"scenario", "scenarios", "cluster", "plan", "platform", "files"}
 
 
-def call(
-    command: str, sources: Iterable[object], *, html: File | bool | None = False, progress: Progress, **flags: object
-) -> Result:
+def call(command: str, sources: Iterable[object], arguments: Mapping[str, Any]) -> Result:
+    """`arguments` are the caller's locals. Each of its keyword-only ones is the flag of that name."""
+    flags = {name: value for name, value in arguments.items() if name not in _SOURCES}
+    html = flags.pop("html", False)
+    progress = flags.pop("progress", False)
     with ExitStack() as stack:
         inputs = Inputs(sources, stack)
         if html is True:
@@ -34,6 +38,8 @@ def call(
         if not answer or "error" in answer or status not in (0, 1):
             raise error_of(status, printed, said, inputs)
         answer["warnings"] = [inputs.reworded(text) for text in answer.get("warnings", [])]
+        for remark in answer.get("remarks", []):
+            remark["text"] = inputs.reworded(remark["text"])
         report = page and Path(page).read_text(encoding="utf-8", errors="replace")
     return Result(answer, command, report)
 

@@ -2,6 +2,7 @@
 
 import inspect
 import warnings
+from typing import Any
 
 
 class Error(Exception):
@@ -9,7 +10,12 @@ class Error(Exception):
 
 
 class InputError(Error, ValueError):
-    """The input is wrong. `file`, `line` and `key` say where, and are None if they are unknown or do not apply."""
+    """The input is wrong. `file`, `line` and `key` say where, and are None if they are unknown or do not apply.
+
+    Each of `cures` has a `text`, and in `set` the KEY=VALUE settings that may put it right.
+    """
+
+    cures: tuple[dict[str, Any], ...] = ()
 
     def __init__(self, message: str, file: str | None = None, line: int | None = None, key: str | None = None) -> None:
         super().__init__(message)

@@ -49,7 +49,9 @@ class Inputs:
 
     def input_error(self, error: Mapping[str, Any]) -> InputError:
         place = (None, None) if error.get("file") in self._labels else (error.get("file"), error.get("line"))
-        return InputError(self.reworded(error["message"]), *place, error.get("key"))
+        wrong = InputError(self.reworded(error["message"]), *place, error.get("key"))
+        wrong.cures = tuple(error["cures"])
+        return wrong
 
 
 def named(source: object, name: str = "scenario") -> object:

@@ -25,7 +25,7 @@ def run(
 
     `trace` writes one step for Perfetto. `power` writes the power through steps, a checkpoint and a crash, as CSV.
     """
-    return call("run", [named(scenario)], set=set, trace=trace, power=power, html=html, jobs=jobs, progress=progress)
+    return call("run", [named(scenario)], locals())
 
 
 def compare(
@@ -41,11 +41,7 @@ def compare(
 
     Give the designs one by one or in a list. `best_layouts` gives each its own best layout.
     """
-    designs = [design for given in scenarios for design in one_or_many(given)]
-    sources = [named(design, f"design {number}") for number, design in enumerate(designs, 1)]
-    return call(
-        "compare", sources, set=set, vary=vary, best_layouts=best_layouts, html=html, jobs=jobs, progress=progress
-    )
+    return call("compare", _designs_in(scenarios), locals())
 
 
 def tune(
@@ -60,17 +56,7 @@ def tune(
     progress: Progress = None,
 ) -> Result:
     """Find the best checkpoint interval, for each `restart` time and number of `spares`, such as [0, 16, "2%"]."""
-    return call(
-        "tune",
-        [named(scenario)],
-        set=set,
-        vary=vary,
-        restart=restart,
-        spares=spares,
-        html=html,
-        jobs=jobs,
-        progress=progress,
-    )
+    return call("tune", [named(scenario)], locals())
 
 
 def search(
@@ -88,9 +74,7 @@ def search(
 
     `for_` tries only what "megatron", "torchtitan" or "deepspeed" can run. `output` writes the fastest as a scenario.
     """
-    return call(
-        "search", [named(scenario)], set=set, top=top, for_=for_, output=output, html=html, jobs=jobs, progress=progress
-    )
+    return call("search", [named(scenario)], locals())
 
 
 def sweep(
@@ -111,28 +95,15 @@ def sweep(
     With `output`, that folder keeps the points, and the same call resumes. `shard`, such as "2/4", runs a share of
     them, and `slurm` submits a job array of `shards`.
     """
-    if output is None:
-        if slurm or shard is not None:
-            raise InputError("output: shards meet in a folder. Name one.")
-        with tempfile.TemporaryDirectory(prefix="trainsim-", ignore_cleanup_errors=True) as folder:
-            result = sweep(
-                scenario, vary=vary, set=set, output=folder, shards=shards, html=html, jobs=jobs, progress=progress
-            )
-        result["table"] = None
-        return result
-    return call(
-        "sweep",
-        [named(scenario)],
-        vary=vary,
-        set=set,
-        output=output,
-        shard=shard,
-        slurm=slurm,
-        shards=shards,
-        html=_for_slurm(scenario, html) if slurm else html,
-        jobs=jobs,
-        progress=progress,
-    )
+    flags = {**locals(), "html": _for_slurm(scenario, html) if slurm else html}
+    if output is not None:
+        return call("sweep", [named(scenario)], flags)
+    if slurm or shard is not None:
+        raise InputError("output: shards meet in a folder. Name one.")
+    with tempfile.TemporaryDirectory(prefix="trainsim-", ignore_cleanup_errors=True) as folder:
+        result = call("sweep", [named(scenario)], {**flags, "output": folder})
+    result["table"] = None
+    return result
 
 
 def cluster(
@@ -147,18 +118,9 @@ def cluster(
 ) -> Result:
     """Run many jobs on one cluster: waits, fair share, fragmentation and neighbours.
 
-    `attempts` writes each attempt of the first replica, as CSV.
+    `attempts` writes each attempt of the first trial, as CSV.
     """
-    return call(
-        "cluster",
-        [named(cluster, "cluster")],
-        set=set,
-        vary=vary,
-        attempts=attempts,
-        html=html,
-        jobs=jobs,
-        progress=progress,
-    )
+    return call("cluster", [named(cluster, "cluster")], locals())
 
 
 def plan(
@@ -178,18 +140,12 @@ def plan(
     With `output`, that folder gets each design's scenarios, and the same call resumes. `shard`, `slurm` and `shards`
     are as for `sweep`.
     """
-    return call(
-        "plan",
-        [named(plan, "plan")],
-        set=set,
-        output=output,
-        shard=shard,
-        slurm=slurm,
-        shards=shards,
-        html=_for_slurm(plan, html) if slurm else html,
-        jobs=jobs,
-        progress=progress,
-    )
+    return call("plan", [named(plan, "plan")], {**locals(), "html": _for_slurm(plan, html) if slurm else html})
+
+
+def _designs_in(scenarios: Iterable[object]) -> list[object]:
+    designs = [design for given in scenarios for design in one_or_many(given)]
+    return [named(design, f"design {number}") for number, design in enumerate(designs, 1)]
 
 
 def _for_slurm(source: Source, html: File | bool) -> File | bool:

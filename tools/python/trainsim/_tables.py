@@ -44,7 +44,7 @@ def _tables_in(values: Row, prefix: str = "") -> Iterator[str]:
     for key, value in values.items():
         if isinstance(value, dict):
             yield from _tables_in(value, f"{prefix}{key}.")
-        elif _could_be_table(value) and key not in ("warnings", "notes"):
+        elif _could_be_table(value) and key not in ("warnings", "remarks", "notes"):
             yield prefix + key
             for item in value:
                 yield from _tables_in(item, f"{prefix}{key}.")
@@ -83,6 +83,6 @@ def _built_in_names(result: Row) -> list[Row]:
     return [
         {"kind": kind, "name": name, "description": descriptions.get(kind, {}).get(name)}
         for kind, names in result.items()
-        if isinstance(names, list) and kind not in ("warnings", "notes")
+        if isinstance(names, list) and kind not in ("warnings", "remarks", "notes")
         for name in names
     ]

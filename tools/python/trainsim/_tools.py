@@ -28,21 +28,7 @@ def size(
 
     `mfu` and `goodput` are shares, such as "40%". `output` writes a scenario to start from.
     """
-    return call(
-        "size",
-        [],
-        tokens=tokens,
-        params=params,
-        model=model,
-        gpus=gpus,
-        deadline=deadline,
-        gpu=gpu,
-        mfu=mfu,
-        goodput=goodput,
-        set=set,
-        output=output,
-        progress=progress,
-    )
+    return call("size", [], locals())
 
 
 @overload
@@ -53,14 +39,14 @@ def show(scenario: Source, *, set: Settings | None = None, yaml: bool = False) -
     """Give every resolved value, and where it came from. With `yaml`, give the scenario as the text of one file."""
     if yaml:
         return printed_by("show", "--json", "--yaml", *as_flags({"set": set}), sources=[named(scenario)])
-    return call("show", [named(scenario)], set=set, progress=False)
+    return call("show", [named(scenario)], {"set": set})
 
 
 def platform(
     platform: Source, *, set: Settings | None = None, output: File | None = None, progress: Progress = None
 ) -> Result:
     """Give the bill of materials of a platform, or of a scenario's. `output` writes it as SimGrid XML."""
-    return call("platform", [platform], set=set, output=output, progress=progress)
+    return call("platform", [platform], locals())
 
 
 def collective(
@@ -82,21 +68,7 @@ def collective(
 
     `check` judges a real log instead. One that is too slow raises nothing: the result's `pass_` is False.
     """
-    return call(
-        "collective",
-        [platform],
-        set=set,
-        op=op,
-        bytes=bytes,
-        check=check,
-        tolerance=tolerance,
-        nodes=nodes,
-        gpus_per_node=gpus_per_node,
-        algorithm=algorithm,
-        placement=placement,
-        seed=seed,
-        progress=progress,
-    )
+    return call("collective", [platform], locals())
 
 
 def calibrate(
@@ -109,15 +81,7 @@ def calibrate(
     progress: Progress = None,
 ) -> Result:
     """Fit a scenario to logs of nccl-tests and of training, and write the fitted one to `output`."""
-    return call(
-        "calibrate",
-        [named(scenario)],
-        output=output,
-        set=set,
-        nccl_tests=nccl_tests,
-        training_log=training_log,
-        progress=progress,
-    )
+    return call("calibrate", [named(scenario)], locals())
 
 
 def import_job(
@@ -130,12 +94,11 @@ def import_job(
     progress: Progress = None,
 ) -> Result:
     """`trainsim import`: make a scenario from a job's log or settings, or a platform from a topology."""
-    sources = [file for given in files for file in one_or_many(given)]
-    return call("import", sources, set=set, gpu=gpu, gpus=gpus, model=model, output=output, progress=progress)
+    return call("import", [file for given in files for file in one_or_many(given)], locals())
 
 
 def export(
     scenario: Source, *, to: str, set: Settings | None = None, output: File | None = None, progress: Progress = None
 ) -> Result:
     """Write a layout as the settings of "megatron", "torchtitan" or "deepspeed", or a step as "chakra" traces."""
-    return call("export", [named(scenario)], to=to, set=set, output=output, progress=progress)
+    return call("export", [named(scenario)], locals())

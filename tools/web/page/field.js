@@ -27,11 +27,8 @@ function nearestStop(stops, size) {
 
 /** @type {(schema: Schema, look: Look) => HTMLInputElement | HTMLSelectElement} */
 function controlFor(schema, look) {
-  const names = schema["x-choices"] ?? [];
-  if ([...names].sort().join() === "false,true") return element("input", {type: "checkbox"});
-  // One name, such as `auto`, stands beside numbers; and a menu cannot hold a list.
-  const takesOnlyNames = names.length > 1 && !look.stops && !/\blist of\b/i.test(schema.description ?? "");
-  if (look.choices || schema.enum || takesOnlyNames) return element("select");
+  if (schema["x-kind"] === "flag") return element("input", {type: "checkbox"});
+  if (look.choices || (schema["x-kind"] === "choice" && !look.stops)) return element("select");
   return element("input", {
     placeholder: schema["x-default"] ?? "",
     spellcheck: false,
@@ -45,10 +42,10 @@ export class Field {
   /** @param {string} key @param {Schema} schema @param {Look} look @param {(value: string | null) => void} onChange */
   constructor(key, schema, look, onChange) {
     const id = `key-${key}`;
-    const description = schema.description?.replace(/\[(.*?)\]\(.*?\)/g, "$1").replace(/`/g, "") ?? "";
+    const description = schema.description?.replace(/`/g, "") ?? "";
     this.key = key;
     this.words = `${key} ${description}`.toLowerCase().replace(/_/g, " ");
-    this.choices = look.choices ?? schema["x-choices"] ?? schema.enum ?? [];
+    this.choices = look.choices ?? schema["x-choices"]  ?? [];
     this.stops = look.stops ?? [];
     this.control = Object.assign(controlFor(schema, look), {id});
     this.slider =

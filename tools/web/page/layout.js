@@ -4,6 +4,9 @@
 /** @typedef {import("./server.js").Changes} Changes */
 /** @typedef {{label: string, changes: Changes}} Remedy */
 
+/** Giving one of these writes a layout. The other keys of `parallelism` only adjust `auto`. */
+const layoutKeys = "tensor context pipeline data virtual_stages expert expert_tensor sharding shard_group".split(" ");
+
 /** The keys that decide how many replicas fit. */
 const sizingKeys = /^(platform\.(gpu|nodes|gpus_per_node)|parallelism\.(tensor|context|pipeline))$/;
 
@@ -11,7 +14,7 @@ const sizingKeys = /^(platform\.(gpu|nodes|gpus_per_node)|parallelism\.(tensor|c
 export function isAutomatic(draft, settings) {
   const written = draft.written("parallelism");
   if (written === "auto" || draft.written("parallelism.base") === "auto") return true;
-  if (!draft.written("base")) return written === undefined;
+  if (!draft.written("base")) return !layoutKeys.some((key) => draft.written(`parallelism.${key}`));
   return [...settings].some(([key, value]) => key.startsWith("parallelism.") && value === "auto");
 }
 
@@ -20,9 +23,9 @@ export function isAutomatic(draft, settings) {
  * @type {(draft: Draft, settings: Map<string, string>, key: string) => Changes}
  */
 export function layoutFollowing(draft, settings, key) {
-  if (isAutomatic(draft, settings) && !draft.written("parallelism")) {
+  if (isAutomatic(draft, settings) && !draft.written("parallelism.base") && draft.written("parallelism") !== "auto") {
     // The first key of a layout should pin only itself, and not set the others to 1.
-    return Object.fromEntries(key.startsWith("parallelism.") ? [["parallelism", "auto"]] : []);
+    return Object.fromEntries(key.startsWith("parallelism.") ? [["parallelism.base", "auto"]] : []);
   }
   // A written number of replicas is right for one size of cluster only.
   const mayBePinned = draft.written("parallelism.data") || (draft.written("base") && !isAutomatic(draft, settings));
@@ -56,14 +59,21 @@ export function fixedLayout(draft, schema, {parallelism, training}) {
 /** @type {(draft: Draft) => Remedy} */
 export const chooseLayout = (draft) => ({label: "Let trainsim choose the layout", changes: automaticLayout(draft)});
 
+/** @type {(draft: Draft, cure: import("./server.js").Cure) => Remedy} */
+export function remedyOf(draft, {text, set}) {
+  const changes = set.map((assignment) => {
+    const [key, value] = assignment.split(/=(.*)/s);
+    return value === "null" ? draft.defaults(key) : {[key]: value};
+  });
+  return {label: text, changes: Object.assign({}, ...changes)};
+}
+
 /**
- * The changes that may cure an error: the values that it suggests, and a layout that is not pinned.
+ * The changes that may cure an error: its own, and a layout that is not pinned.
  * @type {(draft: Draft, problem: import("./server.js").Problem) => Remedy[]}
  */
-export function remediesFor(draft, {key, message}) {
-  if (!key) return [];
-  const nearest = /Nearest: (\d+(?:, \d+)*)\./.exec(message)?.[1].split(", ") ?? [];
-  const remedies = nearest.map((value) => /** @type {Remedy} */ ({label: `Use ${value}`, changes: {[key]: value}}));
-  const isAboutLayout = key.startsWith("parallelism") || (key === "training.global_batch" && nearest.length > 0);
+export function remediesFor(draft, {key, cures}) {
+  const remedies = cures.map((cure) => remedyOf(draft, cure));
+  const isAboutLayout = key.startsWith("parallelism") || (key === "training.global_batch" && cures.length > 0);
   return isAboutLayout && draft.written("parallelism") !== "auto" ? [...remedies, chooseLayout(draft)] : remedies;
 }

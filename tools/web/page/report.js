@@ -31,9 +31,8 @@ export class Report {
 
   /** Every key's value, with those from base files, built-in names and defaults. */
   settings() {
-    const rows = [...this.node.querySelectorAll(".inputs tr")].slice(1);
-    return new Map(
-      rows.map(({children: [key, value]}) => [key.textContent?.trim() ?? "", value.textContent?.trim() ?? ""]),
-    );
+    /** @type {Record<string, string>} */
+    const settings = JSON.parse(this.node.querySelector("#settings")?.textContent ?? "{}");
+    return new Map(Object.entries(settings));
   }
 }

@@ -3,8 +3,8 @@
 /** @typedef {"scenario" | "plan" | "cluster"} Kind */
 /** @typedef {{name: string, kind: Kind, text: string}} Example */
 /**
- * @typedef {{properties?: Record<string, Schema>, description?: string, default?: string, enum?: string[],
- *   "x-default"?: string, "x-choices"?: string[]}} Schema
+ * @typedef {{properties?: Record<string, Schema>, description?: string, default?: string, 
+ *   "x-default"?: string, "x-kind"?: "flag" | "choice" | "text", "x-choices"?: string[]}} Schema
  */
 /** @typedef {{name: string, text: string}} TextFile */
 /** @typedef {{version: string, file: TextFile | null, examples: Example[], schema: Schema}} Start */
@@ -14,16 +14,23 @@
  *   arguments?: string[]}} Request
  */
 /** @typedef {{result: any, html: string, text: string}} Answer `result` is described in docs/reference/json.md. */
+/** @typedef {{text: string, set: string[]}} Cure Each of `set` is KEY=VALUE. */
 /** @typedef {{task: string, share: number}} Progress */
 
 export const largestRequestBytes = 16 * 2 ** 20;
 
 /** What the server refused, or why it could not be asked. */
 export class Problem extends Error {
-  /** @param {{message: string, kind?: string, key?: string, file?: string, line?: number}} details */
-  constructor({message, kind = "input", key = "", file = "", line = 0}) {
+  /**
+   * @param {{message: string, text?: string, kind?: string, key?: string, file?: string, line?: number,
+   *   cures?: Cure[]}} details
+   */
+  constructor({message, text = message, kind = "input", key = "", file = "", line = 0, cures = []}) {
     // The text that was sent has no name worth showing, and the page has its own way to point at a line.
-    super(message.replace(/^(-(:\d+)?|--set.*?): /, ""));
+    super(file && file !== "-" ? message : (key ? `${key}: ` : "") + text);
+    /** Without its place. */
+    this.text = text;
+    this.cures = cures;
     this.kind = kind;
     this.key = key ?? "";
     /** In the text that was sent; 0 if it is elsewhere. */

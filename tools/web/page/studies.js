@@ -70,7 +70,8 @@ const intervalOffers = ({baseline, results}, apply) =>
 
 const offeredLevers = 3;
 
-/** @type {(levers: {name: string, change: string, set: string[], usd_saved: number}[], apply: Apply) => HTMLElement[]} */
+/** @typedef {{name: string, change: string, set: string[], usd_saved: number}} Lever */
+/** @type {(levers: Lever[], apply: Apply) => HTMLElement[]} */
 const leverOffers = (levers, apply) =>
   levers
     .filter((lever) => lever.usd_saved > 0)

@@ -2,7 +2,7 @@ import {button, byId, Debounced, element} from "./dom.js";
 import {Editor} from "./editor.js";
 import {showFigures} from "./figures.js";
 import {Form} from "./form.js";
-import {chooseLayout, remediesFor} from "./layout.js";
+import {chooseLayout, remediesFor, remedyOf} from "./layout.js";
 import {Tabs} from "./tabs.js";
 import {Task} from "./task.js";
 
@@ -43,7 +43,12 @@ export class WhatIf {
     this.editor.showProblem(undefined);
     this.form.resolve(task.report.settings(), answer.result);
     showFigures(byId("figures"), answer.result);
-    if (answer.result.memory?.fits === false) task.offers.append(this.remedyButton(chooseLayout(draft)));
+    /** @type {{cures: import("./server.js").Cure[]}[]} */
+    const remarks = answer.result.remarks;
+    const remedies = remarks.flatMap(({cures}) => cures.map((cure) => remedyOf(draft, cure)));
+    if (answer.result.memory?.fits === false) remedies.push(chooseLayout(draft));
+    const byLabel = new Map(remedies.map((remedy) => [remedy.label, remedy]));
+    task.offers.append(...[...byLabel.values()].map((remedy) => this.remedyButton(remedy)));
   }
 
   /** @private @param {import("./layout.js").Remedy} remedy */
@@ -59,7 +64,7 @@ export class WhatIf {
     const field = this.form.fieldFor(problem.key);
     const remedies = () => remediesFor(this.draft, problem).map((remedy) => this.remedyButton(remedy));
     field?.showError(
-      problem.message.replace(`${field.key}: `, ""),
+      problem.key === field.key ? problem.text : problem.message,
       element("div", {className: "offers"}, ...remedies()),
     );
     this.task.fail(problem, [

@@ -4,11 +4,10 @@
 
 #include "models/limits.hpp"
 #include "sim/formats/embedded.hpp"
-#include "sim/formats/files/reading.hpp"
+#include "sim/formats/files/files.hpp"
 #include "sim/formats/scenario/scenario.hpp"
-#include "sim/formats/scenario/writer.hpp"
 #include "sim/formats/yaml/reuse.hpp"
-#include "sim/report/json/schema.hpp"
+#include "sim/report/json/json.hpp"
 
 namespace trainsim {
 namespace {
@@ -94,13 +93,12 @@ Json edited(const std::string& text, const Json& changes) {
     throw InputError("the YAML is past the limit of {} MiB. Cut it down.", limits::yaml_bytes >> 20U);
   Tree tree = parse_yaml(text, Place::in({"-"}).source);
   if (tree.kind == Tree::Kind::null) tree = Tree::map(tree.place);
-  if (!tree.is_map()) throw InputError("-:1: this has no keys. Write \"key: value\" lines.");
+  if (!tree.is_map()) throw InputError({"-", 1}, "this has no keys. Write \"key: value\" lines.");
   for (const auto& [key, value] : changes.items()) {
     if (value.is_null()) {
       remove_key(tree, key);
     } else {
-      apply_assignment(tree, key + "=" + (value.is_string() ? value.get<std::string>() : to_text(value)),
-                       "--set");
+      apply_change(tree, {key, value.is_string() ? value.get<std::string>() : to_text(value)}, "--set");
     }
   }
   return {{"text", changes.empty() ? text : leading_comments(text) + to_yaml(tree) + "\n"},

@@ -3,7 +3,7 @@
 #include <optional>
 
 #include "sim/report/json/values.hpp"
-#include "tools/web/server/process.hpp"
+#include "tools/process/process.hpp"
 
 namespace trainsim {
 

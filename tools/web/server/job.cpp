@@ -1,13 +1,13 @@
 #include "tools/web/server/job.hpp"
 
 #include "models/input_error.hpp"
-#include "sim/formats/files/reading.hpp"
+#include "sim/formats/files/files.hpp"
 #include "sim/text/text.hpp"
 
 namespace trainsim {
 namespace {
 
-constexpr std::chrono::minutes longest_run{10};
+constexpr std::chrono::minutes longest_wait{10};
 constexpr std::chrono::milliseconds heartbeat{50};
 constexpr std::size_t most_files = 64;
 
@@ -51,8 +51,8 @@ Process::Launch launch_of(const Json& request, const Documents& documents, const
                          documents.folder_of(example.is_null() ? "" : example.get<std::string>()),
                          own / "input",
                          own / "output",
-                         fmt::format("{}={}\n{}", readable_folders_variable, documents.readable_folders(),
-                                     (own / "files").string())};
+                         readable_folders_variable,
+                         fmt::format("{}\n{}", documents.readable_folders(), (own / "files").string())};
   std::vector<std::string>& arguments = launch.arguments;
   store(launch.input, request.value("text", ""));
   std::vector<std::string> operands;
@@ -89,7 +89,7 @@ Json run_for_page(const Json& request, const Documents& documents,
                   const std::function<bool(const Json&)>& tell) {
   const TemporaryFolder own(documents.scratch());
   Process process(launch_of(request, documents, own.path()));
-  const auto deadline = std::chrono::steady_clock::now() + longest_run;
+  const auto deadline = std::chrono::steady_clock::now() + longest_wait;
   while (const auto lines = process.next_lines(heartbeat)) {
     Json news = Json::object();
     for (const std::string& line : *lines) {
@@ -100,7 +100,7 @@ Json run_for_page(const Json& request, const Documents& documents,
     if (std::chrono::steady_clock::now() > deadline)
       return failure_of("timeout",
                         fmt::format("the page stops a run after {} minutes. Run it from the command line.",
-                                    longest_run.count()));
+                                    longest_wait.count()));
   }
   return answer_in(own.path(), request.at("command") == "show");
 }

@@ -7,7 +7,6 @@
 #include <semaphore>
 
 #include "sim/formats/embedded.hpp"
-#include "sim/report/json/json.hpp"
 #include "sim/report/page/page.hpp"
 #include "tools/web/server/job.hpp"
 
@@ -59,10 +58,10 @@ Json body_of(const Request& request) {
 Json or_its_error(const std::function<Json()>& answer) {
   try {
     return answer();
+  } catch (const Json::exception& error) {
+    return failure_of("input", error.what());
   } catch (const std::exception& error) {
-    const bool is_of_input = dynamic_cast<const InputError*>(&error) != nullptr ||
-                             dynamic_cast<const Json::exception*>(&error) != nullptr;
-    return {{"error", Json::parse(error_as_json(error.what(), is_of_input))["error"]}};
+    return {{"error", json_of_error(error)}};
   }
 }
 
@@ -154,7 +153,6 @@ void serve(const std::optional<std::filesystem::path>& file, int port) {
   Api api(file);
   httplib::Server server;
   port = listen_on(server, port);
-  // NOLINTNEXTLINE(cppcoreguidelines-owning-memory): the library takes it over.
   server.new_task_queue = [] { return new httplib::ThreadPool(most_connections); };
   server.set_payload_max_length(largest_request).set_tcp_nodelay(true);
   // The unread body of a refused request must not be taken for the next request.

@@ -24,7 +24,7 @@ struct RunResult {
   double step_time_s = 0;
   std::optional<double> mfu;  ///< Empty without a transformer model.
   std::optional<bool> fits_in_memory;
-  double goodput = 0;  ///< This and the next two are means over the replicas.
+  double goodput = 0;  ///< This and the next two are means over the trials.
   double wall_time_s = 0;
   double cost_usd = 0;
   std::vector<std::string> warnings;

@@ -1,9 +1,9 @@
 #include "sim/study/decision/compare/compare.hpp"
 
-#include <map>
 #include <set>
 
 #include "models/limits.hpp"
+#include "sim/keys/catalog.hpp"
 #include "sim/study/layout/finalists.hpp"
 #include "sim/text/text.hpp"
 
@@ -13,18 +13,18 @@ namespace {
 constexpr int placement_draws = 5;
 
 bool depends_on_luck(const Scenario& scenario) {
-  const bool is_random = scenario.job.layout.placement != Placement::packed ||
+  const bool is_random = scenario.main().job.layout.placement != Placement::packed ||
                          scenario.platform->network.routing == Routing::ecmp;
-  return is_random && scenario.has_operations() && !scenario.step_time;
+  return is_random && scenario.main().job.work().has_operations() && !scenario.main().step_time;
 }
 
 /// The first draw is the one that `run` makes.
 Design run_design(const LoadedScenario& loaded, const StudyOptions& options) {
   const PreparedRun run(loaded.scenario, options);
-  Design design{run_study(run, loaded.reading, options)};
+  Design design{run_study(run, loaded, options)};
   design.draws = engine::map_in_workers(depends_on_luck(run.scenario) ? placement_draws - 1 : 0, options.jobs,
                                         [&](int draw) {
-                                          Scenario redrawn = run.scenario;
+                                          Deployment redrawn = run.scenario.deploy();
                                           redrawn.seed += draw + 1;
                                           return simulate_step(redrawn).time;
                                         });
@@ -124,8 +124,8 @@ void warn_of_pinned_layouts(CompareResult& result, const Grid& grid, const Desig
   std::vector<double> losses(distinct.size());
   study_each(std::ssize(distinct), options, "checking layouts", [&](int index, const StudyOptions& own) {
     const Scenario scenario = load(distinct[index]).scenario;
-    if (scenario.freedom.layout) return;
-    best[index] = quick_layout(scenario, {own.jobs});
+    if (scenario.main().open.layout) return;
+    best[index] = quick_layout({scenario, scenario.main()}, {own.jobs});
     losses[index] = designs[distinct[index]].step.time / best[index].simulated - 1;
   });
   const double least = std::ranges::min(losses);
@@ -142,44 +142,35 @@ void warn_of_pinned_layouts(CompareResult& result, const Grid& grid, const Desig
 }  // namespace
 
 Pins Pins::of(const Scenario& scenario) {
-  const StorePolicy& shared = scenario.checkpoint.stores[Store::shared];
-  const bool pins_save = shared.durable_after || (shared.stall && scenario.checkpoint.mode == SaveMode::sync);
-  return {scenario.step_time.has_value(), scenario.failures.job_mtbf.has_value(),
+  const StorePolicy& shared = scenario.main().checkpoint.stores[Store::shared];
+  const bool pins_save =
+      shared.durable_after || (shared.stall && scenario.main().checkpoint.mode == SaveMode::sync);
+  return {scenario.main().step_time.has_value(), scenario.failures.job_mtbf.has_value(),
           pins_save || scenario.recovery.load};
 }
 
 void warn_of_pins(Remarks& remarks, const std::vector<std::string>& varied_keys, const Pins& pins) {
-  using Prefixes = std::initializer_list<std::string_view>;
-  const auto hidden = [&](Prefixes prefixes, Prefixes except) {
-    const auto found = std::ranges::find_if(varied_keys, [&](const std::string& key) {
-      const auto starts = [&](std::string_view prefix) { return canonical(key).starts_with(prefix); };
-      return std::ranges::any_of(prefixes, starts) && std::ranges::none_of(except, starts);
-    });
-    return found == varied_keys.end() ? "" : printable(*found);
+  const auto hidden = [&](Pin pin, bool is_given) {
+    const auto found = std::ranges::find_if(
+        varied_keys, [&](const std::string& key) { return is_hidden_by(pin, canonical(key)); });
+    return is_given && found != varied_keys.end() ? printable(*found) : "";
   };
-  const std::string by_step = hidden(
-      {"platform", "parallelism", "model", "training"},
-      {"platform.cost", "platform.power", "platform.storage", "training.step_time", "training.duration",
-       "training.tokens", "training.steps", "training.start", "training.deadline"});
-  if (pins.step && !by_step.empty())
-    remarks.warn(Concern::unfair, "training.step_time",
-                 "training.step_time is pinned, which hides what {} does to the step. Remove it with --set "
-                 "training.step_time=null.",
-                 by_step);
-  const std::string by_mtbf =
-      hidden({"platform.nodes", "platform.gpu", "parallelism.data", "failures.causes"}, {"platform.gpu."});
-  if (pins.mtbf && !by_mtbf.empty())
+  if (const std::string key = hidden(Pin::step, pins.step); !key.empty())
+    remarks.warn({Concern::unfair,
+                  "training.step_time",
+                  fmt::format("training.step_time is pinned, which hides what {} does to the step.", key),
+                  {{"Remove it", {{"training.step_time", "null"}}}}});
+  if (const std::string key = hidden(Pin::mtbf, pins.mtbf); !key.empty())
     remarks.warn(Concern::unfair, "failures.job_mtbf",
                  "failures.job_mtbf is pinned, which hides what {} does to the fault rate. Give a rate for "
                  "each node instead.",
-                 by_mtbf);
-  const std::string by_saves = hidden({"platform.storage"}, {"platform.storage.local_bandwidth"});
-  if (pins.saves && !by_saves.empty())
+                 key);
+  if (const std::string key = hidden(Pin::saves, pins.saves); !key.empty())
     remarks.warn(
         Concern::unfair, "checkpoint",
         "a measured save or load time is pinned, which hides what {} does until the store is too slow for "
         "that time. Remove checkpoint.stall, checkpoint.durable_after and recovery.load to compare stores.",
-        by_saves);
+        key);
 }
 
 CompareResult compare_study(int scenarios, const Grid& grid, const DesignLoader& load,
@@ -201,23 +192,22 @@ CompareResult compare_study(int scenarios, const Grid& grid, const DesignLoader&
       designs[index] = run_design(loaded, own);
     } catch (const InputError& error) {
       const std::string label = grid.label(index % grid.size());
-      throw InputError("{} (In the design {}{}{}.)", error.what(), loaded.scenario.name,
-                       label.empty() ? "" : ", ", label);
+      throw error.met_in(
+          fmt::format("the design {}{}{}", loaded.scenario.name, label.empty() ? "" : ", ", label),
+          error.cures);
     }
   });
 
   std::set<std::string> names;
+  std::vector<std::pair<std::string, const Remarks*>> remarks;
   for (int index = 0; index < count; ++index) {
     std::string& name = designs[index].name;
     if (const std::string label = grid.label(index % grid.size()); !label.empty())
       name = scenarios == 1 ? label : fmt::format("{}, {}", name, label);
     if (!names.insert(name).second) name += fmt::format(" ({})", index + 1);
-    for (Warning warning : designs[index].warnings) {
-      if (!std::ranges::all_of(designs, [&](const Design& other) { return other.has(warning); }))
-        warning.text.insert(0, name + ": ");
-      result.warn(warning);
-    }
+    remarks.emplace_back(name, &designs[index]);
   }
+  result.warnings = gather_warnings(remarks);
   result.verdict = judge(designs);
   warn_of_unfair_ground(result, grid);
   warn_of_pinned_layouts(result, grid, load, options);

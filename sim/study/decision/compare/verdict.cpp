@@ -1,9 +1,6 @@
-#include "sim/study/decision/compare/verdict.hpp"
-
-#include <map>
 #include <numeric>
 
-#include "models/random.hpp"
+#include "sim/study/decision/compare/compare.hpp"
 
 namespace trainsim {
 namespace {
@@ -11,7 +8,7 @@ namespace {
 /// A design is in time if that is more likely than not.
 constexpr double even_odds = 0.5;
 /// How far off each default is supposed to be, when ranking their influence.
-constexpr double doubt = 0.25;
+constexpr double default_doubt = 0.25;
 
 /// With phases, what the whole run does in the time of one step of the main phase.
 double work_per_step(const Design& design, bool in_tokens) {
@@ -242,7 +239,7 @@ std::vector<Influence> influential_defaults(const Design& first, const Design& s
   for (const Design* design : {&first, &second}) {
     for (const CostDriver& driver : design->drivers) {
       auto& [values, moved] = by_key[driver.setting.key];
-      const Dollars part = doubt * (driver.part * design->price / design->cost.total());
+      const Dollars part = default_doubt * (driver.part * design->price / design->cost.total());
       const bool is_shared = !values.empty() && values.front().agrees_with(driver.setting);
       moved = is_shared ? std::max(moved - part, part - moved) : std::max(moved, part);
       if (!is_shared) values.push_back(driver.setting);

@@ -1,8 +1,8 @@
 #include "sim/study/decision/odds/odds.hpp"
 
+#include <Eigen/Core>
 #include <boost/math/special_functions/erf.hpp>
 #include <numbers>
-#include <numeric>
 
 #include "models/random.hpp"
 
@@ -23,27 +23,26 @@ Draws normal_draws(std::uint64_t key) {
 std::vector<Draws> draw_step_factors(std::span<const StepError> errors, std::uint64_t seed) {
   // Cholesky's factor of the correlations, with no column for a job that those before it fully explain.
   constexpr double unexplained = 1e-9;
-  std::vector<std::vector<double>> weights(errors.size());
-  std::vector<std::size_t> pivots;
-  std::vector<Draws> sources;
+  Eigen::MatrixXd lower = Eigen::MatrixXd::Zero(std::ssize(errors), std::ssize(errors));
+  Eigen::MatrixXd sources(draw_count, errors.size());
+  std::vector<const StepError*> pivots;
   std::vector<Draws> factors;
-  for (std::size_t job = 0; job < errors.size(); ++job) {
-    std::vector<double>& own = weights[job];
-    for (const std::size_t pivot : pivots) {
-      const double explained = std::inner_product(own.begin(), own.end(), weights[pivot].begin(), 0.0);
-      own.push_back((errors[job].correlation(errors[pivot]) - explained) / weights[pivot].back());
+  for (const StepError& error : errors) {
+    const Eigen::Index known = std::ssize(pivots);
+    Eigen::VectorXd weights = Eigen::VectorXd::Zero(known + 1);
+    for (Eigen::Index pivot = 0; pivot < known; ++pivot) weights[pivot] = error.correlation(*pivots[pivot]);
+    lower.topLeftCorner(known, known).triangularView<Eigen::Lower>().solveInPlace(weights.head(known));
+    if (const double rest = 1 - weights.squaredNorm(); rest > unexplained) {
+      weights[known] = std::sqrt(rest);
+      lower.row(known).head(known + 1) = weights;
+      sources.col(known) =
+          Eigen::VectorXd::Map(normal_draws(mix(mix(seed, "step error"), known)).data(), draw_count);
+      pivots.push_back(&error);
     }
-    if (const double rest = 1 - std::inner_product(own.begin(), own.end(), own.begin(), 0.0);
-        rest > unexplained) {
-      own.push_back(std::sqrt(rest));
-      pivots.push_back(job);
-      sources.push_back(normal_draws(mix(mix(seed, "step error"), sources.size())));
-    }
-    Draws& drawn = factors.emplace_back(draw_count);
-    for (std::size_t source = 0; source < own.size(); ++source) {
-      for (int draw = 0; draw < draw_count; ++draw) drawn[draw] += own[source] * sources[source][draw];
-    }
-    for (double& value : drawn) value = errors[job].factor(value);
+    const Eigen::VectorXd drawn =
+        sources.leftCols(std::ssize(pivots)).lazyProduct(weights.head(std::ssize(pivots)));
+    std::transform(drawn.begin(), drawn.end(), std::back_inserter(factors.emplace_back()),
+                   [&](double value) { return error.factor(value); });
   }
   return factors;
 }

@@ -1,5 +1,4 @@
-#include "sim/study/decision/plan/choice.hpp"
-
+#include "sim/study/decision/plan/plan.hpp"
 #include "sim/study/decision/plan/sizing.hpp"
 
 namespace trainsim {
@@ -36,9 +35,9 @@ Turnout turn_out(const PlannedDesign& design, const PlanResult& plan, const Shif
   return {{overshoot, plan.goal == Goal::cheapest ? price.value() : time.value()}, price, time};
 }
 
-using Change = std::function<Shift(const RankedDesign&)>;
+using ShiftOf = std::function<Shift(const RankedDesign&)>;
 
-Sensitivity judged(Sensitivity sensitivity, const PlanResult& result, const Change& change) {
+Sensitivity judged(Sensitivity sensitivity, const PlanResult& result, const ShiftOf& change) {
   std::optional<Turnout> best;
   for (int index = 0; index < std::ssize(result.designs); ++index) {
     const RankedDesign& design = result.designs[index];
@@ -85,12 +84,12 @@ std::vector<Sensitivity> test_software(const PlanResult& result, const Plan& pla
   constexpr std::size_t most_candidates = 6;
   const RankedDesign& best = result.designs.front();
   const auto longest = static_cast<int>(&best.longest_work() - best.work.data());
-  const auto software_of = [&](const std::vector<std::string>& assignments) {
-    return plan.load({best.is.offer, longest, best.is.nodes, false, assignments})
-        .scenario.job.training.software.name;
+  const auto software_of = [&](const std::optional<std::string>& software) {
+    return plan.load({best.is.offer, longest, best.is.nodes, false, software})
+        .scenario.main()
+        .job.training.software.name;
   };
-  const std::vector<std::string> stacks =
-      stacks_beside(software_of({}), plan.software, software_of({"training.software=null"}));
+  const std::vector<std::string> stacks = stacks_beside(software_of({}), plan.software, software_of(""));
   std::vector<const RankedDesign*> leaders;
   for (const RankedDesign& design : result.designs) {
     if (design.fits() && leaders.size() < most_candidates &&

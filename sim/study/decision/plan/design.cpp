@@ -1,7 +1,5 @@
 #include "sim/study/decision/plan/design.hpp"
 
-#include "models/random.hpp"
-
 namespace trainsim {
 
 double PlannedDesign::share_of_caps(const PlanLimits& limits, double price_factor,

@@ -3,12 +3,13 @@
 #include "models/plan.hpp"
 #include "sim/study/decision/odds/odds.hpp"
 #include "sim/study/spread.hpp"
+#include "sim/study/study.hpp"
 
 namespace trainsim {
 
 /// One copy of a piece of work on one design.
 struct WorkFigures {
-  std::vector<std::string> assignments;  ///< What the plan chose.
+  WorkChoices choices;
   std::string layout;
   struct Figures {
     int nodes = 0;  ///< Of its platform.
@@ -27,15 +28,15 @@ struct WorkFigures {
   } is;
   struct WallTime {
     Seconds taken;
-    Seconds expected;  ///< By that replica's operator, before luck.
+    Seconds expected;  ///< By that trial's operator, before luck.
   };
-  std::vector<WallTime> wall_times;  ///< Of each replica.
+  std::vector<WallTime> wall_times;  ///< Of each trial.
   StepError error;
   std::vector<std::string> warnings;
 
   template <class Archive>
   void serialize(Archive& archive) {
-    archive(assignments, layout, is, wall_times, error, warnings);
+    archive(choices.layouts, choices.spare_nodes, layout, is, wall_times, error, warnings);
   }
 };
 
@@ -107,5 +108,18 @@ class PlanDraws {
   const Plan& plan_;
   std::vector<Draws> inputs_;
 };
+
+/// How many of the platform's nodes are away for repair, on average.
+double mean_nodes_down(const Scenario& scenario);
+
+LoadedScenario load_work(const Plan& plan, const SizedWork& sized, const WorkChoices& choices);
+WorkFigures run_work(const Plan& plan, const SizedWork& sized, const WorkChoices& choices,
+                     const StudyOptions& options);
+
+/// Chooses its layouts, its batch and its spares first.
+WorkFigures run_work_at_its_best(const Plan& plan, const SizedWork& sized, const StudyOptions& options);
+
+/// One piece of a design's work.
+SizedWork work_of(const Plan& plan, const PlannedDesign& design, int work);
 
 }  // namespace trainsim

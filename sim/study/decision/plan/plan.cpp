@@ -3,11 +3,8 @@
 #include <set>
 
 #include "models/limits.hpp"
-#include "sim/keys/plan.hpp"
 #include "sim/study/decision/compare/compare.hpp"
-#include "sim/study/decision/plan/choice.hpp"
 #include "sim/study/decision/plan/sizing.hpp"
-#include "sim/study/decision/plan/work.hpp"
 
 namespace trainsim {
 namespace {
@@ -60,13 +57,14 @@ void check_uncertain(const Plan& plan, const std::vector<int>& offers) {
       for (int work = 0; work < std::ssize(plan.work); ++work) {
         for (const Setting& setting : plan.load({offer, work, probed_nodes(given)}).reading.settings) {
           keys.push_back(setting.key);
-          is_number = is_number || (setting.key == input.key && scaled_text(setting.text, 2));
+          is_number = is_number || (setting.key == input.key && setting.is_amount);
         }
       }
     }
     if (is_number) continue;
     const auto near = closest(input.key, keys);
-    throw InputError("{}: uncertain: {} is not a number above 0 in any design. {}", plan.name, input.name,
+    throw InputError(Location{plan.name}.at("uncertain"), "{} is not a number above 0 in any design. {}",
+                     input.name,
                      near && near != input.key ? fmt::format("Did you mean {}?", *near)
                                                : "Give it a value, or remove it.");
   }
@@ -80,7 +78,7 @@ void describe_first(PlanResult& result, const Plan& plan) {
   std::ranges::copy_if(whole.reading.settings, std::back_inserter(result.settings), is_of_platform);
   result.seed = whole.scenario.seed;
   for (int work = 0; work < std::ssize(first.work); ++work) {
-    const LoadedScenario loaded = plan.load(trial_of(plan, first, work));
+    const LoadedScenario loaded = plan.load(work_of(plan, first, work));
     const std::string& name = plan.work[work].name;
     for (Setting setting : loaded.reading.settings) {
       if (is_of_platform(setting)) continue;
@@ -91,7 +89,7 @@ void describe_first(PlanResult& result, const Plan& plan) {
       result.warn(Concern::imprecise, "work." + name, "{}, {}: {}", first.name, name, warning);
     warn_of_pins(result, {"platform.nodes"}, {.mtbf = loaded.scenario.failures.job_mtbf.has_value()});
     const auto has_other_gpu = [&](const RankedDesign& other) { return other.gpu != first.gpu; };
-    if (loaded.scenario.job.model.measured && std::ranges::any_of(result.designs, has_other_gpu))
+    if (loaded.scenario.main().job.work().is_measured() && std::ranges::any_of(result.designs, has_other_gpu))
       result.warn(Concern::unfair, "work." + name,
                   "{}: model.time_per_sample hides what the GPU does to its step.", name);
   }
@@ -118,12 +116,12 @@ CheckedPlan check_plan(const Plan& plan, int shards) {
   const PlanDraws draws(plan);
   check_effort(plan, draws, shards);
   std::vector<int>& readable = checked.offers;
-  std::map<int, std::string> errors;
+  std::map<int, InputError> errors;
   for (int offer = 0; offer < std::ssize(plan.offers); ++offer) try {
       const Sizing sizing(plan, draws, offer);
       readable.push_back(offer);
     } catch (const InputError& error) {
-      errors[offer] = error.what();
+      errors.emplace(offer, error);
     }
   // An option may not suit every candidate. One that suits none is a mistake, and so is such a candidate.
   const auto combinations = std::ranges::count(plan.offers, plan.offers.front().candidate, &Offer::candidate);
@@ -135,8 +133,8 @@ CheckedPlan check_plan(const Plan& plan, int shards) {
       return other / combinations == own / combinations;
     };
     if (std::ranges::none_of(readable, shares_options) || std::ranges::none_of(readable, shares_candidate))
-      throw InputError("{} (In the design {}.)", error, plan.offers[offer].name);
-    checked.warn(Concern::failed, "options", "{} is left out: {}", plan.offers[offer].name, error);
+      throw error.met_in("the design " + plan.offers[offer].name);
+    checked.warn(Concern::failed, "options", "{} is left out: {}", plan.offers[offer].name, error.what());
   }
   check_uncertain(plan, readable);
   return checked;

@@ -63,4 +63,11 @@ CheckedPlan check_plan(const Plan& plan, int shards = 1);
 /// `trainsim plan`.
 PlanResult plan_study(const CheckedPlan& checked, const StudyOptions& options, const DesignStore& store = {});
 
+/// Puts the designs in order, and gives each its odds of being the best.
+void rank_designs(PlanResult& result, const PlanDraws& draws);
+
+/// What would change the choice, and what would not. Those that would come first.
+std::vector<Sensitivity> test_choice(const PlanResult& result, const Plan& plan, const PlanDraws& draws,
+                                     const StudyOptions& options);
+
 }  // namespace trainsim

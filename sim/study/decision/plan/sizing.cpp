@@ -2,11 +2,8 @@
 
 #include <numeric>
 
-#include "models/architecture/counts.hpp"
 #include "models/facility/bill.hpp"
 #include "models/limits.hpp"
-#include "sim/keys/plan.hpp"
-#include "sim/study/decision/plan/work.hpp"
 
 namespace trainsim {
 namespace {
@@ -18,17 +15,13 @@ constexpr double usual_share_of_peak = 0.3;
 constexpr double most_gpus_at_first = 16384;
 constexpr Bytes usual_memory_per_parameter{24};
 
-Seconds usual_gpu_time(const Scenario& scenario) {
-  const Job& job = scenario.job;
-  const double tokens =
-      scenario.length.tokens.value_or(scenario.length.steps.value_or(0) * job.tokens_per_step());
-  Seconds time;
-  for (const Scenario& phase : scenario.other_phases) time += usual_gpu_time(phase);
-  if (job.model.measured) return time + job.model.measured->time_per_sample * tokens;
-  const TokenFlops flops = flops_per_token(job.model, job.training.sequence_length, job.training.lora_rank);
-  const Gpu& gpu = scenario.platform->gpu;
+Seconds usual_gpu_time(const Phase& phase, const Gpu& gpu) {
+  const Job& job = phase.job;
+  const double tokens = phase.length.tokens.value_or(phase.length.steps.value_or(0) * job.tokens_per_step());
+  const std::optional<TokenFlops> flops = job.work().flops(job.training);
+  if (!flops) return job.work().least_time(job.training, gpu) * (tokens / job.tokens_per_step());
   const FlopRate peak = (gpu.bf16_flops + gpu.peak(job.training.precision)) / 2;
-  return time + (flops.matrices + flops.causal_attention) * tokens / (peak * usual_share_of_peak);
+  return (flops->matrices + flops->causal_attention) * tokens / (peak * usual_share_of_peak);
 }
 
 Seconds mean_time(const PlannedDesign& design) {
@@ -83,18 +76,19 @@ Sizing::Sizing(const Plan& plan, const PlanDraws& draws, int offer)
     : plan_(plan), draws_(draws), offer_(offer) {
   const Offer& given = plan.offers[offer];
   const std::optional<int> nodes = probed_nodes(given);
-  probe_ = priced(nodes);
+  probe_ = priced({offer, 0, nodes});
   gpus_per_node_ = probe_.is.gpus / probe_.is.nodes;
   unit_ = given.has_nodes ? probe_.is.nodes : probe_.is.nodes_per_rack * given.sites;
   most_units_ = given.has_nodes ? 1 : std::max(1, limits::planned_gpus / (unit_ * gpus_per_node_));
   for (int index = 0; index < std::ssize(plan.work); ++index) {
     const Scenario scenario = plan.load({offer, index, nodes}).scenario;
-    if (!scenario.has_model)
-      throw InputError("{}: work.{}: traces cannot follow a change of size or GPU. Give a model.", plan.name,
-                       plan.work[index].name);
-    gpu_time_ += usual_gpu_time(scenario) * plan.work[index].count;
+    if (!scenario.main().job.work().has_blocks())
+      throw InputError(Location{plan.name}.at("work." + plan.work[index].name),
+                       "traces cannot follow a change of size or GPU. Give a model.");
+    for (const Phase& phase : scenario.phases)
+      gpu_time_ += usual_gpu_time(phase, scenario.platform->gpu) * plan.work[index].count;
     const double for_memory =
-        usual_memory_per_parameter * scenario.job.trained_parameters() / scenario.platform->gpu.memory;
+        usual_memory_per_parameter * scenario.main().job.parameters().trained / scenario.platform->gpu.memory;
     fewest_gpus_ = std::max(fewest_gpus_, plan.work[index].gpus ? *plan.work[index].gpus : for_memory);
   }
 }
@@ -113,8 +107,8 @@ double Sizing::first_guess() const {
   return std::clamp<double>(plan_.goal == Goal::fastest ? guess_within_caps() : in_time, 1, most_units_);
 }
 
-PlannedDesign Sizing::priced(std::optional<int> nodes, const std::vector<std::string>& assignments) const {
-  const Scenario scenario = plan_.load({offer_, 0, nodes, false, assignments}).scenario;
+PlannedDesign Sizing::priced(const SizedWork& first) const {
+  const Scenario scenario = plan_.load(first).scenario;
   const Platform& platform = *scenario.platform;
   const Fabric& fabric = platform.fabric;
   const Bill bill = bill_of(platform, platform.parts(), fabric.node_count());
@@ -138,14 +132,14 @@ PlannedDesign Sizing::priced(std::optional<int> nodes, const std::vector<std::st
   return design;
 }
 
-void Sizing::add_work(PlannedDesign& design, const std::vector<std::string>& assignments) {
+void Sizing::add_work(PlannedDesign& design, const std::optional<std::string>& software) {
   const int nodes = design.is.nodes;
   Watts peak;
   for (int index = 0; index < std::ssize(plan_.work); ++index) try {
       const Work& work = plan_.work[index];
       if (!work.gpus) {
         WorkFigures& whole = design.work.emplace_back(
-            run_work_at_its_best(plan_, {offer_, index, nodes, false, assignments}, options_));
+            run_work_at_its_best(plan_, {offer_, index, nodes, false, software}, options_));
         whole.is.share = whole.is.waves = work.count;
         design.is.capex = std::max(design.is.capex, whole.is.capex);
         peak = std::max(peak, whole.is.peak);
@@ -155,10 +149,10 @@ void Sizing::add_work(PlannedDesign& design, const std::vector<std::string>& ass
       if (own_nodes > nodes)
         throw InputError("it asks for {}, and the cluster has {}.", counted(*work.gpus, "GPU"),
                          show_whole(design.is.gpus));
-      if (!small_work_.contains({index, assignments}))
-        small_work_[{index, assignments}] =
-            run_work_at_its_best(plan_, {offer_, index, own_nodes, true, assignments}, options_);
-      WorkFigures& small = design.work.emplace_back(small_work_[{index, assignments}]);
+      if (!small_work_.contains({index, software}))
+        small_work_[{index, software}] =
+            run_work_at_its_best(plan_, {offer_, index, own_nodes, true, software}, options_);
+      WorkFigures& small = design.work.emplace_back(small_work_[{index, software}]);
       const int at_once = nodes / own_nodes * std::max(1, gpus_per_node_ / *work.gpus);
       const double up = std::max(1 - design.is.nodes_down / nodes, 0.5);
       small.is.share = work.count / (at_once * up);
@@ -173,23 +167,23 @@ void Sizing::add_work(PlannedDesign& design, const std::vector<std::string>& ass
 }
 
 Shift Sizing::shift_by(const PlannedDesign& design, const UncertainInput& input, double factor) const {
-  const auto assignment_for = [&](const SizedWork& sized) -> std::vector<std::string> {
+  const auto varied = [&](SizedWork sized) {
     const std::vector<Setting> settings = plan_.load(sized).reading.settings;
     const auto found = std::ranges::find(settings, input.key, &Setting::key);
-    const auto text = found != settings.end() ? scaled_text(found->text, factor) : std::nullopt;
-    return text ? std::vector{input.key + "=" + *text} : std::vector<std::string>();
+    if (found != settings.end() && found->is_amount) sized.varied = *found;
+    sized.factor = std::round(factor * 1e10) / 1e10;
+    return sized;
   };
   const bool is_of_bill = input.key.starts_with("platform.cost.") || input.key.starts_with("platform.power.");
   PlannedDesign changed = design;
   for (int work = 0; !is_of_bill && work < std::ssize(design.work); ++work) {
-    SizedWork sized = trial_of(plan_, design, work);
-    const std::vector<std::string> change = assignment_for(sized);
-    if (change.empty()) continue;
-    sized.assignments.push_back(change.front());
-    changed.work[work].is.wall_time = run_work(plan_, sized, options_).is.wall_time;
+    if (const SizedWork sized = varied(work_of(plan_, design, work)); sized.varied)
+      changed.work[work].is.wall_time =
+          run_work(plan_, sized, design.work[work].choices, options_).is.wall_time;
   }
-  const auto before = priced(design.is.nodes).is;
-  const auto after = priced(design.is.nodes, assignment_for({offer_, 0, design.is.nodes})).is;
+  const SizedWork whole{offer_, 0, design.is.nodes};
+  const auto before = priced(whole).is;
+  const auto after = priced(varied(whole)).is;
   return {mean_time(changed) / mean_time(design),
           ratio_of(after.capex + after.rent_per_hour, before.capex + before.rent_per_hour),
           ratio_of(after.peak, before.peak)};
@@ -203,7 +197,7 @@ std::vector<InputEffect> Sizing::measure_effects(const PlannedDesign& design) co
                                               shift_by(design, input, 1 + input.share)}
                                 : InputEffect());
     } catch (const InputError& error) {
-      throw InputError("{}: uncertain: {} cannot move by {}: {}", plan_.name, input.name,
+      throw InputError(Location{plan_.name}.at("uncertain"), "{} cannot move by {}: {}", input.name,
                        show_percent(input.share, 0), error.what());
     }
   return effects;
@@ -214,7 +208,7 @@ const PlannedDesign& Sizing::at(int units) {
   PlannedDesign& design = entry->second;
   if (is_new) {
     try {
-      design = priced(units * unit_);
+      design = priced({offer_, 0, units * unit_});
     } catch (const InputError& error) {
       design = probe_;
       design.problem = error.what();
@@ -300,8 +294,8 @@ Seconds Sizing::sure_time_within_caps(const StudyOptions& options) {
 Shift Sizing::with_software(const PlannedDesign& design, const std::string& software,
                             const StudyOptions& options) {
   options_ = {options.jobs};
-  PlannedDesign changed = priced(design.is.nodes);
-  add_work(changed, {"training.software=" + software});
+  PlannedDesign changed = priced({offer_, 0, design.is.nodes});
+  add_work(changed, software);
   return {changed.fits() ? mean_time(changed) / mean_time(design) : no_telling};
 }
 

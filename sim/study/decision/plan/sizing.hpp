@@ -33,8 +33,8 @@ class Sizing {
  private:
   double first_guess() const;
   double guess_within_caps() const;
-  PlannedDesign priced(std::optional<int> nodes, const std::vector<std::string>& assignments = {}) const;
-  void add_work(PlannedDesign& design, const std::vector<std::string>& assignments);
+  PlannedDesign priced(const SizedWork& first) const;
+  void add_work(PlannedDesign& design, const std::optional<std::string>& software);
   std::vector<InputEffect> measure_effects(const PlannedDesign& design) const;
   Shift shift_by(const PlannedDesign& design, const UncertainInput& input, double factor) const;
   const PlannedDesign& at(int units);
@@ -53,7 +53,7 @@ class Sizing {
   Seconds gpu_time_;
   double fewest_gpus_ = 1;
   std::map<int, PlannedDesign> tried_;
-  std::map<std::pair<int, std::vector<std::string>>, WorkFigures> small_work_;
+  std::map<std::pair<int, std::optional<std::string>>, WorkFigures> small_work_;
   std::vector<InputEffect> effects_;
   int effects_measured_at_ = 0;
 };

@@ -1,9 +1,9 @@
-#include "sim/study/decision/plan/work.hpp"
-
 #include "models/facility/fabric_parts.hpp"
-#include "sim/keys/plan.hpp"
+#include "models/training/framework.hpp"
+#include "sim/study/decision/plan/design.hpp"
 #include "sim/study/layout/finalists.hpp"
 #include "sim/study/run/run.hpp"
+#include "sim/text/changes.hpp"
 
 namespace trainsim {
 namespace {
@@ -28,50 +28,34 @@ int nodes_to_reserve(const Scenario& scenario) {
   return best;
 }
 
-/// As assignments. Throws if no layout fits.
-std::vector<std::string> choose_layouts(Scenario main, int gpus, double slack, int& most_gpus,
-                                        const StudyOptions& options) {
-  std::vector<Scenario> phases = std::exchange(main.other_phases, {});
-  phases.insert(phases.begin() + main.phase, main);
-  std::vector<std::string> assignments;
-  for (std::size_t index = 0; index < phases.size(); ++index) {
-    Scenario& phase = phases[index];
+/// Of each phase. Throws if none fits.
+std::vector<LayoutChoice> choose_layouts(const Scenario& scenario, int gpus, double slack,
+                                         const StudyOptions& options) {
+  std::vector<LayoutChoice> layouts;
+  for (const Phase& phase : scenario.phases) {
     if (phase.length.duration)
       throw InputError(
           "a phase has a duration, not an amount of work. Give it training.tokens or training.steps.");
-    phase.allotted_gpus = gpus;
-    phase.freedom.batch_slack = slack;
-    const ScreenedLayout best = quick_layout(phase, options);
+    SearchRequest request(scenario, phase);
+    request.allotted_gpus = gpus;
+    request.batch_slack = slack;
+    const ScreenedLayout best = quick_layout(request, options);
     if (best.simulated == forever)
       throw InputError("no layout fits in memory on {}: the leanest needs {} a GPU.", counted(gpus, "GPU"),
                        show(best.bound.memory.reserved()));
-    most_gpus = std::max(most_gpus, best.layout.gpus());
-    std::vector<std::string> chosen = assignments_of(best);
-    chosen.push_back(fmt::format("training.global_batch={}", best.global_batch));
-    if (const auto steps = best.applied_to(phase).length.steps)
-      chosen.push_back(fmt::format("training.steps={:.0f}", *steps));
-    for (const std::string& assignment : chosen)
-      assignments.push_back(main.has_phases ? fmt::format("training.phases.{}.{}", index, assignment)
-                                            : assignment);
+    layouts.push_back(best);
   }
-  // With `auto` left as the base, `run` would search again.
-  assignments.insert(assignments.begin(), {"parallelism={}", "parallelism.base=null"});
-  if (main.freedom.layout && main.has_phases) {
-    for (std::size_t index = 0; index < phases.size(); ++index)
-      assignments.insert(assignments.begin(), fmt::format("training.phases.{}.parallelism.base=null", index));
-  }
-  return assignments;
+  return layouts;
 }
 
-WorkFigures figures_of(const RunOutcome& outcome, const LoadedScenario& loaded, const SizedWork& sized) {
-  const Scenario& scenario = loaded.scenario;
+WorkFigures figures_of(const RunOutcome& outcome, const Scenario& scenario, const WorkChoices& choices) {
   const Fabric& fabric = scenario.platform->fabric;
   WorkFigures work{
-      sized.assignments,
+      choices,
       outcome.choice.in_words(),
       {.nodes = fabric.node_count(),
        .gpus = outcome.gpus.working,
-       .global_batch = scenario.job.training.global_batch,
+       .global_batch = scenario.main().job.training.global_batch,
        .idle_nodes = fabric.node_count() - ceil_div(outcome.gpus.working, fabric.gpus_per_node()),
        .fits = outcome.memory.fits == true,
        .step = outcome.step.time,
@@ -89,18 +73,18 @@ WorkFigures figures_of(const RunOutcome& outcome, const LoadedScenario& loaded, 
     work.wall_times.push_back(
         {luck.wall_time, outcome.run.wall_time.mean * luck.operators_stretch / mean_stretch});
   for (const Warning& warning : outcome.warnings) {
-    if (warning.concern != Concern::past_a_limit) work.warnings.push_back(warning.text);
+    if (warning.concern != Concern::past_a_limit) work.warnings.push_back(message_of(warning));
   }
   return work;
 }
 
 /// A plan has no use for the other bases of recovery.
-std::pair<WorkFigures, LongRun> run_trial(const Plan& plan, const SizedWork& sized,
-                                          const StudyOptions& options) {
-  LoadedScenario loaded = plan.load(sized);
-  loaded.scenario.other_recoveries.clear();
+std::pair<WorkFigures, LongRun> run_chosen(const Plan& plan, const SizedWork& sized,
+                                           const WorkChoices& choices, const StudyOptions& options) {
+  LoadedScenario loaded = load_work(plan, sized, choices);
+  loaded.other_recoveries.clear();
   const RunOutcome outcome = run_study(loaded, {options.jobs});
-  return {figures_of(outcome, loaded, sized), outcome.run};
+  return {figures_of(outcome, loaded.scenario, choices), outcome.run};
 }
 
 }  // namespace
@@ -110,26 +94,32 @@ double mean_nodes_down(const Scenario& scenario) {
       causes_for_job(scenario.failures, whole_fleet(scenario.failures, *scenario.platform)));
 }
 
-WorkFigures run_work(const Plan& plan, const SizedWork& sized, const StudyOptions& options) {
-  return run_trial(plan, sized, options).first;
+LoadedScenario load_work(const Plan& plan, const SizedWork& sized, const WorkChoices& choices) {
+  LoadedScenario loaded = plan.load(sized);
+  choices.apply_to(loaded.scenario);
+  for (const Phase& phase : loaded.scenario.phases)
+    warn_of_refusals(phase.job, loaded.scenario.platform->gpu, loaded.reading);
+  return loaded;
 }
 
-WorkFigures run_work_at_its_best(const Plan& plan, SizedWork sized, const StudyOptions& options) {
+WorkFigures run_work(const Plan& plan, const SizedWork& sized, const WorkChoices& choices,
+                     const StudyOptions& options) {
+  return run_chosen(plan, sized, choices, options).first;
+}
+
+WorkFigures run_work_at_its_best(const Plan& plan, const SizedWork& sized, const StudyOptions& options) {
   const Scenario scenario = plan.load(sized).scenario;
   const Fabric& fabric = scenario.platform->fabric;
   const std::optional<int> own_gpus = plan.work[sized.work].gpus;
   const bool chooses_spares = !own_gpus && scenario.recovery.spares.kind == Spares::Kind::unlimited;
-  const std::vector<std::string> given = sized.assignments;
+
   const auto run_with = [&](int reserved) {
     const int gpus = own_gpus.value_or(std::max(1, fabric.node_count() - reserved) * fabric.gpus_per_node());
+    WorkChoices choices{choose_layouts(scenario, gpus, own_gpus ? 0 : batch_slack, {options.jobs})};
     int used = 0;
-    sized.assignments = given;
-    std::ranges::move(choose_layouts(scenario, gpus, own_gpus ? 0 : batch_slack, used, {options.jobs}),
-                      std::back_inserter(sized.assignments));
-    if (chooses_spares)
-      sized.assignments.push_back(
-          fmt::format("recovery.spares={}", fabric.node_count() - ceil_div(used, fabric.gpus_per_node())));
-    return run_trial(plan, sized, options);
+    for (const LayoutChoice& choice : choices.layouts) used = std::max(used, choice.layout.gpus());
+    if (chooses_spares) choices.spare_nodes = fabric.node_count() - ceil_div(used, fabric.gpus_per_node());
+    return run_chosen(plan, sized, choices, options);
   };
 
   const auto [first, run] = run_with(own_gpus ? 0 : nodes_to_reserve(scenario));
@@ -145,9 +135,9 @@ WorkFigures run_work_at_its_best(const Plan& plan, SizedWork sized, const StudyO
   }
 }
 
-SizedWork trial_of(const Plan& plan, const PlannedDesign& design, int work) {
+SizedWork work_of(const Plan& plan, const PlannedDesign& design, int work) {
   const WorkFigures& figures = design.work[work];
-  return {design.is.offer, work, figures.is.nodes, plan.work[work].gpus.has_value(), figures.assignments};
+  return {design.is.offer, work, figures.is.nodes, plan.work[work].gpus.has_value()};
 }
 
 }  // namespace trainsim

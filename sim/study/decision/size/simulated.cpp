@@ -14,17 +14,16 @@ constexpr int most_rounds = 6;
 constexpr double near_enough = 0.95;
 
 /// Its batch may move to use every GPU, unless the user gave it.
-Scenario with_a_quick_layout(const LoadedScenario& loaded, const StudyOptions& options) {
-  Scenario scenario = loaded.scenario;
-  const auto batch = std::ranges::find(loaded.reading.settings, "training.global_batch", &Setting::key);
-  scenario.freedom.batch_slack = batch->source.starts_with("--set") ? 0 : 0.25;
-  return scenario.freedom.layout ? quick_layout(scenario, options).applied_to(scenario) : scenario;
+void choose_a_quick_layout(Scenario& scenario, bool has_batch, const StudyOptions& options) {
+  SearchRequest request(scenario, scenario.main());
+  request.batch_slack = has_batch ? 0 : 0.25;
+  if (request.open.layout) scenario.main().settle(quick_layout(request, options));
 }
 
 /// `size` again, at the MFU and the goodput of a run of its starter. Throws if that cannot run.
 SizeResult as_simulated(const SizeResult& size, bool has_goodput, LoadedScenario starter,
                         const StudyOptions& options) {
-  starter.scenario.other_recoveries.clear();
+  starter.other_recoveries.clear();
   const RunOutcome outcome = run_study(starter, options);
   if (outcome.memory.fits == false) throw InputError("it does not fit in memory");
   SizeQuestion question = size.question;
@@ -34,7 +33,7 @@ SizeResult as_simulated(const SizeResult& size, bool has_goodput, LoadedScenario
   if (!has_goodput) question.goodput = outcome.run.goodput.mean;
   SizeResult simulated = size_study(question);
   simulated.is_simulated = true;
-  simulated.starter.training.global_batch = starter.scenario.job.training.global_batch;
+  simulated.starter.training.global_batch = starter.scenario.main().job.training.global_batch;
   return simulated;
 }
 
@@ -53,7 +52,7 @@ SizeResult simulated_size_study(const SizeQuestion& question, bool has_goodput,
     if (size.gpus > most_simulated_gpus) break;
     LoadedScenario starter = starter_of(size);
     try {
-      starter.scenario = with_a_quick_layout(starter, options);
+      choose_a_quick_layout(starter.scenario, question.has_batch, options);
       size = as_simulated(size, has_goodput, starter, options);
     } catch (const InputError& error) {
       obstacle = error.what();

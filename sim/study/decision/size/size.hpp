@@ -14,6 +14,7 @@ struct SizeQuestion {
   double mfu = 0.40;
   double goodput = 0.95;
   int sequence_length = 8192;
+  bool has_batch = false;  ///< Whether the user gave it.
   Gpu gpu{};
   Failures failures{};
   std::function<Platform(int nodes)> platform_of{};
@@ -34,7 +35,10 @@ struct SizeResult : Remarks {
   BillOfMaterials fabric;
   Watts it_power, facility_power, swing;
   bool is_simulated = false;  ///< Whether the MFU and the goodput are.
-  Job starter;                ///< Its batch, and its model or a guess at one.
+  struct Starter {
+    Model model;  ///< The question's, or a guess at one.
+    Training training;
+  } starter;
 };
 
 /// Rules of thumb, at the question's MFU and goodput.

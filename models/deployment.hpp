@@ -1,0 +1,41 @@
+#pragma once
+
+#include <memory>
+
+#include "models/facility/platform.hpp"
+#include "models/training/job.hpp"
+#include "models/training/step_graph.hpp"
+
+namespace trainsim {
+
+/// A job on a platform: all that one step depends on.
+struct Deployment {
+  std::string name;  ///< The scenario's, for messages.
+  std::shared_ptr<const Platform> platform;
+  Job job;
+  int allotted_gpus = 0;
+  int reserved_per_domain = 0;  ///< GPUs of each NVLink domain that stand by.
+  std::uint64_t seed = 1;
+  bool fold = true;
+
+  int usable_gpus() const {
+    return std::min(allotted_gpus, trainsim::usable_gpus(platform->fabric, reserved_per_domain));
+  }
+  Blocks blocks() const { return job.blocks(platform->gpu, platform->fabric.largest_domain()); }
+  /// Runs of ranks that talk a lot.
+  std::vector<int> tight_groups() const {
+    const Layout& layout = job.layout;
+    if (const StepGraph* graph = job.work().graph()) return graph->tight_groups;
+    return {layout.tensor, layout.tensor * layout.context, layout.expert * layout.expert_tensor};
+  }
+  PlacementRequest placement() const {
+    const Layout& layout = job.layout;
+    const Axis cut = layout.across_sites == AcrossSites::data ? Axis::data : Axis::pipeline;
+    return {layout.gpus(),      layout.placement,  seed, reserved_per_domain, tight_groups(),
+            layout.stride(cut), layout.degree(cut)};
+  }
+  /// The GPU of each rank.
+  std::vector<int> place() const { return place_ranks(platform->fabric, placement()); }
+};
+
+}  // namespace trainsim

@@ -1,0 +1,21 @@
+# tuning on old, as `trainsim plan` judged it.
+model: llama3-8b
+training: {sequence_length: 2048, global_batch: 16, tokens: 1B, micro_batch: 2, recompute: none}
+name: tuning
+platform:
+  gpu: h100-sxm
+  cost: {node: 240000}
+  nodes: 1
+parallelism:
+  tensor: 1
+  context: 1
+  pipeline: 1
+  data: 8
+  virtual_stages: 1
+  context_method: ring
+  expert: 1
+  expert_tensor: 1
+  sharding: zero2
+  schedule: 1f1b
+  order: tp-cp-dp-pp
+  placement: packed
