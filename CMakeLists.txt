@@ -7,9 +7,12 @@ option(TRAINSIM_WERROR "Treat warnings as errors" OFF)
 option(TRAINSIM_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
 option(TRAINSIM_FUZZ "Build the libFuzzer targets; needs Clang and TRAINSIM_SANITIZE" OFF)
 option(TRAINSIM_UNITY "Compile each layer's files as one, which is about three times as fast" ON)
-include(CMakeDependentOption)
-# The tests' build keeps the layers apart, so that the compiler checks their includes.
-cmake_dependent_option(TRAINSIM_JOIN "Compile several layers as one" ON "TRAINSIM_UNITY;NOT TRAINSIM_TESTS" OFF)
+# Whoever builds the tests changes the code, and layers that are apart rebuild sooner and have their includes checked.
+set(join_by_default ON)
+if(TRAINSIM_TESTS)
+  set(join_by_default OFF)
+endif()
+option(TRAINSIM_JOIN "Compile several layers as one, which makes a first build faster" ${join_by_default})
 
 if(PROJECT_IS_TOP_LEVEL)
   if(NOT CMAKE_BUILD_TYPE)

@@ -1,10 +1,7 @@
 if(TRAINSIM_FUZZ)
-  foreach(parser scenario platform_xml incidents survey logs history launch chakra)
-    add_executable(fuzz_${parser} fuzz/${parser}.cpp)
-    use_project_options(fuzz_${parser})
-    target_include_directories(fuzz_${parser} PRIVATE ${PROJECT_SOURCE_DIR})
-    target_link_libraries(fuzz_${parser} PRIVATE trainsim_formats -fsanitize=fuzzer)
-  endforeach()
+  add_executable(fuzz_parsers fuzz/parsers.cpp)
+  use_project_options(fuzz_parsers)
+  target_link_libraries(fuzz_parsers PRIVATE trainsim_formats -fsanitize=fuzzer)
   return()
 endif()
 
@@ -46,6 +43,9 @@ foreach(face python web)
   # Both may install packages.
   set_tests_properties(${face} PROPERTIES TIMEOUT 600 RESOURCE_LOCK packages)
 endforeach()
+
+# The longest start first, so that no core waits for them at the end.
+set_tests_properties(accuracy examples web python PROPERTIES COST 100)
 
 add_executable(library_user released/library_user.cpp)
 use_project_options(library_user)

@@ -7,9 +7,19 @@ work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 cd "$work"
 mkdir -p build/bin
-ln -s "$program" build/bin/trainsim
 cp -r "$root/scenarios" "$root/platforms" .
 PATH=$work/build/bin:$PATH
+# tests/docs/ checks the examples' figures. Here they need only work, so they are made short.
+cat >build/bin/trainsim <<SHORTENED
+#!/bin/sh
+case \$1 in
+  run | compare | tune) exec "$program" "\$@" --set simulation.replicas=20 ;;
+  cluster) exec "$program" "\$@" --set simulation.duration=1d ;;
+  *) exec "$program" "\$@" ;;
+esac
+SHORTENED
+chmod +x build/bin/trainsim
+sed -i 's/^    model: .*/&\n    simulation: {replicas: 20}/' scenarios/plans/*.yaml
 
 count=0
 try() {
@@ -19,20 +29,20 @@ try() {
   count=$((count + 1))
 }
 
-while read -r file; do
-  case $file in
-    scenarios/cluster/*) try "trainsim cluster $file" ;;
-    */replay.yaml) ;; # It needs traces, which its page exports.
-    scenarios/plans/*) try "trainsim plan $file" ;;
-    *) try "trainsim run $file" ;;
-  esac
-done < <(find scenarios -name '*.yaml' | sort)
-for platform in platforms/*; do try "trainsim platform $platform"; done
 # A command is a line of a ```sh block. Those that submit to Slurm are run by slurm.sh, and serve by web/run.sh.
 # shellcheck disable=SC2016  # The backticks are Markdown.
-while read -r command; do try "$command"; done < <(
-  find "$root/README.md" "$root/docs" -name '*.md' -print0 | sort -z |
-    xargs -0 sed -n '/^```sh$/,/^```$/p' | sed -e ':join' -e '/\\$/{N;s/\\\n//;b join}' |
-    grep -E '^(build/bin/)?trainsim ' | grep -v -e --slurm -e 'trainsim serve'
-)
+find "$root/README.md" "$root/docs" -name '*.md' -print0 | sort -z |
+  xargs -0 sed -n '/^```sh$/,/^```$/p' | sed -e ':join' -e '/\\$/{N;s/\\\n//;b join}' |
+  grep -E '^(build/bin/)?trainsim ' | grep -v -e --slurm -e 'trainsim serve' >commands
+
+while read -r file; do
+  case $file in
+    scenarios/cluster/*) command="trainsim cluster $file" ;;
+    scenarios/plans/*) command="trainsim plan $file" ;;
+    *) command="trainsim run $file" ;;
+  esac
+  grep -qF "$command" commands || try "$command"
+done < <(find scenarios -name '*.yaml' | sort)
+for platform in platforms/*; do try "trainsim platform $platform"; done
+while read -r command; do try "$command"; done <commands
 echo "$count examples ran"

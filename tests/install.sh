@@ -7,7 +7,7 @@ source tools/packages.sh
 root=$PWD
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
-need "${build_packages[@]}" git dpkg-dev file
+need "${build_packages[@]}" clang git dpkg-dev file
 
 use_from() {
   (cd / && "$1/bin/trainsim" run "$1/share/trainsim/scenarios/llama3-405b.yaml" | grep "goodput$")
@@ -31,9 +31,9 @@ dpkg-deb --field "$work"/package/trainsim_*.deb Depends | grep libsimgrid
 dpkg-deb --extract "$work"/package/trainsim_*.deb "$work/unpacked"
 use_from "$work/unpacked/usr"
 
-echo "== FetchContent and cmake --install, from a clone"
+echo "== FetchContent and cmake --install, from a clone, with Clang"
 cmake -S "$work/example" -B "$work/fetched" -G Ninja --log-level=WARNING \
-  -DTRAINSIM_GIT="file://$root" -DTRAINSIM_GIT_TAG="$(git rev-parse HEAD)"
+  -DCMAKE_CXX_COMPILER=clang++ -DTRAINSIM_GIT="file://$root" -DTRAINSIM_GIT_TAG="$(git rev-parse HEAD)"
 compile "$work/fetched"
 "$work/fetched/restart_study" scenarios/llama3-70b.yaml
 cmake --install "$work/fetched" --prefix "$work/installed" >/dev/null

@@ -4,7 +4,7 @@
 set -euo pipefail
 cd "$(dirname "$0")/.."
 source tools/packages.sh
-need clang-format clang-tidy shellcheck git jq
+need "${lint_packages[@]}"
 
 git ls-files -z '*.cpp' '*.hpp' | xargs -0 clang-format --dry-run --Werror
 git ls-files -z '*.sh' .ci/run | xargs -0 shellcheck --external-sources
@@ -21,8 +21,13 @@ if git grep -lE 'nlohmann|yaml-cpp' -- models sim tools/cli ':!sim/formats' ':!s
   echo "Only sim/formats/ and sim/report/ may know JSON or YAML." && exit 1
 fi
 
+# build/ may have joined the layers. Here they are apart, so the compiler cannot find a header of a wrong one.
+configure build-layers -DTRAINSIM_JOIN=OFF
+jq -r '.[].command | sub(" -o [^ ]+"; " -M -o /dev/null")' build-layers/compile_commands.json |
+  xargs -d '\n' -n 1 -P "$(nproc)" sh -c
+
 # Most of clang-tidy's time goes into the libraries' headers, so it reads the build's batches of files.
-jq -r '.[].file | select(contains("/embedded/") | not)' build/compile_commands.json |
+jq -r '.[].file' build/compile_commands.json |
   xargs -d '\n' -n 1 -P "$(nproc)" clang-tidy -p build --quiet --config-file=.clang-tidy \
     --extra-arg=-Wno-unknown-warning-option 2> >(grep -v 'warnings generated' >&2)
 clang-tidy --quiet tests/fuzz/*.cpp docs/example/*.cpp -- -std=c++20 -I. -Isim/library/include 2> >(grep -v 'warnings generated' >&2)

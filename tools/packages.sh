@@ -8,6 +8,7 @@
     libre2-dev libhowardhinnant-date-dev libeigen3-dev libtomlplusplus-dev libprotozero-dev libboost-iostreams-dev
     libboost-filesystem-dev libcpp-httplib-dev)
   test_packages=(libgtest-dev libgmock-dev librapidcheck-dev libceres-dev jq)
+  lint_packages=(clang-format clang-tidy shellcheck git jq mypy node-typescript eslint)
 }
 
 # Installs those of the packages that are missing. Where it cannot, it lists them and fails.

@@ -14,7 +14,7 @@ printf '#!/bin/sh\necho 1\n' >sbatch && chmod +x sbatch
 
 while read -ra words; do
   PATH=$work:$PATH "$program" "${words[@]}" --json 2>/dev/null || true
-   "$program" "${words[0]}" --help | grep -oE -e 'trainsim [a-z]+|--[a-z-]+' | jq -R .
+  "$program" "${words[0]}" --help | grep -oE -e 'trainsim [a-z]+|--[a-z-]+' | jq -R .
 done >answers.json <<'COMMANDS'
 run every-key.yaml
 run job.yaml --set training.phases=[{training:{"steps":9}}] --set training.sequence_length=262144
@@ -34,7 +34,6 @@ import flags.txt --gpus 64
 export job.yaml --to megatron
 platform platform.xml
 run job.yaml --set platform.fabric.copper=x
-
 collective platform.xml --check all_reduce.log
 collective platform.xml --op all_reduce --bytes 1GiB
 calibrate logged.yaml --nccl-tests all_reduce.log --training-log train.log -o out.yaml

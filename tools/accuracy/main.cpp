@@ -66,7 +66,11 @@ bool check() {
       {"dense mean, source left out", score_of(in_group(study.source_out, "dense")).mean},
       {"moe median", score_of(in_group(fitted, "moe")).median},
       {"moe mean, source left out", score_of(in_group(study.source_out, "moe")).mean},
+      {"moe median, source left out", score_of(in_group(study.source_out, "moe")).median},
       {"sweep mean", score_of(in_group(fitted, "sweep")).mean},
+      {"sweep mean, source left out", score_of(in_group(study.source_out, "sweep")).mean},
+      {"dense outside, source left out", 1 - study.coverage("dense", "publisher").holds},
+      {"moe outside, source left out", 1 - study.coverage("moe", "publisher").holds},
       {"dense outside the range", 1 - study.coverage("dense", "series").holds},
       {"moe outside the range", 1 - study.coverage("moe", "series").holds},
       {"dense reach", study.coverage("dense", "series").reach},
@@ -80,6 +84,11 @@ bool check() {
       {"favourite's loss", study.verdicts.favourite_loses},
       {"goodput outside the range", 1 - score_of(study.goodputs, &RealGoodput::stated).inside},
       {"goodput median", score_of(study.goodputs, &RealGoodput::stated).median_error},
+      {"goodput outside, source left out", 1 - score_of(study.goodputs, &RealGoodput::left_out).inside},
+      {"goodput median, source left out", score_of(study.goodputs, &RealGoodput::left_out).median_error},
+      {"stall median, source left out", median_factor(study.saves, "stall_s", &RealSave::left_out) - 1},
+      {"save median, source left out", median_factor(study.saves, "save_s", &RealSave::left_out) - 1},
+      {"load median, source left out", median_factor(study.saves, "load_s", &RealSave::left_out) - 1},
       {"stall median", median_factor(study.saves, "stall_s", &RealSave::stated) - 1},
       {"save median", median_factor(study.saves, "save_s", &RealSave::stated) - 1},
       {"load median", median_factor(study.saves, "load_s", &RealSave::stated) - 1},
@@ -92,7 +101,7 @@ bool check() {
   for (const Json& ceiling : read_data("ceilings.jsonl")) {
     const double figure = figures.at(ceiling["figure"]);
     const bool is_within = figure <= ceiling["at_most"].get<double>();
-    fmt::print("{:28} {:>6}  at most {:>6}  {}\n", ceiling["figure"].get<std::string>(),
+    fmt::print("{:32} {:>6}  at most {:>6}  {}\n", ceiling["figure"].get<std::string>(),
                show_percent(figure, 2), show_percent(ceiling["at_most"]), is_within ? "ok" : "WORSE");
     holds = holds && is_within;
   }

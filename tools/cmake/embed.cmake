@@ -14,6 +14,7 @@ function(embed_files target function)
   # A target of its own, or `target` could not start to compile until all that it uses was linked.
   add_library(embedded_${function} OBJECT ${source})
   target_include_directories(embedded_${function} PRIVATE ${PROJECT_SOURCE_DIR})
+  set_target_properties(embedded_${function} PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
   real_target(target ${target})
   target_sources(${target} PRIVATE $<TARGET_OBJECTS:embedded_${function}>)
 endfunction()

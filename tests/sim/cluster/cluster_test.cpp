@@ -236,8 +236,8 @@ TEST(SharedCluster, SavesThatCoincideShareTheStore) {
   const auto saving = [](int count) {
     const ClusterOutcome outcome =
         shared(thin_leaves, {fmt::format("jobs.a.count={}", count),
-                             "jobs.a.checkpoint={mode: sync, interval: 10min, coordination: 0, write_rate: "
-                             "1TB/s, copy_rate: 1TB/s}",
+                             "jobs.a.checkpoint={mode: sync, interval: 10min, coordination: 0}",
+                             "jobs.a.checkpoint.write_rate=1TB/s", "jobs.a.checkpoint.copy_rate=1TB/s",
                              "jobs.a.training.duration=null", "jobs.a.training.steps=20000",
                              "platform.storage.write_bandwidth=2GB/s"});
     return outcome.gpu_time[GpuUse::saving] / count;
