@@ -15,6 +15,7 @@ cat >build/bin/trainsim <<SHORTENED
 case \$1 in
   run | compare | tune) exec "$program" "\$@" --set simulation.replicas=20 ;;
   cluster) exec "$program" "\$@" --set simulation.duration=1d ;;
+  plan) exec "$program" "\$@" --set options=null --set uncertain=null ;;
   *) exec "$program" "\$@" ;;
 esac
 SHORTENED

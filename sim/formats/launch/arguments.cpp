@@ -9,9 +9,9 @@
 namespace trainsim {
 
 void Arguments::set(std::string_view name, std::string_view text, const Location& place) {
-  constexpr std::size_t longest_name = 200;
+  constexpr std::size_t longest_flag = 200;
   constexpr std::size_t longest_value = 1U << 15U;
-  values[canonical(name.substr(0, longest_name))] = {std::string(trim(text.substr(0, longest_value))), place};
+  values[canonical(name.substr(0, longest_flag))] = {std::string(trim(text.substr(0, longest_value))), place};
   if (values.size() > limits::arguments)
     throw InputError(place, "is past the limit of {} settings. Check that it is the right file.",
                      show_whole(limits::arguments));

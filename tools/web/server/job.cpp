@@ -9,7 +9,7 @@ namespace {
 
 constexpr std::chrono::minutes longest_wait{10};
 constexpr std::chrono::milliseconds heartbeat{50};
-constexpr std::size_t most_files = 64;
+constexpr std::size_t most_uploads = 64;
 
 /// Nothing that writes a file or starts another program is among them.
 std::vector<std::string> flags_of(const Json& request) {
@@ -27,7 +27,7 @@ std::vector<std::string> flags_of(const Json& request) {
 /// The folder's own files stay in reach beside them, for the paths that they name.
 std::vector<std::string> store_files(const Json& files, const std::filesystem::path& folder,
                                      const std::filesystem::path& neighbours) {
-  if (files.size() > most_files) throw InputError("there are more than {} files. Give fewer.", most_files);
+  if (files.size() > most_uploads) throw InputError("there are more than {} files. Give fewer.", most_uploads);
   std::filesystem::create_directory(folder);
   std::vector<std::string> names;
   for (const auto& [name, text] : files.items()) {
