@@ -18,7 +18,6 @@ enum class Concern {
   no_effect,
   doubtful_input,
   does_not_fit,
-  extrapolating,
   imprecise,
   hopeless,
   past_a_limit,
@@ -28,8 +27,8 @@ enum class Concern {
 };
 template <>
 inline constexpr auto names_of<Concern> = spelled("not_modelled", "assumed", "no_effect", "doubtful_input",
-                                                  "does_not_fit", "extrapolating", "imprecise", "hopeless",
-                                                  "past_a_limit", "unfair", "slow", "failed");
+                                                  "does_not_fit", "imprecise", "hopeless", "past_a_limit",
+                                                  "unfair", "slow", "failed");
 
 struct Warning {
   Concern concern;

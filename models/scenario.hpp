@@ -27,6 +27,7 @@ struct OpenChoices {
   bool virtual_stages = true;
   bool expert = true;
   bool sharding = true;
+  bool gradient_precision = false;  ///< It is only the profile's, so a search takes the framework's default.
 };
 
 struct EvaluationPolicy {
@@ -63,6 +64,7 @@ struct Scenario {
   bool lists_phases = false;
   Failures failures;
   Recovery recovery;
+  std::vector<CalibratedRun> calibration;
   std::uint64_t seed = 1;
   int trials = 1;
   bool fold = true;

@@ -35,6 +35,8 @@ struct MixtureOfExperts {
   int shared_ffn = 0;
   int dense_layers = 0;  ///< At the start of the model.
   int latent = 0;        ///< The width at which routed experts work, if it is not the model's.
+  int groups = 1;
+  int top_groups = 1;  ///< That a token's experts are chosen from.
 };
 
 struct LatentAttention {

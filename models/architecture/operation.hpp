@@ -36,6 +36,7 @@ struct Pointwise {
     double kernels = 1;
     double traffic = 1;  ///< Over the fused kernel's.
     double kept = 0;     ///< Beyond it.
+    bool is_norm = false;
   };
   double width = 0;
   bool is_split = false;  ///< Tensor parallelism divides its width, and not its tokens.

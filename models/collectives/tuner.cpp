@@ -52,7 +52,9 @@ Tuning price(const Algorithm& algorithm, Protocol protocol, const Collective& co
                            : Seconds();
   const Seconds startup = latency.fixed + fill + interconnect.gpu->collective_latency +
                           latency.network_hops * interconnect.network.latency;
-  return {&algorithm, protocol, startup, transfer};
+  // The longest of many exponential delays grows with the logarithm of their number.
+  const Seconds waiting = latency.network_hops * interconnect.network.jitter * std::log(shape.domains);
+  return {&algorithm, protocol, startup, transfer, waiting};
 }
 
 }  // namespace

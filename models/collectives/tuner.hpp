@@ -22,7 +22,18 @@ struct Tuning {
   Seconds startup;   ///< Before the transfer, apart from the cables.
   Seconds transfer;  ///< With nothing else in the way, on a non-blocking fabric.
 
-  Seconds ideal_time() const { return startup + transfer; }
+  /// For the latest domain, over all of its steps across the network.
+  Seconds waiting;
+
+  /// All but the transfer, if that takes this long. Data that is already on its way hides some of the
+  /// waiting.
+  Seconds latency_beside(Seconds transferring) const {
+    return startup + (Seconds(std::sqrt(std::pow(waiting.value(), 2) + std::pow(transferring.value(), 2))) -
+                      transferring);
+  }
+  Seconds ideal_time(double efficiency = 1) const {
+    return latency_beside(transfer / efficiency) + transfer / efficiency;
+  }
 };
 
 /// The algorithm and protocol that look fastest, as NCCL's tuner picks them. Empty if `forced` cannot run

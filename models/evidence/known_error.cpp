@@ -3,6 +3,7 @@
 #include <numbers>
 #include <numeric>
 
+#include "models/evidence/site_doubt.hpp"
 #include "models/hardware/kernels.hpp"
 
 namespace trainsim {
@@ -140,7 +141,7 @@ std::vector<std::string> unmeasured_traits(const MeasuredSeries& job,
 
 double mean_error_of(const MeasuredSeries& series) {
   double sum = 0;
-  for (const MeasuredRun& run : series.runs) sum += std::abs(std::expm1(run.unseen_error));
+  for (const MeasuredRun& run : series.runs) sum += std::abs(std::expm1(run.error));
   return sum / std::ssize(series.runs);
 }
 
@@ -243,7 +244,7 @@ MeasuredSeries describe_run(const Deployment& deployment, const Regime& regime) 
           .most_gpus = 1.0 * job.layout.gpus(),
           .most_parameters = total_parameters(job.model()),
           .longest_sequence = 1.0 * job.training.sequence_length,
-          .runs = {{0, 0, shape}}};
+          .runs = {{0, shape}}};
 }
 
 KnownError known_error(const Deployment& deployment, const Regime& regime,
@@ -254,8 +255,7 @@ KnownError known_error(const Deployment& deployment, const Regime& regime,
   const auto likeness = [](const Neighbour& each) { return each.weight * std::ssize(each.series->runs); };
   const MeasuredSeries& nearest = *std::ranges::max_element(neighbours, {}, likeness)->series;
   known.basis = fmt::format("{}, most like {} on {}", job.kind, nearest.software, nearest.gpu);
-  for (const Neighbour& each : neighbours)
-    known.mean += std::abs(std::expm1(each.run->unseen_error)) * each.weight;
+  for (const Neighbour& each : neighbours) known.mean += std::abs(std::expm1(each.run->error)) * each.weight;
   for (const Neighbour& each : leading(neighbours, 0.5)) {
     ++known.similar_runs;
     known.worst_series = std::max({known.worst_series, mean_error_of(*each.series), known.mean});
@@ -279,11 +279,12 @@ KnownError known_error(const Deployment& deployment, const Regime& regime,
   // Real runs miss more often on the slow side, so each side has its own reach.
   const double fast_miss = std::max(0.0, leading(neighbours, 1 - tail).back().error());
   const double slow_miss = std::max(0.0, -leading(neighbours, tail).back().error());
-  error.faster = std::hypot(fast_miss, std::sqrt(error.share.sum())) / p95_deviations;
-  error.slower = std::hypot(slow_miss, std::sqrt(error.share.sum())) / p95_deviations;
-  known.shortest = regime.step * error.factor(-p95_deviations);
-  known.longest = regime.step * error.factor(p95_deviations);
+  const SiteDoubt site = doubt_of_site(deployment, regime.leaves_leaf);
+  error.faster = std::hypot(fast_miss, site.faster, std::sqrt(error.share.sum())) / p95_deviations;
+  error.slower = std::hypot(slow_miss, site.slower, std::sqrt(error.share.sum())) / p95_deviations;
+  known.state_range_of(regime.step);
 
+  error.share[Doubt::layout] += std::midpoint(site.faster * site.faster, site.slower * site.slower);
   const PerEnum<Doubt, double> measured = measured_shares(evidence);
   for (const Doubt doubt : all_of<Doubt>())
     error.share[doubt] += measured[doubt] * std::midpoint(fast_miss * fast_miss, slow_miss * slow_miss);

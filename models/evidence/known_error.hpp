@@ -48,6 +48,11 @@ struct KnownError {
   std::string basis;
   std::vector<std::string> extrapolating;  ///< What no measured run has.
   StepError error;
+
+  void state_range_of(Seconds step) {
+    shortest = step * error.factor(-p95_deviations);
+    longest = step * error.factor(p95_deviations);
+  }
   bool operator==(const KnownError&) const = default;
 };
 
@@ -57,6 +62,7 @@ struct Regime {
   double launching = 0;
   double traffic = 0;
   double congested = 0;  ///< The part of the traffic that overloaded switch links add.
+  bool leaves_leaf = false;
 };
 
 KnownError known_error(const Deployment& deployment, const Regime& regime,

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "models/collectives/algorithm.hpp"
+#include "models/training/software.hpp"
 
 namespace trainsim {
 
@@ -12,9 +13,7 @@ namespace trainsim {
 using Coordinates = std::vector<double>;
 
 struct MeasuredRun {
-  /// Logarithms of predicted over measured, with its series left out of the fit, and with all of its source.
-  double error = 0;
-  double unseen_error = 0;
+  double error = 0;  ///< The logarithm of predicted over measured, with its source left out of the fit.
   Coordinates regime;
 };
 
@@ -30,6 +29,18 @@ struct MeasuredSeries {
   double most_parameters = 0;
   double longest_sequence = 0;
   std::vector<MeasuredRun> runs;
+};
+
+/// A run of the user's own, which the scenario's software was fitted to.
+struct CalibratedRun {
+  std::string gpu, software;
+  double parameters = 0;  ///< The active ones.
+  int sequence_length = 0, global_batch = 0, micro_batch = 0;
+  Precision precision = Precision::bf16;
+  int tensor = 0, context = 0, pipeline = 0, data = 0, expert = 0;
+  Sharding sharding = Sharding::none;
+  Seconds step_time;
+  Seconds fitted_step_time;
 };
 
 /// One table of an nccl-tests log. What the log does not tell is empty or 0.

@@ -141,6 +141,10 @@ struct NetworkSettings {
   int paths_per_flow = 4;
   double efficiency = 1;
   Seconds latency;  ///< Of the two NICs on a path.
+  Seconds jitter;   ///< The mean by which one node is late for a step of a collective.
+  /// Whether they were measured at this site. Otherwise they are a typical one's, and the range allows for
+  /// others.
+  bool has_own_efficiency = false, has_own_jitter = false;
   bool in_network_reduction = false;
   int switch_radix = 64;
   int ports_per_module = 1;

@@ -51,6 +51,7 @@ struct Platform {
   Fabric fabric;
   FabricState state;
   NetworkSettings network;
+  Bytes host_memory;  ///< Of a node.
   Storage storage;
   PowerRatings power;
   Prices prices;

@@ -24,6 +24,7 @@ struct UsualNode {
   int per_rack = 0;
   Bandwidth nic_bandwidth;
   Watts host_power;  ///< All but its GPUs.
+  Bytes host_memory;
   Dollars price;
 };
 
@@ -51,6 +52,7 @@ struct Gpu {
   double gemm_ramp = 0;       ///< A tile's prologue and epilogue, in elements of the inner dimension.
   double attention_efficiency = 1;
   double portable_attention_efficiency = 1;  ///< Kernels that use no instruction newer than Ampere's.
+  bool sdpa_is_native = false;
   Seconds kernel_latency;
 
   double sustained_clock = 1;  ///< Tensor throughput under the power limit, over that of a short benchmark.

@@ -34,6 +34,7 @@ struct Block {
   Seconds busy;             ///< Its kernels, forward and back.
   Weights orthogonalising;  ///< Muon's FLOPs in a step, which are sharded as the weights are.
   Bytes saved;              ///< Activations kept for the backward pass.
+  Bytes offloaded;          ///< Activations that the host keeps in their place.
   Bytes scratch;            ///< More that live only while this block runs.
 
   bool is_layer() const { return place == Place::layer || place == Place::prediction; }
@@ -55,7 +56,7 @@ struct Blocks {
 
   const Block& last() const { return kinds[order.back()]; }
   Transfer message() const { return {Role::pipeline, {Op::send, boundary}}; }
-  std::vector<Chunk> cut(int chunks) const;
+  std::vector<Chunk> cut(const Execution& execution) const;
 };
 
 }  // namespace trainsim

@@ -30,7 +30,7 @@ bool LayoutChoice::is_like(const LayoutChoice& other) const {
   const auto varied = [](const LayoutChoice& each) {
     const Layout& of = each.layout;
     return std::tie(of.tensor, of.context, of.pipeline, of.data, of.virtual_stages, of.expert, of.sharding,
-                    of.shard_group, each.micro_batch, each.recompute);
+                    of.shard_group, of.has_own_split, each.micro_batch, each.recompute, each.gradients);
   };
   return varied(*this) == varied(other);
 }

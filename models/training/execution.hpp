@@ -27,10 +27,6 @@ enum class ContextMethod { ring, all_gather, all_to_all };
 template <>
 inline constexpr auto names_of<ContextMethod> = spelled("ring", "all-gather", "all-to-all");
 
-enum class Sharding { none, zero1, zero2, zero3 };
-template <>
-inline constexpr auto names_of<Sharding> = spelled("none", "zero1", "zero2", "zero3");
-
 enum class Axis { tensor, context, data, pipeline };
 template <>
 inline constexpr auto names_of<Axis> = spelled("tp", "cp", "dp", "pp");
@@ -80,6 +76,7 @@ struct Layout {
   std::array<Axis, 4> order{Axis::tensor, Axis::context, Axis::data, Axis::pipeline};
   Placement placement = Placement::packed;
   AcrossSites across_sites = AcrossSites::data;
+  bool has_own_split = false;  ///< It uses the `stage_layers` that were given.
 
   int degree(Axis axis) const { return std::array{tensor, context, data, pipeline}[static_cast<int>(axis)]; }
   /// How far apart neighbours along an axis are in rank order.
@@ -103,6 +100,7 @@ struct LayoutChoice {
   int micro_batch = 1;
   Recompute recompute{};
   int global_batch = 1;
+  std::optional<GradientPrecision> gradients{};
 
   /// Leaves out what a search does not vary: the schedule, the order and the placement.
   bool is_like(const LayoutChoice& other) const;
@@ -114,9 +112,14 @@ struct LayoutChoice {
 struct Execution {
   Training training;
   Layout layout;
+  std::vector<int> stage_layers{};  ///< Of each chunk.
 
   int micro_batches() const { return training.global_batch / (layout.data * training.micro_batch); }
   PipelineShape pipeline_shape() const { return {layout.pipeline, layout.virtual_stages, micro_batches()}; }
+  /// The layers of each chunk.
+  std::vector<int> split(int layers, int predictions) const {
+    return layout.has_own_split ? stage_layers : split_layers(layers, pipeline_shape().chunks(), predictions);
+  }
   double tokens_per_step() const { return 1.0 * training.global_batch * training.sequence_length; }
   /// Whether one micro-batch's expert traffic runs beside another's kernels.
   bool pairs_passes() const {
@@ -131,13 +134,15 @@ struct Execution {
     return layout.pipeline > 1 && !overlaps_sends() && !training.software.captures_step();
   }
   LayoutChoice choice() const {
-    return {layout, training.micro_batch, training.recompute, training.global_batch};
+    return {layout, training.micro_batch, training.recompute, training.global_batch,
+            training.software.gradient_precision};
   }
   void adopt(const LayoutChoice& chosen) {
     layout = chosen.layout;
     training.micro_batch = chosen.micro_batch;
     training.recompute = chosen.recompute;
     training.global_batch = chosen.global_batch;
+    training.software.gradient_precision = chosen.gradients.value_or(training.software.gradient_precision);
   }
 };
 

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <functional>
+
 #include "models/remarks.hpp"
 #include "models/training/job.hpp"
 
@@ -7,18 +9,20 @@ namespace trainsim {
 
 // What each training framework can run. sim/formats/launch/ has how each spells it.
 
-enum class Framework { megatron, torchtitan, deepspeed };
-template <>
-inline constexpr auto names_of<Framework> = spelled("megatron", "torchtitan", "deepspeed");
-
 struct Obstacle {
   std::string key;
   std::string why;      ///< With the cure.
   bool is_sure = true;  ///< Otherwise only some of its versions refuse it.
 };
 
+/// Whether the rules on a key count. If it is empty, all do.
+using Heeds = std::function<bool(std::string_view)>;
+
 /// A sure one, if there is any.
-std::optional<Obstacle> find_obstacle(Framework framework, const Job& job);
+std::optional<Obstacle> find_obstacle(Framework framework, const Job& job, const Heeds& heeds = {});
+
+/// What the framework uses unless it is told otherwise. Benchmarks, and so the profiles, often turn to BF16.
+GradientPrecision default_gradients(std::optional<Framework> framework, const Training& training);
 
 /// What lies between no recomputation and all of it.
 Recompute partial_recompute(std::optional<Framework> framework, const Job& job);

@@ -13,7 +13,7 @@ Seconds IdealNetwork::time(const Transfer& transfer) const {
   Seconds least = forever;
   for (; shape.sites <= std::min(interconnect.sites, shape.domains); ++shape.sites) {
     const Tuning tuning = *tune_collective(transfer.collective, shape, interconnect);
-    least = std::min(least, tuning.startup + tuning.transfer / efficiency);
+    least = std::min(least, tuning.ideal_time(efficiency));
   }
   return least * transfer.count;
 }

@@ -1,5 +1,7 @@
 #include "models/training/job.hpp"
 
+#include <numeric>
+
 namespace trainsim {
 namespace {
 
@@ -73,12 +75,33 @@ Problem check_pipeline(const Job& job, const Cuts& cuts) {
       "schedule", fmt::format("{} needs {}. Change that, or use 1f1b.", layout.schedule->name, need));
 }
 
+Problem check_split(const Job& job, const Cuts& cuts) {
+  if (!job.layout.has_own_split) return std::nullopt;
+  const std::vector<int>& counts = job.stage_layers;
+  if (const int chunks = job.pipeline_shape().chunks(); std::ssize(counts) != chunks)
+    return problem_in_layout(
+        "stage_layers",
+        fmt::format("lists {} chunks, but pipeline x virtual_stages is {}. Give one number for each.",
+                    counts.size(), chunks));
+  if (const int sum = std::accumulate(counts.begin(), counts.end(), 0); sum != cuts.depth())
+    return problem_in_layout(
+        "stage_layers",
+        fmt::format("adds up to {} layers, but the model has {}{}. Make them agree.", sum, cuts.depth(),
+                    cuts.depth() > cuts.layers ? ", with its prediction layers" : ""));
+  if (counts.size() > 2 && std::count(counts.begin() + 1, counts.end() - 1, 0) > 0)
+    return problem_in_layout("stage_layers",
+                             "leaves a chunk empty. Only the first and the last, which have the embedding "
+                             "and the loss, may have no layer.");
+  return std::nullopt;
+}
+
 }  // namespace
 
 std::optional<JobProblem> find_layout_problem(const Job& job) {
   if (auto problem = job.work().check_layout(job)) return problem;
   const Cuts cuts = job.work().cuts();
-  for (const auto check : {check_samples_stay_whole, check_experts, check_batch, check_pipeline}) {
+  for (const auto check :
+       {check_samples_stay_whole, check_experts, check_batch, check_pipeline, check_split}) {
     if (auto problem = check(job, cuts)) return problem;
   }
   return std::nullopt;

@@ -8,6 +8,7 @@ namespace {
 /// What a stage's blocks come to.
 struct Contents {
   Bytes saved;         ///< By its layers, for all the micro-batches in flight.
+  Bytes offloaded;     ///< Likewise, in the host.
   Bytes saved_in_one;  ///< The most that one pass of one layer adds to that.
   Bytes layer_scratch;
   Bytes loss;  ///< The logits and all that goes with them.
@@ -34,8 +35,9 @@ Contents contents_of(const Job& job, const Blocks& blocks, const Stage& stage) {
       sum.head = block.trained.dense;
     }
     if (!block.is_layer()) continue;
-    sum.saved +=
-        block.saved * stage.blocks[kind] * (block.place == Block::Place::layer ? in_flight : at_the_end);
+    const double passes = stage.blocks[kind] * (block.place == Block::Place::layer ? in_flight : at_the_end);
+    sum.saved += block.saved * passes;
+    sum.offloaded += block.offloaded * passes;
     sum.saved_in_one = std::max(sum.saved_in_one, block.saved);
     sum.layer_scratch = std::max(sum.layer_scratch, block.scratch);
     sum.largest_held = std::max(sum.largest_held, block.held.total());
@@ -71,6 +73,14 @@ MemoryUse with_whole_weights(const Job& job, const Stage& stage, const Contents&
   // Autograd still wants a gradient of each shape, so one placeholder of each stays allocated.
   if (software.fused_gradient_accumulation && !job.work().is_measured())
     use.buffers += Bytes(2) * (contents.largest_dense + contents.head);
+  // An optimizer that works on FP32 shards first widens its shard of the gradients, once the activations are
+  // gone.
+  const bool widens = software.fp32_shards && software.gradient_precision != GradientPrecision::fp32 &&
+                      job.training.precision != Precision::fp16 && !job.training.offload[Offload::optimizer];
+  if (const Bytes widened = Bytes(4) * stage.trained.shard(job.layout); widens && widened > use.activations) {
+    use.activations = Bytes();
+    use.buffers += widened;
+  }
   return use;
 }
 
@@ -82,7 +92,7 @@ MemoryUse with_sharded_weights(const Job& job, const Stage& stage, const Content
   const double trained = stage.trained.shard(layout);
   MemoryUse state{};
   state.weights = weight * stage.held.shard(layout);
-  state.gradients = software.gradient_size() * trained;
+  state.gradients = (software.is_wholly_narrow() ? Bytes(2) : software.gradient_size()) * trained;
   state.optimizer = optimizer_memory(job, stage);
   if (software.fp32_shards) {
     // The master copy is the only one.
@@ -95,7 +105,8 @@ MemoryUse with_sharded_weights(const Job& job, const Stage& stage, const Content
     MemoryUse use = state;
     std::tie(use.activations, use.buffers) = std::tie(activations, buffers);
     // Such shards' gradients are freed after each step.
-    if (!has_gradients && software.fp32_shards && job.micro_batches() == 1) use.gradients = Bytes();
+    if (!has_gradients && (software.fp32_shards || software.is_wholly_narrow()) && job.micro_batches() == 1)
+      use.gradients = Bytes();
     return use;
   };
   // The ends stay gathered. A block's gradients are whole, and again in the collective's buffer.
@@ -110,6 +121,18 @@ MemoryUse with_sharded_weights(const Job& job, const Stage& stage, const Content
   return std::ranges::max(moments, {}, &MemoryUse::tensors);
 }
 
+/// An offloaded optimizer also keeps the gradients that it works on, in FP32.
+Bytes offloaded_bytes(const Job& job, const Stage& stage, const Contents& contents) {
+  const Training& training = job.training;
+  Bytes host = contents.offloaded;
+  if (training.offload[Offload::optimizer])
+    host += optimizer_memory(job, stage) + Bytes(4) * stage.trained.shard(job.layout);
+  if (training.offload[Offload::weights])
+    host += weight_size(training) *
+            (job.layout.sharding == Sharding::zero3 ? stage.held.shard(job.layout) : stage.held.total());
+  return host;
+}
+
 }  // namespace
 
 MemoryUse memory_use(const Job& job, const Blocks& blocks, const Stage& stage) {
@@ -117,6 +140,7 @@ MemoryUse memory_use(const Job& job, const Blocks& blocks, const Stage& stage) {
   MemoryUse use = job.layout.sharding == Sharding::zero3 ? with_sharded_weights(job, stage, contents)
                                                          : with_whole_weights(job, stage, contents);
   if (job.training.offload[Offload::optimizer]) use.optimizer = Bytes();
+  use.host = offloaded_bytes(job, stage, contents);
   // Only tensors that come and go leave gaps.
   const Bytes passing = use.activations + (job.layout.sharding == Sharding::zero3 ? use.buffers : Bytes());
   use.reserve = context_memory + passing * job.training.software.allocator_slack;

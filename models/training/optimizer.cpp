@@ -17,7 +17,7 @@ constexpr Bandwidth host_memory_bandwidth = 25 * gigabyte_per_second;
 
 Bytes optimizer_memory(const Job& job, const Stage& stage) {
   const Training& training = job.training;
-  Bytes each = optimizer_state(training.optimizer);
+  Bytes each = optimizer_state(training);
   // Loss scaling is undone on an FP32 copy of the gradients.
   if (training.precision == Precision::fp16 &&
       training.software.gradient_precision != GradientPrecision::fp32)
@@ -32,7 +32,7 @@ Seconds optimizer_time(const Job& job, const Gpu& gpu, const Blocks& blocks, con
   const Training& training = job.training;
   const Bytes gradient = training.software.gradient_size();
   const double shard = stage.trained.shard(job.layout);
-  const Bytes traffic = (2 * optimizer_state(training.optimizer) + traffic_beside_state) * shard;
+  const Bytes traffic = (2 * optimizer_state(training) + traffic_beside_state) * shard;
   // Gradients are zeroed, and quantized training casts and transposes the new weights.
   const Bytes refresh = gradient + Bytes(is_quantized(training.precision) ? 4 : 0);
   Seconds time =

@@ -4,11 +4,14 @@
 
 namespace trainsim {
 
-/// For each weight of a layer: an FP32 master copy, and the moments.
-inline Bytes optimizer_state(Optimizer optimizer) { return Bytes(optimizer == Optimizer::adam ? 12 : 8); }
+/// For each weight of a layer: an FP32 master copy if there is one, and the moments.
+inline Bytes optimizer_state(const Training& training) {
+  if (training.software.is_wholly_narrow()) return Bytes(training.optimizer == Optimizer::muon ? 2 : 4);
+  return Bytes(training.optimizer == Optimizer::adam ? 12 : 8);
+}
 /// That, and the 16-bit weight.
-inline Bytes checkpoint_bytes_per_parameter(Optimizer optimizer) {
-  return optimizer_state(optimizer) + Bytes(2);
+inline Bytes checkpoint_bytes_per_parameter(const Training& training) {
+  return optimizer_state(training) + Bytes(2);
 }
 /// What a GPU's share of the optimizer holds, on the GPU or in its host.
 Bytes optimizer_memory(const Job& job, const Stage& stage);
@@ -16,7 +19,10 @@ Seconds optimizer_time(const Job& job, const Gpu& gpu, const Blocks& blocks, con
 
 /// Batches, logging and the like. A measured workload's are in its measurement.
 inline Seconds input_time(const Job& job) {
-  return job.work().is_measured() ? Seconds() : job.training.software.step_overhead;
+  if (job.work().is_measured()) return {};
+  // The longest of many exponential delays grows with the logarithm of their number.
+  const Software& software = job.training.software;
+  return software.step_overhead + software.step_jitter * std::log(job.layout.gpus());
 }
 
 }  // namespace trainsim

@@ -10,7 +10,7 @@ StepProgram::StepProgram(const Job& of_job, const Blocks& with_blocks) : job(of_
     calls.insert(calls.end(), transfers.begin(), transfers.end());
     return static_cast<int>(calls.size());
   };
-  for (const Chunk chunk : blocks.cut(shape.chunks())) {
+  for (const Chunk chunk : blocks.cut(job)) {
     std::vector<BucketCalls>& buckets = chunks.emplace_back();
     for (Bucket& bucket : fill_buckets(job, blocks, chunk)) {
       const WeightSync sync = std::move(bucket.sync);

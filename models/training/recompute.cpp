@@ -38,6 +38,7 @@ std::string Recompute::in_words() const {
   if (*this == Recompute()) return "none";
   if (*this == selective()) return "selective";
   if (*this == full()) return "full";
+  if (per_op) return "per-op";
   if (layers > 0) return fmt::format("{{layers: {}}}", layers);
   if (share > 0) return fmt::format("{{layers: {:g}%}}", 100 * share);
   std::vector<std::string_view> names;

@@ -9,8 +9,9 @@ namespace trainsim {
 /// What is run again in the backward pass, in place of being kept.
 struct Recompute {
   PerEnum<Module, bool> modules{};
-  int layers = 0;    ///< Whole ones, of all the model's...
-  double share = 0;  ///< ...or as a share of them.
+  int layers = 0;       ///< Whole ones, of all the model's...
+  double share = 0;     ///< ...or as a share of them.
+  bool per_op = false;  ///< torchtitan's: all but attention and every second matrix.
 
   /// Megatron's: the attention core.
   static Recompute selective();

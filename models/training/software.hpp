@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 
 #include "models/architecture/operation.hpp"
@@ -7,9 +8,22 @@
 
 namespace trainsim {
 
-enum class AttentionKernel { unfused, portable, native };
+enum class Framework { megatron, torchtitan, deepspeed };
 template <>
-inline constexpr auto names_of<AttentionKernel> = spelled("unfused", "portable", "native");
+inline constexpr auto names_of<Framework> = spelled("megatron", "torchtitan", "deepspeed");
+
+enum class AttentionKernel { unfused, portable, native, sdpa };
+template <>
+inline constexpr auto names_of<AttentionKernel> = spelled("unfused", "portable", "native", "sdpa");
+
+/// What one data-parallel collective carries.
+enum class DataUnit { bucket, layer };
+template <>
+inline constexpr auto names_of<DataUnit> = spelled("bucket", "layer");
+
+enum class Sharding { none, zero1, zero2, zero3 };
+template <>
+inline constexpr auto names_of<Sharding> = spelled("none", "zero1", "zero2", "zero3");
 
 enum class GradientPrecision { bf16, fp16, fp32 };
 template <>
@@ -31,9 +45,13 @@ inline constexpr auto names_of<Fp8Recipe> = spelled("tensorwise", "blockwise", "
 struct Software {
   std::string name;
 
+  std::optional<Framework> framework;
+
   bool sequence_parallel = true;
   bool tensor_overlap = true;
   bool data_overlap = true;
+  DataUnit data_unit = DataUnit::bucket;
+  PerEnum<Sharding, bool> single_rail;
   bool pipeline_overlap = true;
   bool expert_overlap = false;
   Dispatcher dispatcher = Dispatcher::deepep;
@@ -41,12 +59,14 @@ struct Software {
   bool fused_permute = true;
   PerEnum<Region, bool> cuda_graphs;
   bool fused_kernels = true;
+  bool fused_norm = false;
   bool compiled = false;
   Fp8Recipe fp8_recipe = Fp8Recipe::tensorwise;
   bool fp8_attention = false;
   bool fp8_gather = false;
   bool fused_gradient_accumulation = true;
   bool fp32_shards = false;
+  bool master_weights = true;
   bool split_logits = true;
   GradientPrecision gradient_precision = GradientPrecision::bf16;
   AttentionKernel attention_kernel = AttentionKernel::native;
@@ -71,6 +91,7 @@ struct Software {
   Seconds routing_overhead;
   Seconds batch_overhead;
   Seconds step_overhead;
+  Seconds step_jitter;
 
   double logit_bytes = 4;
   double gradient_buffer_bytes = 0;
@@ -82,6 +103,12 @@ struct Software {
            (precision == Precision::fp8 && fp8_recipe != Fp8Recipe::tensorwise);
   }
   bool fuses() const { return fused_kernels || compiled; }
+  /// Whether the weights, and so the optimizer's moments, exist only in 16 bits.
+  bool is_wholly_narrow() const { return !master_weights && !fp32_shards; }
+  bool uses_native_attention(const Gpu& gpu) const {
+    return attention_kernel == AttentionKernel::native ||
+           (attention_kernel == AttentionKernel::sdpa && gpu.sdpa_is_native);
+  }
   bool captures_step() const { return cuda_graphs[Region::ends]; }
 };
 

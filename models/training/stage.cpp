@@ -16,7 +16,7 @@ bool is_second_copy(const Blocks& blocks, const Block& block, bool has_embedding
 
 std::vector<Stage> describe_stages(const Job& job, const Blocks& blocks) {
   const PipelineShape shape = job.pipeline_shape();
-  const std::vector<Chunk> chunks = blocks.cut(shape.chunks());
+  const std::vector<Chunk> chunks = blocks.cut(job);
   std::vector<Stage> stages(shape.stages);
   for (int index = 0; index < shape.stages; ++index) {
     Stage& stage = stages[index];
@@ -46,9 +46,8 @@ std::vector<Stage> describe_stages(const Job& job, const Blocks& blocks) {
 }
 
 std::vector<Bucket> fill_buckets(const Job& job, const Blocks& blocks, Chunk chunk) {
-  // Megatron-Core's default size, which keeps each rank's slice large. zero3 moves one block at a time.
-  const double full =
-      job.layout.sharding == Sharding::zero3 ? 0 : std::max(40e6, 1e6 * job.layout.copies(false));
+  // Megatron-Core's default size, which keeps each rank's slice large.
+  const double full = moves_single_blocks(job) ? 0 : std::max(40e6, 1e6 * job.layout.copies(false));
   std::vector<Bucket> buckets;
   for (std::size_t next = 0; next < chunk.size();) {
     Bucket& bucket = buckets.emplace_back();
@@ -73,7 +72,12 @@ WeightSync weight_sync(const Job& job, const Weights& held, const Weights& train
                              ? element_size(Precision::fp8)
                              : weight_size(job.training);
   const auto add = [&](std::vector<Transfer>& calls, Role role, Op op, Bytes size) {
-    if (size > Bytes()) calls.push_back({role, {op, size}, 1, {1, software.data_efficiency}});
+    if (size > Bytes())
+      calls.push_back({role,
+                       {op, size},
+                       1,
+                       {1, software.data_efficiency,
+                        software.single_rail[job.layout.sharding] && job.layout.sharding != Sharding::none}});
   };
   WeightSync sync;
   for (const bool experts : {false, true}) {

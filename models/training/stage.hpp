@@ -35,6 +35,10 @@ struct WeightSync {
 
 WeightSync weight_sync(const Job& job, const Weights& held, const Weights& trained);
 
+inline bool moves_single_blocks(const Job& job) {
+  return job.layout.sharding == Sharding::zero3 || job.training.software.data_unit == DataUnit::layer;
+}
+
 /// Consecutive blocks of a chunk whose weights travel together.
 struct Bucket {
   std::vector<int> blocks;

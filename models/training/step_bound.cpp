@@ -31,7 +31,7 @@ std::vector<Round> time_chunks(const Blocks& blocks, const IdealNetwork& network
   const std::vector<std::pair<Span, Span>> spans = spans_of(blocks, network, pace);
   const Span start = job.host_waits_for_sends() ? span_of({HostWait{}}, {}, pace) : Span();
   std::vector<Round> rounds;
-  for (const Chunk chunk : blocks.cut(job.pipeline_shape().chunks())) {
+  for (const Chunk chunk : blocks.cut(job)) {
     Span forward;
     Span backward;
     for (const int kind : chunk)
@@ -46,15 +46,32 @@ std::vector<Round> time_chunks(const Blocks& blocks, const IdealNetwork& network
   return rounds;
 }
 
-/// A stage's data-parallel traffic, as if each round of it were one call.
-Seconds sync_time(const Stage& stage, const IdealNetwork& network) {
-  const Sharding sharding = network.job.layout.sharding;
+/// The data-parallel traffic of some weights in a step, as if each round of it were one call.
+struct SyncTime {
+  Seconds sharded;
+  Seconds across_replicas;
+
+  SyncTime(const Weights& held, const Weights& trained, double passes, const IdealNetwork& network) {
+    const bool in_each_pass = network.job.layout.sharding == Sharding::zero3;
+    const WeightSync sync = weight_sync(network.job, held, trained);
+    sharded = network.longest(sync.gather) * (in_each_pass ? 2 * passes : 1) +
+              network.longest(sync.scatter) * (in_each_pass ? passes : 1);
+    across_replicas = network.longest(sync.across_replicas);
+  }
+  Seconds longest() const { return std::max(sharded, across_replicas); }
+};
+
+/// Where each layer has calls of its own, each pays its own latency.
+Seconds sync_time(const Blocks& blocks, const Stage& stage, const IdealNetwork& network) {
   const double passes = network.job.micro_batches() * stage.share_of_micro_batches;
-  const double gathers = sharding == Sharding::zero3 ? 2 * passes : 1;
-  const double scatters = sharding == Sharding::zero3 ? passes : 1;
-  const WeightSync sync = weight_sync(network.job, stage.held, stage.trained);
-  return std::max(network.longest(sync.gather) * gathers + network.longest(sync.scatter) * scatters,
-                  network.longest(sync.across_replicas));
+  Seconds time = SyncTime(stage.held, stage.trained, passes, network).longest();
+  for (std::size_t kind = 0; moves_single_blocks(network.job) && kind < blocks.kinds.size(); ++kind) {
+    const Block& block = blocks.kinds[kind];
+    if (stage.blocks[kind] > 1)
+      time =
+          std::max(time, SyncTime(block.held, block.trained, passes, network).longest() * stage.blocks[kind]);
+  }
+  return time;
 }
 
 Seconds beside(Seconds traffic, Seconds work, const Software& software) {
@@ -87,7 +104,7 @@ Seconds least_step_time(const Job& job, const Blocks& blocks, const Interconnect
     mean.held.add(blocks.kinds[kind].held, 1.0 / job.layout.pipeline);
     mean.trained.add(blocks.kinds[kind].trained, 1.0 / job.layout.pipeline);
   }
-  const Seconds traffic = sync_time(mean, network);
+  const Seconds traffic = SyncTime(mean.held, mean.trained, job.micro_batches(), network).longest();
   const Seconds ends =
       job.layout.schedule->fills_and_drains ? exposed_ends(blocks.kinds.front(), network) : Seconds();
   return std::max({ends + most_work, traffic, beside(traffic, mean_work, job.training.software)}) +
@@ -120,7 +137,7 @@ StepBound bound_step(const Job& job, const Blocks& blocks, const Interconnect& i
       launching += rounds[chunk].host * passes;
     }
     if (index == 0 || stage.blocks != stages[index - 1].blocks) {
-      traffic = sync_time(stage, network);
+      traffic = sync_time(blocks, stage, network);
       optimizer = std::max(optimizer, optimizer_time(job, *interconnect.gpu, blocks, stage));
     }
     const Seconds beside_traffic = beside(traffic, work, software);

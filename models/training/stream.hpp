@@ -30,9 +30,11 @@ struct Kernels {
 struct Efficiency {
   double inside_domain = 1;
   double between_domains = 1;
+  bool has_one_rail = false;
 
   double on(const GroupShape& shape) const {
-    return shape.crosses_network() ? between_domains : inside_domain;
+    if (!shape.crosses_network()) return inside_domain;
+    return between_domains / (has_one_rail ? shape.rails : 1);
   }
   bool operator==(const Efficiency&) const = default;
 };

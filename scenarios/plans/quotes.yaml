@@ -14,5 +14,5 @@ candidates:
   h200: {gpu: h200-sxm, cost: {node: 275000}}
   gb200: {gpu: gb200, cost: {node: 260000}}
 options: {fabric.oversubscription: [1, 2]}
-limits: {budget: 150M, power: 6MW, deadline: 60d, confidence: 90%}
+limits: {budget: 160M, power: 7MW, deadline: 60d, confidence: 90%}
 uncertain: {platform.cost.node: 15%, failures.scale: 50%}

@@ -33,7 +33,7 @@ void for_each_table(const std::function<void(std::string_view, const Keys&)>& vi
   for (const WorkForm& form : work_forms()) visit("model", form.open(workload));
   visit("training", training_keys(phase, false, false));
   visit("training.software", software_keys(phase.job.training.software));
-  visit("parallelism", parallelism_keys(phase.job.layout, 1));
+  visit("parallelism", parallelism_keys(phase.job, 1));
   visit("checkpoint", checkpoint_keys(phase.checkpoint));
 
   IncidentOptions incidents;
@@ -48,6 +48,8 @@ void for_each_table(const std::function<void(std::string_view, const Keys&)>& vi
   visit("recovery", recovery_keys(scenario.recovery));
   visit("recovery.spares", spares_keys(scenario.recovery.spares));
   visit("simulation", simulation_keys(scenario));
+  CalibratedRun calibrated;
+  visit("calibration.[]", calibration_keys(calibrated));
 }
 
 const std::map<std::string, KeyFacts, std::less<>>& key_facts() {

@@ -78,6 +78,11 @@ Keys network_keys(NetworkSettings& network) {
           derived("1us; Ethernet 2us", by_transport(1e-6, 2e-6)), "Of the two NICs on a path. Assumptions")
           .in("us", microsecond)
           .fitted({0, 200}),
+      Key("jitter", network.jitter, between(parse_duration, "0", "1s"), "6us",
+          "How late one node is, on average, for a step of a collective. It [slows wide "
+          "collectives](../models/network.md#sites-differ), and differs a hundredfold between clusters")
+          .in("us", microsecond)
+          .fitted({0, 300}),
       {"in_network_reduction", network.in_network_reduction, parse_flag, "false", "SHARP"},
       {"switch_radix", network.switch_radix, whole(4, 1 << 16), "64",
        "In ports as fast as a NIC's. Decides the tiers; with leaf and pod sizes given, only how many "

@@ -12,6 +12,8 @@ Keys usual_node_keys(UsualNode& node) {
        "Of `nic.bandwidth`"},
       {"host_power", node.host_power, between(parse_power, "0", "10MW"), required("4.4kW"),
        "Of all but its GPUs. An assumption"},
+      {"host_memory", node.host_memory, between(parse_bytes, "1MB", "1PB"), "2TB",
+       "The default of `host_memory`"},
       {"price", node.price, between(parse_dollars, "0", "1B"), required("250000"), "A placeholder"},
   };
 }
@@ -50,12 +52,13 @@ static Keys own_keys(Gpu& gpu) {
           .in("W", 1),
       {"idle_power", gpu.idle_power, between(parse_power, "0", "1MW"), required("100W"), "At rest"},
       share("memory_efficiency", gpu.memory_efficiency,
-            "The share of that rating which a streaming kernel reaches"),
+            "The share of that rating which a streaming kernel reaches")
+          .fitted({0.5, 0.95, 0.88, 0.12}),
       share("gemm_efficiency", gpu.gemm_efficiency, "The share of the rating that a large GEMM reaches")
           .fitted({0.4, 0.95, 0.8, 0.1}),
       Key("fp8_efficiency", gpu.fp8_efficiency, between(parse_number, "0.01", "2"), "1",
           "That share in FP8, over it")
-          .fitted({0.7, 1.3, 0.95, 0.1}),
+          .fitted({0.7, 1.08, 0.95, 0.08}),
       Key("gemm_ramp", gpu.gemm_ramp, between(parse_number, "0", "10000"), required("150"),
           "A tile's start and end, in elements of the inner dimension")
           .fitted({20, 600, 150, 60}),
@@ -63,11 +66,13 @@ static Keys own_keys(Gpu& gpu) {
           .fitted({0.15, 0.85, 0.6, 0.15}),
       share("portable_attention_efficiency", gpu.portable_attention_efficiency, "Of FlashAttention-2")
           .fitted({0.1, 0.85, 0.5, 0.3}),
+      {"sdpa_is_native", gpu.sdpa_is_native, parse_flag, "false",
+       "Whether PyTorch's attention takes cuDNN's kernel on this GPU, and not FlashAttention-2"},
       latency("kernel_latency", gpu.kernel_latency, "Of an empty kernel").fitted({0.5, 10, 3, 2}),
       share("sustained_clock", gpu.sustained_clock, "GEMM speed in training, over a short benchmark's")
-          .fitted({0.65, 1, 0.88, 0.08}),
+          .fitted({0.75, 1, 0.88, 0.08}),
       share("sustained_clock_fp8", gpu.sustained_clock_fp8, "The same in FP8")
-          .fitted({0.65, 1, 0.88, 0.08, "sustained_clock"}),
+          .fitted({0.75, 1, 0.88, 0.08, "sustained_clock"}),
       Key("speed_spread", gpu.speed_spread, between(parse_number, "0", "0.2"), required("0.01"),
           "The standard deviation of speed between GPUs")
           .fitted({0.002, 0.04, 0.012, 0.006}),

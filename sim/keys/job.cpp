@@ -1,3 +1,5 @@
+#include <map>
+
 #include "models/limits.hpp"
 #include "sim/keys/idleness.hpp"
 #include "sim/keys/tables.hpp"
@@ -35,11 +37,14 @@ std::array<Axis, 4> parse_order(std::string_view text) {
 Recompute parse_recompute(std::string_view text) {
   if (canonical(text) == "selective") return Recompute::selective();
   if (canonical(text) == "full") return Recompute::full();
+  if (canonical(text) == "per_op") return {.per_op = true};
+  if (contains(canonical(text), "per_op"))
+    throw BadValue("per-op does not combine with modules. Write it alone, without brackets.");
   if (!text.starts_with('{')) {
     try {
       return {some_of<Module>(text)};
     } catch (const BadValue& error) {
-      throw BadValue(error.what() + std::string(" Or write none, selective, full or {layers: 50%}."));
+      throw BadValue(error.what() + std::string(" Or write none, selective, per-op, full or {layers: 50%}."));
     }
   }
   const std::vector<std::string_view> parts = split(text.substr(1, text.size() - 2), ':');
@@ -50,11 +55,17 @@ Recompute parse_recompute(std::string_view text) {
   return {.layers = whole(0, limits::layers)(amount)};
 }
 
+std::vector<int> parse_stage_layers(std::string_view text) {
+  std::vector<int> counts;
+  for (const std::string_view item : items_of(text)) counts.push_back(whole(0, limits::layers)(item));
+  return counts;
+}
+
 bool redoes_nothing(const Deployment& of) {
   const Recompute& recompute = of.job.training.recompute;
   if (recompute == Recompute()) return false;
   if (!of.job.is_transformer()) return true;
-  if (recompute.layers > 0 || recompute.share > 0) return false;
+  if (recompute.layers > 0 || recompute.share > 0 || recompute.per_op) return false;
   for (int index = 0; index < of.job.model().layers; ++index) {
     if (std::ranges::any_of(layer_operations(of.job.model(), index),
                             [&](const Operation& each) { return recompute.covers(each); }))
@@ -89,6 +100,9 @@ Keys scenario_keys(Scenario& scenario) {
       {"checkpoint", unset(), "[Saves](#checkpoint)"},
       Key("failures", "typical", "[What goes wrong](#failures)").naming({Presets::failures}),
       Key("recovery", "automated", "[What happens then](#recovery)").naming({Presets::recovery}),
+      Key("calibration", unset(),
+          "[The runs that `calibrate` fitted the scenario to](#calibration), which narrow its range")
+          .shaping({}),
       {"simulation", unset(), "[Seed and trials](#simulation)"},
   };
 }
@@ -120,8 +134,9 @@ Keys training_keys(Phase& phase, bool has_work, bool counts_tokens) {
        "Sequences in a step"},
       {"micro_batch", training.micro_batch, whole(1, 1 << 24), "1", "Sequences in a pass"},
       {"precision", training.precision, one_of<Precision>, "bf16", "`bf16`, `fp16`, `fp8` or `fp4`"},
-      Key("recompute", training.recompute, offering(parse_recompute, {"none", "selective", "full"}), "none",
-          "`none`, `selective`, `full`, `{layers: 21}`, `{layers: 39%}`, or a list of "
+      Key("recompute", training.recompute, offering(parse_recompute, {"none", "selective", "per-op", "full"}),
+          "none",
+          "`none`, `selective`, `per-op`, `full`, `{layers: 21}`, `{layers: 39%}`, or a list of "
           "[modules](../models/memory.md#recomputation)")
           .idle_if({{redoes_nothing, "the model has none of those modules"}})
           .listed(),
@@ -154,7 +169,8 @@ Keys training_keys(Phase& phase, bool has_work, bool counts_tokens) {
   };
 }
 
-Keys parallelism_keys(Layout& layout, int usable_gpus) {
+Keys parallelism_keys(Execution& execution, int usable_gpus) {
+  Layout& layout = execution.layout;
   const auto degree = whole(1, limits::gpus);
   const auto as_many_as_fit = [&layout, usable_gpus] {
     return std::max(1,
@@ -167,6 +183,10 @@ Keys parallelism_keys(Layout& layout, int usable_gpus) {
       Key("data", layout.data, degree, derived("as many as fit", as_many_as_fit), "Replicas of the model")
           .shaping({Pin::step, Pin::mtbf}),
       {"virtual_stages", layout.virtual_stages, whole(1, limits::layers), "1", "Chunks on each stage"},
+      Key("stage_layers", execution.stage_layers, parse_stage_layers, unset("the most even"),
+          "A list of how many layers each chunk of the pipeline has, in the model's order, such as `[7, 8, "
+          "8, 9]`")
+          .listed(),
       {"expert", layout.expert, degree, "1", "Times the next, a run of consecutive ranks of one stage"},
       {"expert_tensor", layout.expert_tensor, whole(1, 1024), "1", "Ranks that share one expert"},
       {"sharding", layout.sharding, one_of<Sharding>, "zero1",
@@ -197,24 +217,75 @@ Keys simulation_keys(Scenario& scenario) {
   };
 }
 
+Keys calibration_keys(CalibratedRun& run) {
+  const auto count = [](std::string_view name, int& member, std::string_view help) {
+    return Key(name, member, whole(1, 1 << 30), required("1"), help);
+  };
+  return {
+      {"step_time", run.step_time, between(parse_duration, "1us", "30d"), required("4.1s"),
+       "The step that was measured"},
+      {"fitted_step_time", run.fitted_step_time, between(parse_duration, "1us", "30d"), required("4.1s"),
+       "The step that the fit gave for that run"},
+      {"gpu", run.gpu, any_text, required("h100-sxm"), "The name of the run's GPU"},
+      {"software", run.software, any_text, required("megatron-2025"),
+       "The name of the run's software profile"},
+      {"parameters", run.parameters, between(parse_count, "1", "1e20"), required("8B"),
+       "The active parameters of the run's model"},
+      count("sequence_length", run.sequence_length, "The run's `training.sequence_length`"),
+      count("global_batch", run.global_batch, "The run's `training.global_batch`"),
+      count("micro_batch", run.micro_batch, "The run's `training.micro_batch`"),
+      {"precision", run.precision, one_of<Precision>, required("bf16"), "The run's `training.precision`"},
+      count("tensor", run.tensor, "The run's `parallelism.tensor`"),
+      count("context", run.context, "The run's `parallelism.context`"),
+      count("pipeline", run.pipeline, "The run's `parallelism.pipeline`"),
+      count("data", run.data, "The run's `parallelism.data`"),
+      count("expert", run.expert, "The run's `parallelism.expert`"),
+      {"sharding", run.sharding, one_of<Sharding>, required("zero1"), "The run's `parallelism.sharding`"},
+  };
+}
+
+Change change_for(std::span<const CalibratedRun> runs) {
+  std::vector<std::string> entries;
+  for (CalibratedRun run : runs) {
+    const std::map<const void*, std::string> words{
+        {&run.step_time, fmt::format("{:.5g}s", run.step_time.value())},
+        {&run.fitted_step_time, fmt::format("{:.5g}s", run.fitted_step_time.value())},
+        {&run.gpu, fmt::format("{:?}", run.gpu)},
+        {&run.software, fmt::format("{:?}", run.software)},
+        {&run.precision, std::string(name_of(run.precision))},
+        {&run.sharding, std::string(name_of(run.sharding))}};
+    std::vector<std::string> pairs;
+    for (const Key& key : calibration_keys(run))
+      pairs.push_back(
+          fmt::format("{}: {}", key.name, words.contains(key.member) ? words.at(key.member) : key.spelled()));
+    entries.push_back(fmt::format("{{{}}}", fmt::join(pairs, ", ")));
+  }
+  return {"calibration", fmt::format("[{}]", fmt::join(entries, ", "))};
+}
+
 Changes changes_for(const LayoutChoice& choice) {
   const Layout& layout = choice.layout;
   using std::to_string;
-  return {{"parallelism.tensor", to_string(layout.tensor)},
-          {"parallelism.context", to_string(layout.context)},
-          {"parallelism.pipeline", to_string(layout.pipeline)},
-          {"parallelism.data", to_string(layout.data)},
-          {"parallelism.virtual_stages", to_string(layout.virtual_stages)},
-          {"parallelism.context_method", std::string(name_of(layout.context_method))},
-          {"parallelism.expert", to_string(layout.expert)},
-          {"parallelism.expert_tensor", to_string(layout.expert_tensor)},
-          {"parallelism.sharding", std::string(name_of(layout.sharding))},
-          {"parallelism.shard_group", layout.shard_group > 0 ? to_string(layout.shard_group) : "null"},
-          {"parallelism.schedule", std::string(layout.schedule->name)},
-          {"parallelism.order", layout.order_in_words()},
-          {"parallelism.placement", std::string(name_of(layout.placement))},
-          {"training.micro_batch", to_string(choice.micro_batch)},
-          {"training.recompute", choice.recompute.in_words()}};
+  Changes changes{
+      {"parallelism.tensor", to_string(layout.tensor)},
+      {"parallelism.context", to_string(layout.context)},
+      {"parallelism.pipeline", to_string(layout.pipeline)},
+      {"parallelism.data", to_string(layout.data)},
+      {"parallelism.virtual_stages", to_string(layout.virtual_stages)},
+      {"parallelism.context_method", std::string(name_of(layout.context_method))},
+      {"parallelism.expert", to_string(layout.expert)},
+      {"parallelism.expert_tensor", to_string(layout.expert_tensor)},
+      {"parallelism.sharding", std::string(name_of(layout.sharding))},
+      {"parallelism.shard_group", layout.shard_group > 0 ? to_string(layout.shard_group) : "null"},
+      {"parallelism.schedule", std::string(layout.schedule->name)},
+      {"parallelism.order", layout.order_in_words()},
+      {"parallelism.placement", std::string(name_of(layout.placement))},
+      {"training.micro_batch", to_string(choice.micro_batch)},
+      {"training.recompute", choice.recompute.in_words()}};
+  if (!layout.has_own_split) changes.push_back({"parallelism.stage_layers", "null"});
+  if (choice.gradients)
+    changes.push_back({"training.software.gradient_precision", std::string(name_of(*choice.gradients))});
+  return changes;
 }
 
 Changes changes_from_auto(const LayoutChoice& choice) {

@@ -49,7 +49,7 @@ struct Plausible {
   double most = 0;
   double prior = 0;
   double doubt = 0;         ///< The prior's standard deviation.
-  std::string_view like{};  ///< Another key of the same file, which the measurements cannot tell it from.
+  std::string_view like{};  ///< Another key of the same file, which it is expected to stay near.
 };
 
 /// The kinds of built-in file, by their folder. Scenarios and platforms have none.

@@ -1,4 +1,5 @@
 #include "models/limits.hpp"
+#include "sim/keys/idleness.hpp"
 #include "sim/keys/tables.hpp"
 
 namespace trainsim {
@@ -31,6 +32,15 @@ constexpr Idleness no_attention{[](const Deployment& of) { return !of.job.model(
 constexpr Idleness patterned{[](const Deployment& of) { return !of.job.model().pattern.empty(); },
                              "model.pattern orders the layers"};
 
+constexpr Idleness every_group{[](const Deployment& of) {
+                                 return of.job.is_transformer() && of.job.model().moe &&
+                                        of.job.model().moe->top_groups == of.job.model().moe->groups;
+                               },
+                               "model.moe.top_groups lets a token go to all of them"};
+constexpr Idleness sends_to_each_expert{
+    [](const Deployment& of) { return of.job.training.software.dispatcher == Dispatcher::all_to_all; },
+    "the all-to-all dispatcher sends a token once for each expert, wherever it is"};
+
 Keys expert_keys(MixtureOfExperts& moe, const Model& model) {
   return {
       {"experts", moe.experts, whole(1, 1 << 20), required("8"), "Routed ones, in each layer"},
@@ -40,6 +50,12 @@ Keys expert_keys(MixtureOfExperts& moe, const Model& model) {
       Key("dense_layers", moe.dense_layers, whole(0, model.layers), "0", "They come first")
           .idle_if({patterned}),
       {"latent", moe.latent, whole(0, widest), "0", "The width at which routed experts work; 0 for `hidden`"},
+      Key("groups", moe.groups, whole_up_to(1, moe.experts), "1",
+          "The number of equal groups that the experts are divided into for routing")
+          .idle_if({every_group, idle::experts_whole, sends_to_each_expert}),
+      Key("top_groups", moe.top_groups, whole(1, 1 << 20), derived("all", [&] { return moe.groups; }),
+          "The most groups that one token's experts may be in")
+          .idle_if({idle::experts_whole, sends_to_each_expert}),
   };
 }
 

@@ -117,6 +117,11 @@ Bandwidth usual_store_bandwidth(int nodes) { return gigabyte_per_second * std::m
 
 Keys site_keys(Platform& platform, Quoted quoted) {
   return {
+      Key("host_memory", platform.host_memory, between(parse_bytes, "1MB", "1PB"),
+          derived("the GPU's usual", [&] { return platform.gpu.node.host_memory; }),
+          "The memory of one node's host, which holds what is offloaded and what is being saved")
+          .in("GB", gigabyte)
+          .shaping({}),
       Key("storage", "", "Where checkpoints go",
           [&] { return storage_keys(platform.storage, platform.fabric.node_count()); })
           .shaping({Pin::saves}),

@@ -17,8 +17,8 @@ constexpr Idleness sends_block{[](const Deployment& of) {
                                "1f1b cannot overlap its sends without virtual stages", true};
 constexpr Idleness one_micro_batch{[](const Deployment& of) { return of.job.micro_batches() == 1; },
                                    "with one micro-batch there is nothing to overlap with", true};
-constexpr Idleness not_zero3{[](const Deployment& of) { return of.job.layout.sharding != Sharding::zero3; },
-                             "parallelism.sharding is not zero3", true};
+constexpr Idleness in_zero3{[](const Deployment& of) { return of.job.layout.sharding == Sharding::zero3; },
+                            "zero3 always moves one layer at a time", true};
 constexpr Idleness not_fp8{[](const Deployment& of) { return of.job.training.precision != Precision::fp8; },
                            "training.precision is not fp8"};
 constexpr Idleness not_quantized{
@@ -68,12 +68,27 @@ Key overhead_key(std::string_view name, Seconds& member, std::string_view help) 
 
 Keys software_keys(Software& of) {
   return {
+      Key("framework", of.framework,
+          offering(word_or<Framework>("any", one_of<Framework>),
+                   {"megatron", "torchtitan", "deepspeed", "any"}, true),
+          required("megatron"),
+          "`auto` and `search` try only layouts that this framework accepts: `megatron`, `torchtitan`, "
+          "`deepspeed` or `any`"),
       switch_key("sequence_parallel", of.sequence_parallel, "Norms are split over the tensor-parallel ranks")
           .idle_if({no_tensor}),
       switch_key("tensor_overlap", of.tensor_overlap, "Tensor-parallel traffic runs beside its GEMMs")
           .idle_if({no_tensor}),
       switch_key("data_overlap", of.data_overlap, "Data-parallel traffic runs beside compute")
           .idle_if({one_copy}),
+      choice_key("data_unit", of.data_unit,
+                 "What one data-parallel collective carries: a `bucket` that grows with the ranks, as in "
+                 "Megatron, or a `layer`, as in FSDP")
+          .idle_if({one_copy, in_zero3}),
+      Key("single_rail", of.single_rail, offering(some_of<Sharding>, {"none", "zero1", "zero2", "zero3"}),
+          required("none"),
+          "A list of the shardings under which a data-parallel group drives only one NIC of each node")
+          .idle_if({one_copy})
+          .listed(),
       switch_key("pipeline_overlap", of.pipeline_overlap,
                  "A stage does not wait for its own sends. `1f1b` needs virtual stages for that")
           .idle_if({no_pipeline, sends_block}),
@@ -97,6 +112,9 @@ Keys software_keys(Software& of) {
           .listed(),
       switch_key("fused_kernels", of.fused_kernels, "Norms, rotations and activations are one kernel each")
           .idle_if({compiled}),
+      switch_key("fused_norm", of.fused_norm,
+                 "A norm is one kernel even without `fused_kernels`, as PyTorch's own is")
+          .idle_if({compiled}),
       switch_key("compiled", of.compiled, "`torch.compile` fuses those, the permutation and the loss"),
       choice_key("fp8_recipe", of.fp8_recipe, "`tensorwise`, `blockwise` or `mxfp8`").idle_if({not_fp8}),
       switch_key("fp8_attention", of.fp8_attention, "Under FP8, attention is assumed 1.25 times as fast")
@@ -106,13 +124,17 @@ Keys software_keys(Software& of) {
       switch_key("fused_gradient_accumulation", of.fused_gradient_accumulation,
                  "The GEMM adds to the gradient"),
       switch_key("fp32_shards", of.fp32_shards,
-                 "Under `zero3`, weights and gradients are kept in FP32 alone, as by FSDP")
-          .idle_if({not_zero3}),
+                 "The optimizer works on FP32 shards of the weights and gradients. Under `zero3` they are "
+                 "the only copy, as in FSDP"),
+      switch_key("master_weights", of.master_weights,
+                 "The optimizer keeps an FP32 copy of the weights. With neither this nor `fp32_shards`, "
+                 "training is wholly in BF16"),
       switch_key("split_logits", of.split_logits, "Each tensor-parallel rank holds only its own logits")
           .idle_if({no_tensor}),
       choice_key("gradient_precision", of.gradient_precision, "`bf16`, `fp16` or `fp32`"),
       choice_key("attention_kernel", of.attention_kernel,
-                 "`unfused`, `portable` (FlashAttention-2 and its kin) or `native`"),
+                 "`unfused`, `portable` (FlashAttention-2 and its kin), `native` (cuDNN, FlashAttention-3) "
+                 "or `sdpa` (PyTorch's choice for the GPU)"),
       factor_key("gemm_efficiency", of.gemm_efficiency, "0.01", "2",
                  "Against the GPU's own figure, which is for GEMMs without a pause")
           .fitted({0.7, 1.2, 1, 0.05}),
@@ -134,13 +156,14 @@ Keys software_keys(Software& of) {
           .fitted({1, 8, 2, 1}),
       factor_key("routing_imbalance", of.routing_imbalance, "1", "100",
                  "The busiest GPU's tokens over the mean, under learned routing")
-          .idle_if({dense}),
+          .idle_if({dense})
+          .fitted({1, 2, 1.3, 0.2}),
       factor_key("collective_efficiency", of.collective_efficiency, "0.01", "1", "Bandwidth over nccl-tests'")
           .fitted({0.3, 1, 0.88, 0.1}),
       factor_key("data_efficiency", of.data_efficiency, "0.01", "1",
                  "That of data-parallel traffic between NVLink domains, over the rest")
           .idle_if({one_copy})
-          .fitted({0.02, 1, 0.8, 0.4}),
+          .fitted({0.45, 1, 0.85, 0.2}),
       factor_key("all_to_all_efficiency", of.all_to_all_efficiency, "0.01", "2",
                  "That of this dispatcher between NVLink domains")
           .idle_if({dense})
@@ -150,7 +173,7 @@ Keys software_keys(Software& of) {
           .fitted({0.2, 1.1, 0.7, 0.2}),
       factor_key("hybridep_efficiency", of.hybridep_efficiency, "0.01", "2", "Likewise")
           .idle_if({dense})
-          .fitted({0.2, 1.1, 0.8, 0.2}),
+          .fitted({0.6, 1.1, 0.92, 0.05}),
       factor_key("overlap_share", of.overlap_share, "0", "1",
                  "The part of a transfer that can run beside the kernels that are meant to hide it")
           .fitted({0.2, 1, 0.75, 0.15}),
@@ -176,6 +199,11 @@ Keys software_keys(Software& of) {
       overhead_key("step_overhead", of.step_overhead, "Data loading and logging, once a step")
           .in("ms", 1e-3)
           .fitted({0.5, 100, 10, 8}),
+      overhead_key("step_jitter", of.step_jitter,
+                   "How late one rank is in a step, on average, from garbage collection and the like. All "
+                   "wait for the latest")
+          .in("ms", 1e-3)
+          .fitted({0, 40, 3, 4}),
       factor_key("logit_bytes", of.logit_bytes, "0", "100", "Held for each logit at the loss's peak")
           .fitted({3, 32, 10, 6}),
       factor_key("gradient_buffer_bytes", of.gradient_buffer_bytes, "0", "100",

@@ -15,8 +15,9 @@ Keys scenario_keys(Scenario& scenario);
 /// `has_work` is whether tokens or steps are given, and `counts_tokens` whether tokens are.
 Keys training_keys(Phase& phase, bool has_work, bool counts_tokens);
 Keys software_keys(Software& software);
-Keys parallelism_keys(Layout& layout, int usable_gpus);
+Keys parallelism_keys(Execution& execution, int usable_gpus);
 Keys simulation_keys(Scenario& scenario);
+Keys calibration_keys(CalibratedRun& run);
 
 /// Whether the model needs `heads` and `ffn` depends on its layers, which `has_pattern` says are listed.
 Keys transformer_keys(Model& model, bool has_pattern = false);
@@ -81,6 +82,8 @@ Keys incident_list_keys(IncidentOptions& options);
 Keys recovery_keys(Recovery& recovery);
 Keys spares_keys(Spares& spares);
 
+/// What writes `calibration` into a scenario.
+Change change_for(std::span<const CalibratedRun> runs);
 /// What writes a layout into a scenario.
 Changes changes_for(const LayoutChoice& choice);
 /// The same, in place of `auto`, under which `run` would search again.

@@ -67,8 +67,9 @@ const Call& Network::prepare(Communicator& communicator, const Collective& colle
     const Tuning tuned = tuning(communicator, collective);
     const int flow = flow_for(communicator, collective.op, *tuned.algorithm);
     const Seconds cables = flows_[flow].routed.cables * count;
-    const Seconds latency = tuned.startup * count + cables;
+
     const Seconds work = tuned.transfer * count / (options_.efficiency * share);
+    const Seconds latency = tuned.latency_beside(work / count / flows_[flow].top_speed) * count + cables;
     entry->second = {
         flow,   collective.size * count,    latency, work, latency + work / flows_[flow].top_speed,
         cables, options_.efficiency * share};

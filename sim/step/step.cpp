@@ -320,6 +320,7 @@ Regime regime_of(const StepResult& step) {
   for (const StepPart part :
        {StepPart::tensor, StepPart::context, StepPart::expert, StepPart::pipeline, StepPart::data}) {
     const auto crosses = [&](Role role) { return part_of(role) == part && use.leaves_leaf(role); };
+    regime.leaves_leaf = regime.leaves_leaf || std::ranges::any_of(all_of<Role>(), crosses);
     regime.traffic += step.breakdown[part] / step.time;
     if (std::ranges::any_of(all_of<Role>(), crosses))
       regime.congested += step.breakdown[part] / step.time * (1 - 1 / demand);

@@ -24,17 +24,18 @@ TEST(Readme, QuotesTheProgramAndTheAccuracyPage) {
   const Report report = report_of(outcome_of("llama3-405b"));
   expect_says("README.md", "``` llama3-405b: {} goodput {} ```",
               {report.headline.substr(13, report.headline.rfind(' ') - 13), report.verdict[0]}, "(.+)");
-  const auto left_out = [](const std::string& row, int column) {
-    const std::string page = project_text("docs/accuracy.md");
-    return std::string(
-        trim(split(page.substr(page.find(row + ": step time, source left out")), '|')[column]));
-  };
-  expect_says("README.md", "is off by {} on average for dense", {left_out("Dense", 3)});
-  expect_says("README.md", "the median is {}. `run`", {left_out("MoE", 4)});
   const std::string accuracy = project_text("docs/accuracy.md");
-  const auto goodput_row = split(std::string_view(accuracy).substr(accuracy.find("| As fitted |")), '|');
+  const auto cell = [&](const std::string& after, const std::string& row, int column) {
+    const std::string_view rest = std::string_view(accuracy).substr(accuracy.find(row, accuracy.find(after)));
+    return std::string(trim(split(rest, '|')[column]));
+  };
+  expect_says("README.md", "is off by {} on average for dense models, and by {} for mixtures",
+              {cell("Mean", "Dense: step time", 3), cell("Mean", "MoE: step time", 3)});
+  expect_says("README.md", "40% MFU is off by {} and {}. `run`",
+              {cell("Dense: step time", "by 6ND", 3), cell("MoE: step time", "by 6ND", 3)});
+  expect_says("README.md", "which held {} of those dense", {cell("Median reach", "Dense", 2)});
   expect_says("README.md", "its range holds {} such runs, but its median is {} from",
-              {std::string(trim(goodput_row[3])), std::string(trim(goodput_row[2]))});
+              {cell("Runs inside", "As fitted", 2), cell("Runs inside", "As fitted", 1)});
 }
 
 const std::string failures_guide = "docs/guides/failures.md";
@@ -150,7 +151,8 @@ TEST(SharingGuide, QuotesFractionsAndQuotas) {
                 {percent(outcome.allocation.mean), show(outcome.entries[1].mean_wait())});
   }
   for (const std::string quota : {"1024", "768"}) {
-    const auto jobs = cluster_with("shared", {"queues.research.quota=" + quota}).entries;
+    const auto jobs =
+        cluster_with("shared", {"simulation.duration=5d", "queues.research.quota=" + quota}).entries;
     expect_says(
         sharing_guide, "| " + quota + " | {} | {} | {} |",
         {fmt::format("{:.1f}", jobs[0].preemptions), percent(jobs[0].goodput()), show(jobs[1].mean_wait())});

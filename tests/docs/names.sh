@@ -20,11 +20,12 @@ run every-key.yaml
 run job.yaml --set training.phases=[{training:{"steps":9}}] --set training.sequence_length=262144
 run job.yaml --set platform={"gpu":gb200,"nodes":36,"base":blueprint.yaml} --set recovery.spares.domains=1 --set parallelism.data=32
 run job.yaml --set parallelism.tensor=1 --set training.sequence_length=65536 --set platform.nic.bandwidth=1.6Tbps
+run job.yaml --set training.optimizer=muon
 run topology.conf
 compare job.yaml --vary platform.gpu=a100-80gb,h100-sxm
 plan plan.yaml -o designs
 plan plan.yaml --set work.job.gpus=99999
-search job.yaml --top 1
+search job.yaml --top 1 --set training.software.data_overlap=false
 tune job.yaml
 sweep job.yaml --vary parallelism.tensor=2,4 -o grid
 sweep job.yaml --vary parallelism.tensor=2,4 -o grid --slurm
@@ -48,7 +49,7 @@ cd "$root/docs/reference"
 {
   grep -oE -e '--[a-z][a-z-]+' commands.md
   grep -oE '`[^`]+`' json.md | grep -oE -e '\b[a-z][a-z0-9_]+\b'
-  grep -ohE '`(platform|model|training|parallelism|checkpoint|failures|recovery|simulation)(\.[a-z0-9_]+)+' \
+  grep -ohE '`(platform|model|training|parallelism|checkpoint|failures|recovery|simulation|calibration)(\.[a-z0-9_]+)+' \
     commands.md scenario.md platform.md input.md plan.md cluster.md traces.md | grep -oE '[a-z][a-z0-9_]+'
 } | sort -u | comm -23 - "$work/known" >"$work/missing"
 # These are JSON's own word, a flag's, those of --progress, and the kind of a fault in trainsim.

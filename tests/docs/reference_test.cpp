@@ -41,7 +41,7 @@ TEST(Manual, HasEveryKeyOfAScenario) {
   expect_table(page, "top", {{"", scenario_keys(scenario)}});
   expect_table(page, "training", {{"", training_keys(scenario.main(), false, false)}});
   expect_table(page, "software", {{"", software_keys(job.training.software)}}, false);
-  expect_table(page, "parallelism", {{"", parallelism_keys(job.layout, 1)}});
+  expect_table(page, "parallelism", {{"", parallelism_keys(job, 1)}});
   expect_table(page, "model", {{"", transformer_keys(model)}});
   for (const WorkForm& form : work_forms())
     expect_table(page, std::string(words_of(form.marks).front()), {{"", form.open(workload)}});
@@ -52,6 +52,8 @@ TEST(Manual, HasEveryKeyOfAScenario) {
   expect_table(page, "recovery",
                {{"", recovery_keys(scenario.recovery)}, {"spares.", spares_keys(scenario.recovery.spares)}});
   expect_table(page, "simulation", {{"", simulation_keys(scenario)}});
+  CalibratedRun calibrated;
+  expect_table(page, "calibration", {{"", calibration_keys(calibrated)}}, false);
 }
 
 TEST(Manual, HasEveryKeyOfAClusterFile) {

@@ -140,6 +140,7 @@ class Page(BrowserCase):
         self.press("Use the fastest")
         self.wait_for_yaml("micro_batch")
         self.assertEqual(run_json(self.yaml())["layout"], layout)
+        self.assertIn("gradient_precision: fp32", self.yaml())
         self.wait_for("search", "stale")
 
         self.find("#tab-tune").click()

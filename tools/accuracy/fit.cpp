@@ -32,7 +32,7 @@ struct Residual {
 /// Over a key's own doubt. A GPU is close to its base, and so is a release; another stack need not be.
 constexpr double doubt_of_relative = 0.6;
 constexpr double doubt_of_stranger = 1.5;
-constexpr double doubt_of_sibling = 0.02;
+constexpr double doubt_of_sibling = 0.6;
 /// Within this share of its range from a bound, a value is pushed back as by one standard deviation.
 constexpr double barrier = 0.05;
 
@@ -131,18 +131,39 @@ std::vector<std::size_t> parameters_behind(const Reading& reading, const Paramet
   return found;
 }
 
-void set_values(const std::vector<std::size_t>& which, const Parameters& parameters, const Values& values,
-                Gpu& gpu, Software& software) {
+Parameter chance_parameter(Suspect suspect) {
+  static double unused = 0;
+  // The errors of one source's series are not independent, so they are allowed to say less of its stack.
+  const double doubt = spread_between_sites[suspect] * (suspect < Suspect::network ? 0.65 : 1);
+  return {
+      .file = {},
+      .is_of_gpu = false,
+      .row = 0,
+      .key = Key(name_of(suspect), unused, parse_number, "0", "").fitted({-8 * doubt, 8 * doubt, 0, doubt}),
+      .chance = suspect};
+}
+
+Slowness set_values(const std::vector<std::size_t>& which, const Parameters& parameters, const Values& values,
+                    Gpu& gpu, Software& software) {
   std::tie(bound_gpu, bound_software) = std::tie(gpu, software);
-  for (const std::size_t index : which) parameters[index].key.set(values[index]);
+  Slowness slowness;
+  for (const std::size_t index : which) {
+    if (const auto chance = parameters[index].chance) {
+      slowness[*chance] = values[index];
+    } else {
+      parameters[index].key.set(values[index]);
+    }
+  }
   std::tie(gpu, software) = std::tie(bound_gpu, bound_software);
+  return slowness;
 }
 
 void write_parameters(const Parameters& parameters, const Values& values) {
   for (std::size_t index = 0; const Parameter& parameter : parameters) {
+    const double value = values[index++];
+    if (parameter.chance) continue;
     const Key& key = parameter.key;
-    key.set(to_significant(values[parameter.sibling.value_or(index)], 3));
-    ++index;
+    key.set(to_significant(value, 3));
     std::string text = read_text(parameter.file, limits::yaml_bytes);
     const std::size_t start = text.find(fmt::format("\n{}:", key.name)) + 1;
     write_atomically(parameter.file, text.replace(start, text.find('\n', start) - start,
@@ -158,9 +179,10 @@ Observation tabulated(const Observation& observation, const Parameters& paramete
   for (const std::size_t index : observation.depends_on) {
     auto& [inputs, outputs] = tables.emplace_back();
     Values moved = at;
+    const double doubt = parameters[index].key.plausible.doubt;
+    const double stride = parameters[index].chance ? doubt : std::min(doubt, at[index] / 2);
     for (std::size_t knot = 0; knot < offsets.size(); ++knot) {
-      inputs[knot] = moved[index] =
-          at[index] + offsets[knot] * std::min(parameters[index].key.plausible.doubt, at[index] / 2);
+      inputs[knot] = moved[index] = at[index] + offsets[knot] * stride;
       outputs[knot] = observation.error(moved);
     }
   }
@@ -203,7 +225,7 @@ Values fit(const std::vector<Observation>& observations, const Parameters& param
     problem.SetParameterUpperBound(&start[index], 0, std::lerp(range.least, range.most, 0.999));
   }
   ceres::Solver::Options options;
-  options.linear_solver_type = ceres::DENSE_NORMAL_CHOLESKY;
+  options.linear_solver_type = ceres::SPARSE_NORMAL_CHOLESKY;
   options.max_num_iterations = 60;
   options.function_tolerance = 1e-5;
   options.logging_type = ceres::SILENT;

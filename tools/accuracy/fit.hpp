@@ -2,6 +2,7 @@
 
 #include <filesystem>
 
+#include "models/evidence/slowness.hpp"
 #include "sim/keys/tables.hpp"
 
 namespace trainsim {
@@ -19,6 +20,8 @@ struct Parameter {
   std::optional<double> fixed_base{};
   std::optional<std::size_t> sibling{};
   bool is_related = false;
+  /// Set if it is no key of a file, but how much slower one site is by chance.
+  std::optional<Suspect> chance{};
 
   /// From 0 at its lower bound to 1 at its upper.
   double place_of(double value) const {
@@ -34,10 +37,13 @@ using Values = std::vector<double>;
 std::pair<Parameters, Values> read_parameters(const std::string& evidence);
 void write_parameters(const Parameters& parameters, const Values& values);
 
+Parameter chance_parameter(Suspect suspect);
+
 /// The parameters whose file is where the reading took that key from.
 std::vector<std::size_t> parameters_behind(const Reading& reading, const Parameters& parameters);
-void set_values(const std::vector<std::size_t>& which, const Parameters& parameters, const Values& values,
-                Gpu& gpu, Software& software);
+/// Returns the values of those that are chance.
+Slowness set_values(const std::vector<std::size_t>& which, const Parameters& parameters, const Values& values,
+                    Gpu& gpu, Software& software);
 
 struct Observation {
   double weight;

@@ -28,7 +28,7 @@ std::string known_error_table(const std::vector<MeasuredSeries>& evidence) {
              {"longest_sequence", std::llround(series.longest_sequence)}};
     for (const MeasuredRun& run : series.runs)
       row["runs"].push_back({{"error", rounded({run.error}).front()},
-                             {"unseen_error", rounded({run.unseen_error}).front()},
+
                              {"regime", rounded(run.regime)}});
     lines.push_back(row.dump());
   }
@@ -42,16 +42,13 @@ void write_report() {
   write_atomically("docs/accuracy.md", accuracy_page(study));
 }
 
-/// Each case's error as fitted, with its series left out and with its source left out, and its wait for the
-/// host.
+/// Each case's error as fitted and with its source left out, and its wait for the host.
 void list_errors() {
   const StepCases steps(read_runs());
-  const Predictions series_out = steps.left_out("series");
-  const Predictions source_out = steps.left_out("publisher");
+  const Predictions source_out = steps.with_sources_left_out();
   for (std::size_t index = 0; const Prediction& each : steps.fitted) {
-    fmt::print("{}\t{}\t{}\t{:+.3f}\t{:+.3f}\t{:+.3f}\t{:.2f}\n", each.name, each.group, each.series,
-               each.error(), series_out[index].error(), source_out[index].error(),
-               steps.regimes[index].launching);
+    fmt::print("{}\t{}\t{}\t{:+.3f}\t{:+.3f}\t{:.2f}\n", each.name, each.group, each.series, each.error(),
+               source_out[index].error(), steps.regimes[index].launching);
     ++index;
   }
 }
@@ -69,12 +66,10 @@ bool check() {
       {"moe median, source left out", score_of(in_group(study.source_out, "moe")).median},
       {"sweep mean", score_of(in_group(fitted, "sweep")).mean},
       {"sweep mean, source left out", score_of(in_group(study.source_out, "sweep")).mean},
-      {"dense outside, source left out", 1 - study.coverage("dense", "publisher").holds},
-      {"moe outside, source left out", 1 - study.coverage("moe", "publisher").holds},
-      {"dense outside the range", 1 - study.coverage("dense", "series").holds},
-      {"moe outside the range", 1 - study.coverage("moe", "series").holds},
-      {"dense reach", study.coverage("dense", "series").reach},
-      {"moe reach", study.coverage("moe", "series").reach},
+      {"dense outside, source left out", 1 - study.coverage("dense").holds},
+      {"moe outside, source left out", 1 - study.coverage("moe").holds},
+      {"dense reach", study.coverage("dense").reach},
+      {"moe reach", study.coverage("moe").reach},
       {"megatron memory mean", score_of(in_group(memory, "megatron-2026")).mean},
       {"transformers memory mean", score_of(in_group(memory, "transformers-2026")).mean},
       {"judged not to fit", share_judged_not_to_fit(study.runs)},

@@ -19,13 +19,27 @@ std::string score_row(const std::string& name, const Predictions& predictions) {
                      show_percent(score.worst));
 }
 
+/// What a user could work out without a simulator.
+Predictions by_rule_of_thumb(const StepCases& steps) {
+  constexpr double usual_mfu = 0.4;
+  Predictions predictions = steps.fitted;
+  for (std::size_t index = 0; const RunCase& run : steps.cases) {
+    const Job& job = run.loaded.scenario.main().job;
+    const FlopRate rate =
+        run.loaded.scenario.platform->gpu.peak(job.training.precision) * job.layout.gpus() * usual_mfu;
+    predictions[index++].predicted =
+        (Flops(6 * job.parameters().active * job.tokens_per_step()) / rate).value();
+  }
+  return predictions;
+}
+
 std::string summary_section(const AccuracyStudy& study) {
   const Predictions memory = peak_memory(study.runs);
   std::string text = "| | Cases | Series | Mean | Median | p90 | Worst |\n|---|--:|--:|--:|--:|--:|--:|\n";
   for (const auto& [group, name] : groups) {
     text +=
         score_row(fmt::format("{}: step time, source left out", name), in_group(study.source_out, group)) +
-        score_row("... series left out", in_group(study.series_out, group)) +
+        score_row("... by 6ND at 40% MFU", in_group(by_rule_of_thumb(study.steps), group)) +
         score_row("... as fitted", in_group(study.steps.fitted, group));
   }
   return text + score_row("Peak tensors, Megatron", in_group(memory, "megatron-2026")) +
@@ -35,14 +49,11 @@ std::string summary_section(const AccuracyStudy& study) {
 }
 
 std::string range_section(const AccuracyStudy& study) {
-  std::string text =
-      "| | Median reach, each way | Real steps inside, series left out | Source left out "
-      "|\n|---|--:|--:|--:|\n";
+  std::string text = "| | Median reach, each way | Real steps inside |\n|---|--:|--:|\n";
   for (const auto& [group, name] : groups) {
-    const Coverage coverage = study.coverage(group, "series");
-    text += fmt::format("| {} | {} | {} | {} |\n", name, show_percent(coverage.reach, 0),
-                        show_percent(coverage.holds, 0),
-                        show_percent(study.coverage(group, "publisher").holds, 0));
+    const Coverage coverage = study.coverage(group);
+    text += fmt::format("| {} | {} | {} |\n", name, show_percent(coverage.reach, 0),
+                        show_percent(coverage.holds, 0));
   }
   return text;
 }
@@ -60,18 +71,25 @@ std::string verdict_section(const AccuracyStudy& study) {
 }
 
 std::string source_section(const AccuracyStudy& study) {
-  std::map<std::string, std::pair<Predictions, Predictions>> sources;
+  struct Source {
+    Predictions fitted, left_out, by_rule;
+  };
+  const Predictions by_rule = by_rule_of_thumb(study.steps);
+  std::map<std::string, Source> sources;
   for (std::size_t index = 0; const RunCase& run : study.steps.cases) {
-    auto& source = sources[fmt::format("{} | {}", run.group(), run.record["publisher"].get<std::string>())];
-    source.first.push_back(study.steps.fitted[index]);
-    source.second.push_back(study.source_out[index++]);
+    Source& source = sources[fmt::format("{} | {}", run.group(), run.record["publisher"].get<std::string>())];
+    source.fitted.push_back(study.steps.fitted[index]);
+    source.left_out.push_back(study.source_out[index]);
+    source.by_rule.push_back(by_rule[index++]);
   }
   std::string text =
-      "| Kind | Source | Cases | Series | Mean, left out | Mean, as fitted |\n|---|---|--:|--:|--:|--:|\n";
+      "| Kind | Source | Cases | Series | Mean, left out | As fitted | By 6ND at 40% MFU "
+      "|\n|---|---|--:|--:|--:|--:|--:|\n";
   for (const auto& [name, source] : sources) {
-    const Score score = score_of(source.first);
-    text += fmt::format("| {} | {} | {} | {} | {} |\n", name, score.cases, score.series,
-                        show_percent(score_of(source.second).mean), show_percent(score.mean));
+    const Score score = score_of(source.fitted);
+    text += fmt::format("| {} | {} | {} | {} | {} | {} |\n", name, score.cases, score.series,
+                        show_percent(score_of(source.left_out).mean), show_percent(score.mean),
+                        show_percent(score_of(source.by_rule).mean));
   }
   return text;
 }

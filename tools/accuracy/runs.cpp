@@ -1,5 +1,7 @@
 #include "tools/accuracy/runs.hpp"
 
+#include <set>
+
 #include "models/training/step_bound.hpp"
 #include "sim/step/step.hpp"
 #include "sim/study/layout/fitting.hpp"
@@ -8,7 +10,7 @@ namespace trainsim {
 namespace {
 
 /// MoE runs scatter far more than dense ones, and should not bend what they share.
-constexpr double moe_weight = 0.4;
+constexpr double moe_weight = 0.5;
 constexpr double contrast_weight = 3;
 constexpr Bytes gibibyte{0x1p30};
 
@@ -17,7 +19,9 @@ StepBound bound_with(const Scenario& scenario, const std::vector<std::size_t>& w
   const Platform& platform = *scenario.platform;
   Job job = scenario.main().job;
   Gpu gpu = platform.gpu;
-  set_values(which, parameters, values, gpu, job.training.software);
+  NetworkSettings network = platform.network;
+  slow_down(job.training.software, network,
+            set_values(which, parameters, values, gpu, job.training.software));
   const int domain = platform.fabric.largest_domain();
   // The bound takes only the fastest link of each tier from the fabric, so that is found once.
   static std::map<const Platform*, Interconnect> interconnects;
@@ -25,6 +29,8 @@ StepBound bound_with(const Scenario& scenario, const std::vector<std::size_t>& w
   if (is_new) entry->second = describe_interconnect(platform.gpu, platform.network, platform.fabric);
   Interconnect interconnect = entry->second;
   interconnect.gpu = &gpu;
+  interconnect.nic = interconnect.nic * (network.efficiency / platform.network.efficiency);
+  interconnect.network = network;
   return bound_step(job, job.blocks(gpu, domain), interconnect, domain);
 }
 
@@ -57,16 +63,45 @@ StepCases::StepCases(const std::vector<RunCase>& runs) {
   std::ranges::copy_if(runs, std::back_inserter(cases),
                        [](const RunCase& run) { return run.has("step_time_s"); });
   for (const RunCase& run : cases) depends_on_.push_back(parameters_behind(run.loaded.reading, parameters_));
+  add_chance();
   regimes = simulate([&](std::size_t) -> const Values& { return built_in_; });
   fitted = predictions(regimes);
+}
+
+/// Each source's cluster has a network of its own. Its kernels and its host count as chance too, unless its
+/// profile has no other source, and so describes it alone.
+void StepCases::add_chance() {
+  const auto profile_of = [](const RunCase& run) {
+    return run.loaded.scenario.main().job.training.software.name;
+  };
+  std::map<std::string, std::set<Json>> sources_of;
+  for (const RunCase& run : cases) sources_of[profile_of(run)].insert(run.record["publisher"]);
+  std::map<std::tuple<Json, std::string, Suspect>, std::size_t> indices;
+  for (std::size_t index = 0; const RunCase& run : cases) {
+    for (const Suspect suspect : all_of<Suspect>()) {
+      const bool is_of_cluster = suspect >= Suspect::network;
+      if (!is_of_cluster && sources_of[profile_of(run)].size() == 1) continue;
+      const std::string part =
+          is_of_cluster ? run.record["scenario"]["platform"]["gpu"].dump() : profile_of(run);
+      const auto [entry, is_new] =
+          indices.try_emplace({run.record["publisher"], part, suspect}, parameters_.size());
+      if (is_new) {
+        parameters_.push_back(chance_parameter(suspect));
+        built_in_.push_back(0);
+      }
+      depends_on_[index].push_back(entry->second);
+    }
+    ++index;
+  }
 }
 
 std::vector<Regime> StepCases::simulate(const ValuesOf& values_of) const {
   return engine::map_in_workers(std::ssize(cases), engine::available_cores(), [&](int index) {
     Scenario scenario = cases[index].loaded.scenario;
     const auto platform = std::make_shared<Platform>(*scenario.platform);
-    set_values(depends_on_[index], parameters_, values_of(index), platform->gpu,
-               scenario.main().job.training.software);
+    Software& software = scenario.main().job.training.software;
+    slow_down(software, platform->network,
+              set_values(depends_on_[index], parameters_, values_of(index), platform->gpu, software));
     scenario.platform = platform;
     return regime_of(simulate_step(scenario.deploy()));
   });
@@ -143,19 +178,19 @@ void StepCases::refit() const {
   write_parameters(parameters_, values);
 }
 
-Predictions StepCases::left_out(const char* field) const {
+Predictions StepCases::with_sources_left_out() const {
   const std::vector<Observation> tables = tables_of(observe(fitted, built_in_), parameters_, built_in_);
   std::vector<Json> parts;
   for (const RunCase& run : cases) {
-    if (std::ranges::count(parts, run.record[field]) == 0) parts.push_back(run.record[field]);
+    if (std::ranges::count(parts, run.record["publisher"]) == 0) parts.push_back(run.record["publisher"]);
   }
   const std::vector<Values> without =
       engine::map_in_workers(std::ssize(parts), engine::available_cores(), [&](int part) {
-        return fit(select(tables, [&](const RunCase& run) { return run.record[field] != parts[part]; }),
+        return fit(select(tables, [&](const RunCase& run) { return run.record["publisher"] != parts[part]; }),
                    parameters_, built_in_);
       });
   return predictions(simulate([&](std::size_t index) -> const Values& {
-    return without[std::ranges::find(parts, cases[index].record[field]) - parts.begin()];
+    return without[std::ranges::find(parts, cases[index].record["publisher"]) - parts.begin()];
   }));
 }
 

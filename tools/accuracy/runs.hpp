@@ -25,8 +25,8 @@ class StepCases {
   explicit StepCases(const std::vector<RunCase>& runs);
 
   void refit() const;
-  /// With the parameters refitted without all the runs that share a case's `field`.
-  Predictions left_out(const char* field) const;
+  /// With the parameters refitted without all the runs of a case's publisher.
+  Predictions with_sources_left_out() const;
 
   std::vector<RunCase> cases;
   Predictions fitted;
@@ -34,6 +34,7 @@ class StepCases {
 
  private:
   using ValuesOf = std::function<const Values&(std::size_t)>;
+  void add_chance();
   std::vector<Regime> simulate(const ValuesOf& values_of) const;
   Predictions predictions(const std::vector<Regime>& steps) const;
   std::vector<Observation> observe(const Predictions& simulated, const Values& values) const;

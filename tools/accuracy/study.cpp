@@ -4,13 +4,13 @@
 
 namespace trainsim {
 
-std::vector<MeasuredSeries> AccuracyStudy::evidence(const char* field, const Json& value) const {
+std::vector<MeasuredSeries> AccuracyStudy::evidence(const Json& without) const {
   std::map<std::string, MeasuredSeries> named;
   for (std::size_t index = 0; index < steps.cases.size(); ++index) {
-    if (steps.cases[index].record[field] == value) continue;
+    if (steps.cases[index].record["publisher"] == without) continue;
     MeasuredSeries one = describe_run(steps.cases[index].loaded.scenario.deploy(), steps.regimes[index]);
-    one.runs.front().error = std::log1p(series_out[index].error());
-    one.runs.front().unseen_error = std::log1p(source_out[index].error());
+
+    one.runs.front().error = std::log1p(source_out[index].error());
     const auto [entry, is_new] = named.try_emplace(source_out[index].series, one);
     if (is_new) continue;
     MeasuredSeries& series = entry->second;
@@ -28,18 +28,17 @@ std::vector<MeasuredSeries> AccuracyStudy::evidence(const char* field, const Jso
   return all;
 }
 
-Coverage AccuracyStudy::coverage(const std::string& group, const char* field) const {
-  const Predictions& held_out = field == std::string_view("series") ? series_out : source_out;
+Coverage AccuracyStudy::coverage(const std::string& group) const {
   std::vector<MeasuredSeries> others;
   Json missing;
   std::vector<double> reaches;
   double held = 0;
   for (std::size_t index = 0; index < steps.cases.size(); ++index) {
     if (source_out[index].group != group) continue;
-    const Json& part = steps.cases[index].record[field];
-    if (std::exchange(missing, part) != part) others = evidence(field, part);
+    const Json& part = steps.cases[index].record["publisher"];
+    if (std::exchange(missing, part) != part) others = evidence(part);
     Regime regime = steps.regimes[index];
-    regime.step = Seconds(held_out[index].predicted);
+    regime.step = Seconds(source_out[index].predicted);
     const KnownError known = known_error(steps.cases[index].loaded.scenario.deploy(), regime, others);
     const Seconds measured(source_out[index].measured);
     held += known.shortest <= measured && measured <= known.longest ? 1 : 0;

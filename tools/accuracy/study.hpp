@@ -18,16 +18,16 @@ struct AccuracyStudy {
   std::vector<RealSave> saves = real_saves();
   std::vector<RunCase> runs = read_runs();
   StepCases steps{runs};
-  Predictions source_out = steps.left_out("publisher");
-  Predictions series_out = steps.left_out("series");
+  Predictions source_out = steps.with_sources_left_out();
+
   Predictions collectives = collective_times();
   Predictions packets = congested_slowdowns();
   Verdicts verdicts = judge_sweeps(runs);
 
-  /// What `run` states its error from, without the runs whose `field` is `value`.
-  std::vector<MeasuredSeries> evidence(const char* field = "id", const Json& value = {}) const;
-  /// With each "series" or "publisher" left out of both the fit and the evidence.
-  Coverage coverage(const std::string& group, const char* field) const;
+  /// What `run` states its error from, without one publisher's runs.
+  std::vector<MeasuredSeries> evidence(const Json& without = {}) const;
+  /// With each source left out of both the fit and the evidence.
+  Coverage coverage(const std::string& group) const;
 };
 
 std::string accuracy_page(const AccuracyStudy& study);

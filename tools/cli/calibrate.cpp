@@ -23,6 +23,7 @@ static Action declare_calibrate(Flags& flags) {
 
     Changes changes;
     for (const FittedKey& each : result.fitted) changes.push_back({each.key, each.after});
+    if (!result.calibration.empty()) changes.push_back(change_for(result.calibration));
     std::vector<std::string> comments = report_of(result).verdict;
     comments.insert(comments.begin(), "Fitted by `trainsim calibrate`.");
     write_output(*output, as_overlay(*output, input.files[0], input.set, changes, comments));

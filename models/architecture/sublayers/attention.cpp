@@ -45,7 +45,7 @@ Attend project_latent(const Model& model, int head_count, Operations& operations
                                   .kept = 1,
                                   .feeds_matrix = true,
                                   .weights = ranks,
-                                  .unfused = {16, 13, 2}},
+                                  .unfused = {16, 13, 2, true}},
                         Region::attention});
   up(entering(latent.q_rank > 0 ? latent.q_rank : model.hidden, heads * key_dim));
   up(entering(latent.kv_rank, heads * (latent.nope_dim + latent.value_dim)));

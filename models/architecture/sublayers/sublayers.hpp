@@ -17,7 +17,7 @@ void add_prediction_output(const Model& model, Operations& operations);
 
 Operation norm(const Model& model, double width, Region region);
 /// It works in FP32, and keeps that copy.
-inline constexpr Pointwise::Unfused unfused_norm{8, 13, 2};
+inline constexpr Pointwise::Unfused unfused_norm{8, 13, 2, true};
 
 /// The matrices at which a tensor-parallel region begins and ends.
 inline Linear entering(double inputs, double outputs, int fused_from = 1) {

@@ -21,8 +21,8 @@ portable_attention_efficiency: 0.787
 kernel_latency: 4.39us
 
 # Fitted to training runs by `tools/accuracy.sh fit`.
-sustained_clock: 0.98
-speed_spread: 0.0126
+sustained_clock: 0.978
+speed_spread: 0.0124
 
 # Read off nccl-tests.
 nvlink_efficiency: 0.77

@@ -10,7 +10,7 @@ nvlink_bandwidth: 900GB/s
 max_power: 1000W
 rated_power: 1000W
 idle_power: 140W
-memory_efficiency: 0.88
+sdpa_is_native: true
 portable_attention_efficiency: 0.18  # Assumption: about the H100's speed.
 
 # Fitted to kernel benchmarks by `tools/accuracy.sh fit`.
@@ -20,10 +20,11 @@ attention_efficiency: 0.479
 kernel_latency: 2.54us
 
 # Fitted to training runs by `tools/accuracy.sh fit`.
-sustained_clock: 0.704
-sustained_clock_fp8: 0.704
-fp8_efficiency: 1.11
-speed_spread: 0.0151
+sustained_clock: 0.78
+sustained_clock_fp8: 0.806
+fp8_efficiency: 1.05
+memory_efficiency: 0.731
+speed_spread: 0.00989
 
 # Read off nccl-tests.
 nvlink_efficiency: 0.77

@@ -9,12 +9,11 @@ max_power: 1200W
 rated_power: 1200W
 
 # Fitted to training runs by `tools/accuracy.sh fit`.
-sustained_clock: 0.731
-sustained_clock_fp8: 0.731
-fp8_efficiency: 1.06
+sustained_clock: 0.77
+sustained_clock_fp8: 0.772
 
 # Read off nccl-tests.
 nvls_efficiency: 0.78
 channel_bandwidth: 100GB/s  # A peer got 92 GB/s among 42,000 GPUs (arXiv 2605.04333), perhaps by tuning NCCL.
 
-node: {gpus: 4, nvlink_domain: 72, per_rack: 18, nic_bandwidth: 400Gbps, host_power: 1.9kW, price: 190000}
+node: {gpus: 4, nvlink_domain: 72, per_rack: 18, nic_bandwidth: 400Gbps, host_power: 1.9kW, host_memory: 960GB, price: 190000}

@@ -6,9 +6,8 @@ max_power: 1400W
 rated_power: 1400W
 
 # Fitted to training runs by `tools/accuracy.sh fit`.
-attention_efficiency: 0.706
-sustained_clock: 0.808
-sustained_clock_fp8: 0.808
-fp8_efficiency: 1.22
+attention_efficiency: 0.75
+sustained_clock: 0.826
+sustained_clock_fp8: 0.893
 
 node: {nic_bandwidth: 800Gbps, price: 230000}

@@ -20,8 +20,8 @@ nvlink_efficiency: 0.72
 nvls_efficiency: 0
 
 # Fitted to training runs by `tools/accuracy.sh fit`.
-sustained_clock: 0.912
-sustained_clock_fp8: 0.912
-fp8_efficiency: 1.07
+sustained_clock: 0.935
+sustained_clock_fp8: 0.938
+fp8_efficiency: 1.05
 
 node: {per_rack: 2, price: 240000}

@@ -12,7 +12,7 @@ rated_power: 1400W
 gemm_efficiency: 0.645  # Its best measured GEMM, 1,565 TFLOP/s, with the ramp taken out.
 
 # Fitted to training runs by `tools/accuracy.sh fit`.
-sustained_clock: 0.946
-sustained_clock_fp8: 0.946
+sustained_clock: 0.954
+sustained_clock_fp8: 0.974
 
 node: {price: 350000}

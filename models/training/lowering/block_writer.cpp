@@ -24,6 +24,15 @@ Seconds busy_in(const Script& script) {
   return busy;
 }
 
+/// With all of its transfers.
+Script part_of(Script script, double share) {
+  for (Script::Line& line : script.lines) {
+    if (auto* launch = std::get_if<Launch>(&line))
+      *launch = {launch->time * share, launch->count * share, launch->extra_host * share};
+  }
+  return script;
+}
+
 Script redone(Script script) {
   for (Script::Line& line : script.lines) {
     if (auto* launch = std::get_if<Launch>(&line)) launch->is_redone = true;
@@ -74,7 +83,8 @@ Lowered BlockWriter::lower(const Pointwise& pointwise, const Operation& operatio
     return pointwise.width * (pointwise.is_split ? tokens_ / layout_.tensor : own_tokens_);
   };
   hold(pointwise.weights / (pointwise.is_split ? layout_.tensor : 1), false, !frozen_);
-  const Pointwise::Unfused unfused = software_.fuses() ? Pointwise::Unfused() : pointwise.unfused;
+  const bool is_fused = software_.fuses() || (software_.fused_norm && pointwise.unfused.is_norm);
+  const Pointwise::Unfused unfused = is_fused ? Pointwise::Unfused() : pointwise.unfused;
   const Bytes tensor = half_float * elements(true) * unfused.traffic;
   Lowered lowered;
   if (!of_experts || software_.expert_gemm != ExpertGemm::fused) {
@@ -133,6 +143,7 @@ void BlockWriter::add_offload(Script& forward, Script& backward) {
   if (training_.offload[Offload::activations] && block_.is_layer()) {
     const Bytes moved = std::min(block_.saved, gpu_.host_bandwidth * busy_in(forward));
     block_.saved -= moved;
+    block_.offloaded = moved;
     block_.scratch += 2 * moved;
     // The link carries weights one way and activations the other.
     copied = std::max(copied, moved);
@@ -208,8 +219,25 @@ Stream BlockWriter::solve(const Script& script, Pass pass) const {
   return stream;
 }
 
+/// PyTorch's per-op policy keeps the results of attention and of every second matrix, and redoes all else. It
+/// does not count a grouped GEMM as a matrix.
+double BlockWriter::share_redone_per_op(const Operation& operation, const Lowered& lowered) {
+  const auto* linear = std::get_if<Linear>(&operation.work);
+  if (std::holds_alternative<Attend>(operation.work)) {
+    block_.saved += lowered.result;
+    return 0;
+  }
+  if (linear == nullptr || operation.region == Region::experts) return 1;
+  const int before = std::exchange(matrices_seen_, matrices_seen_ + linear->fused_from);
+  const double share = 1.0 * (matrices_seen_ / 2 - before / 2) / linear->fused_from;
+  block_.saved += lowered.result * (1 - share);
+  return share;
+}
+
 Block BlockWriter::write(Block::Place place, const Operations& operations, bool is_redone) {
   block_.place = place;
+  const bool is_per_op = training_.recompute.per_op && block_.is_layer();
+  is_redone = is_redone || is_per_op;
   if (place == Block::Place::layer) hold(model_.other_weights / layout_.tensor, false, !frozen_);
   Script forward;
   Script again;
@@ -233,7 +261,8 @@ Block BlockWriter::write(Block::Place place, const Operations& operations, bool 
     (inputs_repeat ? block_.scratch : block_.saved) += lowered.needs;
     (repeats ? block_.scratch : block_.saved) += lowered.yields;
     block_.scratch += lowered.scratch;
-    if (repeats) again.add(lowered.forward);
+    const double redone_share = !repeats ? 0 : is_per_op ? share_redone_per_op(operation, lowered) : 1;
+    if (redone_share > 0) again.add(part_of(lowered.forward, redone_share));
     forward.add(lowered.forward);
     backwards.push_back(std::move(lowered.backward));
   }

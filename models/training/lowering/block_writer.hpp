@@ -35,6 +35,7 @@ struct Lowered {
   Bytes needs;   ///< What its backward pass reads, which recomputing only itself cannot drop.
   Bytes yields;  ///< What is kept of its results.
   Bytes scratch;
+  Bytes result{};  ///< Of a matrix or of attention.
 };
 
 class BlockWriter {
@@ -74,6 +75,7 @@ class BlockWriter {
   Script exchange(const Transfer& transfer, const Script& beside = {}, double hidden_share = 0);
   void hold(double weights, bool of_experts, bool is_trained);
   void capture(Script& script, bool begins_graph) const;
+  double share_redone_per_op(const Operation& operation, const Lowered& lowered);
   void add_shard_copies(Script& forward, Script& backward) const;
   void add_offload(Script& forward, Script& backward);
   void pair_passes(const Script& forward, const Script& backward);
@@ -92,6 +94,7 @@ class BlockWriter {
   double tokens_;      ///< That a GPU's matrices see.
   double own_tokens_;  ///< That its norms see.
   bool frozen_;
+  int matrices_seen_ = 0;
   Block block_;
 };
 

@@ -151,6 +151,7 @@ Lowered BlockWriter::lower(const Linear& whole, const Operation& operation) {
                                                            : tokens_;
   Lowered lowered = multiply(linear, rows, linear.is_sensitive ? Precision::bf16 : training_.precision,
                              !frozen_, of_experts);
+  lowered.result = half_float * linear.outputs * (whole.split == Linear::Split::inputs ? own_tokens_ : rows);
   if (!of_experts) add_tensor_traffic(lowered, whole, software_.tensor_overlap);
   if (frozen_ && takes_adapter(operation)) add_adapter(lowered, linear);
   return lowered;

@@ -42,7 +42,7 @@ Lowered BlockWriter::unfused_attention(const Attention& shape) const {
 
 /// In `pieces` kernels that each see a part of the keys.
 Lowered BlockWriter::fused_attention(const Attention& shape, int pieces) const {
-  const bool is_native = software_.attention_kernel == AttentionKernel::native;
+  const bool is_native = software_.uses_native_attention(gpu_);
   // Its measured efficiency already holds what the rated power does to the clock.
   double efficiency = (is_native ? gpu_.attention_efficiency : gpu_.portable_attention_efficiency) *
                       software_.attention_efficiency * power_pace(gpu_);
@@ -97,7 +97,7 @@ Lowered BlockWriter::lower(const Attend& attend, const Operation& /*operation*/)
   const Bytes queries = each * attend.heads * attend.head_dim;
   const Bytes keys_and_values = each * attend.kv_heads * (attend.head_dim + attend.value_dim);
   const Bytes output = each * attend.heads * attend.value_dim;
-  lowered.needs = output;
+  lowered.needs = lowered.result = output;
   (attend.is_latent && training_.recompute.modules[Module::latent_up] ? lowered.scratch : lowered.needs) +=
       queries + keys_and_values;
   if (ranks == 1) return lowered;

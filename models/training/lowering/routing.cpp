@@ -45,7 +45,13 @@ double BlockWriter::dispatch_share() const {
   const int ranks_per_domain = std::max(1, gpus_per_domain_ / layout_.expert_tensor);
   const double places =
       layout_.expert > ranks_per_domain ? 1.0 * layout_.expert / ranks_per_domain : layout_.expert;
-  return places * (1 - std::pow(1 - 1 / places, model_.moe->top_k)) / model_.moe->top_k;
+  const auto reached = [](double among, double draws) {
+    return among * (1 - std::pow(1 - 1 / among, draws));
+  };
+  // A token keeps to a few groups of experts. A group lies in several places, or shares one with others.
+  const MixtureOfExperts& moe = *model_.moe;
+  const double left_out = std::pow(1 - 1.0 * moe.top_groups / moe.groups, std::max(1.0, moe.groups / places));
+  return reached(std::max(1.0, places * (1 - left_out)), moe.top_k) / moe.top_k;
 }
 
 Lowered BlockWriter::lower(const Route& route, const Operation& /*operation*/) {

@@ -1,17 +1,20 @@
 # PyTorch FSDP with the first fused attention kernels, as in LLM Foundry
 base: megatron-2025
+framework: torchtitan
+data_unit: layer
 tensor_overlap: false
 pipeline_overlap: false
 dispatcher: all-to-all
 fp8_gather: false
 fused_gradient_accumulation: false
 fp32_shards: true
+master_weights: false
 attention_kernel: portable
 
 # Fitted to training runs by `tools/accuracy.sh fit`.
-gemm_efficiency: 1.01
-memory_passes: 1.78
-attention_efficiency: 0.534
-overlap_slowdown: 0.317
-data_efficiency: 0.718
-step_overhead: 37.4ms
+gemm_efficiency: 1
+memory_passes: 1.49
+attention_efficiency: 0.524
+overlap_slowdown: 0.37
+data_efficiency: 0.874
+step_overhead: 23.9ms

@@ -1,17 +1,27 @@
 # PyTorch FSDP2 with torch.compile, as in torchtitan and NeMo AutoModel
 base: megatron-2025
+framework: torchtitan
+data_unit: layer
 tensor_overlap: false
 fused_kernels: false
+fused_norm: true
 compiled: true
 fused_gradient_accumulation: false
 fp32_shards: true
-attention_kernel: portable
+master_weights: false
+attention_kernel: sdpa
 logit_bytes: 12  # Uncompiled: FP32 log-probabilities, their gradient, and that of the logits.
-allocator_slack: 0.25  # Assumption: between Megatron and the stacks that were fitted.
 
 # Fitted to training runs by `tools/accuracy.sh fit`.
-gemm_efficiency: 1.04
-memory_passes: 1.56
-attention_efficiency: 0.836
-routing_passes: 2.63
-grouped_efficiency: 0.884
+step_jitter: 4.55ms
+gemm_efficiency: 1.1
+memory_passes: 1.42
+attention_efficiency: 0.781
+routing_passes: 2.4
+grouped_efficiency: 0.879
+overlap_slowdown: 0.208
+launch_overhead: 67.2us
+collective_efficiency: 0.768
+
+# Fitted to memory readings and out-of-memory runs by `tools/accuracy.sh fit`.
+allocator_slack: 0.159

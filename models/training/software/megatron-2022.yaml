@@ -9,7 +9,7 @@ attention_kernel: unfused
 gradient_precision: fp32
 
 # Fitted to training runs by `tools/accuracy.sh fit`.
-gemm_efficiency: 1.01
-memory_passes: 1.41
-attention_efficiency: 0.878
-collective_efficiency: 0.901
+gemm_efficiency: 0.963
+memory_passes: 1.31
+attention_efficiency: 0.812
+collective_efficiency: 0.884

@@ -5,9 +5,9 @@ fused_permute: false
 fp8_gather: false
 
 # Fitted to training runs by `tools/accuracy.sh fit`.
-gemm_efficiency: 0.965
-memory_passes: 1.6
-routing_passes: 3.04
-launch_overhead: 57.8us
-overlap_share: 0.795
-attention_efficiency: 0.955
+gemm_efficiency: 0.922
+memory_passes: 1.58
+routing_passes: 1.48
+launch_overhead: 55.5us
+overlap_share: 0.881
+attention_efficiency: 0.939

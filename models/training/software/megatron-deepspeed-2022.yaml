@@ -1,19 +1,20 @@
 # Megatron-DeepSpeed of 2022 and 2023, as used for BLOOM
 base: megatron-2022
 sequence_parallel: false
+single_rail: [zero3]  # Inferred: ZeRO-3 of 2021 moved about one NIC's worth (arXiv 2104.04473).
 fused_gradient_accumulation: false
 
 # Fitted to training runs by `tools/accuracy.sh fit`.
-gemm_efficiency: 0.94
-memory_passes: 1.69
-attention_efficiency: 1.18
-collective_efficiency: 0.791
-data_efficiency: 0.933
-launch_overhead: 45.2us
-batch_overhead: 5.78ms
-step_overhead: 4.31ms
+gemm_efficiency: 1.01
+memory_passes: 1.75
+attention_efficiency: 1.15
+collective_efficiency: 0.832
+data_efficiency: 0.965
+launch_overhead: 44.6us
+batch_overhead: 3.75ms
+step_overhead: 4.13ms
 
 # Fitted to memory readings and out-of-memory runs by `tools/accuracy.sh fit`.
 logit_bytes: 6.15
-gradient_buffer_bytes: 2.7
-allocator_slack: 0.0448
+gradient_buffer_bytes: 2.72
+allocator_slack: 0.0362

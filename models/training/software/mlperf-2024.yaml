@@ -3,7 +3,7 @@ base: megatron-2025
 fp8_attention: true
 
 # Fitted to training runs by `tools/accuracy.sh fit`.
-gemm_efficiency: 0.981
-memory_passes: 1.75
-launch_overhead: 84.5us
-overlap_share: 0.941
+gemm_efficiency: 0.983
+memory_passes: 1.69
+launch_overhead: 80.6us
+overlap_share: 0.948

@@ -4,7 +4,9 @@ cuda_graphs: true
 fp8_attention: true
 
 # Fitted to training runs by `tools/accuracy.sh fit`.
-gemm_efficiency: 0.916
+step_jitter: 1.79ms
+step_overhead: 6.08ms
+gemm_efficiency: 0.883
 memory_passes: 1.23
-overlap_share: 0.781
-attention_efficiency: 1.15
+overlap_share: 0.81
+attention_efficiency: 1.17

@@ -1,5 +1,6 @@
 # Hugging Face's nanotron of December 2024
 base: megatron-2025
+framework: any
 tensor_overlap: false
 pipeline_overlap: false
 dispatcher: all-to-all
@@ -9,14 +10,14 @@ gradient_precision: fp32
 attention_kernel: portable
 
 # Fitted to training runs by `tools/accuracy.sh fit`.
-gemm_efficiency: 0.844
-memory_passes: 1.5
-attention_efficiency: 0.791
-collective_efficiency: 0.977
-data_efficiency: 0.855
-launch_overhead: 73.3us
+gemm_efficiency: 0.818
+memory_passes: 1.47
+attention_efficiency: 0.821
+collective_efficiency: 0.976
+data_efficiency: 0.909
+launch_overhead: 72.6us
 
 # Fitted to memory readings and out-of-memory runs by `tools/accuracy.sh fit`.
-logit_bytes: 12.6
-gradient_buffer_bytes: 1.44
-allocator_slack: 0.582
+logit_bytes: 12.7
+gradient_buffer_bytes: 1.46
+allocator_slack: 0.577

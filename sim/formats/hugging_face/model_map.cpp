@@ -34,7 +34,7 @@ class MapWriter {
     for (const std::string_view flag : words_of("gated_mlp tied_embeddings biases qk_norm gated_attention"))
       put_flag(flag);
     put_attention();
-    put({"moe.", "experts top_k ffn", "shared_ffn latent"}, with_["experts"]);
+    put({"moe.", "experts top_k ffn", "shared_ffn latent groups top_groups"}, with_["experts"]);
     put_mlp();
     put({"linear_attention.", "key_heads value_heads key_dim value_dim", "gate_rank", "conv"},
         with_["linear_attention"]);

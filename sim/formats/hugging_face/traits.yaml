@@ -63,6 +63,9 @@ traits:
     $sliding_window.tokens: sliding_window if use_sliding_window
     $attention: not $window
     $mlp: not $experts
+    $moe.groups: n_group if topk_group and topk_group < n_group and $moe.experts % n_group == 0
+      and $moe.top_k * n_group <= $moe.experts * topk_group
+    $moe.top_groups: topk_group if $moe.groups
     # The map works these out itself, so that they follow an override of `heads` or `hidden`.
     $rounded_dim: $hidden // $heads if $hidden % $heads
     $dim: $head_dim or $hidden // $heads
@@ -83,7 +86,7 @@ traits:
       the vision encoder (vision_config): vision_config
       the audio encoder (audio_config): audio_config
       quantized weights (training.precision sets the precision) (quantization_config): quantization_config
-      routing limited to groups of experts (topk_group): $experts and topk_group and topk_group < n_group
+      
       logit soft-capping (attn_logit_softcapping): attn_logit_softcapping
       attention in parallel with the MLP (parallel_attn): parallel_attn
       attention in parallel with the MLP (use_parallel_residual): use_parallel_residual

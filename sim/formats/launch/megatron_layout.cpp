@@ -1,4 +1,5 @@
 #include <boost/algorithm/string/replace.hpp>
+#include <numeric>
 
 #include "models/limits.hpp"
 #include "sim/formats/launch/megatron.hpp"
@@ -12,8 +13,8 @@ namespace {
 void write_chunks(Written& out) {
   const Model& model = out.job.model();
   const int chunks = out.job.pipeline_shape().chunks();
-  const bool fills_evenly =
-      model.prediction_layers == 0 && (model.layers % chunks == 0 || (model.layers + 2) % chunks == 0);
+  const bool fills_evenly = !out.layout.has_own_split && model.prediction_layers == 0 &&
+                            (model.layers % chunks == 0 || (model.layers + 2) % chunks == 0);
   if (chunks == 1) return;
   if (fills_evenly) {
     if (out.layout.virtual_stages > 1)
@@ -26,11 +27,49 @@ void write_chunks(Written& out) {
   }
   std::vector<std::string> parts;
   int placed = 0;
-  for (const int count : split_layers(model.depth(), chunks, model.prediction_layers)) {
+  for (const int count : out.job.split(model.depth(), model.prediction_layers)) {
     std::string& part = parts.emplace_back();
     while (std::ssize(part) < count) part += placed++ < model.layers ? 't' : 'm';
   }
   out.set("pipeline_model_parallel_layout", fmt::format("E{}L", fmt::join(parts, "|")));
+}
+
+/// The stages between share the rest, and each stage's layers divide among its chunks.
+std::vector<int> split_by_its_ends(Said& said) {
+  const auto end_of = [&](const char* name, const char* other) {
+    return said.count(name) ? said.count(name) : said.count(other);
+  };
+  const Count first = end_of("decoder_first_pipeline_num_layers", "num_layers_in_first_pipeline_stage");
+  const Count last = end_of("decoder_last_pipeline_num_layers", "num_layers_in_last_pipeline_stage");
+  const std::int64_t stages = degree(said, "pipeline_model_parallel_size");
+  const std::int64_t rounds = virtual_stages(said).value_or(1);
+  if ((!first && !last) || !said.layers || stages == 1 || rounds < 1 || rounds > limits::layers / stages)
+    return {};
+  const std::int64_t between = std::max<std::int64_t>(1, stages - (first ? 1 : 0) - (last ? 1 : 0));
+  const auto within_limit = [](Count layers) {
+    return std::clamp<std::int64_t>(layers.value_or(0), 0, limits::layers);
+  };
+  std::vector<std::int64_t> of_stage(
+      stages, (within_limit(said.layers) - within_limit(first) - within_limit(last)) / between);
+  if (first) of_stage.front() = within_limit(first);
+  if (last) of_stage.back() = within_limit(last);
+  std::vector<int> counts;
+  for (std::int64_t chunk = 0; chunk < stages * rounds; ++chunk)
+    counts.push_back(static_cast<int>(of_stage[chunk % stages] / rounds));
+  counts.back() += static_cast<int>(within_limit(said.count("mtp_num_layers")));
+  return counts;
+}
+
+/// Empty for the split that would be taken anyway.
+Found read_split(Said& said) {
+  const std::vector<int> counts = laid_out(said).empty() ? split_by_its_ends(said) : laid_out(said);
+  const int layers = std::accumulate(counts.begin(), counts.end(), 0);
+  const auto predictions = static_cast<int>(
+      std::clamp<std::int64_t>(said.count("mtp_num_layers").value_or(0), 0, std::max(layers, 0)));
+  const auto chunks = static_cast<int>(counts.size());
+  if (chunks < 2 || (layers + 2 >= chunks && counts == split_layers(layers, chunks, predictions)))
+    return std::nullopt;
+  return fmt::format("[{}]", fmt::join(counts, ", "));
 }
 
 void write_sharding(Written& out) {
@@ -123,6 +162,7 @@ std::vector<Mapping> layout_rows() {
        count_row("parallelism.context", "context_parallel_size", 1).write},
       count_row("parallelism.pipeline", "pipeline_model_parallel_size", 1),
       {"parallelism.virtual_stages", [](Said& said) { return found(virtual_stages(said)); }, write_chunks},
+      {"parallelism.stage_layers", read_split},
       with_experts(count_row("parallelism.expert", "expert_model_parallel_size", 1)),
       with_experts({"parallelism.expert_tensor",
                     [](Said& said) {

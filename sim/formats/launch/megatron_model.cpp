@@ -15,6 +15,12 @@ Mapping of_experts(const Mapping& row) {
       says_experts, [](const Written& out) { return out.job.model().moe.has_value(); }, row);
 }
 
+Mapping of_expert_groups(const Mapping& row) {
+  return only_if([](Said& said) { return says_experts(said) && said.count("moe_router_num_groups") > 1; },
+                 [](const Written& out) { return out.job.model().moe && out.job.model().moe->groups > 1; },
+                 row);
+}
+
 Mapping of_latent(const Mapping& row) {
   return only_if(
       says_latent, [](const Written& out) { return out.job.model().latent_attention.has_value(); }, row);
@@ -159,6 +165,8 @@ std::vector<Mapping> model_rows() {
       of_experts(count_row("model.moe.ffn", "moe_ffn_hidden_size")),
       of_experts(count_row("model.moe.shared_ffn", "moe_shared_expert_intermediate_size", 0)),
       of_experts(count_row("model.moe.latent", "moe_latent_size", 0)),
+      of_expert_groups(count_row("model.moe.groups", "moe_router_num_groups")),
+      of_expert_groups(count_row("model.moe.top_groups", "moe_router_group_topk")),
       of_experts({"model.moe.dense_layers",
                   [](Said& said) {
                     const std::string marks = expert_layers(said);

@@ -1,4 +1,4 @@
-#include <numeric>
+
 
 #include "sim/formats/launch/megatron.hpp"
 #include "sim/text/quantities.hpp"
@@ -12,10 +12,6 @@ Unmodelled unmodelled(Said& said) {
   Unmodelled settings;
   for (const auto& [name, what] :
        {std::pair{"rampup_batch_size", "a batch that ramps up; the full batch is taken"},
-        {"decoder_first_pipeline_num_layers", "a given pipeline split; the most even one is taken"},
-        {"decoder_last_pipeline_num_layers", "a given pipeline split; the most even one is taken"},
-        {"num_layers_in_first_pipeline_stage", "a given pipeline split; the most even one is taken"},
-        {"num_layers_in_last_pipeline_stage", "a given pipeline split; the most even one is taken"},
         {"microbatch_group_size_per_vp_stage", "the size of the interleaving's rounds"},
         {"hybrid_override_pattern", "Mamba layers; describe them with --model"},
         {"hybrid_layer_pattern", "Mamba layers; describe them with --model"},
@@ -37,18 +33,9 @@ Unmodelled unmodelled(Said& said) {
         {"nccl_ub", "NCCL's user buffers"},
         {"hierarchical_context_parallel_sizes", "context parallelism in two levels"},
         {"hybrid_context_parallel", "context parallelism that varies"},
-        {"moe_router_group_topk", "group-limited routing, which sends a token to fewer nodes"},
         {"moe_shared_expert_overlap", "shared experts beside the dispatch"}})
     settings.add(said.on(name), name, what);
   const bool has_experts = says_experts(said);
-  const std::vector<int> chunks = laid_out(said);
-  const int layers = std::accumulate(chunks.begin(), chunks.end(), 0);
-  const auto more_losses =
-      static_cast<int>(std::clamp<std::int64_t>(said.count("mtp_num_layers").value_or(0), 0, layers));
-  settings.add(
-      !chunks.empty() && (layers + 2 < std::ssize(chunks) ||
-                          chunks != split_layers(layers, static_cast<int>(chunks.size()), more_losses)),
-      "pipeline_model_parallel_layout", "an explicit pipeline layout; the most even one is taken");
   settings.add(has_experts && degree(said, "expert_model_parallel_size") > 1 &&
                    said.word("moe_token_dispatcher_type", "allgather") == "allgather",
                "moe_token_dispatcher_type", "the all-gather dispatcher; all-to-all is taken");

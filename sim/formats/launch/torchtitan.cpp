@@ -125,9 +125,9 @@ Found read_titan_recompute(Said& said) {
   const Found mode = said.lists("activation_checkpoint.mode")
                          ? said.word("activation_checkpoint.mode").value_or("none")
                          : said.word("activation_checkpoint.mode", "selective");
-  if (mode != "selective") return mode == "memory_budget" ? Recompute::cheap().in_words() : mode;
+  if (mode != "selective") return mode == "memory_budget" ? "per-op" : mode;
   const Found option = said.word("activation_checkpoint.selective_ac_option", "2");
-  if (!option || option == "op") return option ? Found(Recompute::cheap().in_words()) : std::nullopt;
+  if (!option || option == "op") return option ? Found("per-op") : std::nullopt;
   return Recompute{
       .share = 1.0 / std::max<std::int64_t>(*said.count("activation_checkpoint.selective_ac_option", 2), 1)}
       .in_words();
@@ -137,7 +137,7 @@ void write_titan_recompute(Written& out) {
   const Recompute& recompute = out.job.training.recompute;
   const int depth = out.job.model().depth();
   const int layers = recompute.whole_layers(depth);
-  const bool is_partial = layers < depth && (layers > 0 || recompute == Recompute::cheap());
+  const bool is_partial = layers < depth && (layers > 0 || recompute.per_op);
   out.set("activation_checkpoint.mode", is_partial ? "selective" : layers > 0 ? "full" : "none");
   if (is_partial)
     out.set("activation_checkpoint.selective_ac_option", layers > 0 ? std::to_string(depth / layers) : "op");
@@ -240,6 +240,11 @@ std::vector<Mapping> titan_rows() {
        [](Said& said) {
          return said.word("training.mixed_precision_reduce") == "bfloat16" ? "bf16" : "fp32";
        }},
+      {"training.software.fp32_shards",
+       [](Said& said) { return said.word("training.dtype") == "bfloat16" ? Found("false") : std::nullopt; },
+       [](Written& out) {
+         if (out.software.is_wholly_narrow()) out.set("training.dtype", "bfloat16");
+       }},
       {"training.software.compiled", read_compiled,
        switch_row("training.software.compiled", "compile.enable").write},
       {"training.software.split_logits",
@@ -283,10 +288,8 @@ Unmodelled unmodelled_in_titan(Said& said) {
   Unmodelled settings;
   const bool has_pipeline = titan_degree(said, "pipeline_parallel") > 1;
   const Found mode = said.word("activation_checkpoint.mode");
-  settings.add(
-      read_titan_recompute(said) == Recompute::cheap().in_words(),
-      mode == "memory_budget" ? "activation_checkpoint.mode" : "activation_checkpoint.selective_ac_option",
-      "per-operator recomputation, which also redoes every other matrix; [norm, activation] is taken");
+  settings.add(mode == "memory_budget", "activation_checkpoint.mode",
+               "recomputation to a budget; per-op is taken");
   settings.add(mode == "selective" && !read_titan_recompute(said), "activation_checkpoint.mode",
                "selective recomputation, of a kind that the log does not tell");
   settings.add(has_pipeline &&
@@ -297,8 +300,6 @@ Unmodelled unmodelled_in_titan(Said& said) {
                    said.count("training.global_batch_size") >
                        1.0 * said.count("training.local_batch_size").value_or(8) * *titan_replicas(said),
                "training.global_batch_size", "several fills of the pipeline in a step; one is taken");
-  settings.add(said.word("model.name") == "deepseek_v3" && said.word("model.flavor") == "671b", "model.name",
-               "its group-limited routing, which sends a token to fewer nodes");
   settings.add(says_eight_bits(said) &&
                    contains(said.word("quantize.linear.float8.recipe_name").value_or(""), "rowwise"),
                "quantize.linear.float8.recipe_name", "scales for each row; one a tensor is taken");

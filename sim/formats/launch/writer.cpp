@@ -174,7 +174,7 @@ class Exporter {
   static bool is_same_recompute(const Job& ours, const Job& theirs) {
     const Recompute& first = ours.training.recompute;
     const Recompute& second = theirs.training.recompute;
-    return first.modules == second.modules &&
+    return first.modules == second.modules && first.per_op == second.per_op &&
            first.whole_layers(ours.model().depth()) == second.whole_layers(ours.model().depth());
   }
 

@@ -35,6 +35,8 @@ struct PlatformSections {
     platform.gpu = read_gpu(keys);
     fabric.read(network_keys(platform.network)).read(state_keys(platform.state));
     sites.read(window_keys(platform.network));
+    platform.network.has_own_efficiency = fabric.has("efficiency");
+    platform.network.has_own_jitter = fabric.has("jitter");
   }
 };
 

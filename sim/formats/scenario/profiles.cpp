@@ -21,6 +21,18 @@ void load_traces(Trace& trace, Section& keys, const Gpu& gpu) {
         "there is a trace of only one rank, so its collectives take no time. Add the others.");
 }
 
+void check_expert_groups(const Section& keys, const MixtureOfExperts& moe) {
+  if (moe.experts % moe.groups != 0)
+    keys.fail("moe", "its {} groups do not divide its {} experts. Set groups to a divisor.", moe.groups,
+              moe.experts);
+  if (moe.top_groups > moe.groups)
+    keys.fail("moe", "top_groups is {}, but groups is {}. Raise groups, or lower top_groups.", moe.top_groups,
+              moe.groups);
+  if (const int reached = moe.experts / moe.groups * moe.top_groups; reached < moe.top_k)
+    keys.fail("moe", "top_groups leaves a token {} to choose from, and top_k is {}. Raise top_groups.",
+              counted(reached, "expert"), moe.top_k);
+}
+
 void check_sublayers(const Section& keys, const Model& model) {
   for (const auto& [is_needed, key, example] :
        {std::tuple{model.attends(), "heads", "32"},
@@ -131,6 +143,7 @@ Workload read_workload(Section& scenario, const Gpu& gpu) {
     keys.fail("heads", "{} does not divide hidden ({}). Use a divisor, or add head_dim.", model.heads,
               model.hidden);
   check_sublayers(keys, model);
+  if (model.moe) check_expert_groups(keys, *model.moe);
   return transformer;
 }
 

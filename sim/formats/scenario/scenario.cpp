@@ -51,7 +51,12 @@ Section open_parallelism(Section& root, Phase& phase) {
 void read_layout(Section& keys, const Section& training, Scenario& scenario) {
   Layout& layout = scenario.main().job.layout;
   const int room = scenario.deploy().usable_gpus();
-  keys.read(parallelism_keys(layout, room)).finish();
+  keys.read(parallelism_keys(scenario.main().job, room)).finish();
+  layout.has_own_split = keys.has("stage_layers");
+  if (layout.has_own_split && scenario.main().open.layout)
+    keys.fail("stage_layers",
+              "belongs to a layout that is written out. Give pipeline and the other degrees, without auto, "
+              "or remove it.");
   if (const double gpus = 1.0 * layout.tensor * layout.context * layout.pipeline * layout.data; gpus > room) {
     const bool is_allotted = room == scenario.allotted_gpus;
     keys.fail(
@@ -79,6 +84,11 @@ void read_layout(Section& keys, const Section& training, Scenario& scenario) {
   open.sharding = is_free(keys, "sharding");
   open.micro_batch = is_free(training, "micro_batch");
   open.recompute = !scenario.main().job.work().is_measured() && is_free(training, "recompute");
+  const auto precision =
+      std::ranges::find(keys.reading().settings, "training.software.gradient_precision", &Setting::key);
+  open.gradient_precision = precision->origin == Origin::assumed;
+  if (open.layout && open.gradient_precision)
+    std::tie(precision->text, precision->number) = std::pair("auto", std::nullopt);
 }
 
 void read_simulation(Section keys, Scenario& scenario) {
@@ -86,6 +96,19 @@ void read_simulation(Section keys, Scenario& scenario) {
   if (!scenario.fold && scenario.main().job.layout.gpus() > limits::unfolded_gpus)
     keys.fail("fold", "false is a reference for small jobs, with a limit of {} GPUs. Set it to true.",
               show_whole(limits::unfolded_gpus));
+}
+
+std::vector<CalibratedRun> read_calibration(Section& root) {
+  const Tree* list = root.raw("calibration");
+  if (list == nullptr) return {};
+  if (list->kind != Tree::Kind::list)
+    root.fail("calibration", "takes a list of runs. Let `trainsim calibrate` write it, or remove it.");
+  std::vector<CalibratedRun> runs(list->children.size());
+  for (std::size_t index = 0; index < runs.size(); ++index)
+    Section(list->children[index], fmt::format("calibration.{}", index), root.reading())
+        .read(calibration_keys(runs[index]))
+        .finish();
+  return runs;
 }
 
 void check_spares(Section& root, const Scenario& scenario) {
@@ -176,8 +199,8 @@ Tree with_changes(Tree tree, const Changes& changes, std::string_view flag) {
 bool has_written_layout(const Tree& scenario) {
   const Tree* given = scenario.find("parallelism");
   return given != nullptr && given->find("base") == nullptr &&
-         std::ranges::any_of(std::array{"tensor", "context", "pipeline", "data", "virtual_stages", "expert",
-                                        "expert_tensor", "sharding", "shard_group"},
+         std::ranges::any_of(std::array{"tensor", "context", "pipeline", "data", "virtual_stages",
+                                        "stage_layers", "expert", "expert_tensor", "sharding", "shard_group"},
                              [&](const char* key) { return given->find(key); });
 }
 
@@ -215,6 +238,7 @@ static LoadedScenario read_phase(const Tree& tree, const Scenario* shared, const
   read_layout(parallelism, training, scenario);
   if (phase.job.work().graph() != nullptr) place_traces(parallelism, scenario);
   read_simulation(root.section("simulation"), scenario);
+  scenario.calibration = read_calibration(root);
   if (!phase.job.work().has_blocks()) return loaded;
 
   if (!phase.open.layout) {

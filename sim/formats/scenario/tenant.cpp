@@ -12,6 +12,15 @@ std::optional<Tree> tenant_in(Section& entry, std::initializer_list<std::string_
   }
   if (tree.children.empty()) return std::nullopt;
   tree = resolve(std::move(tree), Presets::none, entry.path_of("base")).tree;
+  const char* jitter = "platform.fabric.jitter";
+  const bool loses_jitter = tree.at_path(jitter) != nullptr && entry.reading().default_of(jitter) != nullptr;
+  if (loses_jitter && std::ranges::count(dropped, "platform") > 0)
+    entry.reading().warn(
+        {Concern::no_effect,
+         entry.path_of("base"),
+         fmt::format("{}: its platform is dropped, and with it the network's jitter that it gives.",
+                     entry.path_of("base")),
+         {{"If this is the same cluster, keep that", {{jitter, tree.at_path(jitter)->text}}}}});
   for (const std::string_view key : dropped) tree.erase(key);
   tree.set("name", Tree::scalar(entry.tree().key, tree.place));
   return tree;
@@ -42,8 +51,8 @@ Tree with_free_layout(Tree scenario) {
     };
     drop("training.step_time");
     if (!was_written) continue;
-    for (const char* key :
-         {"tensor", "context", "pipeline", "data", "virtual_stages", "expert", "sharding", "shard_group"})
+    for (const char* key : {"tensor", "context", "pipeline", "data", "virtual_stages", "stage_layers",
+                            "expert", "sharding", "shard_group"})
       drop(fmt::format("parallelism.{}", key));
     drop("training.micro_batch");
     drop("training.recompute");

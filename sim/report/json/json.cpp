@@ -95,9 +95,15 @@ Json json_of(const SearchResult& result) {
   Json json{{"name", result.name},
             {"screened", std::llround(result.screened)},
             {"simulated", result.simulated},
+            {"framework", result.framework ? name_of(*result.framework) : "any"},
             {"proven_fastest", result.is_proven},
             {"proven_ranking", result.is_ranked}};
   for (const RunOutcome& outcome : result.fastest) json["results"].push_back(trainsim::json_of(outcome));
+  json["written"] = result.written ? trainsim::json_of(*result.written) : Json();
+  json["switches"] = Json::array();
+  for (const SwitchGain& gain : result.switches)
+    json["switches"].push_back(
+        {{"set", {gain.change.key + "=" + gain.change.value}}, {"step_time_s", gain.step}});
   return json;
 }
 

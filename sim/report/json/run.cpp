@@ -32,10 +32,12 @@ void add_job(Json& json, const RunOutcome& outcome) {
                          {"order", layout.order_in_words()},
                          {"placement", name_of(layout.placement)},
                          {"across_sites", name_of(layout.across_sites)}};
+  if (layout.has_own_split) json["parallelism"]["stage_layers"] = outcome.stage_layers;
   json["training"] = {{"micro_batch", outcome.choice.micro_batch},
                       {"recompute", outcome.choice.recompute.in_words()}};
   json["layout"] = model ? Json(outcome.choice.in_words()) : Json();
   json["software"] = model ? Json(model->software) : Json();
+  json["gradient_precision"] = model ? Json(name_of(*outcome.choice.gradients)) : Json();
 }
 
 Json json_of(const StepFigures& step) {
@@ -56,9 +58,13 @@ Json json_of(const MemoryFigures& memory) {
     Json& stage = stages.emplace_back();
     for (const auto& [name, part] : memory_parts) stage[fmt::format("{}_bytes", name)] = use.*part;
   }
-  return {{"peak_bytes", or_null(memory.peak)},         {"reserved_bytes", or_null(memory.reserved)},
-          {"headroom_bytes", or_null(memory.headroom)}, {"fits", or_null(memory.fits)},
-          {"capacity_bytes", memory.capacity},          {"stages", stages}};
+  return {{"peak_bytes", or_null(memory.peak)},
+          {"reserved_bytes", or_null(memory.reserved)},
+          {"headroom_bytes", or_null(memory.headroom)},
+          {"fits", or_null(memory.fits)},
+          {"capacity_bytes", memory.capacity},
+          {"host_bytes", or_null(memory.host)},
+          {"stages", stages}};
 }
 
 Json json_of(const KnownError& known) {

@@ -111,6 +111,7 @@ std::string unknowns_fact(const std::vector<Unknown>& unknowns) {
                        unknown.practice == Practice::fault_rate ? ", with base: typical" : "");
   };
   const auto moves = [](const Unknown& unknown) {
+    if (unknown.range >= 3) return fmt::format("a factor of {:.0f}", unknown.range);
     return show_percent(unknown.range - 1, unknown.range < 1.1 ? 1 : 0);
   };
   const std::string first = fmt::format("The largest unknown is {}, which can change the run's pace by {}",
@@ -145,9 +146,14 @@ Table run_facts(const RunOutcome& outcome) {
     add("Layout",
         fmt::format("{}; {}; {} parameters", outcome.choice.in_words(), outcome.choice.layout.schedule->name,
                     show_count(std::round(outcome.model->parameters))));
+    const bool is_past_host = !memory.host_holds_offload && memory.headroom >= Bytes();
     add("Memory", fmt::format("{} of tensors and {} reserved, of {} on the fullest GPU{}", shown(memory.peak),
                               shown(memory.reserved), show(memory.capacity),
-                              *memory.fits ? "; " + shown(memory.headroom) + " left" : ": DOES NOT FIT"));
+                              *memory.fits || is_past_host ? "; " + shown(memory.headroom) + " left"
+                                                           : ": DOES NOT FIT"));
+    if (std::ranges::any_of(memory.stages, [](const MemoryUse& use) { return use.host > Bytes(); }))
+      add("Host memory", shown(memory.host) + " in each node, for what is offloaded and for saves" +
+                             (memory.host_holds_offload ? "" : ": DOES NOT FIT"));
   }
   add("GPUs",
       fmt::format(

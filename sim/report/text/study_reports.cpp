@@ -41,6 +41,38 @@ std::string how_to_try(const Lever& lever) {
                      as_set_flags(lever.settings));
 }
 
+std::string what_was_searched(const SearchResult& result) {
+  return fmt::format(
+      "Screened {} layouts{} and simulated {}. {}", show_whole(result.screened),
+      result.framework ? fmt::format(" within the rules of {},", name_of(*result.framework)) : "",
+      result.simulated,
+      result.is_ranked   ? "Bounds rule out the rest of those."
+      : result.is_proven ? "Bounds prove that none of those ranks above the first; the others are the best "
+                           "of those simulated."
+                         : "Bounds do not rule out all the rest; those were the most promising.");
+}
+
+std::string gain_over_written(const RunOutcome& written, const RunOutcome& best) {
+  if (written.memory.fits == false)
+    return fmt::format("The written layout, {}, does not fit in memory.", written.name);
+  if (written.choice.is_like(best.choice)) return "That is the written layout.";
+  const double gain = written.step.time / best.step.time - 1;
+  return fmt::format("The written layout, {}, takes {}, so the first trains {} {}.{}", written.name,
+                     show(written.step.time), percent(std::abs(gain)), gain >= 0 ? "faster" : "slower",
+                     gain >= 0 ? "" : " The framework does not accept the written one.");
+}
+
+Table switch_table(const std::vector<SwitchGain>& switches, Seconds step) {
+  Table table{{"Switch", "step", "faster by"},
+              {},
+              false,
+              "Software switches that would speed up the first layout, each alone. Try one with --set."};
+  for (const SwitchGain& gain : switches)
+    table.rows.push_back(
+        {gain.change.key + "=" + gain.change.value, show(gain.step), percent(step / gain.step - 1)});
+  return table;
+}
+
 }  // namespace
 
 Report report_of(const TuneResult& result) {
@@ -80,17 +112,22 @@ Report report_of(const SearchResult& result) {
   const RunOutcome& best = result.fastest.front();
   Report report{
       fmt::format("{}: the fastest layout is {}, at {} a step", result.name, best.name, show(best.step.time)),
-      {fmt::format(
-          "Screened {} layouts and simulated {}. {}", show_whole(result.screened), result.simulated,
-          result.is_ranked ? "Bounds rule out the rest."
-          : result.is_proven
-              ? "Bounds prove that none is faster than the first; the others are the best of those simulated."
-              : "Bounds do not rule out all the rest; those were the most promising.")},
-      {{{"Layout", "GPUs", "idle", "step", "MFU", "memory", "left", "goodput"}}}};
+      {what_was_searched(result)},
+      {{{"Layout", "GPUs", "idle", "step", "MFU", "memory", "left", "goodput", "gradients"}}}};
   for (const RunOutcome& run : result.fastest)
     report.tables[0].rows.push_back({run.name, show_whole(run.gpus.working), show_whole(run.gpus.idle()),
                                      show(run.step.time), percent(run.step.mfu), memory_cell(run),
-                                     shown(run.memory.headroom), percent(run.run.goodput.mean)});
+                                     shown(run.memory.headroom), percent(run.run.goodput.mean),
+                                     std::string(name_of(*run.choice.gradients))});
+  if (result.written) report.verdict.insert(report.verdict.begin(), gain_over_written(*result.written, best));
+  if (!result.switches.empty()) report.tables.push_back(switch_table(result.switches, best.step.time));
+  report.notes.push_back(fmt::format(
+      "The search varies the degrees, the micro-batch, the sharding and the recomputation. It splits the "
+      "layers evenly, and leaves {} of "
+      "memory spare where it can. Gradients have the framework's default precision, unless you give "
+      "training.software.gradient_precision. "
+      "A layout unlike any that has been measured ranks below a usual one that is nearly as fast.",
+      show_percent(memory_margin, 0)));
   if (best.accuracy)
     report.notes.push_back(
         fmt::format("The model's error on similar runs is {}, so layouts closer than that may swap places on "

@@ -73,7 +73,13 @@ void fit_link(CalibrateResult& result, Platform& platform, std::vector<PlacedTes
         "no message over {} has 16 MiB, so only its latency is fitted. Run the test up to 1 GiB (-e 1G).",
         link);
   const double healthy = efficiency.get();
-  const Keys keys = shows_bandwidth ? Keys{efficiency, latency} : Keys{latency};
+  // Only a wide collective shows the jitter, and then it hides the latency.
+  const auto wide_tests = std::ranges::count_if(tests, [&](const PlacedTest& test) {
+    return GroupLayout(platform.fabric, test.gpus).shape.domains >= 8;
+  });
+  Keys keys = shows_bandwidth ? Keys{efficiency} : Keys();
+  if (wide_tests < std::ssize(tests)) keys.push_back(latency);
+  if (wide_tests > 0) keys.push_back(key_of(rows, &platform.network.jitter));
   fit_keys(result, path, keys, [&] {
     for (int round = 0; round < rounds; ++round) {
       options.report(fmt::format("fitting {}", link), 1.0 * round / rounds);
@@ -132,7 +138,7 @@ CalibrateResult calibrate_study(const LoadedScenario& loaded, const Measurements
     std::tie(fitted.gpu, fitted.network) = std::tie(scenario.platform->gpu, scenario.platform->network);
     run.deployment.platform = std::make_shared<const Platform>(std::move(fitted));
   }
-  if (!runs.empty()) fit_software(result, scenario.main().job.training.software, runs, options);
+  if (!runs.empty()) fit_software(result, scenario, runs, options);
   if (scenario.main().step_time)
     result.fitted.push_back({"training.step_time", show(*scenario.main().step_time), "null"});
   return result;

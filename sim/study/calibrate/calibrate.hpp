@@ -32,6 +32,7 @@ struct CalibrateResult : Remarks {
   };
   Fit collectives;
   std::vector<FittedRun> runs;
+  std::vector<CalibratedRun> calibration;  ///< Of the runs that were fitted.
   std::string output;
 };
 
@@ -40,7 +41,7 @@ void fit_keys(CalibrateResult& result, const std::string& path, const Keys& keys
               const std::function<void()>& fit);
 
 /// Fits the software's profile to the runs, as far as they tell its parts apart.
-void fit_software(CalibrateResult& result, Software software, const std::vector<LoggedRun>& runs,
+void fit_software(CalibrateResult& result, const Scenario& scenario, const std::vector<LoggedRun>& runs,
                   const StudyOptions& options);
 
 /// `trainsim calibrate`.

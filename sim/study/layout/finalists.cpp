@@ -38,7 +38,7 @@ class Finalists {
   /// The next wave. Those that cannot be under `to_beat` are dropped.
   std::vector<ScreenedLayout> take(Seconds to_beat) {
     std::erase_if(waiting_,
-                  [&](const Waiting& each) { return each.screened.bound.time * bound_margin >= to_beat; });
+                  [&](const Waiting& each) { return each.screened.least_score() * bound_margin >= to_beat; });
     std::vector<ScreenedLayout> taken;
     while (std::ssize(taken) < wave && !waiting_.empty()) {
       // A wave learns more from layouts that differ in more than their interleaving.
@@ -47,7 +47,7 @@ class Finalists {
           return likeness(each.screened, other) >= twins;
         };
         return std::pair(std::ranges::any_of(taken, is_twin),
-                         each.screened.bound.time * (each.weighted_excess / each.weight));
+                         each.screened.least_score() * (each.weighted_excess / each.weight));
       });
       taken.push_back(best->screened);
       waiting_.erase(best);
@@ -116,11 +116,10 @@ double simulation_effort(const Deployment& deployment) {
          4e-6 * passes * paths * (job.layout.sharding == Sharding::zero3 || cuts.experts > 0 ? 3 : 1);
 }
 
-/// A search never does worse than the layout that the user wrote.
+/// A search never does worse than the layout that the user wrote, if the framework accepts that.
 std::optional<ScreenedLayout> written_layout(const SearchRequest& request) {
   const Job& job = request.job;
-  if (request.open.layout || !fits(request) || (request.framework && find_obstacle(*request.framework, job)))
-    return std::nullopt;
+  if (request.open.layout || !fits(request) || request.is_refused(job)) return std::nullopt;
   return ScreenedLayout{job.choice()};
 }
 
@@ -131,14 +130,19 @@ class Search {
     request_.fold = true;
     options.report("screening layouts", 0);
     screen(first_shortlist, forever);
+    // A layout that only just fits is better than none.
+    if (const auto& leanest = outcome_.screening.leanest;
+        outcome_.screening.fitting.empty() && leanest && leanest->bound.memory.fits(request.platform->gpu)) {
+      request_.spare_memory = 0;
+      screen(first_shortlist, forever);
+    }
     const std::optional<Framework> framework = request.framework;
     if (const auto obstacle = framework ? find_obstacle(*framework, request.job) : std::nullopt;
         obstacle && !outcome_.screening.leanest)
       throw InputError(Location{request.name}.at(obstacle->key), "{} {}", name_of(*framework), obstacle->why);
     if (!outcome_.screening.leanest)
       throw InputError(Location{request.name}.at("parallelism"),
-                       "no layout suits this model, batch and platform with the keys that are given. "
-                       "Leave "
+                       "no layout suits this model, batch and platform with the keys that are given. Leave "
                        "more of them out.");
     if (const auto written = written_layout(request)) simulate({*written});
   }
@@ -170,7 +174,7 @@ class Search {
  private:
   /// To take one of the first `places`.
   Seconds to_beat(int places) const {
-    return std::ssize(outcome_.fastest) < places ? forever : outcome_.fastest[places - 1].simulated;
+    return std::ssize(outcome_.fastest) < places ? forever : outcome_.fastest[places - 1].score();
   }
 
   /// Whether every layout that might take one of the places is on the list.
@@ -179,7 +183,7 @@ class Search {
   void screen(std::size_t keep, Seconds ceiling) {
     Screening found = screen_layouts(request_, keep, ceiling);
     // A short list has all that is under the ceiling, and the time to beat only falls.
-    listed_below_ = found.fitting.size() < keep ? forever : found.fitting.back().bound.time;
+    listed_below_ = found.fitting.size() < keep ? forever : found.fitting.back().least_score();
     outcome_.screening = {std::move(found.fitting),
                           outcome_.screening.leanest ? outcome_.screening.leanest : found.leanest,
                           std::max(outcome_.screening.screened, found.screened)};
@@ -218,7 +222,7 @@ class Search {
       simulated_.push_back({each, steps[index]});
       effort_ += simulation_effort(request_.with(each));
     }
-    std::ranges::stable_sort(fastest, {}, &ScreenedLayout::simulated);
+    std::ranges::stable_sort(fastest, {}, &ScreenedLayout::score);
     fastest.resize(std::min<std::size_t>(fastest.size(), top_));
     return std::span(simulated_).last(next.size());
   }

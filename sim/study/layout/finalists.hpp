@@ -14,6 +14,11 @@ namespace trainsim {
 struct ScreenedLayout : LayoutChoice {
   StepBound bound{};
   Seconds simulated = forever;
+  double handicap = 1;
+
+  /// What layouts are ranked by.
+  Seconds score() const { return simulated * handicap; }
+  Seconds least_score() const { return bound.time * handicap; }
 };
 
 struct Screening {

@@ -1,5 +1,6 @@
 #include "sim/study/layout/layout_space.hpp"
 
+#include <bit>
 #include <numeric>
 
 namespace trainsim {
@@ -29,6 +30,44 @@ std::vector<Value> choices(bool is_free, std::vector<Value> all, Value pinned) {
 }
 
 }  // namespace
+
+bool SearchRequest::is_open(std::string_view key) const {
+  for (const auto& [path, is_free] : {std::pair{"parallelism.tensor", open.degree[Axis::tensor]},
+                                      {"parallelism.context", open.degree[Axis::context]},
+                                      {"parallelism.pipeline", open.degree[Axis::pipeline]},
+                                      {"parallelism.virtual_stages", open.virtual_stages},
+                                      {"parallelism.expert", open.expert},
+                                      {"parallelism.sharding", open.sharding},
+                                      {"training.recompute", open.recompute}}) {
+    if (key == path) return is_free;
+  }
+  return false;
+}
+
+bool SearchRequest::is_refused(const Job& tried) const {
+  if (framework) return find_obstacle(*framework, tried).has_value();
+  return runs_on() && find_obstacle(*runs_on(), tried, [this](std::string_view key) { return is_open(key); });
+}
+
+/// A search selects the model's errors, which are largest where no run was measured. The sizes are
+/// assumptions, within the error between two layouts of one job.
+double LayoutSpace::handicap(const Job& job) const {
+  constexpr double unusual = 0.015;
+  constexpr double for_each_halving = 0.04;
+  constexpr int usual_expert = 8;
+  const Layout& layout = job.layout;
+  if (!job.is_transformer()) return 1;
+  double handicap = 1;
+  for (const bool is_unusual :
+       {!std::has_single_bit(static_cast<unsigned>(layout.tensor)) || layout.tensor > 8,
+        layout.context > 1 && job.training.sequence_length / layout.context<4096, layout.virtual_stages> 12,
+        layout.expert > 64, request_.runs_on() == Framework::megatron && layout.sharding != Sharding::zero1})
+    handicap += is_unusual ? unusual : 0;
+  const int widest = std::gcd(std::gcd(usual_expert, cuts_.experts), request_.usable_gpus());
+  if (cuts_.experts > 0 && layout.expert < widest)
+    handicap += for_each_halving * std::log2(1.0 * widest / layout.expert);
+  return handicap;
+}
 
 bool LayoutSpace::is_usual(const Layout& layout) const {
   constexpr double little_waste = 1.04;
@@ -78,6 +117,9 @@ std::vector<LayoutChoice> LayoutSpace::degrees() {
   LayoutChoice choice = given_.choice();
   Layout& layout = choice.layout;
   if (!request_.open.layout) layout.shard_group = 0;
+  layout.has_own_split = false;
+  if (request_.open.gradient_precision)
+    choice.gradients = default_gradients(request_.runs_on(), given_.training);
   std::vector<LayoutChoice> found;
   const std::vector<int> dividing = along(Axis::data, divisors_of(given_.training.global_batch, room_));
   for (const int tensor : along(Axis::tensor, divisors_of(cuts_.width, widest_tensor))) {
@@ -132,12 +174,6 @@ std::vector<Sharding> LayoutSpace::shardings(const Job& job) const {
                  has_copies ? std::vector{Sharding::zero1, Sharding::zero2, Sharding::zero3, Sharding::none}
                             : std::vector{Sharding::zero1},
                  given_.layout.sharding);
-}
-
-std::vector<Recompute> LayoutSpace::list_recomputes() const {
-  return choices(request_.open.recompute,
-                 {Recompute(), partial_recompute(request_.framework, given_), Recompute::full()},
-                 given_.training.recompute);
 }
 
 std::vector<int> LayoutSpace::interleavings(const Job& job) const {

@@ -4,13 +4,16 @@
 
 #include "models/scenario.hpp"
 #include "models/training/framework.hpp"
+#include "models/training/memory.hpp"
 
 namespace trainsim {
 
 struct SearchRequest : Deployment {
   OpenChoices open;
-  std::optional<Framework> framework{};  ///< That must be able to run it.
-  double batch_slack = 0;                ///< The share by which the batch may move, to use more GPUs.
+  /// That must be able to run all of it. Without one, the profile's framework judges only what is open.
+  std::optional<Framework> framework{};
+  double spare_memory = memory_margin;  ///< The share of a GPU's memory that a layout must leave.
+  double batch_slack = 0;               ///< The share by which the batch may move, to use more GPUs.
 
   SearchRequest(const Scenario& scenario, const Phase& phase)
       : Deployment(scenario.deploy(phase.job)), open(phase.open) {}
@@ -19,6 +22,12 @@ struct SearchRequest : Deployment {
     chosen.job.adopt(choice);
     return chosen;
   }
+  std::optional<Framework> runs_on() const {
+    return framework || !job.is_transformer() ? framework : job.training.software.framework;
+  }
+  bool is_open(std::string_view key) const;
+  bool is_refused(const Job& tried) const;
+  Bytes usable_memory() const { return platform->gpu.memory * (1 - spare_memory); }
   /// What makes a step of another batch comparable with one of the batch that was given.
   double per_given_batch(int batch) const { return 1.0 * job.training.global_batch / batch; }
 };
@@ -34,14 +43,13 @@ class LayoutSpace {
   std::vector<int> expert_degrees(const Job& job);
   std::vector<int> micro_batches(const Job& job) const;
   std::vector<Sharding> shardings(const Job& job) const;
-  /// The least first.
-  const std::vector<Recompute>& recomputes() const { return recomputes_; }
   std::vector<int> interleavings(const Job& job) const;
 
   bool is_usual(const Layout& layout) const;
+  /// How much faster than one that is like measured practice a layout must be, to be preferred.
+  double handicap(const Job& job) const;
 
  private:
-  std::vector<Recompute> list_recomputes() const;
   int batch_for(int data) const;
   int room_for(int group);
   void add_fullest(std::vector<int>& replicas, int in_a_stage, int pipeline);
@@ -52,7 +60,7 @@ class LayoutSpace {
   Cuts cuts_ = given_.work().cuts();
   int room_ = request_.usable_gpus();
   int domain_ = fabric_.largest_domain();
-  std::vector<Recompute> recomputes_ = list_recomputes();
+
   std::map<int, int> rooms_;
 };
 

@@ -40,6 +40,8 @@ struct StepFigures {
 struct MemoryFigures {
   Bytes capacity;
   std::optional<Bytes> peak, reserved, headroom;
+  std::optional<Bytes> host;  ///< Of one node.
+  bool host_holds_offload = true;
   std::optional<bool> fits;
   std::vector<MemoryUse> stages;
   bool operator==(const MemoryFigures&) const = default;
@@ -152,6 +154,7 @@ struct Luck {
 
 struct RunOutcome : Remarks, Inputs, RunFigures {
   LayoutChoice choice;
+  std::vector<int> stage_layers;
   std::vector<CostDriver> drivers;
   std::vector<PowerSample> power_profile;
   std::vector<Luck> lucks;

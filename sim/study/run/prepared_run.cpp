@@ -242,8 +242,7 @@ void PreparedRun::set_up_phase(std::size_t index) {
   planned.evaluation = {std::max(1.0, std::round(own.evaluation.every.at(planned.step) / planned.step)),
                         own.evaluation.takes};
   if (own.job.work().has_blocks())
-    phase.checkpoint_size =
-        checkpoint_bytes_per_parameter(own.job.training.optimizer) * own.job.parameters().trained;
+    phase.checkpoint_size = checkpoint_bytes_per_parameter(own.job.training) * own.job.parameters().trained;
   phase.checkpoint = own.checkpoint;
   if (StorePolicy& memory = phase.checkpoint.stores[Store::memory];
       setup.recovery.from_memory && !memory.enabled) {

@@ -1,5 +1,8 @@
 #include "sim/study/run/run.hpp"
 
+#include <boost/algorithm/string/case_conv.hpp>
+
+#include "models/evidence/calibration.hpp"
 #include "models/limits.hpp"
 #include "models/training/framework.hpp"
 #include "sim/study/layout/fitting.hpp"
@@ -60,9 +63,8 @@ void list_phases(RunOutcome& outcome, const PreparedRun& run) {
 }
 
 void judge_memory(RunOutcome& outcome, const Scenario& scenario, const Reading& reading) {
-  constexpr double nearly_full = 0.03;
   const MemoryFigures& memory = outcome.memory;
-  if (*memory.fits && *memory.headroom / memory.capacity < nearly_full)
+  if (*memory.fits && *memory.headroom / memory.capacity < memory_margin)
     outcome.warn(Concern::imprecise, "parallelism",
                  "the fullest GPU has only {} left, which is within the error of the memory model. A real "
                  "run may be slowed by its allocator, or run out.",
@@ -71,20 +73,36 @@ void judge_memory(RunOutcome& outcome, const Scenario& scenario, const Reading& 
   const Setting* assumed = reading.default_of(key);
   Deployment wider = scenario.deploy();
   GradientPrecision& precision = wider.job.training.software.gradient_precision;
-  if (assumed == nullptr || wider.job.work().is_measured()) return;
+  if (assumed == nullptr || assumed->text == "auto" || wider.job.work().is_measured()) return;
+  const std::string name = boost::to_upper_copy(std::string(name_of(precision)));
   const bool was_wide = std::exchange(precision, GradientPrecision::fp32) == GradientPrecision::fp32;
   const MemoryUse use = fullest_gpu(wider);
-  const std::string text = fmt::format("{} gradients are assumed ({}).",
-                                       was_wide                  ? "FP32"
-                                       : assumed->text == "fp16" ? "FP16"
-                                                                 : "BF16",
-                                       key);
+  const std::string text = fmt::format("{} gradients are assumed ({}).", name, key);
   if (was_wide || use.tensors() < 1.005 * *memory.peak) return outcome.notes.push_back(text);
   const std::string instead = fmt::format("{} With FP32, which is Megatron's default, the tensors take {}",
                                           text, show(use.tensors()));
   if (*memory.fits && !use.fits(scenario.platform->gpu))
     return outcome.warn(Concern::assumed, key, "{} and do not fit.", instead);
   outcome.notes.push_back(instead + ".");
+}
+
+/// A save that is written in the background waits in the host, as do the copies that are kept there.
+void judge_host_memory(RunOutcome& outcome, const PreparedRun& run) {
+  const Platform& platform = *run.scenario.platform;
+  const CheckpointPolicy& policy = run.main().checkpoint;
+  const StorePolicy& kept = policy.stores[Store::memory];
+  const int gpus = run.scenario.main().job.layout.gpus();
+  const int in_a_node = std::min(gpus, platform.fabric.gpus_per_node());
+  const int copies = std::max(policy.mode == SaveMode::async ? 1 : 0, kept.enabled ? kept.copies : 0);
+  const Bytes offloaded = std::ranges::max(outcome.memory.stages, {}, &MemoryUse::host).host * in_a_node;
+  const Bytes saved = *run.main().checkpoint_size * copies * in_a_node / gpus;
+  outcome.memory.host = offloaded + saved;
+  if (offloaded + saved <= platform.host_memory) return;
+  if (offloaded > platform.host_memory) outcome.memory.fits = outcome.memory.host_holds_offload = false;
+  outcome.warn(Concern::does_not_fit, "platform.host_memory",
+               "a node's host needs {} for what is offloaded and {} for saves, and has {}. Use more nodes, "
+               "offload less, set checkpoint.mode to sync, or give the real platform.host_memory.",
+               show(offloaded), show(saved), show(platform.host_memory));
 }
 
 void judge_sites(RunOutcome& outcome, const Layout& layout) {
@@ -130,11 +148,7 @@ void judge_step(RunOutcome& outcome, const PreparedRun& run, std::span<const Mea
   const Regime regime = regime_of(*run.main().step);
   warn_if_launch_bound(job, regime.launching, outcome);
   outcome.accuracy = known_error(deployment, regime, evidence);
-  if (const auto& reasons = outcome.accuracy->extrapolating; !reasons.empty())
-    outcome.warn(
-        Concern::extrapolating, "",
-        "extrapolating: no measured run has {}. The step time may be further off than the stated error.",
-        fmt::join(reasons, ", or "));
+  narrow(*outcome.accuracy, deployment, regime.step, run.scenario.calibration);
 }
 
 void add_power(RunOutcome& outcome, const PreparedRun& run, const Site& site) {
@@ -192,6 +206,7 @@ RunOutcome run_study(const PreparedRun& run, const LoadedScenario& request, cons
   static_cast<Inputs&>(outcome) = {scenario.name, reading.settings, scenario.seed};
   outcome.take_warnings(run.remarks);
   outcome.choice = scenario.main().job.choice();
+  outcome.stage_layers = scenario.main().job.stage_layers;
   const auto spare_nodes = scenario.recovery.spares.count(run.faults.fleet);
   outcome.gpus = {platform.gpu.name, run.paid_gpus(run.faults.spares.nodes()),
                   scenario.main().job.layout.gpus(),
@@ -202,6 +217,7 @@ RunOutcome run_study(const PreparedRun& run, const LoadedScenario& request, cons
   if (scenario.main().job.work().has_blocks()) {
     add_model(outcome, run);
     judge_memory(outcome, scenario, reading);
+    judge_host_memory(outcome, run);
     judge_sites(outcome, scenario.main().job.layout);
   }
   judge_step(outcome, run, request.evidence);

@@ -26,19 +26,39 @@ SearchResult search_study(LoadedScenario loaded, std::optional<Framework> framew
     throw InputError(Location{scenario.name}, advice.text, advice.cures);
   }
 
-  std::vector<RunOutcome> runs(found.fastest.size());
+  std::vector<LayoutChoice> choices(found.fastest.begin(), found.fastest.end());
+  const LayoutChoice written = request.job.choice();
+  const auto written_index =
+      std::ranges::find_if(choices, [&](const LayoutChoice& each) { return each.is_like(written); }) -
+      choices.begin();
+  if (!request.open.layout && written_index == std::ssize(choices)) choices.push_back(written);
+
+  std::vector<RunOutcome> runs(choices.size());
+  std::vector<SwitchGain> switches;
   study_each(std::ssize(runs), options, "running the fastest", [&](int index, const StudyOptions& own) {
     LoadedScenario chosen = loaded;
-    chosen.scenario.main().settle(found.fastest[index]);
+    chosen.scenario.main().settle(choices[index]);
     if (index > 0) chosen.other_recoveries.clear();
     const StudyOptions quiet{own.jobs, own.keep_timeline && index == 0};
-    runs[index] = run_study(
-        PreparedRun(chosen.scenario, quiet, scenario.fold ? &found.steps[index] : nullptr), chosen, quiet);
-    runs[index].name = found.fastest[index].in_words();
+    const bool is_simulated = scenario.fold && index < std::ssize(found.steps);
+    runs[index] = run_study(PreparedRun(chosen.scenario, quiet, is_simulated ? &found.steps[index] : nullptr),
+                            chosen, quiet);
+    runs[index].name = choices[index].in_words();
+    if (index == 0) switches = try_switches(request.with(choices.front()), runs.front().step.time, own.jobs);
   });
   remarks.take_warnings(runs.front());
-  return {{remarks.warnings, {}}, scenario.name, found.screening.screened, found.simulated, found.is_proven,
-          found.is_ranked,        runs};
+  // What was given may still be more than the framework can do.
+  const Job best = request.with(choices.front()).job;
+  if (const auto obstacle = request.runs_on() ? find_obstacle(*request.runs_on(), best) : std::nullopt)
+    remarks.warn(Concern::doubtful_input, obstacle->key, "{}: {} {}", obstacle->key,
+                 name_of(*request.runs_on()), obstacle->why);
+  SearchResult result{{remarks.warnings, {}},   scenario.name,
+                      found.screening.screened, found.simulated,
+                      found.is_proven,          found.is_ranked,
+                      request.runs_on(),        {runs.begin(), runs.begin() + std::ssize(found.fastest)}};
+  if (!request.open.layout) result.written = runs[written_index];
+  result.switches = std::move(switches);
+  return result;
 }
 
 }  // namespace trainsim

@@ -53,7 +53,7 @@ TEST(Collective, IsChosenBySizeAsNcclDoes) {
 }
 
 TEST(Collective, StartsAsNcclsTunerExpects) {
-  const Platform nodes = platform_of("{gpu: h100-sxm, nodes: 128}");
+  const Platform nodes = platform_of("{gpu: h100-sxm, nodes: 128, fabric: {jitter: 0}}");
   EXPECT_THAT(seconds_of(nodes, Op::broadcast, Bytes(8)), within(0.2, 10e-6));
   BenchmarkSetup lone_ranks;
   lone_ranks.gpus_per_node = 1;
@@ -62,6 +62,13 @@ TEST(Collective, StartsAsNcclsTunerExpects) {
   EXPECT_THAT(at(gather, "time_s"), within(0.05, (8 + 7 * 14 / 3.5 + 2.8 * 128) * 1e-6));
   EXPECT_EQ(timing_of(platform_of("{gpu: gb200, nodes: 18}"), Op::all_gather, 16 * mebibyte)["algorithm"],
             "ring");
+}
+
+TEST(Collective, TakesSimAisSixMicrosecondsARankWhileLatencyRules) {
+  for (const auto& [nodes, measured] : {std::pair{32, 1630e-6}, {64, 3130e-6}, {128, 6289e-6}})
+    EXPECT_THAT(seconds_of(platform_of(fmt::format("{{gpu: h100-sxm, nodes: {}}}", nodes)), Op::all_gather,
+                           128 * mebibyte),
+                within(0.2, measured));
 }
 
 TEST(Collective, MatchesMeasuredGb200s) {

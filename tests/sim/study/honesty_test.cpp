@@ -14,7 +14,7 @@ double reach_with(const std::vector<std::string>& assignments) {
 
 TEST(StatedRange, WidensAwayFromWhatWasMeasured) {
   const double usual = reach_with({});
-  EXPECT_THAT(usual, testing::AllOf(testing::Gt(0.03), testing::Lt(0.15)));
+  EXPECT_THAT(usual, testing::AllOf(testing::Gt(0.1), testing::Lt(0.25)));
   for (const std::string change : {"platform.gpu.bf16_tflops=9000", "platform.gpu.max_power=250W",
                                    "training.software={gemm_efficiency: 0.5, memory_passes: 6}",
                                    "training.sequence_length=128", "model=mixtral-8x7b"})
@@ -54,6 +54,15 @@ TEST(Headroom, IsLeftByEveryLayoutThatASearchRecommends) {
       {.jobs = 2});
   ASSERT_THAT(found.fastest, testing::SizeIs(5));
   for (const RunOutcome& run : found.fastest) EXPECT_GT(*run.memory.headroom, Bytes()) << run.name;
+}
+
+TEST(HostMemory, HoldsWhatIsOffloadedOrTheJobDoesNotFit) {
+  const Sets offloaded{"training.offload=[optimizer]", "checkpoint.mode=sync"};
+  const Json run = run_of(small_job, offloaded);
+  EXPECT_THAT(at(run, "memory.host_bytes"), within(0.001, 16 * 8.03e9 / 4));
+  EXPECT_THAT(at(run_of(small_job), "memory.host_bytes"), within(0.001, 14 * 8.03e9 / 4));
+  EXPECT_EQ(run["memory"]["fits"], true);
+  EXPECT_EQ(run_of(small_job, {offloaded[0], "platform.host_memory=30GB"})["memory"]["fits"], false);
 }
 
 TEST(GradientPrecision, IsNamedWhereItWasAssumedAndWarnedOfWhereItDecides) {

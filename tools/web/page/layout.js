@@ -5,7 +5,8 @@
 /** @typedef {{label: string, changes: Changes}} Remedy */
 
 /** Giving one of these writes a layout. The other keys of `parallelism` only adjust `auto`. */
-const layoutKeys = "tensor context pipeline data virtual_stages expert expert_tensor sharding shard_group".split(" ");
+const layoutKeys =
+  "tensor context pipeline data virtual_stages stage_layers expert expert_tensor sharding shard_group".split(" ");
 
 /** The keys that decide how many replicas fit. */
 const sizingKeys = /^(platform\.(gpu|nodes|gpus_per_node)|parallelism\.(tensor|context|pipeline))$/;
@@ -42,17 +43,20 @@ export const automaticLayout = (draft) => ({
  * Writes the layout of a `run` result into the scenario.
  * @type {(draft: Draft, schema: import("./server.js").Schema, result: any) => Changes}
  */
-export function fixedLayout(draft, schema, {parallelism, training}) {
+export function fixedLayout(draft, schema, {parallelism, training, gradient_precision}) {
   const keys = schema.properties?.parallelism.properties ?? {};
   // What is left out would come from the base file, and not from the default.
   const needed = Object.entries(parallelism).filter(
     ([key, value]) => draft.written("base") || (value !== null && String(value) !== keys[key]?.default),
   );
+  const spelled = (/** @type {unknown} */ value) => (Array.isArray(value) ? `[${value.join(", ")}]` : String(value));
   return {
     parallelism: null,
-    ...Object.fromEntries(needed.map(([key, value]) => [`parallelism.${key}`, String(value)])),
+    ...(draft.written("base") ? {"parallelism.stage_layers": "null"} : {}),
+    ...Object.fromEntries(needed.map(([key, value]) => [`parallelism.${key}`, spelled(value)])),
     "training.micro_batch": String(training.micro_batch),
     "training.recompute": training.recompute,
+    ...(gradient_precision ? {"training.software.gradient_precision": gradient_precision} : {}),
   };
 }
 

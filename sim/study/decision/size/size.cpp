@@ -87,7 +87,7 @@ SizeResult size_study(const SizeQuestion& question) {
     return exact_goodput(size.job_mtbf, size.interval, save_time, restart);
   };
   size.restart_gain = goodput(3 * minute) - goodput(10 * minute);
-  size.checkpoint = checkpoint_bytes_per_parameter(Optimizer::adam) * size.parameters;
+  size.checkpoint = checkpoint_bytes_per_parameter(Training()) * size.parameters;
   size.checkpoint_rate = size.checkpoint / save_time;
   size.fewest_spares = std::ceil(0.02 * size.nodes);
   size.most_spares = std::ceil(0.05 * size.nodes);

@@ -210,7 +210,7 @@ TEST(HuggingFace, ACountThatCannotBeVouchedForSaysSo) {
 
 TEST(HuggingFace, WarnsOnlyOfWhatHasAnEffect) {
   EXPECT_EQ(small("glm4_moe, n_group: 1, topk_group: 1").warnings(), "");
-  EXPECT_THAT(small("glm4_moe, n_group: 8, topk_group: 4").warnings(), HasSubstr("groups of experts"));
+  EXPECT_EQ(small("glm4_moe, n_group: 8, topk_group: 4").warnings(), "");
   EXPECT_EQ(small("gemma4_text, hidden_size_per_layer_input: 0").warnings(), "");
   EXPECT_THAT(small("gemma4_text").warnings(), HasSubstr("time of per-layer embeddings"));
 }

@@ -48,6 +48,34 @@ Job job_of_files(const std::vector<std::string>& texts, const std::string& given
   return loaded_from(import_job(sources).scenario).scenario.main().job;
 }
 
+TEST(Import, KeepsAGivenSplitAndGroupsOfExperts) {
+  const std::string run =
+      "--seq-length 4096 --micro-batch-size 1 --global-batch-size 64 --bf16 --pipeline-model-parallel-size "
+      "4 ";
+  for (const std::string split :
+       {"--decoder-first-pipeline-num-layers 7 --decoder-last-pipeline-num-layers 9",
+        "--pipeline-model-parallel-layout 'Et*7|t*8|t*8|t*9L'"})
+    EXPECT_THAT(job_of_files({run + split}, "model: llama3-8b").stage_layers,
+                testing::ElementsAre(7, 8, 8, 9))
+        << split;
+  const Job grouped =
+      job_of_files({run + "--moe-router-num-groups 4 --moe-router-group-topk 2"}, "model: mixtral-8x7b");
+  EXPECT_EQ(std::pair(grouped.model().moe->groups, grouped.model().moe->top_groups), std::pair(4, 2));
+
+  const LoadedScenario split =
+      loaded_of(small_job, {"parallelism={pipeline: 2, virtual_stages: 2, stage_layers: [5, 9, 9, 9]}"});
+  EXPECT_THAT(as_launch_file(split, Framework::megatron).text,
+              HasSubstr("Ettttt|ttttttttt|ttttttttt|tttttttttL"));
+}
+
+TEST(Import, ReadsTorchtitansPerOpPolicyAndItsBf16) {
+  const Job job =
+      job_of_files({"[model]\nname = 'llama3'\nflavor = '8B'\n[training]\ndtype = 'bfloat16'\n"
+                    "[activation_checkpoint]\nmode = 'selective'\nselective_ac_option = 'op'\n"});
+  EXPECT_TRUE(job.training.recompute.per_op);
+  EXPECT_TRUE(job.training.software.is_wholly_narrow());
+}
+
 TEST(Import, FlagsThatLeaveTheModelOutKeepIt) {
   const std::string shape =
       "--num-layers 32 --hidden-size 4096 --ffn-hidden-size 14336 --num-attention-heads 32 "

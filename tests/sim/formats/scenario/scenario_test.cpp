@@ -153,7 +153,7 @@ TEST(Reuse, RefusesACycle) {
 }
 
 TEST(Presets, AllLoad) {
-  EXPECT_EQ(preset_names(Presets::gpus).size(), 12);
+  EXPECT_EQ(preset_names(Presets::gpus).size(), 13);
   EXPECT_EQ(preset_names(Presets::software).size(), 14);
   for (const auto& [kind, key] : {std::pair{Presets::gpus, "platform.gpu="},
                                   {Presets::models, "model="},

@@ -195,8 +195,9 @@ TEST(Tune, FindsTheExactOptimum) {
 Seconds exhaustive_optimum(const Scenario& scenario) {
   const SearchRequest request(scenario, scenario.main());
   const std::vector<ScreenedLayout> all = screen_layouts(request, std::numeric_limits<int>::max()).fitting;
-  return std::ranges::min(engine::map_in_workers(
-      std::ssize(all), 2, [&](int index) { return simulate_step(request.with(all[index])).time; }));
+  return std::ranges::min(engine::map_in_workers(std::ssize(all), 2, [&](int index) {
+    return simulate_step(request.with(all[index])).time * all[index].handicap;
+  }));
 }
 
 TEST(Tune, CountsSavingsFromSparesThatArePaidFor) {
@@ -216,7 +217,7 @@ TEST(Search, FindsTheExhaustiveOptimum) {
                                 "training.global_batch=6", "parallelism=auto", change});
     const SearchOutcome found = search_layouts({scenario, scenario.main()}, 1, {.jobs = 2});
     EXPECT_TRUE(found.is_proven);
-    EXPECT_EQ(found.fastest[0].simulated, exhaustive_optimum(scenario)) << change;
+    EXPECT_EQ(found.fastest[0].score(), exhaustive_optimum(scenario)) << change;
   }
 }
 
@@ -242,12 +243,15 @@ TEST(Facility, ChargesForSparesAndIdleGpusAndWarnsPastTheLimit) {
   EXPECT_THAT(result["warnings"].dump(), HasSubstr("past the site's limit"));
 }
 
-TEST(KnownError, IsStatedAndSaysWhenItExtrapolates) {
+TEST(KnownError, IsStatedAndAllowsForExtrapolationWithoutAWarning) {
   const Json usual = run_of(small_job);
   EXPECT_THAT(at(usual, "accuracy.mean_error"), testing::AllOf(testing::Gt(0.01), testing::Lt(0.1)));
   EXPECT_TRUE(usual["warnings"].empty());
-  EXPECT_THAT(run_of(small_job, {"training.sequence_length=262144"})["warnings"].dump(),
-              HasSubstr("extrapolating"));
+  const Json far = run_of(small_job, {"training.optimizer=muon"});
+  EXPECT_THAT(far["accuracy"]["extrapolating"].dump(), HasSubstr("Muon"));
+  EXPECT_TRUE(far["warnings"].empty());
+  EXPECT_GT(at(far, "accuracy.step_time_s.p95") / at(far, "step.time_s"),
+            at(usual, "accuracy.step_time_s.p95") / at(usual, "step.time_s"));
 }
 
 TEST(Calibrate, RecoversTheLinkAndTheKernels) {
@@ -285,24 +289,28 @@ Json calibrated(const std::vector<std::pair<Sets, std::string>>& logs, const std
 }
 
 TEST(Calibrate, TakesTheLogsSettingsAndDoesNotBlameTheKernels) {
-  const Json result = calibrated({{{"training.recompute=full"}, "checkpoint_activations ... True\n"}},
-                                 "{gemm_efficiency: 0.988}");
-  EXPECT_THAT(at(result, "after.gemm_efficiency"), within(0.005, 0.988));
+  const Json result =
+      calibrated({{{"training.recompute=full"}, "checkpoint_activations ... True\n"}}, "megatron-2025");
+  EXPECT_THAT(at(result, "after.gemm_efficiency"),
+              within(0.005, scenario_of(small_job).main().job.training.software.gemm_efficiency));
   EXPECT_THAT(result["warnings"].dump(), HasSubstr("checkpoint_activations"));
 }
 
 TEST(Calibrate, FitsOnlyWhatTheRunsTellApart) {
   const std::pair<Sets, std::string> launch_bound{{"training.sequence_length=128"}, "seq_length ... 128\n"};
-  const std::string truth =
-      "{gemm_efficiency: 0.7904, attention_efficiency: 0.7808, memory_passes: 1.725, launch_overhead: "
-      "87.3us, batch_overhead: 13.455ms}";
+  const Software usual = scenario_of(small_job).main().job.training.software;
+  const std::string truth = fmt::format(
+      "{{gemm_efficiency: {}, attention_efficiency: {}, memory_passes: {}, launch_overhead: {}s, "
+      "batch_overhead: {}s}}",
+      usual.gemm_efficiency / 1.25, usual.attention_efficiency / 1.25, usual.memory_passes * 1.25,
+      usual.launch_overhead.value() * 1.5, usual.batch_overhead.value() * 1.5);
   const Json one = calibrated({launch_bound}, truth);
   EXPECT_FALSE(one["after"].contains("gemm_efficiency"));
   EXPECT_THAT(one["warnings"].dump(), HasSubstr("cannot tell kernel speed"));
   const Json both =
       calibrated({launch_bound, {{"training.sequence_length=16384"}, "seq_length ... 16384\n"}}, truth);
-  EXPECT_THAT(at(both, "after.gemm_efficiency"), within(0.01, 0.7904));
-  EXPECT_THAT(at(both, "after.launch_overhead"), within(0.02, 87.3));
+  EXPECT_THAT(at(both, "after.gemm_efficiency"), within(0.01, usual.gemm_efficiency / 1.25));
+  EXPECT_THAT(at(both, "after.launch_overhead"), within(0.02, 1.5 * (usual.launch_overhead / microsecond)));
 }
 
 TEST(Search, TriesOnlyWhatTheFrameworkCanRun) {

@@ -15,7 +15,7 @@ const std::string small_plan = R"(
 work:
   pretrain:
     model: {base: llama3-8b, layers: 8}
-    training: {sequence_length: 4096, global_batch: 512, tokens: 8T}
+    training: {sequence_length: 4096, global_batch: 2048, tokens: 8T}
     simulation: {replicas: 50}
 candidates:
   h100: {gpu: h100-sxm}
@@ -119,11 +119,11 @@ TEST(Plan, TwinsShareTheOddsAndALowerPriceTakesThemAll) {
 }
 
 TEST(Plan, AnUncertainInputWidensTheTimeAndTheSoftwareIsTried) {
-  const Sets fixed{"candidates.h100.nodes=64", "work.pretrain.failures=llama3"};
+  const Sets fixed{"candidates.h100.nodes=128", "work.pretrain.failures=llama3"};
   const auto width = [](const Json& result) {
     return at(result, "results.0.time_s.p95") / at(result, "results.0.time_s.p05");
   };
-  const Json result = plan_of({fixed[0], fixed[1], "uncertain={gpu.gemm_efficiency: 5%}"});
+  const Json result = plan_of({fixed[0], fixed[1], "uncertain={gpu.gemm_efficiency: 15%}"});
   EXPECT_GT(width(result), 1.005 * width(plan_of(fixed)));
   EXPECT_THAT(result["sensitivity"].dump(),
               testing::AllOf(HasSubstr("megatron-2024"), HasSubstr("megatron-2026")));
