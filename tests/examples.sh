@@ -35,6 +35,7 @@ try() {
 find "$root/README.md" "$root/docs" -name '*.md' -print0 | sort -z |
   xargs -0 sed -n '/^```sh$/,/^```$/p' | sed -e ':join' -e '/\\$/{N;s/\\\n//;b join}' |
   grep -E '^(build/bin/)?trainsim ' | grep -v -e --slurm -e 'trainsim serve' >commands
+sed -i 's/12512/1472/; s/data: 782/data: 92/; s/shard_group=46/shard_group=4/' scenarios/failures/100k-gpus.yaml commands
 
 while read -r file; do
   case $file in

@@ -42,8 +42,11 @@ KnownError narrowed_by(KnownError known, const CalibratedRun& job, const Calibra
   const double change = doubt_of_change * std::log(effort_of(job) / effort_of(run));
   const double own = std::hypot(reach_of_a_repeat + misfit, change) / p95_deviations;
   const double before = std::midpoint(error.slower, error.faster);
-  for (double* side : {&error.slower, &error.faster})
-    *side = std::min(*side, std::hypot(*side * std::sqrt(left), own));
+  // A run on few GPUs says nothing of what the network does to many.
+  const double network_left = std::sqrt(1 - std::exp(-distances[Doubt::layout])) / p95_deviations;
+  for (const auto& [side, of_site] :
+       {std::pair{&error.slower, known.site.slower}, {&error.faster, known.site.faster}})
+    *side = std::min(*side, std::hypot(std::max(*side * std::sqrt(left), of_site * network_left), own));
   error.share[Doubt::layout] += std::pow(own / before, 2);
   const double total = error.share.sum();
   for (double& share : error.share.values) share /= total;

@@ -3,7 +3,6 @@
 #include <numbers>
 #include <numeric>
 
-#include "models/evidence/site_doubt.hpp"
 #include "models/hardware/kernels.hpp"
 
 namespace trainsim {
@@ -81,7 +80,7 @@ struct Neighbour {
   const MeasuredRun* run;
   double weight;
 
-  double error() const { return run->error; }
+  double error() const { return run->unexplained; }
 };
 
 /// The runs of its kind, the most alike first. A series weighs as one run, and the weights sum to 1.
@@ -244,7 +243,7 @@ MeasuredSeries describe_run(const Deployment& deployment, const Regime& regime) 
           .most_gpus = 1.0 * job.layout.gpus(),
           .most_parameters = total_parameters(job.model()),
           .longest_sequence = 1.0 * job.training.sequence_length,
-          .runs = {{0, shape}}};
+          .runs = {{0, 0, shape}}};
 }
 
 KnownError known_error(const Deployment& deployment, const Regime& regime,
@@ -279,7 +278,7 @@ KnownError known_error(const Deployment& deployment, const Regime& regime,
   // Real runs miss more often on the slow side, so each side has its own reach.
   const double fast_miss = std::max(0.0, leading(neighbours, 1 - tail).back().error());
   const double slow_miss = std::max(0.0, -leading(neighbours, tail).back().error());
-  const SiteDoubt site = doubt_of_site(deployment, regime.leaves_leaf);
+  const SiteDoubt& site = known.site = doubt_of_site(deployment, regime.leaves_leaf);
   error.faster = std::hypot(fast_miss, site.faster, std::sqrt(error.share.sum())) / p95_deviations;
   error.slower = std::hypot(slow_miss, site.slower, std::sqrt(error.share.sum())) / p95_deviations;
   known.state_range_of(regime.step);

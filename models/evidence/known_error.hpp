@@ -4,6 +4,7 @@
 
 #include "models/deployment.hpp"
 #include "models/evidence/measurements.hpp"
+#include "models/evidence/site_doubt.hpp"
 
 namespace trainsim {
 
@@ -47,6 +48,7 @@ struct KnownError {
   Seconds longest;
   std::string basis;
   std::vector<std::string> extrapolating;  ///< What no measured run has.
+  SiteDoubt site;                          ///< Its part of the error.
   StepError error;
 
   void state_range_of(Seconds step) {

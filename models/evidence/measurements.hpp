@@ -13,7 +13,8 @@ namespace trainsim {
 using Coordinates = std::vector<double>;
 
 struct MeasuredRun {
-  double error = 0;  ///< The logarithm of predicted over measured, with its source left out of the fit.
+  double error = 0;        ///< The logarithm of predicted over measured, with its source left out of the fit.
+  double unexplained = 0;  ///< The part of that which the spread between sites does not cover.
   Coordinates regime;
 };
 

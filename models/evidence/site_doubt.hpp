@@ -8,6 +8,7 @@ namespace trainsim {
 struct SiteDoubt {
   double faster = 0;
   double slower = 0;
+  bool operator==(const SiteDoubt&) const = default;
 };
 
 /// From what is not known of the network. `leaves_leaf` is whether the job's traffic crosses between

@@ -16,7 +16,7 @@ using Slowness = PerEnum<Suspect, double>;
 
 /// Its standard deviation between sites. Jitter's is set from those of Leonardo, MareNostrum, Alps and
 /// SimAI's table, and the others are assumptions.
-inline constexpr Slowness spread_between_sites{{0.04, 0.25, 0.1, 0.25, 1.2}};
+inline constexpr Slowness spread_between_sites{{0.04, 0.25, 0.1, 0.25, 1.35}};
 
 inline void slow_down(Software& software, NetworkSettings& network, const Slowness& slowness) {
   const double kernels = std::exp(slowness[Suspect::kernels]);

@@ -34,7 +34,8 @@ std::optional<Obstacle> megatron_obstacle(const Job& job, const Heeds& heeds) {
   const Layout& layout = job.layout;
   const Training& training = job.training;
   const Recompute& recompute = training.recompute;
-  const int whole_layers = recompute.whole_layers(job.work().cuts().depth());
+  const Cuts cuts = job.work().cuts();
+  const int whole_layers = recompute.whole_layers(cuts.depth());
   return first_broken(
       heeds,
       {
@@ -50,9 +51,9 @@ std::optional<Obstacle> megatron_obstacle(const Job& job, const Heeds& heeds) {
            "interleave."},
           {layout.context > 1 && training.sequence_length % (2 * layout.context) != 0, "parallelism.context",
            "needs twice this to divide the sequence. Lower it."},
-          {recompute.modules[Module::activation] && job.work().cuts().experts == 0, "training.recompute",
+          {recompute.modules[Module::activation] && cuts.experts == 0, "training.recompute",
            "recomputes the activation function only in experts. Use [norm], or [norm, mlp]."},
-          {whole_layers < job.work().cuts().depth() && whole_layers % job.pipeline_shape().chunks() != 0,
+          {whole_layers < cuts.depth() && whole_layers % job.pipeline_shape().chunks() != 0,
            "training.recompute",
            "recomputes as many layers in each chunk. Use a multiple of pipeline x virtual_stages."},
           {recompute.per_op, "training.recompute",
@@ -72,9 +73,10 @@ std::optional<Obstacle> titan_obstacle(const Job& job, const Heeds& heeds) {
   const Layout& layout = job.layout;
   const Training& training = job.training;
   const Recompute& recompute = training.recompute;
+  const Cuts cuts = job.work().cuts();
   const std::string_view schedule = layout.pipeline > 1 ? layout.schedule->name : "1f1b";
-  const int whole_layers = recompute.whole_layers(job.work().cuts().depth());
-  const int every = whole_layers > 0 ? job.work().cuts().depth() / whole_layers : 1;
+  const int whole_layers = recompute.whole_layers(cuts.depth());
+  const int every = whole_layers > 0 ? cuts.depth() / whole_layers : 1;
   return first_broken(
       heeds,
       {
@@ -104,7 +106,7 @@ std::optional<Obstacle> titan_obstacle(const Job& job, const Heeds& heeds) {
            "training.precision", "has only bf16 and fp8. Use one of those."},
           {(whole_layers == 0 && recompute != Recompute() && !recompute.per_op) ||
                (whole_layers > 0 &&
-                Recompute{.share = 1.0 / every}.whole_layers(job.work().cuts().depth()) != whole_layers),
+                Recompute{.share = 1.0 / every}.whole_layers(cuts.depth()) != whole_layers),
            "training.recompute", "recomputes every n-th layer, or per-op. Use one of those."},
           {layout.has_own_split, "parallelism.stage_layers",
            "is exported only with the most even split. Remove it."},

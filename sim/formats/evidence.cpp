@@ -5,7 +5,7 @@
 
 namespace trainsim {
 
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(MeasuredRun, error, regime)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(MeasuredRun, error, unexplained, regime)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(MeasuredSeries, kind, gpu, software, hardware, stack, traits, most_gpus,
                                    most_parameters, longest_sequence, runs)
 

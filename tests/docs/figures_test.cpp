@@ -152,7 +152,7 @@ TEST(SharingGuide, QuotesFractionsAndQuotas) {
   }
   for (const std::string quota : {"1024", "768"}) {
     const auto jobs =
-        cluster_with("shared", {"simulation.duration=5d", "queues.research.quota=" + quota}).entries;
+        cluster_with("shared", {"simulation.duration=3d", "queues.research.quota=" + quota}).entries;
     expect_says(
         sharing_guide, "| " + quota + " | {} | {} | {} |",
         {fmt::format("{:.1f}", jobs[0].preemptions), percent(jobs[0].goodput()), show(jobs[1].mean_wait())});

@@ -29,6 +29,7 @@ std::string known_error_table(const std::vector<MeasuredSeries>& evidence) {
     for (const MeasuredRun& run : series.runs)
       row["runs"].push_back({{"error", rounded({run.error}).front()},
 
+                             {"unexplained", rounded({run.unexplained}).front()},
                              {"regime", rounded(run.regime)}});
     lines.push_back(row.dump());
   }

@@ -4,13 +4,26 @@
 
 namespace trainsim {
 
+std::vector<MeasuredSeries> AccuracyStudy::describe_each() const {
+  std::vector<MeasuredSeries> each;
+  for (std::size_t index = 0; index < steps.cases.size(); ++index) {
+    const Deployment deployment = steps.cases[index].loaded.scenario.deploy();
+    MeasuredRun& run = each.emplace_back(describe_run(deployment, steps.regimes[index])).runs.front();
+    run.error = std::log1p(source_out[index].error());
+    // A range adds the job's own doubt of its site in quadrature, so this run's is taken out.
+    const SiteDoubt site = doubt_of_site(deployment, steps.regimes[index].leaves_leaf);
+    const double covered = run.error < 0 ? site.slower : site.faster;
+    run.unexplained =
+        std::copysign(std::sqrt(std::max(0.0, run.error * run.error - covered * covered)), run.error);
+  }
+  return each;
+}
+
 std::vector<MeasuredSeries> AccuracyStudy::evidence(const Json& without) const {
   std::map<std::string, MeasuredSeries> named;
   for (std::size_t index = 0; index < steps.cases.size(); ++index) {
     if (steps.cases[index].record["publisher"] == without) continue;
-    MeasuredSeries one = describe_run(steps.cases[index].loaded.scenario.deploy(), steps.regimes[index]);
-
-    one.runs.front().error = std::log1p(source_out[index].error());
+    const MeasuredSeries& one = described[index];
     const auto [entry, is_new] = named.try_emplace(source_out[index].series, one);
     if (is_new) continue;
     MeasuredSeries& series = entry->second;

@@ -23,6 +23,9 @@ struct AccuracyStudy {
   Predictions collectives = collective_times();
   Predictions packets = congested_slowdowns();
   Verdicts verdicts = judge_sweeps(runs);
+  std::vector<MeasuredSeries> described = describe_each();  ///< Each case as a series of one run.
+
+  std::vector<MeasuredSeries> describe_each() const;
 
   /// What `run` states its error from, without one publisher's runs.
   std::vector<MeasuredSeries> evidence(const Json& without = {}) const;

@@ -173,8 +173,13 @@ void fit_software(CalibrateResult& result, const Scenario& scenario, const std::
       std::ranges::count(result.fitted, "platform.fabric.jitter", &FittedKey::key) == 0;
   const std::optional<double> jitter = may_fit_jitter ? fit.jitter_between_sizes(slowness) : std::nullopt;
   slowness[Suspect::jitter] = jitter.value_or(0);
-  const std::vector<Suspect> told = fit.tell_apart(slowness);
+  std::vector<Suspect> told = fit.tell_apart(slowness);
   slowness = fit.solve(told, least, slowness);
+  // Kernels cannot pass the GPU's peak, so the rest of a run that is faster still must be quick too.
+  if (slowness[Suspect::kernels] <= least[Suspect::kernels] && fit.errors(slowness).minCoeff() > closed / 2) {
+    told.assign(suspects.begin(), suspects.end());
+    slowness = fit.solve(told, least, slowness);
+  }
   // Slower kernels hide more of the jitter, so the two take turns.
   for (int round = 0; jitter && round < 3; ++round) {
     slowness[Suspect::jitter] = fit.jitter_between_sizes(slowness).value_or(slowness[Suspect::jitter]);

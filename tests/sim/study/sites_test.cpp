@@ -55,6 +55,7 @@ TEST(Jitter, SlowsOnlyWideShardingAndTheRangeAllowsForIt) {
   EXPECT_LT(slowdown(256, {"platform.fabric.jitter=60us", "parallelism.shard_group=4"}), 1.2);
 
   const Json unknown = run_of(on_leonardo, on_gpus(256));
+  EXPECT_GT(at(unknown, "accuracy.step_time_s.p95"), 1.6888);
   EXPECT_GT(slow_reach(unknown), 1.5 * slow_reach(run_of(on_leonardo, on_gpus(8))));
   EXPECT_GT(slow_reach(unknown),
             1.5 * slow_reach(run_of(on_leonardo, on_gpus(256, {"platform.fabric.jitter=6us"}))));
@@ -85,6 +86,11 @@ TEST(Calibrate, NarrowsTheRangeNearWhatWasMeasured) {
     changed.push_back(change);
     EXPECT_GT(slow_reach(run_of(on_leonardo, changed)), 0.08) << change;
   }
+}
+
+TEST(Calibrate, OnFewGpusLeavesTheDoubtOfMany) {
+  const Json wide = run_of(on_leonardo, on_gpus(256, fitted_on_leonardo({{8, 0.8588}})));
+  EXPECT_GT(slow_reach(wide), 0.5);
 }
 
 TEST(Calibrate, KeepsRunsThatDisagreeInsideTheRange) {

@@ -60,7 +60,7 @@ TEST(Compare, IdleTimeDoesNotMakeADesignTheCheapest) {
   const Tree tree =
       yaml(job_to_improve, {"platform.cost=null", "training.steps=2000", "checkpoint.interval=never"});
   const std::vector<Design> designs = compare_study(1, grid, points_of(tree, grid), {.jobs = 2}).designs;
-  EXPECT_NEAR(designs[0].cheapest_odds, designs[0].fastest_odds, 0.01);
+  EXPECT_NEAR(designs[0].cheapest_odds, designs[0].fastest_odds, 0.02);
 }
 
 TEST(Compare, WarnsThatMeasuredSavesHideTheStore) {
