@@ -27,7 +27,8 @@ std::vector<std::string> flags_of(const Json& request) {
 /// The folder's own files stay in reach beside them, for the paths that they name.
 std::vector<std::string> store_files(const Json& files, const std::filesystem::path& folder,
                                      const std::filesystem::path& neighbours) {
-  if (files.size() > most_uploads) throw InputError("there are more than {} files. Give fewer.", most_uploads);
+  if (files.size() > most_uploads)
+    throw InputError("there are more than {} files. Give fewer.", most_uploads);
   std::filesystem::create_directory(folder);
   std::vector<std::string> names;
   for (const auto& [name, text] : files.items()) {
