@@ -21,7 +21,13 @@ struct Deployment {
   int usable_gpus() const {
     return std::min(allotted_gpus, trainsim::usable_gpus(platform->fabric, reserved_per_domain));
   }
-  Blocks blocks() const { return job.blocks(platform->gpu, platform->fabric.largest_domain()); }
+  /// Where an expert group is cut unevenly between NVLink domains, its smallest part sets the pace.
+  Blocks blocks() const {
+    const int group = job.layout.expert * job.layout.expert_tensor;
+    const bool is_placed = group > 1 && job.layout.gpus() <= usable_gpus();
+    return job.blocks(platform->gpu, is_placed ? smallest_part(platform->fabric, place(), group)
+                                               : platform->fabric.largest_domain());
+  }
   /// Runs of ranks that talk a lot.
   std::vector<int> tight_groups() const {
     const Layout& layout = job.layout;

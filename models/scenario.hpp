@@ -68,6 +68,7 @@ struct Scenario {
   std::uint64_t seed = 1;
   int trials = 1;
   bool fold = true;
+  bool checks_shortcuts = true;  ///< Not in a study's first, rough tries.
 
   Phase& main() { return phases[main_index]; }
   const Phase& main() const { return phases[main_index]; }

@@ -62,6 +62,7 @@ inline constexpr Seconds day{86400};
 inline constexpr Seconds year = 365.25 * day;
 inline constexpr Seconds forever{std::numeric_limits<double>::infinity()};
 inline constexpr Bytes gigabyte{1e9};
+inline constexpr Bytes terabyte{1e12};
 inline constexpr Bytes mebibyte{1 << 20};
 inline constexpr Bandwidth gigabyte_per_second{1e9};
 inline constexpr Joules kilowatt_hour{3.6e6};

@@ -18,6 +18,8 @@ constexpr double doubt_of_software = 0.1;
 constexpr double doubt_of_launching = 0.2;
 constexpr double doubt_of_congestion = 0.5;
 constexpr double doubt_of_trait = 0.08;
+/// Nine generated jobs in ten are within this of their unfolded step, for each unit of congestion.
+constexpr double doubt_of_folding = 0.06;
 /// In the units of Coordinates.
 constexpr double unlike = 0.75;
 
@@ -219,16 +221,6 @@ double StepError::correlation(const StepError& other) const {
   return std::min(sum, 1.0);
 }
 
-double StepError::gap_above(const StepError& other) const {
-  if (*this == other) return 0;
-  // What is shared moves both to the same side. What is not must make this one slow, or the other fast.
-  const double own = std::midpoint(slower, faster);
-  const double others = std::midpoint(other.slower, other.faster);
-  const double shared = correlation(other);
-  return std::sqrt(shared * std::pow(own - others, 2) +
-                   (1 - shared) * (slower * slower + other.faster * other.faster));
-}
-
 MeasuredSeries describe_run(const Deployment& deployment, const Regime& regime) {
   const Job& job = deployment.job;
   const Coordinates shape{regime.launching / 0.2, regime.traffic / 0.25,
@@ -274,7 +266,8 @@ KnownError known_error(const Deployment& deployment, const Regime& regime,
   error.share = {{std::pow(doubt_of_gpu * std::asinh(gpu), 2) + std::pow(doubt_of_cluster, 2),
                   std::pow(doubt_of_software * std::asinh(software), 2), std::pow(traits, 2),
                   std::pow(doubt_of_launching * regime.launching, 2) +
-                      std::pow(doubt_of_congestion * regime.congested, 2)}};
+                      std::pow(doubt_of_congestion * regime.congested, 2) +
+                      std::pow(doubt_of_folding * regime.folded, 2)}};
   // Real runs miss more often on the slow side, so each side has its own reach.
   const double fast_miss = std::max(0.0, leading(neighbours, 1 - tail).back().error());
   const double slow_miss = std::max(0.0, -leading(neighbours, tail).back().error());

@@ -26,8 +26,6 @@ struct StepError {
   /// The odds that it is no more than this.
   double odds_within(double most) const;
   double correlation(const StepError& other) const;
-  /// The standard deviation of how far this error is above the other, on the side where it is.
-  double gap_above(const StepError& other) const;
   bool operator==(const StepError&) const = default;
 
   template <class Archive>
@@ -65,6 +63,7 @@ struct Regime {
   double traffic = 0;
   double congested = 0;  ///< The part of the traffic that overloaded switch links add.
   bool leaves_leaf = false;
+  double folded = 0;  ///< The part of that which was simulated with several GPUs to an actor.
 };
 
 KnownError known_error(const Deployment& deployment, const Regime& regime,

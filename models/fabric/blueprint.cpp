@@ -1,6 +1,7 @@
 #include "models/fabric/blueprint.hpp"
 
 #include <algorithm>
+#include <bit>
 
 #include "models/fabric/topologies/clos.hpp"
 
@@ -52,17 +53,27 @@ void add_node(Fabric& fabric, const NodeDesign& design, std::string name, int fi
   }
 }
 
+int Blueprint::nodes_in_domain() const {
+  const int room = std::max(1, node.nvlink_domain / node.gpus);
+  if (nodes_per_domain || site_nodes() <= room) return nodes_per_domain.value_or(room);
+  const auto segment = static_cast<int>(std::bit_floor(static_cast<unsigned>(room)));
+  int filled = room;
+  while (filled > segment && site_nodes() % filled != 0) --filled;
+  return filled;
+}
+
 Fabric build_fabric(const Blueprint& blueprint) {
   const NodeDesign& design = blueprint.node;
   Fabric fabric;
   fabric.links.reserve(static_cast<std::size_t>(blueprint.nodes) * (2 * design.gpus + design.nics + 1));
   fabric.breakout = blueprint.breakout();
   const int site_nodes = blueprint.site_nodes();
-  const int site_domains = ceil_div(site_nodes * design.gpus, design.nvlink_domain);
+  const int domain_gpus = std::min(design.nvlink_domain, blueprint.nodes_in_domain() * design.gpus);
+  const int site_domains = ceil_div(site_nodes * design.gpus, domain_gpus);
   for (int node = 0; node < blueprint.nodes; ++node) {
     const int site = node / site_nodes;
     add_node(fabric, design, "node" + std::to_string(node),
-             site * site_domains + node % site_nodes * design.gpus / design.nvlink_domain);
+             site * site_domains + node % site_nodes * design.gpus / domain_gpus);
     if (blueprint.sites.count > 1) fabric.site_of_node.push_back(site);
   }
   std::vector<std::vector<int>> tops(blueprint.sites.count);

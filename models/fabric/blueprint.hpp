@@ -33,6 +33,7 @@ struct Sites {
 struct Blueprint {
   int nodes = 1;
   NodeDesign node;
+  std::optional<int> nodes_per_domain;  ///< In use, where a domain has room for several.
   const Topology* topology = nullptr;
   int switch_radix = 64;
   double oversubscription = 1;
@@ -44,6 +45,9 @@ struct Blueprint {
   Sites sites;
 
   int site_nodes() const { return nodes / sites.count; }
+  /// Operators fill a rack with a power of two of working nodes, so that no group has to leave it, and keep
+  /// any others as spares.
+  int nodes_in_domain() const;
   Breakout breakout() const {
     return {node.ports, planes, uplink_bandwidth ? *uplink_bandwidth / node.port_speed() : 1};
   }

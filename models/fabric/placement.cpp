@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <deque>
 #include <numeric>
+#include <utility>
 
 #include "models/random.hpp"
 
@@ -64,6 +65,18 @@ int usable_gpus(const Fabric& fabric, int reserved_per_domain, int group) {
   return reserved_per_domain == 0 && group == 1
              ? fabric.gpu_count()
              : room_in(fabric.gpus_by_domain(), reserved_per_domain, group);
+}
+
+int smallest_part(const Fabric& fabric, const std::vector<int>& gpus, int group) {
+  int smallest = group;
+  int together = 0;
+  for (int rank = 0; rank < std::ssize(gpus); ++rank) {
+    ++together;
+    const bool ends_run = (rank + 1) % group == 0 || rank + 1 == std::ssize(gpus);
+    if (ends_run || fabric.gpus[gpus[rank]].domain != fabric.gpus[gpus[rank + 1]].domain)
+      smallest = std::min(smallest, std::exchange(together, 0));
+  }
+  return smallest;
 }
 
 std::vector<int> place_ranks(const Fabric& fabric, const PlacementRequest& request) {

@@ -32,6 +32,9 @@ int usable_gpus(const Fabric& fabric, int reserved_per_domain, int group = 1);
 std::vector<int> deal_to_sites(const Fabric& fabric, const std::vector<int>& gpus,
                                const PlacementRequest& request);
 
+/// Of the runs of `group` ranks on these GPUs: the fewest of one run that are together in an NVLink domain.
+int smallest_part(const Fabric& fabric, const std::vector<int>& gpus, int group);
+
 /// The GPU of each rank, on as few sites as hold them. The cluster must have room.
 std::vector<int> place_ranks(const Fabric& fabric, const PlacementRequest& request);
 

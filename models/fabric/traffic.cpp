@@ -200,10 +200,11 @@ void Traffic::hash_queue_pair(int port, bool stays_on_leaf, std::uint64_t hash, 
   }
 }
 
-void Traffic::keep_to(const Sample::Choice& pods) {
+bool Traffic::keep_to(const Sample::Choice& pods) {
   if (!given_routes_ && !switch_routes_->has_choices() && state_.is_healthy() && fabric_.site_count() == 1 &&
       std::ranges::count(fabric_.gpus, absent, &GpuSite::nic) == 0)
     sample_.emplace(fabric_, pods);
+  return sample_.has_value();
 }
 
 Seconds Traffic::send(int source, int destination, double amount, Hashing hashing) {

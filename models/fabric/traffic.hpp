@@ -32,8 +32,8 @@ class Traffic {
   const Fabric& fabric() const { return fabric_; }
   const Lanes& lanes() const { return lanes_; }
 
-  /// From now on, loads only the links of some pods, if the others are like them.
-  void keep_to(const Sample::Choice& pods);
+  /// From now on, loads only the links of some pods, if the others are like them. Returns whether they are.
+  bool keep_to(const Sample::Choice& pods);
 
   /// Returns the latency of its cables.
   Seconds send(int source, int destination, double amount, Hashing hashing = Hashing::drawn);

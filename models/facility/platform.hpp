@@ -11,6 +11,7 @@ namespace trainsim {
 struct Storage {
   Bandwidth write_bandwidth;
   Bandwidth read_bandwidth;
+  Bytes capacity;  ///< 0 if it is rented with the GPUs.
   double file_creates_per_s = 0;
   Bandwidth node_bandwidth;   ///< A node's link to the storage network.
   Bandwidth local_bandwidth;  ///< A node's own disks.
@@ -41,9 +42,14 @@ struct Prices {
   Dollars per_copper_cable;
   Dollars per_long_haul_link;
   Dollars storage;  ///< For each GB/s.
+  Dollars per_terabyte;
+  Dollars storage_rent;  ///< For a TiB, a month.
   Dollars per_storage_switch;
   Dollars per_storage_cable;
   Seconds life;
+  Dollars facility;    ///< For a kW of IT power, a month.
+  double capital = 0;  ///< Interest, a year.
+  double support = 0;  ///< Of the price, a year.
 };
 
 struct Platform {

@@ -51,10 +51,9 @@ RunCost Site::cost(const RunBreakdown& time) const {
   const Prices& prices = platform_.prices;
   RunCost cost;
   cost.network = bill_.price[BillPart::network];
-  cost.energy = prices.kwh * (energy(time) / kilowatt_hour);
   cost.capex = prices.gpu_hour ? Dollars() : bill_.price.sum();
-  cost.hardware = prices.gpu_hour ? *prices.gpu_hour * gpus_ * (time.sum() / hour)
-                                  : cost.capex * (time.sum() / prices.life);
+  cost.parts = cost_of_having(platform_, bill_, gpus_, time.sum());
+  cost.parts[CostPart::energy] = prices.kwh * (energy(time) / kilowatt_hour);
   return cost;
 }
 

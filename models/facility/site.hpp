@@ -1,6 +1,6 @@
 #pragma once
 
-#include "models/facility/bill.hpp"
+#include "models/facility/cost.hpp"
 #include "models/reliability/checkpoints.hpp"
 #include "models/reliability/recovery.hpp"
 #include "models/units.hpp"
@@ -8,12 +8,11 @@
 namespace trainsim {
 
 struct RunCost {
-  Dollars network;   ///< To buy the switches, optics and cables.
-  Dollars capex;     ///< To buy everything; 0 when renting.
-  Dollars hardware;  ///< Rent, or the run's share of the purchase.
-  Dollars energy;
+  Dollars network;  ///< To buy the switches, optics and cables.
+  Dollars capex;    ///< To buy everything; 0 when renting.
+  CostByPart parts;
 
-  Dollars total() const { return hardware + energy; }
+  Dollars total() const { return parts.sum(); }
   bool operator==(const RunCost&) const = default;
 };
 

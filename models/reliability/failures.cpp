@@ -29,6 +29,8 @@ void add_for_job(std::vector<Cause>& causes, Cause cause, const Fleet& fleet) {
     return;
   }
   cause.mtbf = cause.mtbf / fleet.count(cause.per);
+  if (cause.node_gpus && cause.per == Scope::rack)
+    cause.mtbf *= 1.0 * *cause.node_gpus / (fleet.nodes_in_domain * fleet.gpus_per_node);
   if (cause.per == Scope::rack) cause.per = Scope::domain;
   if (cause.node_gpus && cause.per == Scope::node) cause.mtbf *= 1.0 * *cause.node_gpus / fleet.gpus_per_node;
   // A job cannot run on without some of its nodes.

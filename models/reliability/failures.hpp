@@ -21,7 +21,7 @@ struct Cause {
   Seconds mtbf = forever;  ///< Of one `per`.
   Scope per = Scope::node;
   const Effect* effect = effects().data();
-  std::optional<int> node_gpus{};  ///< Set if a node's rate is in proportion to its GPUs.
+  std::optional<int> node_gpus{};  ///< Set if the rate of a node or a rack is in proportion to its GPUs.
   std::optional<Seconds> detect{};
   std::optional<RepairTime> repair{};
   std::optional<Delay> restart{};

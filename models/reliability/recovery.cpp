@@ -16,6 +16,13 @@ void Restart::cover(const Restart& other) {
   attempts = std::max(attempts, other.attempts);
 }
 
+Recovery Recovery::with_usual_times(int gpus) const {
+  Recovery filled = *this;
+  filled.restart = restart.value_or(Delay{usual_restart_time(gpus)});
+  filled.fix = fix.value_or(usual_fix_time());
+  return filled;
+}
+
 Seconds Recovery::time_to_detect(const Cause& cause) const {
   return cause.detect.value_or(cause.effect->usual_detection(*this));
 }

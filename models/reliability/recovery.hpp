@@ -45,6 +45,8 @@ struct Recovery {
   std::optional<int> replica_groups;
   Seconds regroup;
 
+  /// With a `restart` and a `fix`, where those were left out.
+  Recovery with_usual_times(int gpus) const;
   Seconds mean_fix() const { return fix->mean_up_to(longest_fix); }
   Seconds time_to_detect(const Cause& cause) const;
   RepairTime repair_of(const Cause& cause) const;

@@ -99,7 +99,7 @@ void SavePlanner::warn_of_impossible_times(const SaveCycle& shared, Remarks& rem
 
 /// Tries counting on each set of the nearer stores, and keeps the one that wastes least to the first order. A
 /// store that is not counted on does not save, unless its interval is given.
-void SavePlanner::choose_intervals(PerEnum<Store, SaveCycle>& saves) const {
+double SavePlanner::choose_intervals(PerEnum<Store, SaveCycle>& saves) const {
   const PerEnum<Store, SaveCycle> unplanned = saves;
   double least_waste = std::numeric_limits<double>::infinity();
   for (unsigned counted_on = 0; counted_on < 4; ++counted_on) {
@@ -124,13 +124,19 @@ void SavePlanner::choose_intervals(PerEnum<Store, SaveCycle>& saves) const {
     }
     if (counted_on == 0 || waste < least_waste) std::tie(saves, least_waste) = std::pair(tried, waste);
   }
+  return least_waste;
 }
 
-PerEnum<Store, SaveCycle> SavePlanner::plan(Remarks& remarks) const {
+PerEnum<Store, SaveCycle> SavePlanner::times_of_all() const {
   PerEnum<Store, SaveCycle> saves;
   for (const Store store : all_of<Store>()) {
     if (policy.stores[store].enabled) saves[store] = times_of(store);
   }
+  return saves;
+}
+
+PerEnum<Store, SaveCycle> SavePlanner::plan(Remarks& remarks) const {
+  PerEnum<Store, SaveCycle> saves = times_of_all();
   warn_of_impossible_times(saves[Store::shared], remarks);
   choose_intervals(saves);
   for (const Store store : {Store::shared, Store::local, Store::memory}) {

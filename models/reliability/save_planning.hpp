@@ -33,7 +33,9 @@ struct SavePlanner {
   /// Work that is lost is done again with its evaluations.
   double time_per_work() const { return 1 + evaluation.takes / (step * evaluation.every_steps); }
   void warn_of_impossible_times(const SaveCycle& shared, Remarks& remarks) const;
-  void choose_intervals(PerEnum<Store, SaveCycle>& saves) const;
+  PerEnum<Store, SaveCycle> times_of_all() const;
+  /// Returns the share of the time that saves, loads and lost work then take, to the first order.
+  double choose_intervals(PerEnum<Store, SaveCycle>& saves) const;
 };
 
 }  // namespace trainsim

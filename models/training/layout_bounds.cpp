@@ -42,7 +42,10 @@ LayoutBounds::StageWork LayoutBounds::least_work(const Job& job) {
   const int layers =
       layout.schedule->fills_and_drains ? ceil_div(job.work().cuts().depth(), layout.pipeline) : 0;
   const Seconds mean = least.whole_model / layout.pipeline;
-  return {mean * job.micro_batches(), std::max(mean, least.lightest_layer * layers) * job.micro_batches()};
+  // A stage also waits for a layer on each stage before it, apart from a first that has only the embedding.
+  const double waits = layers > 0 ? std::max(0.0, (layout.pipeline - 1) / 2.0 - 1) : 0;
+  return {mean * job.micro_batches(), std::max(mean * job.micro_batches() + least.lightest_layer * waits,
+                                               least.lightest_layer * layers * job.micro_batches())};
 }
 
 Seconds LayoutBounds::rehearsed(const Job& job, std::span<const LoneCall> known) {

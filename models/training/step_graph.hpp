@@ -38,7 +38,8 @@ struct RankGraph {
 struct StepGraph {
   std::vector<RankGraph> ranks;
   std::vector<RankGroup> groups;
-  std::vector<int> tight_groups{};  ///< As a scenario's.
+  std::vector<int> tight_groups{};      ///< As a scenario's.
+  bool has_recorded_durations = false;  ///< Of kernels, which then take as long on any GPU.
 };
 
 /// Puts each rank's nodes in an order in which they can run, low ids first, and pairs collectives and

@@ -1,17 +1,23 @@
 #include "sim/cluster/placed_steps.hpp"
 
+#include "sim/step/shortcuts.hpp"
+
 namespace trainsim {
 
 PlacedSteps::PlacedSteps(const ClusterSetup& setup)
     : setup_(setup),
       footprints_(setup.cluster->platform->fabric, setup.cluster->platform->state),
       assistant_([&setup](const std::string& sent) {
-        return engine::packed(engine::in_worker([&] {
-          const auto [entry, gpus, left] = engine::unpacked<Question>(sent);
-          StepResult step = simulate_step(setup.entries[entry].training->scenario.deploy(),
-                                          {.gpus = gpus, .left_by_neighbours = {left.begin(), left.end()}});
-          return Answer(step.time, std::move(step.links));
-        }));
+        // A history places its jobs thousands of times.
+        constexpr Seconds patience{1};
+        const auto [entry, gpus, left] = engine::unpacked<Question>(sent);
+        const Deployment deployment = setup.entries[entry].training->scenario.deploy();
+        const StepOptions placed{.gpus = gpus, .left_by_neighbours = {left.begin(), left.end()}};
+        StepResult step = engine::in_worker([&] { return simulate_step(deployment, placed); });
+        // Its neighbours are told of the loads of whole stages.
+        std::vector<LinkLoad> links = std::move(step.links);
+        return engine::packed(
+            Answer(checked_step(deployment, std::move(step), placed, patience).time, std::move(links)));
       }) {}
 
 PlacedSteps::Answer PlacedSteps::simulate(const Question& question) const {

@@ -32,6 +32,9 @@ Keys blueprint_keys(Blueprint& blueprint) {
       Key("nodes", blueprint.nodes, whole(1, limits::gpus), required("64"),
           "The last domain, leaf and pod may be partly filled")
           .shaping({Pin::step, Pin::mtbf}),
+      {"nodes_per_domain", blueprint.nodes_per_domain, whole(1, 1 << 16),
+       unset("see [racks](../models/network.md#racks)"),
+       "The nodes in use in each NVLink domain, such as 16 of the 18 in an NVL72 rack"},
   };
 }
 
@@ -57,15 +60,16 @@ Keys node_keys(NodeDesign& node, const Gpu& gpu) {
   };
 }
 
-Keys network_keys(NetworkSettings& network) {
+Keys network_keys(NetworkSettings& network, bool is_plain_ethernet) {
   const auto by_transport = [&](double infiniband, double ethernet) {
     return [=, &network] { return network.transport == Transport::infiniband ? infiniband : ethernet; };
   };
   return {
       {"transport", network.transport, one_of<Transport>, "infiniband",
        "`roce`, or `uec` for Ultra Ethernet"},
-      {"routing", network.routing, one_of<Routing>, "adaptive",
-       "Or `ecmp`, which is all that plain Ethernet has; see [routing](../models/network.md#routing)"},
+      {"routing", network.routing, one_of<Routing>, is_plain_ethernet ? "ecmp" : "adaptive",
+       "How [paths are chosen](../models/network.md#routing): `adaptive` or `ecmp`. With `transport: roce` "
+       "the default is `ecmp`, which is all that plain Ethernet has"},
       {"paths_per_flow", network.paths_per_flow, whole(1, 256), "4",
        "Queue pairs between two GPUs, over all channels: NCCL_IB_QPS_PER_CONNECTION is for each one. An "
        "assumption"},

@@ -213,7 +213,9 @@ Keys simulation_keys(Scenario& scenario) {
       {"seed", scenario.seed, between(parse_count, "0", "9e15"), "1", "For faults, placement and hashing"},
       {"replicas", scenario.trials, whole(1, limits::trials), "1000",
        "How many trials to make: repeats of the long run, each with its own luck"},
-      {"fold", scenario.fold, parse_flag, "true", "`false` gives every GPU an actor"},
+      {"fold", scenario.fold, parse_flag, "true",
+       "Whether one actor may play many GPUs, [where that is as good](../accuracy.md#folding). `false` gives "
+       "every GPU its own"},
   };
 }
 

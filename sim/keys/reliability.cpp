@@ -133,7 +133,8 @@ Keys cause_keys(Cause& cause) {
        "its node. A rack is an NVLink domain of several nodes. Or [`cable` or "
        "`switch`](../models/failures.md#faults-of-the-fabric)"},
       {"node_gpus", cause.node_gpus, whole(1, 1024), unset(),
-       "The GPUs of the node that `mtbf` is for. Other nodes then fail in proportion to theirs"},
+       "The GPUs of the node or the rack that `mtbf` is for. One of another size then fails in proportion to "
+       "its GPUs"},
       {"effect", cause.effect, row_of(effects()), "crash",
        "`crash`, `hang`, `slow`, `corrupt`, `planned`, `stall` or `degrade`; see "
        "[effects](../models/failures.md#faults)"},

@@ -4,13 +4,19 @@
 namespace trainsim {
 namespace {
 
-Keys storage_keys(Storage& storage, int nodes) {
+Keys storage_keys(Storage& storage, int nodes, bool is_rented) {
   return {
       rate_key("write_bandwidth", storage.write_bandwidth,
                derived("1GB/s a node, at least 10GB/s", [=] { return usual_store_bandwidth(nodes); }),
                "Of the whole store. Llama 3's gave 0.7 a node, and BLOOM's 1.2"),
       rate_key("read_bandwidth", storage.read_bandwidth,
                derived("the same", [&] { return storage.write_bandwidth; }), "Likewise"),
+      Key("capacity", storage.capacity, between(parse_bytes, "0", "100000PB"),
+          is_rented ? unset() : derived("10TB a node", [=] { return terabyte * 10 * nodes; }),
+          "The size of the store, which decides only its price. An assumption. When renting, the store costs "
+          "nothing unless this is given")
+          .in("TB", terabyte)
+          .shaping({}),
       {"file_creates_per_s", storage.file_creates_per_s, between(parse_number, "0.001", "1e15"), "50000",
        "Every GPU opens a file"},
       rate_key("node_bandwidth", storage.node_bandwidth, "400Gbps", "A node's link to the store"),
@@ -91,6 +97,12 @@ Keys cost_keys(Prices& prices, const Platform& platform, Quoted quoted) {
       {"nic", prices.per_nic, price, unset("in the node's"), "Each"},
       {"life", prices.life, between(parse_duration, "1d", "100y"), is_rented ? unset() : "5y",
        "Of what is owned"},
+      {"facility", prices.facility, price, is_rented ? unset() : "170",
+       "The building and its cooling, in dollars a month for each kW of IT power at full load"},
+      {"capital", prices.capital, between(parse_share, "0", "100%"), is_rented ? unset() : "10%",
+       "The yearly interest on the purchase, which is paid off over its life"},
+      {"support", prices.support, between(parse_share, "0", "100%"), is_rented ? unset() : "3%",
+       "Support and staff, as a share of the purchase price each year"},
       {"switch", prices.per_switch, price,
        derived("500 for each 400G; Ethernet 400",
                [&] { return placeholder::switch_price(platform.network.transport, switch_speed(platform)); }),
@@ -106,6 +118,9 @@ Keys cost_keys(Prices& prices, const Platform& platform, Quoted quoted) {
       {"long_haul", prices.per_long_haul_link, price, derived("20000, and 50 a km", long_haul),
        "400G between sites, with its optics and router ports"},
       {"storage", prices.storage, price, "2000", "For each GB/s, as the mean of reading and writing"},
+      {"storage_capacity", prices.per_terabyte, price, "200", "To buy each TB of the store"},
+      {"storage_rent", prices.storage_rent, price, is_rented ? "72" : unset("72"),
+       "To rent a TiB of `storage.capacity` for a month, beside `gpu_hour`"},
       {"storage_switch", prices.per_storage_switch, price, "32000", "64 ports of 400G"},
       {"storage_cable", prices.per_storage_cable, price, "1300", "With its optics"},
   };
@@ -123,7 +138,7 @@ Keys site_keys(Platform& platform, Quoted quoted) {
           .in("GB", gigabyte)
           .shaping({}),
       Key("storage", "", "Where checkpoints go",
-          [&] { return storage_keys(platform.storage, platform.fabric.node_count()); })
+          [&, quoted] { return storage_keys(platform.storage, platform.fabric.node_count(), quoted.rent); })
           .shaping({Pin::saves}),
       Key("power", "", "Ratings", [&] { return power_keys(platform.power, platform); }).shaping({}),
       Key("cost", "", "Prices", [&, quoted] { return cost_keys(platform.prices, platform, quoted); })

@@ -31,7 +31,7 @@ std::span<const WorkForm> work_forms();
 Keys gpu_keys(Gpu& gpu);
 Keys blueprint_keys(Blueprint& blueprint);
 Keys node_keys(NodeDesign& node, const Gpu& gpu);
-Keys network_keys(NetworkSettings& network);
+Keys network_keys(NetworkSettings& network, bool is_plain_ethernet = false);
 Keys wiring_keys(Blueprint& blueprint);
 Keys sites_keys(Sites& sites, bool is_several);
 Keys window_keys(NetworkSettings& network);
@@ -110,5 +110,7 @@ Keys entry_keys(JobEntry& entry, std::string& queue, std::string& history);
 
 Keys plan_keys(Plan& plan);
 Keys work_keys(Work& work);
+Keys hold_keys(Hold& hold);
+Keys candidate_keys(Offer& offer);
 
 }  // namespace trainsim

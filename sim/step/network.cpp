@@ -120,7 +120,14 @@ void Network::transfer(const Call& call) {
   for (const Tier tier : all_of<Tier>())
     most_asked_[tier] = std::max(most_asked_[tier], asked_[tier] += load[tier]);
   const Seconds start = engine::now();
+  running_constraints_ += flow.constraints;
+  effort_ += static_cast<double>(running_constraints_);
+  constexpr double head_start = 0.15;
+  if (const auto& allowed = options_.allowance;
+      allowed && effort_ > allowed->effort * (head_start + start / allowed->step))
+    throw PastAllowance();
   simulation_.transfer(call.flow, call.work);
+  running_constraints_ -= flow.constraints;
   const auto crowding = [&](Tier tier) {
     return flow.routed.sent_per_byte[tier] > 0 ? most_asked_[tier] : 0;
   };
@@ -168,7 +175,7 @@ void Network::start() {
   introduce_rivals(found);
   Constraints constraints{found.capacities, {}};
   for (Flow& flow : flows_) {
-    constraints.routes.push_back(found.routes[flow.solver_index]);
+    flow.constraints = std::ssize(constraints.routes.emplace_back(found.routes[flow.solver_index]));
     flow.routed.demand = std::move(demands[flow.solver_index]);
   }
   choose_watched_lanes();

@@ -48,6 +48,15 @@ struct NetworkUse {
   bool operator==(const NetworkUse&) const = default;
 };
 
+/// How much a simulation may ask of SimGrid's solver. It is counted, and not timed, so that every machine
+/// gives the same result.
+struct Allowance {
+  double effort;  ///< The constraints of all running flows, summed over every start of a flow.
+  Seconds step;   ///< About how long the step is, to tell early that the effort will not last.
+  bool operator==(const Allowance&) const = default;
+};
+struct PastAllowance : std::exception {};
+
 /// A job's communicators and their flows over the fabric. Add and prepare them all, then start.
 class Network {
  public:
@@ -57,12 +66,13 @@ class Network {
     double efficiency = 1;
     const Algorithm* forced = nullptr;
     std::optional<Tier> free_from{};  ///< This tier and those beyond it hold nothing back.
+    std::optional<Allowance> allowance{};
   };
 
   Network(engine::Simulation& simulation, const Platform& platform, FabricState state,
           const Options& options);
 
-  void keep_to(const Sample::Choice& pods) { traffic_.keep_to(pods); }
+  bool keep_to(const Sample::Choice& pods) { return traffic_.keep_to(pods); }
 
   /// The groups run side by side as one flow, with the algorithm that suits `shape`.
   Communicator& add(Role role, int stage, int members, std::vector<GroupLayout> groups,
@@ -98,6 +108,7 @@ class Network {
     RoutedCollective routed;
     double top_speed;
     int solver_index = 0;
+    std::ptrdiff_t constraints = 0;
     Seconds work{};
     Bytes bytes{};
     PerEnum<Tier, double> on_watched_lane{};
@@ -122,6 +133,9 @@ class Network {
   /// What the running flows ask of each tier's watched lane, and the most that they ever did.
   PerEnum<Tier, double> asked_;
   PerEnum<Tier, double> most_asked_;
+  std::ptrdiff_t running_constraints_ = 0;
+
+  double effort_ = 0;
 };
 
 }  // namespace trainsim

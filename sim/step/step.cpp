@@ -67,9 +67,9 @@ class StepActors {
         program_(deployment.job, blocks_),
         network_(simulation, *deployment.platform, state_for(deployment, options, gpus_),
                  {deployment.seed, deployment.fold, deployment.job.training.software.collective_efficiency,
-                  nullptr, options.free_from}) {
+                  nullptr, options.free_from, options.allowance}) {
     if (deployment.fold && options.gpus.empty() && layout_.gpus() > options.most_gpus_routed)
-      network_.keep_to(sample_of(options.most_gpus_routed / 4));
+      is_sampled_ = network_.keep_to(sample_of(options.most_gpus_routed / 4));
     add_ranks(options.straggler);
     for (int stage = 0; stage < layout_.pipeline; ++stage) {
       for (const Role role : all_of<Role>()) {
@@ -115,7 +115,12 @@ class StepActors {
     result.breakdown[StepPart::data] += reduced - flushed;
     result.breakdown[StepPart::optimizer] = slowest_optimizer();
     result.breakdown[StepPart::input] = input_time(deployment_.job);
-    result.time = result.breakdown.sum();
+    result.quick_time = result.time = result.breakdown.sum();
+    result.is_folded = deployment_.fold;
+    result.mixes_on_nics = layout_.placement != Placement::packed && !fabric_.nics.empty() &&
+                           std::ssize(fabric_.nics) <= fabric_.gpus.back().domain;
+    result.is_sampled = is_sampled_;
+
     result.optimizer_starts = engine::now();
     result.network = network_.use_over(result.time);
     charge_tiers(result.network, result.breakdown);
@@ -261,6 +266,7 @@ class StepActors {
   std::deque<Rank> ranks_;
   std::vector<Communicator*> shown_;  ///< One of each kind in each stage.
   int running_ = 0;
+  bool is_sampled_ = false;
 };
 
 }  // namespace
@@ -285,6 +291,7 @@ StepResult simulate_step(const Deployment& deployment, const StepOptions& option
     const std::vector<int> gpus = options.gpus.empty() ? deployment.place() : options.gpus;
     StepResult replayed = replay_graph(deployment, options, gpus, state_for(deployment, options, gpus));
     charge_tiers(replayed.network, replayed.breakdown);
+    replayed.quick_time = replayed.time;
     return replayed;
   }
   engine::Simulation simulation(deployment.platform->stock_xml);
@@ -325,24 +332,8 @@ Regime regime_of(const StepResult& step) {
     if (std::ranges::any_of(all_of<Role>(), crosses))
       regime.congested += step.breakdown[part] / step.time * (1 - 1 / demand);
   }
+  if (step.is_folded) regime.folded = step.mixes_on_nics ? regime.traffic : regime.congested;
   return regime;
-}
-
-// The thresholds were set on generated jobs; tools/bench/compare_folding.cpp counts what they miss.
-bool folding_is_doubtful(const Deployment& deployment, const StepResult& step) {
-  constexpr double congested = 1.05;
-  constexpr double telling_share = 0.05;
-  const NetworkUse& use = step.network;
-  const double demand = use.switch_demand();
-  Seconds exposed;
-  for (const Role role : {Role::tensor, Role::context, Role::expert, Role::pipeline}) {
-    if (use.leaves_leaf(role)) exposed += step.breakdown[part_of(role)];
-  }
-  // A lone kind of group is slowed as its slowest member is, folded or not.
-  const bool has_rivals =
-      deployment.job.layout.pipeline > 1 ||
-      std::ranges::count_if(all_of<Role>(), [&](Role role) { return use.leaves_leaf(role); }) > 1;
-  return deployment.fold && has_rivals && demand > congested && exposed / step.time > telling_share;
 }
 
 }  // namespace trainsim

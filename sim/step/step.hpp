@@ -23,6 +23,7 @@ struct StepOptions {
   std::vector<int> gpus{};                     ///< Of each rank, where a scheduler has placed them.
   std::map<int, double> left_by_neighbours{};  ///< As in FabricState.
   int most_gpus_routed = 1 << 17;              ///< A larger job is routed in a Sample.
+  std::optional<Allowance> allowance{};
   bool operator==(const StepOptions&) const = default;
 };
 
@@ -37,9 +38,6 @@ std::vector<std::vector<GraphNode>> record_stages(const Deployment& deployment);
 void measure_tier_costs(const Deployment& deployment, StepResult& step, int jobs);
 
 Regime regime_of(const StepResult& step);
-
-/// Whether the step is of the kind that folding can put off by several percent.
-bool folding_is_doubtful(const Deployment& deployment, const StepResult& step);
 
 /// Throws if there would be too many operations.
 RecordedStep record_step(const Deployment& deployment);

@@ -67,6 +67,9 @@ struct StepResult {
   std::vector<TrafficSpan> traffic;
   std::vector<LinkLoad> links;  ///< Only on given GPUs.
   std::vector<LoneCall> calls;  ///< Only if it is folded.
+  bool is_folded = false, is_sampled = false;
+  bool mixes_on_nics = false;  ///< Scattered NVLink domains share them, so that each NIC has other rivals.
+  Seconds quick_time;  ///< With those shortcuts. Other steps that take them are to be compared with this.
 
   /// All that the actors play, and not what follows them.
   Seconds played() const {
@@ -75,7 +78,8 @@ struct StepResult {
 
   template <class Archive>
   void serialize(Archive& archive) {
-    archive(time, breakdown, optimizer_starts, network, power_load, passes, traffic, links, calls);
+    archive(time, breakdown, optimizer_starts, network, power_load, passes, traffic, links, calls, is_folded,
+            is_sampled, mixes_on_nics, quick_time);
   }
 };
 

@@ -74,6 +74,10 @@ TEST(Manual, HasEveryKeyOfAPlan) {
   Work work;
   expect_table("plan.md", "top", {{"", plan_keys(plan)}});
   expect_table("plan.md", "work", {{"", work_keys(work)}});
+  Hold hold;
+  expect_table("plan.md", "hold", {{"", hold_keys(hold)}});
+  Offer offer;
+  expect_table("plan.md", "candidate", {{"", candidate_keys(offer)}});
 }
 
 TEST(Manual, HasEveryKeyOfABlueprint) {

@@ -168,7 +168,7 @@ class Page(BrowserCase):
         self.until(lambda: self.find("#plan").is_displayed())
         self.press("Run the plan")
         self.wait_for("plan")
-        self.assertRegex(self.find("#plan h1").text, "^Buy (old|new)")
+        self.assertRegex(self.find("#plan h1").text, r'^Buy \d+ .* from the quote "(old|new)"')
 
         Select(self.find("#examples")).select_by_value("cluster/placement.yaml")
         self.assertIn("jobs:", self.find("#cluster-editor textarea").get_property("value"))

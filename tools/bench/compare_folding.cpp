@@ -1,16 +1,22 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <map>
 #include <nlohmann/json.hpp>
 
 #include "models/random.hpp"
 #include "sim/engine/worker.hpp"
 #include "sim/library/load.hpp"
-#include "sim/step/step.hpp"
+#include "sim/step/shortcuts.hpp"
 
 // Prints the table of tools/accuracy/page.md: folded against unfolded steps, on generated jobs.
 namespace trainsim {
+
+/// How far off its unfolded step a job is.
+struct Gaps {
+  bool is_in_doubt;
+  double folded, chosen;
+};
+
 namespace {
 
 constexpr int generated_jobs = 1000;
@@ -64,58 +70,40 @@ Deployment generate_job(int index) {
   return load_scenario(parse_yaml(job.dump(), Place::in({"generated"}).source)).scenario.deploy();
 }
 
-struct Gap {
-  double size;
-  bool is_warned_of;
-};
-
-void print_row(const std::string& kind, double bound, const std::vector<Gap>& gaps) {
-  const auto count = static_cast<double>(gaps.size());
-  double mean = 0;
-  double within = 0;
-  double warned = 0;
-  double worst = 0;
-  double worst_unwarned = 0;
-  for (const Gap& gap : gaps) {
-    mean += gap.size / count;
-    within += gap.size <= bound ? 1 / count : 0;
-    warned += gap.is_warned_of ? 1 / count : 0;
-    worst = std::max(worst, gap.size);
-    worst_unwarned = std::max(worst_unwarned, gap.is_warned_of ? 0 : gap.size);
-  }
-  fmt::print("| {} | {} | {} | {} within {} | {} | {} | {} |\n", kind, gaps.size(), show_percent(mean, 2),
-             show_percent(within), show_percent(bound), show_percent(worst), show_percent(warned, 0),
-             show_percent(worst_unwarned));
+Gaps gaps_of(int index) {
+  Deployment deployment = generate_job(index);
+  const auto step = [&] { return engine::in_worker([&] { return simulate_step(deployment); }); };
+  const StepResult folded = step();
+  const StepResult chosen = checked_step(deployment, folded);
+  deployment.fold = false;
+  const Seconds unfolded = chosen.is_folded ? step().time : chosen.time;
+  return {is_in_doubt(folded), std::abs(folded.time / unfolded - 1), std::abs(chosen.time / unfolded - 1)};
 }
 
-void compare_folding() {
-  const auto steps = [&](bool fold) {
-    return engine::map_in_workers(generated_jobs, engine::available_cores(), [&](int index) {
-      Deployment deployment = generate_job(index);
-      deployment.fold = fold;
-      return simulate_step(deployment);
-    });
-  };
-  const std::vector<StepResult> folded = steps(true);
-  const std::vector<StepResult> unfolded = steps(false);
-  std::map<std::pair<bool, Routing>, std::vector<Gap>> gaps;
-  for (int index = 0; index < generated_jobs; ++index) {
-    const Deployment deployment = generate_job(index);
-    gaps[{deployment.job.layout.placement != Placement::packed, deployment.platform->network.routing}]
-        .push_back({std::abs(folded[index].time / unfolded[index].time - 1),
-                    folding_is_doubtful(deployment, folded[index])});
-  }
+void compare_folding(int first) {
+  const std::vector<Gaps> jobs = engine::map_in_workers(generated_jobs, engine::available_cores(),
+                                                        [&](int index) { return gaps_of(first + index); });
   fmt::print(
-      "| Placement, routing | Jobs | Mean gap | Close | Worst | Warned of | Worst without a warning |\n");
-  fmt::print("|---|--:|--:|---|--:|--:|--:|\n");
-  for (const auto& [kind, of_kind] : gaps) {
-    const auto& [is_scattered, routing] = kind;
-    print_row(fmt::format("{}, {}", is_scattered ? "Scattered" : "Packed", name_of(routing)),
-              is_scattered ? 0.04 : 0.005, of_kind);
+      "| The step | Jobs | Folded: mean | worst | By default: mean | worst |\n|---|--:|--:|--:|--:|--:|\n");
+  for (const bool is_in_doubt : {false, true}) {
+    const auto count = static_cast<double>(std::ranges::count(jobs, is_in_doubt, &Gaps::is_in_doubt));
+    fmt::print("| {} | {} |", is_in_doubt ? "Congested" : "Not congested", count);
+    for (const double Gaps::*gap : {&Gaps::folded, &Gaps::chosen}) {
+      double sum = 0;
+      double worst = 0;
+      for (const Gaps& job : jobs) {
+        if (job.is_in_doubt != is_in_doubt) continue;
+        sum += job.*gap;
+        worst = std::max(worst, job.*gap);
+      }
+      fmt::print(" {} | {} |", show_percent(sum / count, 2), show_percent(worst));
+    }
+    fmt::print("\n");
   }
 }
 
 }  // namespace
 }  // namespace trainsim
 
-int main() { trainsim::compare_folding(); }
+/// An argument is the number of the first job, to try others than the manual's.
+int main(int count, char** arguments) { trainsim::compare_folding(count > 1 ? std::stoi(arguments[1]) : 0); }

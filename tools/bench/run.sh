@@ -55,6 +55,8 @@ measure 3 $trainsim run scenarios/deepseek-v3.yaml "${step_only[@]}"
 row "DeepSeek-V3, 2,048 GPUs, one step"
 measure 3 $trainsim run $llama "${step_only[@]}" --set parallelism.placement=random
 row "Llama 3's step, random placement and ECMP"
+measure 1 $trainsim compare $llama --set parallelism.placement=random --vary platform.fabric.oversubscription=2,4
+row "\`compare\`: Llama 3 scattered over two congested fabrics"
 measure 3 $trainsim collective platforms/llama3-cluster.yaml --op alltoall --bytes 1GiB
 row "All-to-all over 16,384 GPUs"
 measure 3 $trainsim tune $llama --restart 1min,3min,10min
@@ -66,7 +68,7 @@ for scheduler in slurm kai; do
   row "\`cluster\`: six months of 2,048 GPUs and 100,000 jobs, under \`$scheduler\`"
 done
 measure 1 $trainsim plan tools/bench/twelve-designs.yaml
-row "\`plan\`: twelve designs of up to 3,800 GPUs, for a 400B MoE, a 70B model and fine-tunes"
+row "\`plan\`: twelve designs of up to 6,700 GPUs, for a 400B MoE, a 70B model and fine-tunes"
 line=$(grep -m 1 'elapsed time per iteration' scenarios/own-cluster/train.log)
 { cat scenarios/own-cluster/train.log && head -c 200000000 < <(yes "$line") && echo; } >"$work/long.log"
 measure 1 $trainsim calibrate scenarios/own-cluster/llama3-8b.yaml --training-log "$work/long.log" -o "$work/fitted.yaml"

@@ -8,6 +8,9 @@ static Action declare_compare(Flags& flags) {
   const auto& vary = flags.vary();
   const auto& searches =
       flags.toggle("--best-layouts", "Give each design its own best layout, in place of the written one");
+  const auto& confidence =
+      flags.value("--confidence", "SHARE", "The least odds of meeting training.deadline. Default: 90%",
+                  between(parse_share, "1%", "99.9%"));
   flags.study();
   return [&, input](const StudyOptions& options) {
     std::vector<Tree> scenarios;
@@ -19,7 +22,7 @@ static Action declare_compare(Flags& flags) {
     const auto load = [&](int design) {
       return load_point(scenarios[design / grid.size()], grid, design % grid.size());
     };
-    return compare_study(std::ssize(scenarios), grid, load, options);
+    return compare_study(std::ssize(scenarios), grid, load, options, confidence.value_or(usual_confidence));
   };
 }
 

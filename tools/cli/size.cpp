@@ -20,6 +20,22 @@ static Tree starter_of(const SizeResult& size, const Tree& given) {
       given);
 }
 
+/// It grows by NVLink domains, which for most GPUs is finer than racks.
+static Tree plan_of(const SizeResult& size, Tree starter, bool has_goodput) {
+  const Place place = Place::in({"the starter scenario"});
+  const UsualNode& node = size.question.gpu.node;
+  Tree platform = with_changes(
+      *starter.find("platform"),
+      {{"nodes", "null"}, {"power.nodes_per_rack", std::to_string(ceil_div(node.nvlink_domain, node.gpus))}});
+  starter.erase("platform");
+  starter.erase("name");
+  if (has_goodput) starter = with_changes(starter, {{"failures", "null"}, {"failures", "none"}});
+  Tree plan = Tree::map(place);
+  plan.set("work.training", starter);
+  plan.set("candidates.cluster", platform);
+  return plan;
+}
+
 static Action declare_size(Flags& flags) {
   const auto& parameters =
       flags.value("--params", "COUNT", "Parameters, such as 70B", between(parse_count, "1M", "1000T"));
@@ -72,9 +88,15 @@ static Action declare_size(Flags& flags) {
     };
     const auto load_starter = [&](const SizeResult& size) { return load_scenario(starter_of(size, given)); };
 
-    SizeAnswer answer{mfu ? size_study(question)
-                          : simulated_size_study(question, goodput.has_value(), load_starter, options),
-                      ""};
+    std::optional<PlanFile> file;
+    const auto load_its_plan = [&](const SizeResult& size) {
+      return load_plan(file.emplace(plan_of(size, starter_of(size, given), goodput.has_value())));
+    };
+
+    SizeAnswer answer{
+        mfu ? size_study(question)
+            : simulated_size_study(question, goodput.has_value(), {load_starter, load_its_plan}, options),
+        ""};
     if (!set.empty()) load_starter(answer);
     answer.warnings.insert(answer.warnings.begin(), reading.warnings.begin(), reading.warnings.end());
     answer.notes.insert(answer.notes.begin(), reading.notes.begin(), reading.notes.end());

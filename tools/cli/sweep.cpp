@@ -1,4 +1,5 @@
 #include "models/limits.hpp"
+#include "sim/study/pins.hpp"
 #include "tools/cli/command.hpp"
 #include "tools/cli/shards.hpp"
 #include "tools/cli/sweep/sweep_folder.hpp"

@@ -15,15 +15,16 @@ bool ring_supports(Op op, const GroupShape& /*shape*/, const Interconnect& /*int
 }
 
 /// Each ring enters a domain by one NIC and leaves by one, so a head receives that ring's share from outside.
-double ring_nvlink_share(const GroupShape& shape, bool is_head) {
-  return shape.crosses_network() && is_head ? 1 - 1.0 / shape.rails : 1;
+/// A domain with more GPUs than rings is taken to do as well: it could run as several smaller ones.
+double ring_nvlink_share(const GroupShape& shape) {
+  if (!shape.crosses_network()) return 1;
+  return shape.per_domain == shape.rails || shape.rails == most_rails ? 1 - 1.0 / shape.rails : 1;
 }
 
 PortLoad ring_load(Op op, const GroupShape& shape, const Interconnect& /*interconnect*/) {
   const double sent = bus_factor(op, shape.ranks);
   if (shape.crosses_network()) {
-    return {sent * ring_nvlink_share(shape, shape.per_domain == shape.rails), sent / shape.rails,
-            multi_domain_ring_efficiency};
+    return {sent * ring_nvlink_share(shape), sent / shape.rails, multi_domain_ring_efficiency};
   }
   const double copied = (op == Op::all_reduce ? 0.5 : 1) * own_slice_cost / shape.ranks;
   return {sent, 0, sent / (sent + copied)};
@@ -53,7 +54,9 @@ Seconds route_ring(Op op, const GroupLayout& group, Traffic& traffic) {
   for (int index = 0; index < shape.domains; ++index) {
     const auto& domain = group.domains[index];
     for (int member = 0; member < std::ssize(domain); ++member) {
-      traffic.exchange_in_domain(domain[member], sent * ring_nvlink_share(shape, member < shape.rails));
+      const bool is_head = shape.crosses_network() && member < shape.rails;
+      traffic.exchange_in_domain(domain[member],
+                                 sent * (is_head ? 1 - 1.0 / shape.rails : ring_nvlink_share(shape)));
     }
     // A broadcast stops at the last rank.
     if (!shape.crosses_network() || (op == Op::broadcast && index + 1 == shape.domains)) continue;

@@ -23,8 +23,8 @@ kernel_latency: 2.54us
 sustained_clock: 0.78
 sustained_clock_fp8: 0.806
 fp8_efficiency: 1.05
-memory_efficiency: 0.731
-speed_spread: 0.00989
+memory_efficiency: 0.73
+speed_spread: 0.00982
 
 # Read off nccl-tests.
 nvlink_efficiency: 0.77

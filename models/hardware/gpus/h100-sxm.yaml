@@ -25,7 +25,7 @@ portable_attention_efficiency: 0.384
 kernel_latency: 2.5us
 
 # Fitted to training runs by `tools/accuracy.sh fit`.
-speed_spread: 0.0102
+speed_spread: 0.0101
 
 # Read off nccl-tests.
 nvlink_efficiency: 0.82

@@ -15,9 +15,9 @@ attention_kernel: portable
 gemm_efficiency: 0.99
 memory_passes: 1.16
 attention_efficiency: 0.998
-collective_efficiency: 0.439
+collective_efficiency: 0.44
 data_efficiency: 0.954
-launch_overhead: 52.1us
+launch_overhead: 52us
 
 # Fitted to memory readings and out-of-memory runs by `tools/accuracy.sh fit`.
 logit_bytes: 13.9

@@ -13,8 +13,8 @@ attention_kernel: portable
 
 # Fitted to training runs by `tools/accuracy.sh fit`.
 gemm_efficiency: 1
-memory_passes: 1.49
+memory_passes: 1.48
 attention_efficiency: 0.524
 overlap_slowdown: 0.37
-data_efficiency: 0.874
-step_overhead: 23.9ms
+data_efficiency: 0.873
+step_overhead: 23.8ms

@@ -13,15 +13,15 @@ attention_kernel: sdpa
 logit_bytes: 12  # Uncompiled: FP32 log-probabilities, their gradient, and that of the logits.
 
 # Fitted to training runs by `tools/accuracy.sh fit`.
-step_jitter: 4.55ms
+step_jitter: 4.43ms
 gemm_efficiency: 1.1
-memory_passes: 1.42
+memory_passes: 1.41
 attention_efficiency: 0.781
-routing_passes: 2.4
-grouped_efficiency: 0.879
-overlap_slowdown: 0.208
-launch_overhead: 67.2us
-collective_efficiency: 0.768
+routing_passes: 2.38
+grouped_efficiency: 0.88
+overlap_slowdown: 0.212
+launch_overhead: 68.1us
+collective_efficiency: 0.765
 
 # Fitted to memory readings and out-of-memory runs by `tools/accuracy.sh fit`.
 allocator_slack: 0.159

@@ -10,6 +10,6 @@ gradient_precision: fp32
 
 # Fitted to training runs by `tools/accuracy.sh fit`.
 gemm_efficiency: 0.963
-memory_passes: 1.31
-attention_efficiency: 0.812
+memory_passes: 1.3
+attention_efficiency: 0.811
 collective_efficiency: 0.884

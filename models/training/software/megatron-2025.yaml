@@ -32,21 +32,21 @@ overlap_slowdown: 0.15  # Assumption: NCCL takes about this share of the multipr
 
 # Fitted to training runs by `tools/accuracy.sh fit`.
 routing_imbalance: 1.42
-step_jitter: 5.64ms
-gemm_efficiency: 0.945
-grouped_efficiency: 0.909
+step_jitter: 5.6ms
+gemm_efficiency: 0.944
+grouped_efficiency: 0.908
 block_scaling_efficiency: 0.979
 attention_efficiency: 0.924
 memory_passes: 1.33
 routing_passes: 2.38
-collective_efficiency: 0.832
-all_to_all_efficiency: 0.912
-deepep_efficiency: 0.948
-hybridep_efficiency: 0.906
+collective_efficiency: 0.833
+all_to_all_efficiency: 0.91
+deepep_efficiency: 0.947
+hybridep_efficiency: 0.907
 overlap_share: 0.844
-pairing_share: 0.922
-launch_overhead: 52.8us
-expert_overhead: 17.5us
-routing_overhead: 450us
-batch_overhead: 9.73ms
+pairing_share: 0.921
+launch_overhead: 52.6us
+expert_overhead: 17.3us
+routing_overhead: 454us
+batch_overhead: 9.86ms
 step_overhead: 18.2ms

@@ -7,12 +7,12 @@ fused_gradient_accumulation: false
 # Fitted to training runs by `tools/accuracy.sh fit`.
 gemm_efficiency: 1.01
 memory_passes: 1.75
-attention_efficiency: 1.15
-collective_efficiency: 0.832
+attention_efficiency: 1.14
+collective_efficiency: 0.827
 data_efficiency: 0.965
-launch_overhead: 44.6us
-batch_overhead: 3.75ms
-step_overhead: 4.13ms
+launch_overhead: 45.5us
+batch_overhead: 3.72ms
+step_overhead: 4.15ms
 
 # Fitted to memory readings and out-of-memory runs by `tools/accuracy.sh fit`.
 logit_bytes: 6.15

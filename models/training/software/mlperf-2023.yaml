@@ -6,6 +6,6 @@ attention_kernel: portable
 data_overlap: false  # Inferred from how its step grows at 3,584 GPUs.
 
 # Fitted to training runs by `tools/accuracy.sh fit`.
-gemm_efficiency: 0.902
-launch_overhead: 53.6us
+gemm_efficiency: 0.903
+launch_overhead: 53.5us
 memory_passes: 1.5

@@ -5,5 +5,5 @@ fp8_attention: true
 # Fitted to training runs by `tools/accuracy.sh fit`.
 gemm_efficiency: 0.983
 memory_passes: 1.69
-launch_overhead: 80.6us
+launch_overhead: 80.5us
 overlap_share: 0.948

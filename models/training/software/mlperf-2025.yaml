@@ -8,5 +8,5 @@ step_jitter: 1.79ms
 step_overhead: 6.08ms
 gemm_efficiency: 0.883
 memory_passes: 1.23
-overlap_share: 0.81
+overlap_share: 0.809
 attention_efficiency: 1.17

@@ -12,10 +12,10 @@ attention_kernel: portable
 # Fitted to training runs by `tools/accuracy.sh fit`.
 gemm_efficiency: 0.818
 memory_passes: 1.47
-attention_efficiency: 0.821
+attention_efficiency: 0.819
 collective_efficiency: 0.976
 data_efficiency: 0.909
-launch_overhead: 72.6us
+launch_overhead: 72.5us
 
 # Fitted to memory readings and out-of-memory runs by `tools/accuracy.sh fit`.
 logit_bytes: 12.7

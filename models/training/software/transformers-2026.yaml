@@ -14,8 +14,8 @@ routing_overhead: 0us
 gemm_efficiency: 1.1
 grouped_efficiency: 0.828
 memory_passes: 1.59
-attention_efficiency: 0.893
-routing_passes: 3.25
-launch_overhead: 46.5us
-batch_overhead: 21ms
+attention_efficiency: 0.895
+routing_passes: 3.24
+launch_overhead: 46.6us
+batch_overhead: 21.1ms
 step_overhead: 15.5ms

@@ -212,6 +212,7 @@ GraphNode ChakraReader::node_of(const Record& record, const std::string& place) 
           (gpu_.bf16_flops * gpu_.gemm_efficiency * gpu_.sustained_clock),
       Bytes(record.number("tensor_size").value_or(0)) / (gpu_.memory_bandwidth * gpu_.memory_efficiency));
   const Seconds duration = record.microseconds > 0 ? record.microseconds * microsecond : by_roofline;
+  if (record.microseconds > 0 && !is_on_host) graph_.has_recorded_durations = true;
   if (!(duration >= Seconds() && duration <= 30 * day))
     throw InputError("{}: takes over 30 days. Check its duration.", place);
   return {.kind = is_on_host ? GraphNode::Kind::on_host : GraphNode::Kind::on_gpu, .duration = duration};

@@ -70,12 +70,12 @@ PlanFile::PlanFile(const Tree& tree) : tree_(tree) {
   plan_.name = "plan";
   root.read(plan_keys(plan_)).finish();
   plan_.software = preset_names(Presets::software);
-  read_work(root);
   read_options(root);
   read_candidates(root);
+  read_work(root);
   read_uncertain(root);
 
-  const PlanLimits& limits = plan_.limits;
+  const Limits& limits = plan_.limits;
   if (std::ranges::all_of(plan_.offers, &Offer::has_nodes)) return;
   if (plan_.goal == Goal::fastest && !limits.budget && !limits.power)
     root.fail("goal",
@@ -93,32 +93,75 @@ void PlanFile::read_work(Section& root) {
     entry.key = written.key;
     Section keys(entry, "work." + written.key, plan_.reading);
     if (keys.has("platform")) keys.fail("platform", "is what the plan chooses. List it under candidates.");
+    if (keys.has("duration") && !keys.has("model") && !keys.has("base")) {
+      keys.read(hold_keys(plan_.holds.emplace_back(printable(written.key), Hold()).second)).finish();
+      continue;
+    }
     Work work{unused_name(fit_for_a_folder(written.key), plan_.work)};
     keys.read(work_keys(work));
-    const std::optional<Tree> given = tenant_in(keys, {"platform"});
-    keys.finish();
-    if (!given || given->find("model") == nullptr)
-      keys.fail("",
-                "has no model, so its speed on each candidate is unknown. Add one, or a base that has one.");
-    if (given->at_path("training.phases") == nullptr && given->at_path("training.tokens") == nullptr &&
-        given->at_path("training.steps") == nullptr)
-      keys.fail("", "has no amount of work to finish. Add training.tokens or training.steps.");
-
-    Tree& scenario = work_.emplace_back(with_free_layout(*given));
-    std::vector<std::string_view> chosen;
-    if (given->at_path("parallelism.base") == nullptr && scenario.at_path("parallelism.base") != nullptr)
-      chosen.emplace_back("layout");
-    for (const char* key :
-         {"training.step_time", "checkpoint.interval", "recovery.spares", "training.deadline"}) {
-      if (given->at_path(key) == nullptr) continue;
-      scenario.set(key, Tree());
-      chosen.emplace_back(key);
-    }
-    if (!chosen.empty())
-      plan_.reading.notes.push_back(fmt::format("{}: each design has its own in place of the written {}.",
-                                                work.name, fmt::join(chosen, ", ")));
+    read_step_times(keys, work);
+    work_.push_back(read_scenario_of(keys, work));
     plan_.work.push_back(std::move(work));
   }
+  if (plan_.work.empty())
+    root.fail("work", "only holds GPUs, so no candidate is faster than another. Add work that has a model.");
+}
+
+void PlanFile::read_step_times(Section& entry, Work& work) {
+  const Tree* given = entry.raw("step_time");
+  if (given == nullptr) return;
+  if (!given->is_map())
+    entry.fail("step_time", "must say on which candidate it was measured. Write {{{}: 4.1s}}.",
+               plan_.offers.front().candidate);
+  if (!work.gpus) entry.fail("step_time", "holds only for the GPUs that it was measured on. Add gpus.");
+  Section times = entry.section("step_time");
+  for (const Offer& offer : plan_.offers) {
+    if (work.step_times.contains(offer.candidate)) continue;
+    std::optional<Seconds> time;
+    times.read({Key(offer.candidate, time, between(parse_duration, "1us", "1d"), unset(), "").measured()});
+    if (time) work.step_times[offer.candidate] = *time;
+  }
+  times.finish();
+}
+
+Tree PlanFile::read_scenario_of(Section& entry, const Work& work) {
+  std::optional<Tree> given = tenant_in(entry, {"platform"});
+  entry.finish();
+  if (!given || given->find("model") == nullptr)
+    entry.fail("",
+               "has no model, so its speed on each candidate is unknown. Add one, or a base that has one. To "
+               "hold GPUs, give only gpus and duration.");
+  const bool has_phases = given->at_path("training.phases") != nullptr;
+  if (!has_phases && given->at_path("training.tokens") == nullptr &&
+      given->at_path("training.steps") == nullptr)
+    entry.fail("", "has no amount of work to finish. Add training.tokens or training.steps.");
+  if (has_phases && !work.step_times.empty())
+    entry.fail("step_time", "cannot stand for several phases. Make each phase a piece of work.");
+  for (const char* key : {"failures", "recovery"}) {
+    if (tree_.find(key) == nullptr) continue;
+    // What the plan names replaces a base's, and what the work itself says comes on top.
+    given->set(key, *tree_.find(key));
+    if (entry.has(key)) given->set(key, *entry.tree().find(key));
+  }
+
+  Tree scenario = with_free_layout(*given);
+  std::vector<std::string_view> chosen;
+  if (given->at_path("parallelism.base") == nullptr && scenario.at_path("parallelism.base") != nullptr)
+    chosen.emplace_back("layout");
+  for (const char* key :
+       {"training.step_time", "checkpoint.interval", "recovery.spares", "training.deadline"}) {
+    if (given->at_path(key) == nullptr) continue;
+    scenario.set(key, Tree());
+    chosen.emplace_back(key);
+  }
+  if (const Tree* spares = tree_.at_path("recovery.spares")) {
+    scenario.set("recovery.spares", *spares);
+    std::erase(chosen, "recovery.spares");
+  }
+  if (!chosen.empty())
+    plan_.reading.notes.push_back(fmt::format("{}: each design has its own in place of the written {}.",
+                                              work.name, fmt::join(chosen, ", ")));
+  return scenario;
 }
 
 void PlanFile::read_options(Section& root) {
@@ -142,22 +185,29 @@ void PlanFile::read_options(Section& root) {
 }
 
 void PlanFile::read_candidates(Section& root) {
-  for (const Tree& candidate : entries_of(root, "candidates", "{h200: {gpu: h200-sxm}}")) {
+  for (Tree candidate : entries_of(root, "candidates", "{h200: {gpu: h200-sxm}}")) {
     if (candidate.kind == Tree::Kind::list)
       root.section("candidates").fail(candidate.key, "is a list. Write a platform, such as {gpu: h200-sxm}.");
-    for (int combination = 0; combination < combinations_; ++combination) add_offer(candidate, combination);
+    Offer terms;
+    if (candidate.is_map())
+      Section(candidate, "candidates." + candidate.key, plan_.reading).read(candidate_keys(terms));
+    candidate.erase("lead_time");
+    for (int combination = 0; combination < combinations_; ++combination)
+      add_offer(candidate, terms.lead_time, combination);
   }
 }
 
-void PlanFile::add_offer(const Tree& candidate, int combination) {
+void PlanFile::add_offer(const Tree& candidate, Seconds lead_time, int combination) {
   OfferValues changes{{{"platform", candidate}}};
   std::string name = fit_for_a_folder(candidate.key);
+  Changes options;
   for (int stride = combinations_; const Option& option : options_) {
     stride /= static_cast<int>(option.values.size());
     const Tree& value = option.values[combination / stride % option.values.size()];
     changes.values.emplace_back(option.key, value);
     if (option.values.size() == 1) continue;
     const std::string text = value.is_scalar() ? value.text : on_one_line(value);
+    options.push_back({option.key, printable(text)});
     const bool speaks_for_itself = RE2::FullMatch(text, "[a-zA-Z][\\w-]*") &&
                                    !is_listed(lowercase(text), "true false yes no on off auto none");
     name += "_" + fit_for_a_folder(
@@ -176,10 +226,11 @@ void PlanFile::add_offer(const Tree& candidate, int combination) {
   if (!is_xml) changes.blueprint = resolved;
   const Tree* sites = resolved.at_path("sites.count");
   plan_.offers.push_back(
-      {unused_name(fit_for_a_folder(name), plan_.offers), printable(candidate.key),
+      {unused_name(fit_for_a_folder(name), plan_.offers), printable(candidate.key), options,
        is_xml || resolved.find("nodes") != nullptr,
        static_cast<int>(std::clamp<double>(sites != nullptr ? plain_number(sites->text).value_or(1) : 1, 1,
-                                           limits::sites))});
+                                           limits::sites)),
+       lead_time});
   offers_.push_back(std::move(changes));
 }
 
@@ -212,10 +263,17 @@ Tree PlanFile::scenario_of(const SizedWork& sized) const {
   };
   if (!sized.is_alone && offer.blueprint.at_path("power.limit") == nullptr)
     give("platform.power.limit", "limits.power");
-  if (!sized.is_alone && plan_.work.size() == 1 && plan_.work.front().count == 1)
+  if (!sized.is_alone && plan_.work.size() == 1 && plan_.work.front().count == 1 &&
+      plan_.offers[sized.offer].lead_time == Seconds())
     give("training.deadline", "limits.deadline");
-  if (sized.nodes && offer.blueprint.is_map())
-    scenario.set("platform.nodes", Tree::scalar(std::to_string(*sized.nodes), Place::in({"the plan"})));
+  const auto choose = [&](const char* key, std::string text) {
+    scenario.set(key, Tree::scalar(std::move(text), Place::in({"the plan"})));
+  };
+  if (sized.nodes && offer.blueprint.is_map()) choose("platform.nodes", std::to_string(*sized.nodes));
+  if (const auto rate = sized.store.bandwidth)
+    choose("platform.storage.write_bandwidth", fmt::format("{:.0f}GB/s", *rate / gigabyte_per_second));
+  if (const auto room = sized.store.capacity)
+    choose("platform.storage.capacity", fmt::format("{:.0f}TB", *room / terabyte));
   for (const char* key : {"sites", "fabric.degraded_links", "fabric.degraded_switches"}) {
     if (sized.is_alone && offer.blueprint.at_path(key) != nullptr)
       scenario.set(fmt::format("platform.{}", key), Tree());
@@ -243,6 +301,8 @@ Tree PlanFile::scenario_of(const SizedWork& sized, const WorkChoices& choices, c
       changes.push_back({chosen.key_in_phase(index, change.key), change.value});
   }
   if (choices.spare_nodes) changes.push_back({"recovery.spares", std::to_string(*choices.spare_nodes)});
+  if (choices.step_time)
+    changes.push_back({"training.step_time", fmt::format("{}s", choices.step_time->value())});
   return with_changes(scenario_of(sized), changes, "the plan:");
 }
 

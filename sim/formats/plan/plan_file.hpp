@@ -30,9 +30,11 @@ class PlanFile {
   };
 
   void read_work(Section& root);
+  void read_step_times(Section& entry, Work& work);
+  Tree read_scenario_of(Section& entry, const Work& work);
   void read_options(Section& root);
   void read_candidates(Section& root);
-  void add_offer(const Tree& candidate, int combination);
+  void add_offer(const Tree& candidate, Seconds lead_time, int combination);
   void read_uncertain(Section& root);
 
   Tree tree_;

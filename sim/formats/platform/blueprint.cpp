@@ -54,6 +54,11 @@ Blueprint read_blueprint(Section& keys, Section& fabric, Section& sites, const P
   Blueprint blueprint;
   keys.read(blueprint_keys(blueprint));
   blueprint.node = read_node(keys, platform.gpu);
+  if (const int room = std::max(1, blueprint.node.nvlink_domain / blueprint.node.gpus);
+      blueprint.nodes_per_domain > room)
+    keys.fail("nodes_per_domain",
+              "an NVLink domain of {} GPUs has room for {}. Lower it, or raise nvlink_domain.",
+              blueprint.node.nvlink_domain, counted(room, "node"));
   if (1.0 * blueprint.nodes * blueprint.node.gpus > limits::gpus)
     keys.fail("nodes", "{} GPUs is past the limit of {}. Use fewer nodes.",
               show_whole(1.0 * blueprint.nodes * blueprint.node.gpus), show_whole(limits::gpus));
@@ -115,6 +120,7 @@ void remark_on_fabric(const Platform& platform, Reading& reading) {
   for (const Tier tier : all_of<Tier>()) copper += network.copper[tier] ? parts.cables[tier] : 0;
   idle(copper == 0 && network.copper != PerEnum<Tier, bool>(), "fabric.copper", 0,
        "those tiers have no cables");
+  idle(!platform.prices.gpu_hour, "cost.storage_rent", 0, "the cluster is owned");
   idle(copper == 0, "cost.copper", 0, "no cable is copper. Set fabric.copper");
   idle(parts.long_haul_links == 0, "cost.long_haul", 0, "there is one site");
   if (const int degraded = platform.state.degraded_cables(); degraded > 0)
@@ -122,10 +128,6 @@ void remark_on_fabric(const Platform& platform, Reading& reading) {
         "The fabric is taken to have {} slow or dead (fabric.degraded_links and degraded_switches).",
         counted(degraded, "cable")));
   if (!has_uplinks) return;
-  if (network.transport == Transport::roce && reading.default_of("platform.fabric.routing") != nullptr)
-    reading.warn(Concern::assumed, "platform.fabric.routing",
-                 "adaptive routing is assumed, which plain Ethernet lacks. Set fabric.routing to ecmp, or to "
-                 "adaptive if the switches and NICs have it.");
   if (network.routing == Routing::ecmp && reading.default_of("platform.fabric.paths_per_flow") != nullptr)
     reading.notes.push_back(
         fmt::format("{} queue pairs between two GPUs are assumed (fabric.paths_per_flow). That is not NCCL's "

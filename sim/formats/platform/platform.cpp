@@ -12,7 +12,7 @@ namespace {
 std::vector<std::string> wiring_paths() {
   Blueprint unused;
   const Gpu gpu;
-  std::vector<std::string> paths{"nodes"};
+  std::vector<std::string> paths{"nodes", "nodes_per_domain"};
   for (const Key& key : node_keys(unused.node, gpu)) {
     if (!key.open) paths.emplace_back(key.name);
     for (const Key& inner : key.open ? key.open() : Keys())
@@ -33,7 +33,9 @@ struct PlatformSections {
         fabric(keys.section("fabric")),
         sites(keys.section("sites")) {
     platform.gpu = read_gpu(keys);
-    fabric.read(network_keys(platform.network)).read(state_keys(platform.state));
+    const Tree* transport = fabric.tree().find("transport");
+    const bool is_roce = transport != nullptr && canonical(transport->text) == name_of(Transport::roce);
+    fabric.read(network_keys(platform.network, is_roce)).read(state_keys(platform.state));
     sites.read(window_keys(platform.network));
     platform.network.has_own_efficiency = fabric.has("efficiency");
     platform.network.has_own_jitter = fabric.has("jitter");
@@ -45,7 +47,7 @@ void read_site(Section& keys, Section& fabric, Platform& platform) {
   read_degradation(fabric, platform);
 
   const Section cost = keys.section("cost");
-  for (const char* key : {"node", "nic", "life"}) {
+  for (const char* key : {"node", "nic", "life", "facility", "capital", "support"}) {
     if (cost.has(key) && cost.has("gpu_hour"))
       cost.fail(key, "is for owning, and gpu_hour is for renting. Keep one of them.");
   }
@@ -114,6 +116,7 @@ Platform assemble(const Tree& tree, XmlPlatform* xml, Reading& reading, const St
     platform.stock_xml = std::move(xml->stock_xml);
     platform.fabric = platform.stock_xml.empty() ? std::move(xml->fabric)
                                                  : load_stock(platform.stock_xml, xml->source->name);
+    if (!platform.stock_xml.empty() && !fabric.has("routing")) platform.network.routing = Routing::adaptive;
     if (!platform.stock_xml.empty() &&
         (platform.network.in_network_reduction || platform.network.routing == Routing::ecmp))
       fabric.fail(platform.network.in_network_reduction ? "in_network_reduction" : "routing",
@@ -156,7 +159,11 @@ bool is_as_generated(const XmlPlatform& xml) {
   if (xml.generated_from.find("nodes") == nullptr) return false;
   Reading unused;
   auto [platform, keys, fabric, sites] = PlatformSections(merge(xml.generated_from, xml.properties), unused);
-  Fabric generated = build_fabric(read_blueprint(keys, fabric, sites, platform));
+  Blueprint blueprint = read_blueprint(keys, fabric, sites, platform);
+  // Files of format 1 may have filled every domain but the last.
+  if (xml.fabric.largest_domain() == blueprint.node.nvlink_domain)
+    blueprint.nodes_per_domain = ceil_div(blueprint.node.nvlink_domain, blueprint.node.gpus);
+  Fabric generated = build_fabric(blueprint);
   // Files of format 1 may have fewer uplinks on a switch that is only partly filled.
   std::map<int, int> cables_below;
   std::map<int, int> most_at_level;

@@ -15,39 +15,47 @@ Json assignments_of(const Changes& changes) {
 }
 
 Json verdict_of(const CompareResult& result) {
-  const Verdict& verdict = result.verdict;
-  const Design& fastest = result.designs[verdict.by_time[0]];
+  const ComparedRun& fastest = result.leader(Goal::fastest);
+  const auto winner = [&](Goal goal) {
+    return result.has_winner(goal) ? Json(result.leader(goal).name) : Json();
+  };
   Json json{{"summary", summary_of(result)},
-            {"fastest", verdict.has_fastest ? Json(fastest.name) : Json()},
-            {"cheapest", verdict.has_cheapest ? Json(result.designs[verdict.by_cost[0]].name) : Json()},
-            {verdict.is_in_tokens ? "tokens" : "steps", verdict.work}};
-  for (const Duel& duel : verdict.duels) {
-    const Design& other = result.designs[duel.design];
-    const Design& dearer = other.price < fastest.price ? fastest : other;
+            {"fastest", winner(Goal::fastest)},
+            {"cheapest", winner(Goal::cheapest)},
+            {result.is_in_tokens ? "tokens" : "steps", result.work}};
+  for (const Duel& duel : result.duels) {
+    const ComparedRun& other = result.designs[duel.design];
+    const ComparedRun& dearer = other.price < fastest.price ? fastest : other;
     Json pair{{"name", other.name},
               {"against", fastest.name},
               {"slower_s", other.time - fastest.time},
               {"cheaper_usd", fastest.price - other.price},
-              {"margin", duel.margin.size}};
-    if (duel.break_even)
-      pair["break_even"] = {{"name", dearer.name}, {"usd", *duel.break_even}, {"per", priced_unit(dearer)}};
-    pair["text"] = sentence_of(duel, other, fastest);
+              {"margin", duel.contests[Goal::fastest].margin}};
+    if (duel.break_even && !result.obstacle)
+      pair["break_even"] = {
+          {"name", dearer.name}, {"usd", *duel.break_even}, {"per", priced_unit(dearer.design)}};
+    pair["text"] = sentence_of(duel, result);
     json["pairs"].push_back(pair);
   }
   Json& defaults = json["influential_defaults"] = Json::array();
-  for (const Influence& each : verdict.influential_defaults)
+  for (const Influence& each : result.influential_defaults)
     defaults.push_back({{"key", each.values.front().key}, {"value", values_of(each)}, {"usd", each.moved}});
   return json;
 }
 
 Json json_of(const CompareResult& result) {
   Json json{{"verdict", verdict_of(result)}};
-  for (const Design& design : result.designs) {
-    Json& each = json["results"].emplace_back(trainsim::json_of(design));
-    each["step"]["draws_s"] = design.draws;
-    each["equal_work"] = {{"time_s", design.time}, {"usd", design.price}, {"spread", design.spread}};
-    each.update(feasibility_of(design.broken_limits));
-    each.update({{"win_probability", design.cheapest_odds}, {"fastest_probability", design.fastest_odds}});
+  for (std::size_t index = 0; index < result.designs.size(); ++index) {
+    const ComparedRun& run = result.designs[index];
+    const auto odds = [&](Goal goal) {
+      return result.obstacle ? Json() : Json(result.rankings[goal].odds[index]);
+    };
+    Json& each = json["results"].emplace_back(trainsim::json_of(run));
+    each["step"]["draws_s"] = run.piece().steps;
+    each["equal_work"] = {
+        {"time_s", run.time}, {"usd", run.price}, {"spread", run.spread}, {"gpus", run.design.gpus}};
+    each.update(feasibility_of(run.design.broken_limits()));
+    each.update({{"win_probability", odds(Goal::cheapest)}, {"fastest_probability", odds(Goal::fastest)}});
   }
   return json;
 }
@@ -113,34 +121,40 @@ Json json_of(const SlurmSubmission& submitted) {
 
 Json json_of(const SizeAnswer& size) {
   const SizeQuestion& question = size.question;
-  return {{"parameters", size.parameters},
-          {"active_parameters", size.active_parameters},
-          {"tokens", question.tokens},
-          {"gpu", question.gpu.name},
-          {"mfu", question.mfu},
-          {"goodput", question.goodput},
-          {"flops", size.flops},
-          {"gpu_hours", size.gpu_time / hour},
-          {"gpus", size.gpus},
-          {"nodes", size.nodes},
-          {"days", size.wall_time / day},
-          {"state_bytes", size.state},
-          {"checkpoint_bytes", size.checkpoint},
-          {"checkpoint_bytes_per_s", size.checkpoint_rate},
-          {"job_mtbf_s", size.job_mtbf},
-          {"young_daly_interval_s", size.interval},
-          {"restart_gain", size.restart_gain},
-          {"step_time_s", size.step},
-          {"gradient_all_reduce",
-           {{"tensor", size.tensor},
-            {"pipeline", size.pipeline},
-            {"buffer_bytes", size.gradient_buffer},
-            {"sent_bytes", size.gradients_sent},
-            {"time_s", size.gradient_time}}},
-          {"fabric", trainsim::json_of(size.fabric)},
-          {"power", {{"it_w", size.it_power}, {"facility_w", size.facility_power}, {"swing_w", size.swing}}},
-          {"spare_nodes", {{"low", size.fewest_spares}, {"high", size.most_spares}}},
-          {"scenario", size.starter_yaml}};
+  return {
+      {"parameters", size.parameters},
+      {"active_parameters", size.active_parameters},
+      {"tokens", question.tokens},
+      {"gpu", question.gpu.name},
+      {"mfu", question.mfu},
+      {"goodput", question.goodput},
+      {"flops", size.flops},
+      {"gpu_hours", size.gpu_time / hour},
+      {"gpus", size.gpus},
+      {"nodes", size.nodes},
+      {"racks", size.racks},
+      {"days", size.wall_time / day},
+      {"finish_s", size.run ? Json(size.run->finish) : Json()},
+      {"deadline_probability", size.run && question.deadline ? Json(size.run->deadline_probability) : Json()},
+      {"precision", size.run ? Json(name_of(size.run->precision)) : Json()},
+      {"software", size.run ? Json(size.run->software) : Json()},
+      {"state_bytes", size.state},
+      {"checkpoint_bytes", size.checkpoint},
+      {"checkpoint_bytes_per_s", size.checkpoint_rate},
+      {"job_mtbf_s", size.job_mtbf},
+      {"young_daly_interval_s", size.interval},
+      {"restart_gain", size.restart_gain},
+      {"step_time_s", size.step},
+      {"gradient_all_reduce",
+       {{"tensor", size.tensor},
+        {"pipeline", size.pipeline},
+        {"buffer_bytes", size.gradient_buffer},
+        {"sent_bytes", size.gradients_sent},
+        {"time_s", size.gradient_time}}},
+      {"fabric", trainsim::json_of(size.fabric)},
+      {"power", {{"it_w", size.it_power}, {"facility_w", size.facility_power}, {"swing_w", size.swing}}},
+      {"spare_nodes", {{"low", size.fewest_spares}, {"high", size.most_spares}}},
+      {"scenario", size.starter_yaml}};
 }
 
 Json json_of(const PlatformResult& result) {

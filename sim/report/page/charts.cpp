@@ -202,7 +202,9 @@ Chart power_chart(const Runs& runs) {
 
 std::vector<Chart> charts_for(const RunOutcome& run) {
   std::vector<Chart> charts = time_charts({&run});
-  if (run.network) charts.insert(charts.end(), {fabric_drawing(run), tier_chart({&run})});
+  if (run.network)
+    charts.insert(charts.end(), {fabric_drawing(run.fabric, run.gpus.total, &*run.network, run.step.time),
+                                 tier_chart({&run})});
   if (run.model) charts.insert(charts.end(), {memory_chart(run), timeline_chart(run)});
   add_progress_charts(charts, run);
   charts.insert(charts.end(), {outcome_chart(run), power_chart({&run})});
@@ -213,10 +215,10 @@ std::vector<Chart> charts_for(const CompareResult& result) {
   // More lines than this would only hide each other.
   constexpr std::size_t most_profiles = 4;
   Runs runs;
-  for (const Design& design : result.designs) runs.push_back(&design);
+  for (const ComparedRun& design : result.designs) runs.push_back(&design);
   std::vector<Chart> charts = time_charts(runs);
   charts.insert(charts.begin(), choice_chart(result));
-  if (std::ranges::any_of(result.designs, [](const Design& each) { return each.network.has_value(); }))
+  if (std::ranges::any_of(result.designs, [](const ComparedRun& each) { return each.network.has_value(); }))
     charts.push_back(tier_chart(runs));
   if (runs.size() <= most_profiles) charts.push_back(power_chart(runs));
   return charts;

@@ -16,8 +16,7 @@ struct Choice {
 };
 
 Chart cost_against_time(std::vector<Choice> choices, const std::string& caption,
-                        const std::string& cost_title, std::optional<Seconds> deadline,
-                        std::optional<Dollars> budget) {
+                        std::optional<Seconds> deadline) {
   constexpr std::size_t most_named = 24;
   const bool in_days = std::ranges::max(choices, {}, &Choice::time).time >= 2 * day;
   const bool in_millions = std::ranges::max(choices, {}, &Choice::price).price >= Dollars(1e6);
@@ -56,15 +55,13 @@ Chart cost_against_time(std::vector<Choice> choices, const std::string& caption,
         line("", {at(first.time, first.price), at(*first.sure_time, first.price)}, 1))["borderWidth"] = 2;
 
   Json x = axis(in_days ? "days" : "hours", {{"grace", "15%"}});
-  Json y =
-      axis(fmt::format("{}, {}US dollars", cost_title, in_millions ? "million " : ""), {{"grace", "10%"}});
+  Json y = axis(fmt::format("total cost, {}US dollars", in_millions ? "million " : ""), {{"grace", "10%"}});
   Json limits = Json::array();
-  const auto draw_in = [&](const char* name, Json& scale, double value, const std::string& label) {
-    limits.push_back({{"axis", name}, {"value", value}, {"label", label}});
-    scale.update({{"suggestedMin", 0.99 * value}, {"suggestedMax", 1.01 * value}});
-  };
-  if (deadline) draw_in("x", x, *deadline / time_unit, "deadline " + show(*deadline));
-  if (budget) draw_in("y", y, *budget / price_unit, "budget " + show(*budget));
+  if (deadline) {
+    const double value = *deadline / time_unit;
+    limits.push_back({{"axis", "x"}, {"value", value}, {"label", "deadline " + show(*deadline)}});
+    x.update({{"suggestedMin", 0.99 * value}, {"suggestedMax", 1.01 * value}});
+  }
   return {"Cost against days", caption + " Nothing is both cheaper and faster than a design on the frontier.",
           chart("scatter", Json::array(), datasets, x, y, "x", limits),
           300 + 14 * static_cast<int>(std::min(choices.size(), most_named)), true};
@@ -75,27 +72,27 @@ Chart cost_against_time(std::vector<Choice> choices, const std::string& caption,
 Chart choice_chart(const CompareResult& result) {
   std::vector<Choice> choices;
   std::optional<Seconds> deadline = result.designs.front().run.deadline;
-  for (const Design& design : result.designs) {
-    choices.push_back({design.name, design.time, design.price, design.broken_limits});
-    if (design.run.deadline != deadline) deadline.reset();
+  for (const ComparedRun& run : result.designs) {
+    choices.push_back({run.name, run.time, run.price, run.design.broken_limits()});
+    if (run.run.deadline != deadline) deadline.reset();
   }
-  return cost_against_time(choices, "For the same work.", "cost", deadline, std::nullopt);
+  return cost_against_time(choices, "For the same work.", deadline);
 }
 
-std::vector<Chart> charts_for(const PlanResult& result) {
-  if (result.designs.empty() || !result.designs.front().fits()) return {};
+Chart choice_chart(const PlanResult& result) {
   std::vector<Choice> choices;
   for (const RankedDesign& design : result.designs) {
-    if (design.fits())
-      choices.push_back(
-          {design.name, design.is.time.mean, design.price(), design.broken, design.is.sure_time});
+    const Turnout turnout = design.predicted();
+    if (design.fits)
+      choices.push_back({title_of(design), turnout.time, turnout.cost.sum(), design.broken_limits(),
+                         design.prospects.sure_time});
   }
-  return {cost_against_time(
+  return cost_against_time(
       choices,
       fmt::format(
           "Dots are mean times. The first design's bar ends at the time that holds with odds of {:g}%.",
           100 * result.limits.confidence),
-      "price", result.limits.deadline, result.limits.budget)};
+      result.limits.deadline);
 }
 
 }  // namespace trainsim

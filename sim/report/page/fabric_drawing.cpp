@@ -20,8 +20,7 @@ struct BoxRow {
   Tier below;
 };
 
-std::vector<BoxRow> levels_of(const RunOutcome& run) {
-  const BillOfMaterials& parts = run.fabric;
+std::vector<BoxRow> levels_of(const BillOfMaterials& parts, int gpus) {
   std::vector<BoxRow> levels;
   for (const auto& [count, name, below] : {std::tuple{parts.core_switches, "core", Tier::core},
                                            {parts.spine_switches, "spine", Tier::spine},
@@ -30,31 +29,32 @@ std::vector<BoxRow> levels_of(const RunOutcome& run) {
       levels.push_back({fmt::format("{} {} switch{}", show_whole(count), name, count > 1 ? "es" : ""),
                         ceil_div(count, parts.planes), below});
   }
-  levels.push_back({counted(run.gpus.total, "GPU"), run.gpus.total, Tier::nvlink});
+  levels.push_back({counted(gpus, "GPU"), gpus, Tier::nvlink});
   return levels;
 }
 
 class Drawing {
  public:
-  explicit Drawing(const RunOutcome& run)
-      : run_(run),
-        levels_(levels_of(run)),
-        sites_(std::min(run.fabric.sites, most_sites)),
+  Drawing(const BillOfMaterials& parts, int gpus, const NetworkUse* use, Seconds step)
+      : parts_(parts),
+        use_(use),
+        step_(step),
+        levels_(levels_of(parts, gpus)),
+        sites_(std::min(parts.sites, most_sites)),
         top_(sites_ > 1 ? 76 : 24) {}
 
   std::string svg() {
     for (int site = 0; site < sites_; ++site) draw_site(site);
     for (int row = 0; row < std::ssize(levels_); ++row) {
       const Tier tier = levels_[row].below;
-      const int planes = tier == Tier::nvlink ? 1 : run_.fabric.planes;
+      const int planes = tier == Tier::nvlink ? 1 : parts_.planes;
       write(y_of(row) + 12, levels_[row].label + (planes > 1 ? fmt::format(", {} planes", planes) : ""),
             "font-weight=\"600\"");
-      describe(y_of(row) + 36, tier,
-               tier == Tier::nvlink ? "NVLink" : counted(run_.fabric.cables[tier], "cable"));
+      describe(y_of(row) + 36, tier, tier == Tier::nvlink ? "NVLink" : counted(parts_.cables[tier], "cable"));
     }
     if (sites_ > 1) {
-      write(16, counted(run_.fabric.sites, "site"), "font-weight=\"600\"");
-      describe(34, Tier::site, counted(run_.fabric.long_haul_links, "long-haul link"));
+      write(16, counted(parts_.sites, "site"), "font-weight=\"600\"");
+      describe(34, Tier::site, counted(parts_.long_haul_links, "long-haul link"));
     }
     return fmt::format(
         R"(<svg viewBox="0 0 520 {}" role="img" aria-label="The fabric" font-size="13" fill="#1c2026">{}</svg>)",
@@ -68,14 +68,15 @@ class Drawing {
   int boxes_in(int row) const {
     const int from_bottom = static_cast<int>(levels_.size()) - 1 - row;
     const int most = (sites_ > 1 ? std::array{4, 3, 2, 2} : std::array{8, 4, 3, 2}).at(from_bottom);
-    return std::clamp(levels_[row].count / run_.fabric.sites, 1, most);
+    return std::clamp(levels_[row].count / parts_.sites, 1, most);
   }
   double x_of(int site, int row, int box) const {
     return site_width() * site + 4 + (site_width() - 18) * (box + 0.5) / boxes_in(row);
   }
 
   std::string stroke_of(Tier tier) const {
-    const TierLoad& load = run_.network->tiers[tier];
+    if (use_ == nullptr) return R"(fill="none" stroke="#0072b2")";
+    const TierLoad& load = use_->tiers[tier];
     const char* colour = load.bytes == Bytes() ? "#b8bcc4" : load.demand > 1.05 ? "#d55e00" : "#0072b2";
     return fmt::format(R"(fill="none" stroke="{}" stroke-width="{:.1f}")", colour,
                        0.8 + 4 * std::min(1.0, load.mean_load));
@@ -111,7 +112,7 @@ class Drawing {
 
   void draw_box(double x, double y, bool is_gpu) {
     const double width = (is_gpu ? 16 : 34) * (sites_ > 2 ? 0.55 : sites_ > 1 ? 0.8 : 1);
-    for (int sheet = is_gpu ? 0 : std::min(run_.fabric.planes, most_sheets) - 1; sheet >= 0; --sheet)
+    for (int sheet = is_gpu ? 0 : std::min(parts_.planes, most_sheets) - 1; sheet >= 0; --sheet)
       body_ += fmt::format(
           R"(<rect x="{:.0f}" y="{:.0f}" width="{:.0f}" height="{}" rx="2" fill="{}" stroke="#555b66"/>)",
           x - width / 2 + sheet * sheet_step, y - sheet * sheet_step, width, box_height,
@@ -123,14 +124,17 @@ class Drawing {
   }
 
   void describe(double y, Tier tier, const std::string& links) {
-    const TierLoad& load = run_.network->tiers[tier];
     const char* grey = R"(fill="#555b66")";
+    if (use_ == nullptr) return write(y, links, grey);
+    const TierLoad& load = use_->tiers[tier];
     if (load.bytes == Bytes()) return write(y, links + ", unused", grey);
     write(y, fmt::format("{}, {} load", links, show_percent(load.mean_load, 0)), grey);
-    write(y + 16, fmt::format("costs {} of the step", percent(load.cost / run_.step.time)), grey);
+    write(y + 16, fmt::format("costs {} of the step", percent(load.cost / step_)), grey);
   }
 
-  const RunOutcome& run_;
+  const BillOfMaterials& parts_;
+  const NetworkUse* use_;
+  Seconds step_;
   std::vector<BoxRow> levels_;
   int sites_;
   double top_;
@@ -139,13 +143,14 @@ class Drawing {
 
 }  // namespace
 
-Chart fabric_drawing(const RunOutcome& run) {
+Chart fabric_drawing(const BillOfMaterials& parts, int gpus, const NetworkUse* use, Seconds step) {
+  const char* of_loads =
+      " The load is the busiest link's over a step. Orange links hold traffic back, and grey ones carry "
+      "nothing.";
   return {.title = "The fabric",
-          .caption =
-              "A few boxes stand for all. The load is the busiest link's over a step. Orange links hold "
-              "collectives back, and grey ones carry nothing.",
+          .caption = fmt::format("A few boxes stand for all.{}", use == nullptr ? "" : of_loads),
           .config = {},
-          .drawing = Drawing(run).svg()};
+          .drawing = Drawing(parts, gpus, use, step).svg()};
 }
 
 }  // namespace trainsim

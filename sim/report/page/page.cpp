@@ -55,7 +55,7 @@ std::vector<const Inputs*> inputs_of(const Result& result) {
   if (const auto* searched = std::get_if<SearchResult>(&result)) return {searched->fastest.data()};
   std::vector<const Inputs*> found;
   if (const auto* compared = std::get_if<CompareResult>(&result)) {
-    for (const Design& design : compared->designs) found.push_back(&design);
+    for (const ComparedRun& design : compared->designs) found.push_back(&design);
   }
   if (const auto* shared = std::get_if<ClusterResult>(&result)) {
     for (const ClusterOutcome& variant : shared->variants) found.push_back(&variant);
@@ -74,11 +74,11 @@ std::string inputs_markup(const std::vector<const Inputs*>& designs) {
       names.push_back(design->name);
     }
   }
-  std::string markup =
-      "<section><h2>Inputs</h2>" + element("p",
-                                           "Each is the user's, measured (by the user, or in a published "
-                                           "source), or a default: an assumption or a fitted value.",
-                                           "note");
+  std::string markup = R"(<details id="inputs"><summary>Every input, and where it came from</summary>)" +
+                       element("p",
+                               "Each is the user's, measured (by the user, or in a published "
+                               "source), or a default: an assumption or a fitted value.",
+                               "note");
   markup += R"(<table class="inputs"><tr><th>Key<th>Value<th>Origin<th>From)";
   for (const std::string_view origin : names_of<Origin>) {
     for (const auto& [input, found] : inputs) {
@@ -92,9 +92,23 @@ std::string inputs_markup(const std::vector<const Inputs*>& designs) {
   Json settings = Json::object();
   for (const Setting& setting : designs.front()->settings) settings[setting.key] = setting.text;
   // No text of the user's may end the script.
-  return fmt::format(R"({}</table><script type="application/json" id="settings">{}</script></section>)"
+  return fmt::format(R"({}</table><script type="application/json" id="settings">{}</script></details>)"
                      "\n",
                      markup, boost::replace_all_copy(to_text(settings), "<", R"(\u003c)"));
+}
+
+std::string warnings_markup(const std::vector<Warning>& warnings) {
+  std::string items;
+  for (const Warning& warning : warnings) items += element("li", "Warning: " + message_of(warning));
+  return items.empty() ? "" : R"(<ul class="warnings">)" + items + "</ul>\n";
+}
+
+std::string tables_markup(const Report& report, Table::Place place) {
+  std::string markup;
+  for (const Table& table : report.tables) {
+    if (table.place == place && !table.is_text_chart) markup += table_markup(table);
+  }
+  return markup;
 }
 
 std::string body_markup(const Report& report, const Result& result, const std::string& command) {
@@ -106,21 +120,25 @@ std::string body_markup(const Report& report, const Result& result, const std::s
     body += "<section>" + chart_markup(charts.front()) + "</section>\n";
     charts.erase(charts.begin());
   }
-  if (const auto& warnings = remarks_of(result).warnings; !warnings.empty()) {
-    body += R"(<ul class="warnings">)";
-    for (const Warning& warning : warnings) body += element("li", "Warning: " + message_of(warning));
-    body += "</ul>\n";
-  }
-  for (const Table& table : report.tables) body += table.is_text_chart ? "" : table_markup(table);
-  for (const std::string& note : report.notes) body += element("p", note, "note");
+  const std::string warnings = warnings_markup(remarks_of(result).warnings);
+  std::string notes;
+  for (const std::string& note : report.notes) notes += element("p", note, "note");
+  const std::string tables = tables_markup(report, Table::Place::before_charts);
+  body += report.folds_warnings ? tables : warnings + tables + notes;
   body += R"(<section class="charts">)";
   for (const Chart& chart : charts) body += chart_markup(chart);
-  body += "</section>\n";
+  body += "</section>\n" + tables_markup(report, Table::Place::after_charts);
+  if (report.folds_warnings) {
+    const auto count = std::ssize(remarks_of(result).warnings);
+    body += fmt::format(R"(<details id="technical"><summary>Technical details{}</summary>{}{}{}</details>)",
+                        count > 0 ? ", with " + counted(count, "warning") : "", warnings,
+                        tables_markup(report, Table::Place::folded), notes);
+  }
   const std::vector<const Inputs*> designs = inputs_of(result);
   const std::string seed = designs.empty() ? "" : fmt::format(", seed {}", designs.front()->seed);
-  body += fmt::format("<footer>Made by trainsim {}{}, with <code>{}</code></footer>\n", TRAINSIM_VERSION,
-                      seed, escape_markup(command));
-  return designs.empty() ? body : body + inputs_markup(designs);
+  if (!designs.empty()) body += inputs_markup(designs);
+  return body + fmt::format("<footer>Made by trainsim {}{}, with <code>{}</code></footer>\n",
+                            TRAINSIM_VERSION, seed, escape_markup(command));
 }
 
 }  // namespace

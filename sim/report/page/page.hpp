@@ -16,11 +16,13 @@ struct Chart {
 inline constexpr PerEnum<Tier, const char*> tier_in_words{
     {"NVLink", "PCIe", "NIC to leaf", "leaf to spine", "spine to core", "between sites"}};
 
-Chart fabric_drawing(const RunOutcome& run);
+/// With the loads of a step that takes `step`, unless `use` is null.
+Chart fabric_drawing(const BillOfMaterials& parts, int gpus, const NetworkUse* use, Seconds step);
 Chart occupancy_drawing(const ClusterOutcome& outcome);
 std::vector<Chart> charts_for(const ClusterResult& result);
 
 Chart choice_chart(const CompareResult& result);
+Chart choice_chart(const PlanResult& result);
 std::vector<Chart> charts_for(const PlanResult& result);
 std::vector<Chart> charts_for(const SweepResult& sweep);
 

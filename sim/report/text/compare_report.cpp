@@ -3,7 +3,7 @@
 namespace trainsim {
 namespace {
 
-std::string why_slower(const Duel& duel, const Design& slow, const Design& fast) {
+std::string why_slower(const Duel& duel, const ComparedRun& slow, const ComparedRun& fast) {
   if (const auto* part = std::get_if<RunPart>(&duel.reason))
     return fmt::format("{} takes {} of its run against {}", in_words(*part),
                        percent(slow.run.share_of(*part)), percent(fast.run.share_of(*part)));
@@ -40,43 +40,92 @@ std::string why_slower(const Duel& duel, const Design& slow, const Design& fast)
 
 std::string breaches_of(const Design& design) {
   std::vector<std::string> breaches;
-  for (const Limit limit : design.broken_limits) {
-    breaches.push_back(limit == Limit::memory ? "does not fit in memory"
-                       : limit == Limit::power
-                           ? fmt::format("draws {} against a limit of {}", show(design.power.peak_facility),
-                                         show(*design.power_limit))
-                           : fmt::format("meets the deadline of {} with odds of only {}",
-                                         show(*design.run.deadline),
-                                         show_odds(design.run.deadline_probability)));
+  for (const Limit limit : design.broken_limits()) {
+    if (limit == Limit::memory) breaches.emplace_back("does not fit in memory");
+    if (limit == Limit::power)
+      breaches.push_back(
+          fmt::format("draws {} against a limit of {}", show(design.peak), show(*design.limits.power)));
+    if (limit == Limit::deadline)
+      breaches.push_back(fmt::format(
+          "meets the deadline of {} with odds of {}, under the {:g}% that are asked for",
+          show(*design.limits.deadline), show_deadline_odds(design.prospects.deadline_probability),
+          100 * design.limits.confidence));
   }
   return fmt::format("{}", fmt::join(breaches, " and "));
 }
 
-std::string gap_of(double ratio, bool is_close) {
-  return is_close ? "too close to call" : (ratio > 1 ? "+" : "") + percent(ratio - 1);
+std::string gap_of(double ratio, const Contest& contest) {
+  std::string gap = (ratio > 1 ? "+" : "") + percent(ratio - 1);
+  if (contest.is_called()) return gap;
+  return contest.is_small ? "about the same" : gap + ", uncertain";
 }
 
-Table choice_table(const std::vector<Design>& designs) {
+/// On a measure that no design wins.
+std::string standoff_of(const CompareResult& result, Goal goal) {
+  const Ranking& ranking = result.rankings[goal];
+  const char* measure = goal == Goal::fastest ? "speed" : "cost";
+  const std::string& first = result.leader(goal).name;
+  const std::string& rival = result.designs[*ranking.rival].name;
+  if (ranking.against_rival.is_small)
+    return fmt::format("On {}, {} and {} are about the same, and too close to call.", measure, first, rival);
+  return fmt::format("On {} it is too close to call: the odds are {} for {} and {} for {}.", measure,
+                     show_odds(ranking.odds[ranking.order.front()]), first,
+                     show_odds(ranking.odds[*ranking.rival]), rival);
+}
+
+std::string speed_against(const Duel& duel, const ComparedRun& other, const ComparedRun& fastest) {
+  const Contest& contest = duel.contests[Goal::fastest];
+  const Seconds behind = other.time - fastest.time;
+  if (behind < microsecond) return "takes the same time";
+  const std::string slower = percent(behind / fastest.time);
+  if (contest.is_called())
+    return fmt::format("is {} slower ({})",
+                       behind >= day / 10 ? fmt::format("{:.1f} days", behind / day) : show(behind), slower);
+  if (contest.is_small) return fmt::format("takes about the same time (+{})", slower);
+  return fmt::format("is predicted to be {} slower, but is the faster with odds of {}", slower,
+                     show_odds(1 - contest.odds));
+}
+
+std::string cost_against(const Duel& duel, const ComparedRun& other, const ComparedRun& fastest) {
+  const Contest& contest = duel.contests[Goal::cheapest];
+  const bool is_cheaper = other.price < fastest.price;
+  const std::string money = is_cheaper ? show(fastest.price - other.price) + " cheaper"
+                                       : show(other.price - fastest.price) + " dearer";
+  if (contest.is_called()) return "is " + money;
+  if (contest.is_small) return "costs about the same";
+  return fmt::format("is predicted to be {}, which holds with odds of {},", money,
+                     show_odds(is_cheaper ? 1 - contest.odds : contest.odds));
+}
+
+Table choice_table(const CompareResult& result) {
   Table table{
       {"Design", "time", "cost", "to buy", "peak power", "deadline odds", "cheapest", "fastest", "breaks"}};
-  for (const Design& design : designs)
+  for (std::size_t index = 0; index < result.designs.size(); ++index) {
+    const ComparedRun& run = result.designs[index];
+    const Design& design = run.design;
+    const auto odds = [&](Goal goal) {
+      return result.obstacle ? "-" : show_odds(result.rankings[goal].odds[index]);
+    };
     table.rows.push_back(
-        {design.name, show(design.time), show(design.price),
-         design.cost.is_rented ? "-" : show(design.cost.capex), show(design.power.peak_facility),
-         design.run.deadline ? show_odds(design.run.deadline_probability) : "-",
-         show_odds(design.cheapest_odds), show_odds(design.fastest_odds), limits_cell(design.broken_limits)});
+        {run.name, show(run.time), show(run.price), design.is_rented ? "-" : show(design.capex),
+         show(design.peak),
+         design.limits.deadline ? show_deadline_odds(design.prospects.deadline_probability) : "-",
+         odds(Goal::cheapest), odds(Goal::fastest), limits_cell(design.broken_limits())});
+  }
   return without_blank_columns(table);
 }
 
-Table step_table(const std::vector<Design>& designs) {
+Table step_table(const std::vector<ComparedRun>& designs) {
   Table table{{"Design", "step", "MFU", "goodput", "network", "memory", "GPUs at work", "layout"}};
-  const bool layouts_differ = std::ranges::any_of(
-      designs, [&](const Design& each) { return each.model && !each.choice.is_like(designs[0].choice); });
-  for (const Design& design : designs) {
-    const auto [least, most] = std::ranges::minmax(design.draws);
-    const Seconds step = design.mean_step();
+  const bool layouts_differ = std::ranges::any_of(designs, [&](const ComparedRun& each) {
+    return each.model && !each.choice.is_like(designs[0].choice);
+  });
+  for (const ComparedRun& design : designs) {
+    const auto [least, most] = std::ranges::minmax(design.piece().steps);
+    const Seconds step = design.piece().mean_step();
     table.rows.push_back(
-        {design.name, show(step) + (design.draws.size() > 1 ? " ±" + percent((most - least) / 2 / step) : ""),
+        {design.name,
+         show(step) + (design.piece().steps.size() > 1 ? " ±" + percent((most - least) / 2 / step) : ""),
          design.step.mfu ? percent(*design.step.mfu * design.step.time / step) : "-",
          percent(design.run.goodput.mean), show(design.cost.network), memory_cell(design),
          layouts_differ
@@ -90,62 +139,43 @@ Table step_table(const std::vector<Design>& designs) {
 }  // namespace
 
 std::string summary_of(const CompareResult& result) {
-  const Verdict& verdict = result.verdict;
-  const auto name = [&](int design) { return result.designs[design].name; };
-  const auto in_the_running = std::ranges::count_if(result.designs, &Design::can_win);
+  if (result.obstacle) return "No design can be named the winner: " + message_of(*result.obstacle);
+  const auto in_the_running = std::ranges::count_if(
+      result.designs, [](const ComparedRun& each) { return each.design.is_feasible(); });
+  const std::string& fastest = result.leader(Goal::fastest).name;
+  const std::string& cheapest = result.leader(Goal::cheapest).name;
   if (in_the_running == 0)
-    return std::ranges::all_of(result.designs, [](const Design& each) { return each.memory.fits == false; })
+    return std::ranges::none_of(result.designs, [](const ComparedRun& each) { return each.design.fits; })
                ? "No design fits in memory, so none wins."
                : "No design meets the limits, so none wins.";
-  if (in_the_running == 1)
-    return name(verdict.by_time[0]) + " wins: it is the only design that meets the limits.";
-  if (verdict.has_fastest && verdict.has_cheapest) {
-    return verdict.by_time[0] == verdict.by_cost[0]
-               ? name(verdict.by_time[0]) + " wins: it is the fastest and the cheapest."
-               : fmt::format("{} is the fastest, and {} is the cheapest.", name(verdict.by_time[0]),
-                             name(verdict.by_cost[0]));
-  }
-  if (const bool on_speed = verdict.has_fastest; on_speed || verdict.has_cheapest) {
-    const auto& tied = on_speed ? verdict.by_cost : verdict.by_time;
-    return fmt::format("{} wins on {}. On {}, {} and {} are too close to call.",
-                       name((on_speed ? verdict.by_time : verdict.by_cost)[0]), on_speed ? "speed" : "cost",
-                       on_speed ? "cost" : "speed", name(tied[0]), name(tied[1]));
-  }
-  if (in_the_running == 2) return "The two designs are too close to call, on speed and on cost.";
-  return fmt::format(
-      "No design wins alone: on speed and on cost, the best two of the {} are too close to call.",
-      in_the_running);
+  if (in_the_running == 1) return fastest + " wins: it is the only design that meets the limits.";
+  if (result.has_winner(Goal::fastest) && result.has_winner(Goal::cheapest))
+    return fastest == cheapest ? fastest + " wins: it is the fastest and the cheapest."
+                               : fmt::format("{} is the fastest, and {} is the cheapest.", fastest, cheapest);
+  if (result.has_winner(Goal::fastest))
+    return fmt::format("{} wins on speed. {}", fastest, standoff_of(result, Goal::cheapest));
+  if (result.has_winner(Goal::cheapest))
+    return fmt::format("{} wins on cost. {}", cheapest, standoff_of(result, Goal::fastest));
+  return fmt::format("No design wins. {} {}", standoff_of(result, Goal::fastest),
+                     standoff_of(result, Goal::cheapest));
 }
 
-std::string sentence_of(const Duel& duel, const Design& other, const Design& fastest) {
-  if (!other.can_win()) return fmt::format("{} {}, so it cannot win.", other.name, breaches_of(other));
-  const bool is_cheaper = other.price < fastest.price;
-  const std::string money = is_cheaper ? show(fastest.price - other.price) + " cheaper"
-                                       : show(other.price - fastest.price) + " dearer";
-  const Seconds behind = other.time - fastest.time;
-  const std::string lag = behind >= day / 10 ? fmt::format("{:.1f} days", behind / day) : show(behind);
-  const std::string slower = percent(behind / fastest.time);
-  constexpr std::array sources{"the spread between draws", "the model's error"};
-  const std::string within =
-      behind < microsecond
-          ? "they take the same time."
-          : fmt::format("the difference of {} is within {} ({}).", slower,
-                        sources.at(static_cast<int>(duel.margin.source)), percent(duel.margin.size));
+std::string sentence_of(const Duel& duel, const CompareResult& result) {
+  const ComparedRun& other = result.designs[duel.design];
+  const ComparedRun& fastest = result.leader(Goal::fastest);
+  if (!other.design.is_feasible())
+    return fmt::format("{} {}, so it cannot win.", other.name, breaches_of(other.design));
+  if (result.obstacle) return fmt::format("{} cannot be judged against {}.", other.name, fastest.name);
 
-  std::string text =
-      fmt::format("{} {} slower ({}) than {}, because {}.", other.name,
-                  duel.cost_is_close ? "costs about the same and is " + lag : "is " + money + " and " + lag,
-                  slower, fastest.name, why_slower(duel, other, fastest));
-  if (duel.time_is_close) {
-    text = duel.cost_is_close
-               ? fmt::format("{} against {} is too close to call: {}", other.name, fastest.name, within)
-               : fmt::format("{} is {} than {} and as fast: {}", other.name, money, fastest.name, within);
-  } else if (duel.is_one_sided) {
+  const bool is_slower = duel.contests[Goal::fastest].is_called();
+  std::string text = fmt::format("Against {}, {} {} and {}", fastest.name, other.name,
+                                 cost_against(duel, other, fastest), speed_against(duel, other, fastest));
+  text += is_slower ? ", because " + why_slower(duel, other, fastest) + "." : ".";
+  if (is_slower && duel.is_one_sided)
     text += " It is slower in every draw of the same job, so the model's error cannot reverse the gap.";
-  }
-  if (const Design& dearer = is_cheaper ? fastest : other; duel.break_even)
+  if (const ComparedRun& dearer = other.price < fastest.price ? fastest : other; duel.break_even)
     text += fmt::format(" {} would break even at {} {}, against {} now.", dearer.name, show(*duel.break_even),
-                        priced_unit(dearer), show(dearer.cost.unit_price));
+                        priced_unit(dearer.design), show(dearer.cost.unit_price));
   return text;
 }
 
@@ -155,43 +185,46 @@ std::string values_of(const Influence& influence) {
 }
 
 Report report_of(const CompareResult& result) {
-  const Verdict& verdict = result.verdict;
-  const std::vector<Design>& designs = result.designs;
-  Report report{summary_of(result), {}, {choice_table(designs)}};
+  const std::vector<ComparedRun>& designs = result.designs;
+  Report report{summary_of(result), {}, {choice_table(result)}};
   report.leads_with_a_chart = true;
-  const Design& fastest = designs[verdict.by_time[0]];
-  if (!fastest.can_win()) report.verdict.push_back(sentence_of({verdict.by_time[0], {}}, fastest, fastest));
+  const std::vector<int>& by_time = result.rankings[Goal::fastest].order;
+  const int cheapest = result.rankings[Goal::cheapest].order.front();
+  const ComparedRun& fastest = result.leader(Goal::fastest);
+  if (!fastest.design.is_feasible()) report.verdict.push_back(sentence_of({by_time[0]}, result));
   // The nearest rival is the story. The others are there to look up.
-  const int rival = verdict.by_cost[0] != verdict.by_time[0] ? verdict.by_cost[0] : verdict.by_time[1];
+  const int rival = cheapest != by_time[0] ? cheapest : by_time[1];
   Table others{{"Design", "time", "cost", "because"}, {}, false, "The others against " + fastest.name};
-  for (const Duel& duel : verdict.duels) {
-    const Design& other = designs[duel.design];
+  for (const Duel& duel : result.obstacle ? std::span<const Duel>() : std::span(result.duels)) {
+    const ComparedRun& other = designs[duel.design];
     if (duel.design == rival) {
-      report.verdict.push_back(sentence_of(duel, other, fastest));
-    } else if (other.can_win()) {
-      others.rows.push_back({other.name, gap_of(other.time / fastest.time, duel.time_is_close),
-                             gap_of(other.price / fastest.price, duel.cost_is_close),
-                             duel.time_is_close ? "" : why_slower(duel, other, fastest)});
+      report.verdict.push_back(sentence_of(duel, result));
+    } else if (other.design.is_feasible()) {
+      others.rows.push_back(
+          {other.name, gap_of(other.time / fastest.time, duel.contests[Goal::fastest]),
+           gap_of(other.price / fastest.price, duel.contests[Goal::cheapest]),
+           duel.contests[Goal::fastest].is_called() ? why_slower(duel, other, fastest) : ""});
     }
   }
   report.tables.push_back(step_table(designs));
   if (!others.rows.empty()) report.tables.push_back(without_blank_columns(others));
 
   const bool has_draws =
-      std::ranges::any_of(designs, [](const Design& each) { return each.draws.size() > 1; });
+      std::ranges::any_of(designs, [](const ComparedRun& each) { return each.piece().steps.size() > 1; });
   report.notes.push_back(
-      fmt::format("Time and cost are for the same {} {}. The odds of being cheapest or fastest count the "
-                  "faults and the step model's error.{}",
-                  show_count(verdict.work), verdict.is_in_tokens ? unit_of_work(designs[0]) : "steps",
+      fmt::format("Time and cost are for the same {} {}. The odds of being cheapest or fastest count how "
+                  "operators differ and the step model's error, and a design wins with odds of 95%.{}",
+                  show_count(result.work), result.is_in_tokens ? unit_of_work(designs[0]) : "steps",
                   has_draws ? " ± is half the range over five draws of placement and hashing." : ""));
   std::vector<std::string> defaults;
-  for (const Influence& each : verdict.influential_defaults)
+  for (const Influence& each : result.influential_defaults)
     defaults.push_back(
         fmt::format("{} = {} ({})", each.values.front().key, values_of(each), show(each.moved)));
   if (!defaults.empty())
     report.notes.push_back(fmt::format("The defaults that would move the cost gap most if 25% off: {}.",
                                        fmt::join(defaults, "; ")));
-  if (std::ranges::any_of(designs, [](const Design& each) { return !each.cost.placeholder_prices.empty(); }))
+  if (std::ranges::any_of(designs,
+                          [](const ComparedRun& each) { return !each.cost.placeholder_prices.empty(); }))
     report.notes.emplace_back("Some prices are built-in placeholders. Set platform.cost from your quotes.");
   return report;
 }

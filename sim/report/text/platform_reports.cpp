@@ -1,3 +1,5 @@
+#include <boost/algorithm/string/case_conv.hpp>
+
 #include "sim/report/text/report.hpp"
 // The reports of the commands that describe, size or check a cluster.
 
@@ -53,6 +55,24 @@ Report report_of(const PlatformResult& result) {
       {facts, table}};
 }
 
+static std::vector<std::string> basis_of(const SizeResult& size) {
+  const SizeQuestion& question = size.question;
+  const std::string mfu = show_percent(question.mfu, 0);
+  const std::string goodput = show_percent(question.goodput, 0);
+  if (!size.run) return {fmt::format("Rules of thumb at {} MFU and {} goodput.", mfu, goodput)};
+  std::string range = fmt::format("Nine runs in ten take {} to {} days", show(size.run->finish.p05 / day),
+                                  show(size.run->finish.p95 / day));
+  if (question.deadline)
+    range += fmt::format(", and the odds of meeting the deadline of {} are {}", show(*question.deadline),
+                         show_odds(size.run->deadline_probability));
+  return {
+      range + ".",
+      fmt::format(
+          "This is from a simulation of the starter scenario, in {} on the software {}. It reaches {} MFU by "
+          "6ND against the BF16 peak, and {} goodput. The rest is rules of thumb.",
+          boost::to_upper_copy(std::string(name_of(size.run->precision))), size.run->software, mfu, goodput)};
+}
+
 Report report_of(const SizeAnswer& size) {
   const SizeQuestion& question = size.question;
   const std::string active =
@@ -76,16 +96,19 @@ Report report_of(const SizeAnswer& size) {
        fmt::format("3 minutes in place of 10 gains {:.1f} points of goodput", 100 * size.restart_gain)},
       {"Power", fmt::format("{} of compute, {} for the site; swings of {} within seconds",
                             show(size.it_power), show(size.facility_power), show(size.swing))},
-      {"Spares", fmt::format("{} to {} nodes (2 to 5%)", size.fewest_spares, size.most_spares)}};
-  return {fmt::format("{} parameters on {} tokens: {} {} GPUs for {} days", show_count(size.parameters),
-                      show_count(question.tokens), show_whole(size.gpus), question.gpu.name,
-                      show(size.wall_time / day)),
-          {fmt::format(fmt::runtime(size.is_simulated ? "At {} MFU by 6ND and {} goodput, from a simulation "
-                                                        "of the starter scenario. The rest is rules of thumb."
-                                                      : "Rules of thumb at {} MFU and {} goodput."),
-                       show_percent(question.mfu, 0), show_percent(question.goodput, 0))},
-          {{.rows = facts}},
-          {"A starter scenario for `trainsim run` (-o writes it):\n\n" + size.starter_yaml}};
+      {"Spares", size.fewest_spares == size.most_spares
+                     ? counted(size.most_spares, "node")
+                     : fmt::format("{} to {} nodes (2 to 5%)", size.fewest_spares, size.most_spares)}};
+  const UsualNode& node = question.gpu.node;
+  return {
+      fmt::format("{} parameters on {} tokens: {} for {} days", show_count(size.parameters),
+                  show_count(question.tokens),
+                  hardware_in_words(question.gpu.name, size.gpus, size.racks,
+                                    node.nvlink_domain > node.gpus && size.gpus % node.nvlink_domain == 0),
+                  show(size.wall_time / day)),
+      basis_of(size),
+      {{.rows = facts}},
+      {"A starter scenario for `trainsim run` (-o writes it):\n\n" + size.starter_yaml}};
 }
 
 Report report_of(const CollectiveResult& result) {

@@ -14,6 +14,9 @@ struct Table {
   std::vector<Row> rows{};
   bool is_text_chart = false;  ///< A page draws it properly instead.
   std::string title{};
+  /// Where a page puts it.
+  enum class Place { before_charts, after_charts, folded };
+  Place place = Place::before_charts;
 };
 
 struct Report {
@@ -22,6 +25,7 @@ struct Report {
   std::vector<Table> tables{};
   std::vector<std::string> notes{};
   bool leads_with_a_chart = false;  ///< On a page, its first chart comes before its tables.
+  bool folds_warnings = false;      ///< On a page, they go to the end with its notes and its folded tables.
   /// A result that is a file's text. It alone goes to the standard output, so that it can be redirected.
   std::optional<std::string> file{};
 };
@@ -58,14 +62,22 @@ const char* key_of(const Unknown& unknown);
 
 // The verdict of a comparison, which its JSON has too.
 std::string summary_of(const CompareResult& result);
-std::string sentence_of(const Duel& duel, const Design& other, const Design& fastest);
+std::string sentence_of(const Duel& duel, const CompareResult& result);
 std::string values_of(const Influence& influence);
 // And of a plan.
 std::string summary_of(const PlanResult& result);
 std::string sentence_of(const Sensitivity& sensitivity, const PlanResult& result);
-inline const char* priced_unit(const Design& design) {
-  return design.cost.is_rented ? "a GPU-hour" : "a node";
-}
+/// "GB200, 2:1 fabric"
+std::string title_of(const RankedDesign& design);
+/// "21 GB200 racks (1,512 GPUs)"
+std::string hardware_in_words(const std::string& gpu, int gpus, int racks, bool has_rack_domains);
+/// "23% shorter to 17% longer"
+std::string range_of(const StepError& error);
+/// Each candidate's best design.
+std::vector<const RankedDesign*> leaders_of(const PlanResult& result);
+/// The recommendation, or why there is none.
+std::vector<std::string> verdict_of(const PlanResult& result);
+inline const char* priced_unit(const Design& design) { return design.is_rented ? "a GPU-hour" : "a node"; }
 
 /// A dash where there is no figure.
 template <class Value>
@@ -76,6 +88,13 @@ inline std::string percent(std::optional<double> share) { return share ? show_pe
 /// Never rounded to a certainty.
 inline std::string show_odds(double odds) {
   return odds > 0.995 && odds < 1 ? ">99%" : odds > 0 && odds < 0.005 ? "<1%" : show_percent(odds, 0);
+}
+
+/// No deadline is met for certain.
+inline std::string show_deadline_odds(double odds) { return show_odds(std::min(odds, 0.999)); }
+/// A prediction, to three digits.
+inline std::string show_about(Dollars cost) {
+  return show(Dollars(cost > Dollars() ? to_significant(cost.value(), 3) : 0));
 }
 
 inline std::string limits_cell(const std::vector<Limit>& limits) {
@@ -97,6 +116,9 @@ std::string in_words(Enum value) {
   std::ranges::replace(name, '_', ' ');
   return name;
 }
+
+inline constexpr PerEnum<CostPart, const char*> cost_in_words{
+    {"nodes", "network", "storage", "interest", "support", "building", "energy", "rent"}};
 
 inline constexpr std::array memory_parts{
     std::pair{"weights", &MemoryUse::weights}, std::pair{"gradients", &MemoryUse::gradients},

@@ -123,7 +123,8 @@ std::string unknowns_fact(const std::vector<Unknown>& unknowns) {
 
 std::string cost_fact(const RunOutcome& outcome) {
   const CostFigures& cost = outcome.cost;
-  std::string text = show(cost.total()) + (cost.is_rented ? " rented" : " owned");
+  std::string text = fmt::format("{} {}, at {} a GPU-hour in all", show(cost.total()),
+                                 cost.is_rented ? "rented" : "owned", show(cost.per_gpu_hour));
   if (cost.per_million_tokens)
     text += fmt::format(", {} a million {}", show(*cost.per_million_tokens), unit_of_work(outcome));
   if (cost.capex > Dollars()) text += fmt::format("; {} to buy", show(cost.capex));

@@ -66,7 +66,7 @@ std::string table_as_text(const Table& table) {
 }  // namespace
 
 Table without_blank_columns(const Table& table) {
-  Table kept{{}, std::vector<Row>(table.rows.size()), table.is_text_chart, table.title};
+  Table kept{{}, std::vector<Row>(table.rows.size()), table.is_text_chart, table.title, table.place};
   for (std::size_t column = 0; column < table.header.size(); ++column) {
     if (std::ranges::all_of(table.rows,
                             [&](const Row& row) { return row[column].empty() || row[column] == "-"; }))

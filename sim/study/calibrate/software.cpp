@@ -5,7 +5,7 @@
 #include "models/evidence/calibration.hpp"
 #include "models/evidence/slowness.hpp"
 #include "sim/keys/tables.hpp"
-#include "sim/step/step.hpp"
+#include "sim/step/shortcuts.hpp"
 #include "sim/study/calibrate/calibrate.hpp"
 
 namespace trainsim {
@@ -20,14 +20,22 @@ constexpr std::array suspects{Suspect::kernels, Suspect::host, Suspect::traffic}
 class SoftwareFit {
  public:
   SoftwareFit(const std::vector<LoggedRun>& runs, const StudyOptions& options)
-      : runs_(runs), options_(options) {}
+      : runs_(runs),
+        options_(options),
+        shortcut_errors_(engine::map_in_workers(std::ssize(runs), options.jobs, [&](int index) {
+          const Deployment& deployment = runs[index].deployment;
+          const StepResult step =
+              checked_step(deployment, engine::in_worker([&] { return simulate_step(deployment); }));
+          return step.quick_time / step.time;
+        })) {}
 
   /// Logarithms of predicted over measured.
   PerRun errors(const Slowness& slowness) const {
     const std::vector<double> found =
         engine::map_in_workers(std::ssize(runs_), options_.jobs, [&](int index) {
           const Deployment deployment = slowed(runs_[index].deployment, slowness);
-          return std::log(simulate_step(deployment).time / runs_[index].steps.step_time);
+          return std::log(simulate_step(deployment).time / shortcut_errors_[index] /
+                          runs_[index].steps.step_time);
         });
     return PerRun::Map(found.data(), std::ssize(found));
   }
@@ -115,6 +123,7 @@ class SoftwareFit {
  private:
   const std::vector<LoggedRun>& runs_;
   const StudyOptions& options_;
+  std::vector<double> shortcut_errors_;
 };
 
 /// No kernel beats the GPU's peak, and no collective nccl-tests.

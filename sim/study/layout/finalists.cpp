@@ -27,6 +27,11 @@ bool have_the_same_groups(const Layout& left, const Layout& right) {
          std::tie(right.tensor, right.context, right.pipeline, right.data, right.expert);
 }
 
+/// Such layouts come out about as far above their bounds.
+bool are_of_a_kind(const Layout& left, const Layout& right) {
+  return cuts_alike(left, right) && left.expert == right.expert && left.sharding == right.sharding;
+}
+
 /// The layouts that wait to be simulated. Bounds leave contention out, so they are taken in an order that
 /// allows for how far the layouts most like them came out above theirs.
 class Finalists {
@@ -160,6 +165,31 @@ class Search {
     return *this;
   }
 
+  /// Takes each layout to do as well against its bound as the best of its kind did, and simulates the
+  /// likeliest for as long as it may gain enough.
+  Search& follow(std::vector<Experience::Lesson>& lessons) {
+    constexpr double worth_a_try = 0.993;
+    const auto hoped_for = [&](const ScreenedLayout& screened) {
+      std::optional<double> excess;
+      for (const auto& [layout, its_excess] : lessons) {
+        if (are_of_a_kind(layout, screened.layout))
+          excess = std::min(excess.value_or(its_excess), its_excess);
+      }
+      return screened.least_score() * excess.value_or(1);
+    };
+    std::vector<ScreenedLayout> waiting = outcome_.screening.fitting;
+    while (!waiting.empty() && effort_ < ranking_budget) {
+      const auto next = std::ranges::min_element(waiting, {}, hoped_for);
+      if (hoped_for(*next) >= worth_a_try * to_beat(1)) break;
+      const Simulated& tried = simulate({*next}).front();
+      waiting.erase(next);
+      lessons.push_back(
+          {tried.screened.layout,
+           tried.screened.simulated * (1 - regime_of(tried.step).congested) / tried.screened.bound.time});
+    }
+    return *this;
+  }
+
   SearchOutcome outcome() {
     outcome_.simulated = static_cast<int>(simulated_.size());
     for (const ScreenedLayout& screened : outcome_.fastest) {
@@ -240,6 +270,30 @@ class Search {
 
 SearchOutcome search_layouts(const SearchRequest& request, int top, const StudyOptions& options) {
   return Search(request, top, options).begin().finish().outcome();
+}
+
+SearchOutcome search_nearly(SearchRequest request, Experience& experience, const StudyOptions& options) {
+  constexpr double near = 0.15;
+  const int gpus = request.usable_gpus();
+  if (std::abs(gpus - experience.screened_at) <= near * gpus) {
+    request.among = experience.promising;
+    try {
+      SearchOutcome found = Search(request, 1, options).follow(experience.lessons).outcome();
+      if (!found.fastest.empty()) return found;
+    } catch (const InputError&) {
+      // None of those suits this size.
+    }
+    request.among.clear();
+  }
+  SearchOutcome found = Search(request, 1, options).follow(experience.lessons).outcome();
+  experience.screened_at = gpus;
+  experience.promising.clear();
+  for (const ScreenedLayout& screened : found.screening.fitting) {
+    const auto is_its_kind = [&](const Layout& each) { return are_of_a_kind(each, screened.layout); };
+    if (std::ranges::none_of(experience.promising, is_its_kind))
+      experience.promising.push_back(screened.layout);
+  }
+  return found;
 }
 
 ScreenedLayout quick_layout(const SearchRequest& request, const StudyOptions& options) {

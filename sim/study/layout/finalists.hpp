@@ -53,6 +53,26 @@ struct SearchOutcome {
 
 SearchOutcome search_layouts(const SearchRequest& request, int top, const StudyOptions& options);
 
+/// What a search leaves for the next one, of the same job on much the same cluster.
+struct Experience {
+  /// How far above its bound a layout came out, apart from congestion.
+  struct Lesson {
+    Layout layout;
+    double excess;
+  };
+  std::vector<Lesson> lessons{};
+  std::vector<Layout> promising{};  ///< One for each set of degrees that screening listed...
+  int screened_at = 0;              ///< ...on this many GPUs.
+
+  template <class Archive>
+  void serialize(Archive& archive) {
+    archive(lessons, promising, screened_at);
+  }
+};
+
+/// Ends once no layout is likely to be over 1% faster. It uses the experience, and adds to it.
+SearchOutcome search_nearly(SearchRequest request, Experience& experience, const StudyOptions& options);
+
 /// Simulates only a few of the most promising, for studies that search many times.
 ScreenedLayout quick_layout(const SearchRequest& request, const StudyOptions& options);
 

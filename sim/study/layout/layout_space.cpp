@@ -31,6 +31,11 @@ std::vector<Value> choices(bool is_free, std::vector<Value> all, Value pinned) {
 
 }  // namespace
 
+bool cuts_alike(const Layout& first, const Layout& second) {
+  return first.tensor == second.tensor && first.context == second.context &&
+         first.pipeline == second.pipeline;
+}
+
 bool SearchRequest::is_open(std::string_view key) const {
   for (const auto& [path, is_free] : {std::pair{"parallelism.tensor", open.degree[Axis::tensor]},
                                       {"parallelism.context", open.degree[Axis::context]},
@@ -44,9 +49,10 @@ bool SearchRequest::is_open(std::string_view key) const {
   return false;
 }
 
-bool SearchRequest::is_refused(const Job& tried) const {
-  if (framework) return find_obstacle(*framework, tried).has_value();
-  return runs_on() && find_obstacle(*runs_on(), tried, [this](std::string_view key) { return is_open(key); });
+std::optional<Obstacle> SearchRequest::refusal_of(const Job& tried) const {
+  if (framework) return find_obstacle(*framework, tried);
+  if (!runs_on()) return std::nullopt;
+  return find_obstacle(*runs_on(), tried, [this](std::string_view key) { return is_open(key); });
 }
 
 /// A search selects the model's errors, which are largest where no run was measured. The sizes are
@@ -77,13 +83,6 @@ bool LayoutSpace::is_usual(const Layout& layout) const {
          ceil_div(depth, layout.pipeline) * layout.pipeline <= little_waste * depth;
 }
 
-/// If it may move, the nearest to the given one that divides among the replicas.
-int LayoutSpace::batch_for(int data) const {
-  const double given = given_.training.global_batch;
-  const int nearest = std::max(1, static_cast<int>(std::round(given / data))) * data;
-  return request_.batch_slack > 0 ? nearest : static_cast<int>(given);
-}
-
 /// For a job whose runs of this many ranks each stay in an NVLink domain.
 int LayoutSpace::room_for(int group) {
   const auto [room, is_new] = rooms_.try_emplace(group, room_);
@@ -92,21 +91,73 @@ int LayoutSpace::room_for(int group) {
   return room->second;
 }
 
-/// With a batch that may move: the most replicas that there is room for in each size of tight group. A
-/// stage that ends inside a node would slow every ring, and experts need a power of two.
-void LayoutSpace::add_fullest(std::vector<int>& replicas, int in_a_stage, int pipeline) {
+/// With a batch that may move: the most replicas that there is room for, with each tight group in one NVLink
+/// domain. A stage that ends inside a node would slow every ring. A replica's batch is the nearest that
+/// divides into whole rounds of the pipeline, at each small micro-batch.
+void LayoutSpace::add_fullest(std::vector<LayoutChoice>& found, LayoutChoice choice) {
+  Layout& layout = choice.layout;
   const double batch = given_.training.global_batch;
-  const int node = fabric_.gpus_per_node();
-  const int widest = std::max(node, cuts_.experts);
-  for (int group = node; group <= widest; group *= 2) {
-    const int multiple = group / std::gcd(group, in_a_stage);
-    for (const int room : {room_for(group), room_for(in_a_stage)}) {
-      int data = std::min<int>(room / (in_a_stage * pipeline), batch * (1 + request_.batch_slack)) /
-                 multiple * multiple;
-      while (data > 0 && std::abs(batch_for(data) / batch - 1) > request_.batch_slack) data -= multiple;
-      if (data > 0 && std::ranges::count(replicas, data) == 0) replicas.push_back(data);
-    }
+  const int in_a_stage = layout.tensor * layout.context;
+  const int experts = layout.expert * layout.expert_tensor;
+  const int node = std::min(fabric_.gpus_per_node(), room_ / layout.pipeline);
+  const int multiple = std::lcm(std::lcm(node, experts), in_a_stage) / in_a_stage;
+  const int room = std::min({room_for(layout.tensor), room_for(in_a_stage), room_for(experts)});
+  const auto is_cut = [&](int group) { return group > domain_ && group % fabric_.gpus_per_node() != 0; };
+  if (is_cut(layout.tensor) || is_cut(experts)) return;
+  // A batch may be too small to fill a node.
+  if (batch < multiple) return add_dividing(found, choice);
+  const auto first = std::ssize(found);
+  for (const int round : {1, layout.pipeline, 2 * layout.pipeline, 4 * layout.pipeline}) {
+    const auto batch_of = [&](int data) {
+      return std::max(1, static_cast<int>(std::round(batch / data / round))) * round * data;
+    };
+    int data = std::min<int>(room / layout.replica_gpus(), batch * (1 + request_.batch_slack) / round) /
+               multiple * multiple;
+    while (data > 0 && std::abs(batch_of(data) / batch - 1) > request_.batch_slack) data -= multiple;
+    if (data == 0) continue;
+    layout.data = data;
+    choice.global_batch = batch_of(data);
+    const auto is_the_same = [&](const LayoutChoice& each) {
+      return each.layout.data == data && each.global_batch == choice.global_batch;
+    };
+    if (std::none_of(found.begin() + first, found.end(), is_the_same)) found.push_back(choice);
   }
+}
+
+void LayoutSpace::add_dividing(std::vector<LayoutChoice>& found, LayoutChoice choice) const {
+  for (const int data : dividing_) {
+    choice.layout.data = data;
+    choice.global_batch = given_.training.global_batch;
+    if (request_.batch_slack > 0)
+      choice.global_batch = std::max(1, (choice.global_batch + data / 2) / data) * data;
+    if (1.0 * choice.layout.replica_gpus() * data <= room_) found.push_back(choice);
+  }
+}
+
+/// Such slices are slow, so they win only where the batch could not fill the GPUs otherwise.
+bool LayoutSpace::is_needlessly_thin(const Layout& layout) const {
+  constexpr int few_tokens = 1024;
+  constexpr int wide_tensor = 16;
+  const bool is_thin = (request_.open.degree[Axis::context] && layout.context > 1 &&
+                        given_.training.sequence_length / layout.context < few_tokens) ||
+                       (request_.open.degree[Axis::tensor] && layout.tensor > wide_tensor);
+  return is_thin && given_.tokens_per_step() / room_ >= 2 * few_tokens;
+}
+
+void LayoutSpace::add_replicas(std::vector<LayoutChoice>& found, LayoutChoice choice) {
+  if (!fills_the_room()) return add_dividing(found, choice);
+  if (is_needlessly_thin(choice.layout)) return;
+  for (const int expert :
+       choices(request_.open.expert, divisors_of(std::max(cuts_.experts, 1), room_), given_.layout.expert)) {
+    choice.layout.expert = expert;
+    if (is_among_those_asked_for(choice.layout)) add_fullest(found, choice);
+  }
+}
+
+bool LayoutSpace::is_among_those_asked_for(const Layout& layout) const {
+  return request_.among.empty() || std::ranges::any_of(request_.among, [&](const Layout& each) {
+           return cuts_alike(each, layout) && each.expert == layout.expert;
+         });
 }
 
 std::vector<LayoutChoice> LayoutSpace::degrees() {
@@ -121,7 +172,7 @@ std::vector<LayoutChoice> LayoutSpace::degrees() {
   if (request_.open.gradient_precision)
     choice.gradients = default_gradients(request_.runs_on(), given_.training);
   std::vector<LayoutChoice> found;
-  const std::vector<int> dividing = along(Axis::data, divisors_of(given_.training.global_batch, room_));
+  dividing_ = along(Axis::data, divisors_of(given_.training.global_batch, room_));
   for (const int tensor : along(Axis::tensor, divisors_of(cuts_.width, widest_tensor))) {
     layout.tensor = tensor;
     for (const int context :
@@ -130,14 +181,7 @@ std::vector<LayoutChoice> LayoutSpace::degrees() {
       for (const int pipeline :
            along(Axis::pipeline, up_to(std::min(cuts_.depth() + 2, room_ / (tensor * context))))) {
         layout.pipeline = pipeline;
-        std::vector<int> replicas = dividing;
-        if (request_.batch_slack > 0 && request_.open.degree[Axis::data])
-          add_fullest(replicas, tensor * context, pipeline);
-        for (const int data : replicas) {
-          layout.data = data;
-          choice.global_batch = batch_for(data);
-          if (1.0 * layout.replica_gpus() * data <= room_) found.push_back(choice);
-        }
+        if (1.0 * layout.replica_gpus() <= room_) add_replicas(found, choice);
       }
     }
   }
@@ -146,18 +190,15 @@ std::vector<LayoutChoice> LayoutSpace::degrees() {
   return found;
 }
 
-std::vector<int> LayoutSpace::expert_degrees(const Job& job) {
-  const Layout& layout = job.layout;
+std::vector<int> LayoutSpace::expert_degrees(const Job& job) const {
+  if (fills_the_room()) return {job.layout.expert};
   std::vector<int> degrees =
-      choices(request_.open.expert, divisors_of(std::max(cuts_.experts, 1), layout.stage_gpus()),
+      choices(request_.open.expert, divisors_of(std::max(cuts_.experts, 1), job.layout.stage_gpus()),
               given_.layout.expert);
-  // A plan sizes the cluster to the job, so it has no need to cut a tight group.
-  const auto is_cut = [&](int group) {
-    return group > domain_ ? group % fabric_.gpus_per_node() != 0 : layout.gpus() > room_for(group);
-  };
-  if (request_.batch_slack > 0)
-    std::erase_if(degrees,
-                  [&](int expert) { return is_cut(layout.tensor) || is_cut(expert * layout.expert_tensor); });
+  std::erase_if(degrees, [this, layout = job.layout](int expert) mutable {
+    layout.expert = expert;
+    return !is_among_those_asked_for(layout);
+  });
   return degrees;
 }
 

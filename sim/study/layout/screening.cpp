@@ -60,6 +60,9 @@ class Screener {
         for (const Sharding sharding : space_.shardings(job)) {
           job.layout.sharding = sharding;
           if (sharding == Sharding::none && !may_fit[Sharding::zero1]) continue;
+          if (const auto refusal = request_.refusal_of(job);
+              refusal && refusal->key == "parallelism.sharding")
+            continue;
           may_fit[sharding] = may_fit[sharding] && screen_recomputes(job);
         }
       }

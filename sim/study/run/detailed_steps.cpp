@@ -1,5 +1,6 @@
 #include <numeric>
 
+#include "sim/step/shortcuts.hpp"
 #include "sim/study/run/prepared_run.hpp"
 // The steps that a run needs simulated in detail: healthy, hindered and shrunk.
 
@@ -103,14 +104,39 @@ void PreparedRun::simulate_steps(const StudyOptions& options, const StepResult* 
   auto result = results.begin();
   for (const std::size_t index : unsimulated) {
     StepResult& step = phases[index].step.emplace(*result++);
+    const Deployment deployment = scenario.deploy(scenario.phases[index].job);
+    const bool is_main = index == scenario.main_index;
+    if (scenario.checks_shortcuts && is_in_doubt(step) && !scenario.phases[index].step_time) {
+      options.report("simulating congestion", 0);
+      step = checked_step(deployment, std::move(step), {.keep_timeline = options.keep_timeline && is_main});
+    }
     phases[index].simulated_time = step.time;
-    if (index == scenario.main_index) measure_tier_costs(scenario.deploy(), step, options.jobs);
+    if (is_main && scenario.checks_shortcuts) measure_tier_costs(deployment, step, options.jobs);
     if (const auto& measured = scenario.phases[index].step_time) stretch_to(step, *measured);
   }
-  const Seconds healthy = *main().simulated_time;
+  const Seconds healthy = main().step->quick_time;
   for (StateSpeed& each : std::span(speeds_).subspan(known_states))
     each.speed = std::min(1.0, healthy / (result++)->time);
   if (needs_shrunk_step) shrunk_step_ratio_ = result->time / healthy;
+}
+
+std::vector<Seconds> PreparedRun::draw_steps(const StudyOptions& options) const {
+  constexpr int other_draws = 4;
+  const Phase& phase = scenario.main();
+  const bool is_random =
+      phase.job.layout.placement != Placement::packed || scenario.platform->network.routing == Routing::ecmp;
+  const bool depends_on_luck = is_random && phase.job.work().has_operations() && !phase.step_time;
+  std::vector<Seconds> steps = engine::map_in_workers(
+      depends_on_luck ? other_draws : 0, options.jobs,
+      [&](int draw) {
+        Deployment redrawn = scenario.deploy();
+        redrawn.seed += draw + 1;
+        // What the shortcuts missed in the first draw, they are taken to miss in each.
+        return simulate_step(redrawn).time * (main().step->time / main().step->quick_time);
+      },
+      [&](int done) { options.report("drawing placements", 1.0 * done / other_draws); });
+  steps.insert(steps.begin(), main_setup().step);
+  return steps;
 }
 
 void PreparedRun::set_up_speeds() {

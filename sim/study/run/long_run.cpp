@@ -1,7 +1,7 @@
 #include <numeric>
 
 #include "sim/run/trials.hpp"
-#include "sim/study/decision/odds/odds.hpp"
+#include "sim/study/decision/odds.hpp"
 #include "sim/study/run/run.hpp"
 
 namespace trainsim {
@@ -106,10 +106,9 @@ void add_lucks(RunOutcome& outcome, const PreparedRun& prepared, const Trials& t
   const FaultSetup& faults = prepared.faults;
   for (const Trial& each : trials) outcome.lucks.push_back({each.wall_time, each.parts[RunPart::productive]});
   if (faults.operators.empty()) return;
-  const double typical = expected_loss(faults, prepared.setup, {});
-  for (std::size_t index = 0; index < trials.size() && std::isfinite(typical); ++index)
-    outcome.lucks[index].operators_stretch =
-        std::exp(expected_loss(faults, prepared.setup, faults.operators[index]) - typical);
+  for (std::size_t index = 0; index < trials.size(); ++index)
+    outcome.lucks[index].expected_loss =
+        std::expm1(std::clamp(expected_loss(faults, prepared.setup, faults.operators[index]), 1e-9, 30.0));
 }
 
 void judge_long_run(RunOutcome& outcome, const Scenario& scenario) {

@@ -105,10 +105,11 @@ struct PhaseFigures {
 
 struct CostFigures : RunCost {
   std::optional<Dollars> per_million_tokens;
+  Dollars per_gpu_hour;  ///< Of each GPU that is paid for.
   bool is_rented = false;
   Dollars unit_price;  ///< Of a node, or of a GPU-hour.
   double unit_share = 0;
-  double productive_share = 1;  ///< Of the total. It is above the goodput, as idle GPUs draw less.
+  Dollars energy_at_work;  ///< The part of the energy that productive time takes.
   std::vector<std::string> placeholder_prices;
   bool operator==(const CostFigures&) const = default;
 };
@@ -149,7 +150,7 @@ struct Inputs {
 struct Luck {
   Seconds wall_time;
   Seconds productive;
-  double operators_stretch = 1;  ///< In proportion to the wall time that its operator can expect.
+  double expected_loss = 1;  ///< In proportion to the time that its operator can expect to lose.
 };
 
 struct RunOutcome : Remarks, Inputs, RunFigures {

@@ -32,6 +32,7 @@ PreparedRun::PreparedRun(Scenario given, const StudyOptions& options, const Step
   simulate_steps(options, known);
   choose_trials();
   check_memory();
+  if (scenario.checks_shortcuts) warn_of_straddling();
 }
 
 PreparedRun::PreparedRun(Scenario changed, const PreparedRun& like, const StudyOptions& options)
@@ -66,15 +67,13 @@ void PreparedRun::set_up_faults(Fleet fleet) {
   faults.spares = {scenario.recovery.spares, faults.fleet, tight_nodes(scenario, faults.fleet)};
   faults.seed = scenario.seed;
 
-  Recovery recovery = scenario.recovery;
-  setup.varies[Practice::restart] = scenario.failures.has_spread && !recovery.restart;
-  setup.varies[Practice::fix] = scenario.failures.has_spread && !recovery.fix;
+  setup.varies[Practice::restart] = scenario.failures.has_spread && !scenario.recovery.restart;
+  setup.varies[Practice::fix] = scenario.failures.has_spread && !scenario.recovery.fix;
   setup.varies[Practice::save] = scenario.failures.has_spread && scenario.main().job.work().has_blocks();
   for (const Cause& cause : faults.causes) {
     if (cause.varies_with) setup.varies[*cause.varies_with] = true;
   }
-  recovery.restart = recovery.restart.value_or(Delay{usual_restart_time(faults.fleet.gpus)});
-  recovery.fix = recovery.fix.value_or(usual_fix_time());
+  Recovery recovery = scenario.recovery.with_usual_times(faults.fleet.gpus);
   if (recovery.has_built_in_upkeep && std::ranges::any_of(faults.causes, &Cause::needs_fix))
     recovery.upkeep = {};
   if (mtbf_of(faults.causes) == forever && std::exchange(recovery.upkeep, {}) > Seconds())

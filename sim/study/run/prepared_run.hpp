@@ -37,6 +37,8 @@ class PreparedRun {
   /// GPUs that are paid for: the platform's, and spare nodes beyond it.
   int paid_gpus(int spare_nodes) const;
   Site site(int spare_nodes) const;
+  /// The main phase's step, and where placement or hashing is random, those of other draws.
+  std::vector<Seconds> draw_steps(const StudyOptions& options) const;
   /// Refuses a run that would take hours to simulate.
   void check_effort(int variants) const;
 
@@ -66,6 +68,9 @@ class PreparedRun {
   std::optional<StepOptions> state_during(const Cause& cause) const;
   void simulate_steps(const StudyOptions& options, const StepResult* known);
   void set_up_speeds();
+
+  // straddling.cpp
+  void warn_of_straddling();
 
   /// Of the main phase, against its healthy step.
   struct StateSpeed {

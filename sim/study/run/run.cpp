@@ -3,7 +3,6 @@
 #include <boost/algorithm/string/case_conv.hpp>
 
 #include "models/evidence/calibration.hpp"
-#include "models/limits.hpp"
 #include "models/training/framework.hpp"
 #include "sim/study/layout/fitting.hpp"
 
@@ -133,18 +132,6 @@ void judge_step(RunOutcome& outcome, const PreparedRun& run, std::span<const Mea
   if (const auto caveat = job.work().caveat()) outcome.warn(*caveat);
   // Only transformers have been measured, so only their error is known.
   if (!job.is_transformer()) return;
-  if (folding_is_doubtful(deployment, *run.main().step)) {
-    Warning warning{Concern::imprecise, "simulation.fold",
-                    "the step waits on congested links. Its copies of each group are simulated as one, and "
-                    "such folding can put a step 10% off."};
-    if (job.layout.gpus() > limits::unfolded_gpus) {
-      warning.text += fmt::format(" Check a job of {} GPUs or fewer with simulation.fold: false.",
-                                  show_whole(limits::unfolded_gpus));
-    } else {
-      warning.cures = {{"Check", {{"simulation.fold", "false"}}}};
-    }
-    outcome.warn(warning);
-  }
   const Regime regime = regime_of(*run.main().step);
   warn_if_launch_bound(job, regime.launching, outcome);
   outcome.accuracy = known_error(deployment, regime, evidence);
@@ -166,28 +153,33 @@ void add_power(RunOutcome& outcome, const PreparedRun& run, const Site& site) {
 void add_cost(RunOutcome& outcome, const PreparedRun& run, const Site& site, const Reading& reading) {
   const Prices& prices = run.scenario.platform->prices;
   const RunBreakdown& time = outcome.run.breakdown;
-  const double written_off = prices.gpu_hour ? 0 : time.sum() / prices.life;
+  const double written_off = carrying_charge(prices, time.sum());
   const Dollars nodes = prices.node * site.nodes() * written_off;
   CostFigures& cost = outcome.cost;
   static_cast<RunCost&>(cost) = site.cost(time);
   if (outcome.run.tokens > 0) cost.per_million_tokens = cost.total() / *outcome.run.tokens * 1e6;
+  cost.per_gpu_hour = cost.total() / (outcome.gpus.paid * (time.sum() / hour));
   cost.is_rented = prices.gpu_hour.has_value();
   RunBreakdown productive;
   productive[RunPart::productive] = time[RunPart::productive];
-  if (cost.total() > Dollars()) cost.productive_share = site.cost(productive).total() / cost.total();
+  cost.energy_at_work = site.cost(productive).parts[CostPart::energy];
   cost.unit_price = prices.gpu_hour.value_or(prices.node);
-  cost.unit_share = (cost.is_rented ? cost.hardware : nodes) / std::max(cost.total(), Dollars(1e-12));
+  cost.unit_share =
+      (cost.is_rented ? cost.parts[CostPart::rent] : nodes) / std::max(cost.total(), Dollars(1e-12));
 
   const auto drives = [&](std::string_view key, Dollars part) {
     if (const Setting* setting = reading.default_of(key); setting != nullptr && part > Dollars())
       outcome.drivers.push_back({*setting, part});
   };
   for (const auto& [key, price] : site.bill().by_key()) drives(key, price * written_off);
-  drives("platform.cost.life", cost.capex * written_off);
-  drives("platform.cost.kwh", cost.energy);
+  drives("platform.cost.life",
+         cost.parts[CostPart::nodes] + cost.parts[CostPart::network] + cost.parts[CostPart::storage]);
+  drives("platform.cost.kwh", cost.parts[CostPart::energy]);
   for (const CostDriver& price : outcome.drivers) cost.placeholder_prices.push_back(price.setting.key);
   const auto cost_of = [&](Seconds part) { return cost.total() * (part / time.sum()); };
-  drives("platform.power.pue", cost.energy);
+  for (const CostPart part : {CostPart::capital, CostPart::support, CostPart::facility})
+    drives(fmt::format("platform.cost.{}", name_of(part)), cost.parts[part]);
+  drives("platform.power.pue", cost.parts[CostPart::energy]);
   drives("recovery.restart", cost_of(time[RunPart::restart]));
   drives("recovery.detect", cost_of(time[RunPart::detection]));
   drives("recovery.repair", cost_of(time[RunPart::waiting_for_nodes]));

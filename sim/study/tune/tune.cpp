@@ -2,7 +2,7 @@
 
 #include "models/limits.hpp"
 #include "sim/run/trials.hpp"
-#include "sim/study/decision/compare/compare.hpp"
+#include "sim/study/pins.hpp"
 #include "sim/text/text.hpp"
 
 namespace trainsim {

@@ -14,11 +14,17 @@ std::vector<int> first_gpus(int count) {
   return gpus;
 }
 
-TEST(Fabric, LeavesTheLastDomainPartlyFilled) {
-  const auto domains = platform_of("{gpu: gb200, nodes: 20}").fabric.gpus_by_domain();
-  ASSERT_EQ(domains.size(), 2);
-  EXPECT_EQ(domains[0].size(), 72);
-  EXPECT_EQ(domains[1].size(), 8);
+TEST(Fabric, FillsRacksAsOperatorsDo) {
+  const auto racks_of = [](const std::string& keys) {
+    std::vector<std::size_t> sizes;
+    for (const auto& domain : platform_of("{gpu: gb200, " + keys + "}").fabric.gpus_by_domain())
+      sizes.push_back(domain.size());
+    return sizes;
+  };
+  EXPECT_THAT(racks_of("nodes: 64"), testing::ElementsAre(64, 64, 64, 64));
+  EXPECT_THAT(racks_of("nodes: 36"), testing::ElementsAre(72, 72));
+  EXPECT_THAT(racks_of("nodes: 20"), testing::ElementsAre(64, 16));
+  EXPECT_THAT(racks_of("nodes: 20, nodes_per_domain: 18"), testing::ElementsAre(72, 8));
 }
 
 TEST(Traffic, ChangesRailOverNvlink) {

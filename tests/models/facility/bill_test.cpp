@@ -115,7 +115,7 @@ TEST(Bill, PricesSwitchesNearTheirListPrices) {
 TEST(Bill, TakesAQuoteAsItIs) {
   const std::string quote =
       "{gpu: h100-sxm, nodes: 128, cost: {node: 300000, switch: 1000, transceiver: 10, cable: 1, "
-      "storage: 0, storage_switch: 0, storage_cable: 0}}";
+      "storage: 0, storage_capacity: 0, storage_switch: 0, storage_cable: 0}}";
   EXPECT_EQ(bill_for(platform_of(quote)).price.sum().value(), 128 * 300'000 + 48 * 1000 + 4096 * 10 + 2048);
   EXPECT_EQ(bill_for(platform_of(quote, {"cost.nic=2000"})).price[BillPart::nodes].value(),
             128 * 300'000 + 1024 * 2000);

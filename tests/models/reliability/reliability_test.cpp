@@ -120,12 +120,27 @@ TEST(Cost, ByHand) {
   const RunCost cost = Site(owned, 1024, 1024, {1}).cost({{year}});
   EXPECT_DOUBLE_EQ(cost.network.value(), 48 * 30000 + 4096 * 500 + 2048 * 100);
   // 128 GB/s of storage, on 10 switches and 2 x (128 + 3) cables.
-  const double storage_price = 128 * 2000 + 10 * 32000 + 262 * 1300;
-  const double storage_kilowatts = (128 * 30 + 10 * 768 + 262 * 16) / 1000.0;
-  EXPECT_THAT(cost.total().value(), within(1e-12, (128 * 200000 + cost.network.value() + storage_price) / 4 +
-                                                      0.1 * (1280 + storage_kilowatts) * 1.5 * 8766));
+  // It holds 10 TB a node.
+  const double price =
+      128 * 200000 + cost.network.value() + 128 * 2000 + 1280 * 200 + 10 * 32000 + 262 * 1300;
+  const double kilowatts = 1280 + (128 * 30 + 10 * 768 + 262 * 16) / 1000.0;
+  // A loan at 10% over four years takes 0.31547 of its sum a year.
+  EXPECT_THAT(cost.total().value(),
+              within(1e-5, price * (0.31547 + 0.03) + kilowatts * (170 * 12 + 0.1 * 1.5 * 8766)));
   const Platform rented = platform_of("{gpu: h100-sxm, nodes: 128, cost: {gpu_hour: $2.50}}");
   EXPECT_DOUBLE_EQ(Site(rented, 1024, 1024, {1}).cost({{day}}).total().value(), 1024 * 24 * 2.5);
+}
+
+TEST(Cost, OfOwningIsInThePublishedRange) {
+  // SemiAnalysis's figures for a GPU-hour, from a hyperscaler's to a neocloud's, with 10% to spare at the
+  // top.
+  for (const auto& [gpu, least, most] :
+       {std::tuple{"h100-sxm", 1.17, 1.69}, {"b200", 1.73, 2.34}, {"gb200", 1.86, 2.75}}) {
+    const Platform platform = platform_of(fmt::format("{{gpu: {}, nodes: 288}}", gpu));
+    const int gpus = platform.fabric.gpu_count();
+    const double hourly = Site(platform, gpus, gpus, {0.9}).cost({{hour}}).total().value() / gpus;
+    EXPECT_THAT(hourly, testing::AllOf(testing::Gt(least), testing::Lt(1.1 * most))) << gpu;
+  }
 }
 
 }  // namespace

@@ -1,6 +1,7 @@
 #include <boost/algorithm/string/replace.hpp>
 
 #include "sim/formats/platform/xml.hpp"
+#include "sim/step/step.hpp"
 #include "sim/study/collective/collective.hpp"
 #include "tests/studies.hpp"
 // Planes, faults in the fabric, and sites.
@@ -177,19 +178,65 @@ TEST(Assumptions, OfEthernetAreSaid) {
     const Json result = run_of(sharded_job, {"platform.fabric=" + fabric});
     return result["warnings"].dump() + result["notes"].dump();
   };
-  EXPECT_THAT(remarks("{transport: roce}"), HasSubstr("plain Ethernet lacks"));
-  EXPECT_THAT(remarks("{transport: roce, routing: adaptive}"), testing::Not(HasSubstr("plain Ethernet")));
   EXPECT_THAT(remarks("{routing: ecmp}"), HasSubstr("NCCL_IB_QPS_PER_CONNECTION"));
   EXPECT_THAT(remarks("{paths_per_flow: 8}"), HasSubstr("changes nothing"));
 }
 
-TEST(Folding, IsWarnedOfWhereGroupsMeetOnCongestedLinks) {
-  const Json result =
-      run_of(sharded_job,
-             {"platform={nodes: 16, nic: {bandwidth: 100Gbps}, fabric: {topology: top-of-rack, routing: "
-              "ecmp, nodes_per_leaf: 2}}",
-              "parallelism={context: 2, context_method: all-to-all, sharding: zero2, order: tp-dp-cp-pp}"});
-  EXPECT_THAT(result["warnings"].dump(), HasSubstr("simulation.fold=false"));
+TEST(Ethernet, HashesUnlessItIsToldOtherwise) {
+  const auto routing = [](const std::string& fabric) {
+    return platform_of("{gpu: h100-sxm, nodes: 2}", {"fabric=" + fabric}).network.routing;
+  };
+  EXPECT_EQ(routing("{transport: roce}"), Routing::ecmp);
+  EXPECT_EQ(routing("{transport: roce, routing: adaptive}"), Routing::adaptive);
+  EXPECT_EQ(routing("{transport: uec}"), Routing::adaptive);
+  EXPECT_EQ(routing("{transport: infiniband}"), Routing::adaptive);
+}
+
+const std::string rack_job =
+    "platform: {gpu: gb300, nodes: 72}\n"
+    "model: {base: qwen3-235b-a22b, layers: 4}\n"
+    "training: {sequence_length: 4096, global_batch: 1152, software: megatron-2026}\n"
+    "parallelism: {expert: 32}\n"
+    "failures: none\n"
+    "simulation: {replicas: 1}\n";
+
+TEST(Racks, SayWhatStraddlingCostsAndTheCureRemovesIt) {
+  const Json straddling = run_of(rack_job);
+  const Json& remark = straddling["remarks"].back();
+  ASSERT_EQ(remark["cures"][0]["set"], Json::array({"platform.nodes_per_domain=16"}));
+  const Json cured = run_of(rack_job, {"platform.nodes_per_domain=16"});
+  EXPECT_THAT(cured["warnings"].dump(), testing::Not(HasSubstr("straddle")));
+  const double loss = at(straddling, "step.time_s") / at(cured, "step.time_s") - 1;
+  EXPECT_THAT(remark["text"].get<std::string>(),
+              HasSubstr(fmt::format("the step {} longer", show_percent(loss, 0))));
+}
+
+TEST(Racks, ADomainOf72IsNeverSlowerThanOneOf8) {
+  for_all(25, [] {
+    const int nodes = any_among({16, 36, 64, 72, 144});
+    const int expert = any_among({1, 8, 16, 32});
+    RC_PRE(nodes * 4 % expert == 0);
+    const Sets changes{fmt::format("platform={{gpu: {}, nodes: {}}}", any_word({"gb200", "gb300"}), nodes),
+                       fmt::format("training={{global_batch: {}, software: {}}}", nodes * 8,
+                                   any_word({"megatron-2025", "megatron-2026"})),
+                       fmt::format("parallelism={{tensor: {}, expert: {}, sharding: {}}}",
+                                   any_among({1, 2, 8}), expert, any_word({"zero1", "zero3"}))};
+    const auto step_in = [&](int domain) {
+      Sets own = changes;
+      own.push_back(fmt::format("platform.nvlink_domain={}", domain));
+      return engine::in_worker([&] { return simulate_step(deployed(rack_job, own)).time; });
+    };
+    RC_ASSERT(step_in(72) <= 1.005 * step_in(8));
+  });
+}
+
+TEST(Racks, FailInProportionToTheirGpus) {
+  const auto mtbf_in = [](const std::string& domain) {
+    return at(
+        run_of(rack_job, {"parallelism.expert=8", "failures=typical", "platform.nvlink_domain=" + domain}),
+        "run.job_mtbf_s");
+  };
+  EXPECT_THAT(mtbf_in("8"), within(0.01, mtbf_in("72")));
 }
 
 TEST(PlatformXml, GivesTheSameResultsWithPlanesSitesAndFaults) {

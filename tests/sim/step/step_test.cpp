@@ -4,6 +4,7 @@
 
 #include "models/training/step_bound.hpp"
 #include "sim/engine/worker.hpp"
+#include "sim/step/shortcuts.hpp"
 #include "tests/studies.hpp"
 
 namespace trainsim {
@@ -126,17 +127,14 @@ Deployment any_job(const std::string& placement) {
 }
 
 // These jobs are typical. tools/bench/compare_folding.cpp surveys the tail.
-TEST(Step, FoldedAgreesWithEveryGpuAnActor) {
+TEST(Step, AsItIsRunAgreesWithEveryGpuAnActor) {
   for_all(50, [] {
     Deployment deployment = any_job(any_word({"packed", "random"}));
-    // Hash collisions make groups differ, as scattering does.
-    const bool is_hashed = deployment.platform->network.routing == Routing::ecmp;
-    const double tolerance = deployment.job.layout.placement != Placement::packed ? 0.04
-                             : is_hashed                                          ? 0.015
-                                                                                  : 0.005;
-    const Seconds folded = step_of(deployment).time;
+    const bool is_regular = deployment.job.layout.placement == Placement::packed &&
+                            deployment.platform->network.routing == Routing::adaptive;
+    const Seconds checked = checked_step(deployment, step_of(deployment)).time;
     deployment.fold = false;
-    RC_ASSERT(std::abs(folded / step_of(deployment).time - 1) < tolerance);
+    RC_ASSERT(std::abs(checked / step_of(deployment).time - 1) < (is_regular ? 0.005 : 0.02));
   });
 }
 
@@ -151,25 +149,30 @@ TEST(Step, FoldedSendsThatCollideStillSlowTheRingsBesideThem) {
   EXPECT_THAT(folded.value(), within(0.04, step_of(deployment).time.value()));
 }
 
-TEST(Step, ARunSaysWhenFoldingMayOverstateIt) {
-  const std::string thin_fabric =
+TEST(Step, ACongestedRunTakesTheLongWayByItself) {
+  const Sets congested{
       "platform={nodes: 32, nic: {per_node: 4}, fabric: {topology: top-of-rack, routing: ecmp, "
-      "nodes_per_leaf: 8, gpus_per_pod: 64, pod_oversubscription: 3}}";
-  const auto run_with = [&](const std::string& change) {
-    return run_of(
-        small_job,
-        {thin_fabric, "model.layers=16", "training.global_batch=128",
-         "parallelism={tensor: 1, context: 2, pipeline: 4, virtual_stages: 2, sharding: none}", change});
+      "nodes_per_leaf: 8, gpus_per_pod: 64, pod_oversubscription: 3}}",
+      "model.layers=16", "training.global_batch=128",
+      "parallelism={tensor: 1, context: 2, pipeline: 4, virtual_stages: 2, sharding: none}"};
+  Deployment deployment = deployed(small_job, congested);
+  const Seconds folded = step_of(deployment).time;
+  deployment.fold = false;
+  const Seconds unfolded = step_of(deployment).time;
+  EXPECT_GT(folded, 1.02 * unfolded);
+  const Json run = run_of(small_job, congested);
+  EXPECT_DOUBLE_EQ(at(run, "step.time_s"), unfolded.value());
+  EXPECT_THAT(run["warnings"].dump(), testing::Not(HasSubstr("fold")));
+}
+
+TEST(Step, WhatCannotBeCheckedWidensTheRange) {
+  const LoadedScenario loaded = loaded_of(small_job);
+  const auto longest = [&](double folded) {
+    return known_error(loaded.scenario.deploy(), {.step = Seconds(1), .congested = 0.5, .folded = folded},
+                       loaded.evidence)
+        .longest;
   };
-  const auto warns = testing::Contains(HasSubstr("simulation.fold=false"));
-  const auto warnings_of = [](const Json& run) { return run["warnings"].get<std::vector<std::string>>(); };
-  const Json folded = run_with("simulation.fold=true");
-  const Json unfolded = run_with("simulation.fold=false");
-  EXPECT_GT(at(folded, "step.time_s"), 1.02 * at(unfolded, "step.time_s"));
-  EXPECT_THAT(warnings_of(folded), warns);
-  EXPECT_THAT(warnings_of(unfolded), testing::Not(warns));
-  EXPECT_THAT(warnings_of(run_with("platform.fabric={routing: adaptive, pod_oversubscription: 1}")),
-              testing::Not(warns));
+  EXPECT_GT(longest(0.5), longest(0));
 }
 
 TEST(Step, ANonBlockingAdaptiveSpineIsNeverCalledOverloaded) {
@@ -236,8 +239,8 @@ TEST(Step, ASampleOfThePodsStandsForAll) {
       const StepResult whole = step_of(deployment);
       const StepResult sampled =
           engine::in_worker([&] { return simulate_step(deployment, {.most_gpus_routed = 8000}); });
-      // It can miss the worst collision, which on so thin a core sets the pace.
-      EXPECT_THAT(sampled.time / whole.time, testing::AllOf(testing::Gt(0.96), testing::Lt(1.002)))
+      // It can miss the worst collision, which on so thin a core sets the pace. The check notices that.
+      EXPECT_THAT(checked_step(deployment, sampled).time.value(), within(0.01, whole.time.value()))
           << fabric << order;
       for (const Tier tier : {Tier::nvlink, Tier::nic, Tier::spine, Tier::core})
         EXPECT_NEAR(sampled.network.tiers[tier].bytes / whole.network.tiers[tier].bytes, 1, 1e-6);

@@ -143,7 +143,8 @@ TEST_F(Cli, TheStarterScenarioBearsTheSizeOut) {
                         .json();
   const Json run = trainsim("run starter.yaml --json").json();
   EXPECT_THAT(at(run, "run.wall_time_s.mean") / 86400, within(1e-6, at(size, "days")));
-  EXPECT_LE(at(size, "days"), 9);
+  EXPECT_GE(at(size, "deadline_probability"), 0.85);
+  EXPECT_EQ(size["gpus"], 72 * size["racks"].get<int>());
   const std::string guessed = "size --params 70B --tokens 15T --gpus 4096 -o guess.yaml --json";
   const double days = at(trainsim(guessed).json(), "days");
   EXPECT_THAT(at(trainsim("run guess.yaml --json").json(), "run.wall_time_s.mean") / 86400,

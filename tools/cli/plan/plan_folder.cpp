@@ -1,6 +1,5 @@
 #include "tools/cli/plan/plan_folder.hpp"
 
-#include <cereal/types/array.hpp>
 #include <fstream>
 
 #include "sim/formats/files/files.hpp"
@@ -22,7 +21,7 @@ static void make_folder(const std::filesystem::path& folder) {
 /// A file from another plan or another version is as good as none, and so is a damaged one.
 static std::string seal_of(const Fingerprint& fingerprint, std::string_view bytes) {
   return fmt::format("{} {} {} {:016x}", fingerprint.text(), TRAINSIM_VERSION, digest_of_presets(),
-                     mix(sizeof(PlannedDesign) + sizeof(WorkFigures), bytes));
+                     mix(sizeof(PlannedDesign) + sizeof(PlannedWork), bytes));
 }
 
 PlanFolder::PlanFolder(std::filesystem::path folder, const PlanFile& file)
@@ -51,7 +50,7 @@ DesignStore PlanFolder::store(Shard shard) const {
   const auto keep = [this](const PlannedDesign& design) {
     fingerprint_.check_files();
     const std::string bytes = engine::packed(design);
-    write_atomically(cached(design.is.offer), seal_of(fingerprint_, bytes) + "\n" + bytes);
+    write_atomically(cached(design.offer), seal_of(fingerprint_, bytes) + "\n" + bytes);
   };
   return {find, keep, shard};
 }
@@ -61,14 +60,14 @@ void PlanFolder::write(PlanResult& result) const {
   const Plan plan = load_plan(file_);
   for (RankedDesign& design : result.designs) {
     for (int work = 0; work < std::ssize(design.work); ++work) {
-      const std::filesystem::path path = scenario_path(design.name, result.work[work].name);
+      const std::filesystem::path path = scenario_path(design.of.name, result.work[work].name);
       make_folder(path.parent_path());
-      const SizedWork sized = work_of(plan, design, work);
+      const SizedWork sized = design.sized(work);
       const WorkChoices& choices = design.work[work].choices;
       write_output(
           path, as_scenario(file_.scenario_of(sized, choices, load_work(plan, sized, choices).scenario), path,
                             {fmt::format("{} on {}, as `trainsim plan` judged it.", result.work[work].name,
-                                         design.name)}));
+                                         design.of.name)}));
       design.scenarios.push_back(path);
     }
   }

@@ -33,6 +33,7 @@ def compare(
     set: Settings | None = None,
     vary: Settings | None = None,
     best_layouts: bool = False,
+    confidence: Quantity | None = None,
     html: File | bool = True,
     jobs: int | None = None,
     progress: Progress = None,
@@ -40,6 +41,7 @@ def compare(
     """Say which design is better, by how much, and why.
 
     Give the designs one by one or in a list. `best_layouts` gives each its own best layout.
+    `confidence` is the least odds with which a design must meet `training.deadline`.
     """
     return call("compare", _designs_in(scenarios), locals())
 

@@ -17,12 +17,7 @@ export class Report {
     for (const unwanted of body.querySelectorAll("script:not([type='application/json']), footer")) unwanted.remove();
     const charts = body.querySelector(".charts");
     if (this.chartsFirst && charts) body.querySelector(".scroll")?.before(charts);
-    const inputs = body.querySelector(".inputs")?.parentElement;
-    if (inputs) {
-      const open = this.node.querySelector("details")?.open ?? false;
-      inputs.querySelector("h2")?.remove();
-      body.append(element("details", {open}, element("summary", {}, "Every input, and where it came from"), inputs));
-    }
+    for (const {id} of this.node.querySelectorAll("details[open]")) body.querySelector(`#${id}`)?.setAttribute("open", "");
     for (const chart of this.charts) chart.destroy();
     this.node.replaceChildren(...body.children);
     this.html = html;

@@ -3,178 +3,146 @@
 #include <set>
 
 #include "models/limits.hpp"
-#include "sim/keys/catalog.hpp"
-#include "sim/study/layout/finalists.hpp"
-#include "sim/text/text.hpp"
 
 namespace trainsim {
 namespace {
 
-constexpr int placement_draws = 5;
+/// What a design's first run leaves for a second.
+struct FirstRun {
+  std::vector<LayoutChoice> layouts;  ///< Of each phase.
+  std::optional<StepResult> step;
+  std::vector<Seconds> steps;
+  bool can_run_longer = true;
+};
 
-bool depends_on_luck(const Scenario& scenario) {
-  const bool is_random = scenario.main().job.layout.placement != Placement::packed ||
-                         scenario.platform->network.routing == Routing::ecmp;
-  return is_random && scenario.main().job.work().has_operations() && !scenario.main().step_time;
-}
-
-/// The first draw is the one that `run` makes.
-Design run_design(const LoadedScenario& loaded, const StudyOptions& options) {
+FirstRun run_as_written(ComparedRun& compared, const LoadedScenario& loaded, const StudyOptions& options) {
   const PreparedRun run(loaded.scenario, options);
-  Design design{run_study(run, loaded, options)};
-  design.draws = engine::map_in_workers(depends_on_luck(run.scenario) ? placement_draws - 1 : 0, options.jobs,
-                                        [&](int draw) {
-                                          Deployment redrawn = run.scenario.deploy();
-                                          redrawn.seed += draw + 1;
-                                          return simulate_step(redrawn).time;
-                                        });
-  design.draws.insert(design.draws.begin(), run.main_setup().step);
-  design.pins = Pins::of(run.scenario);
-  return design;
+  compared = {run_study(run, loaded, options), Pins::of(run.scenario)};
+  const StepGraph* graph = run.scenario.main().job.work().graph();
+  compared.has_recorded_durations = graph != nullptr && graph->has_recorded_durations;
+  FirstRun first{{}, run.main().step, run.draw_steps(options)};
+  for (const Phase& phase : run.scenario.phases) first.layouts.push_back(phase.job.choice());
+  const auto& incidents = run.scenario.failures.incident_list;
+  first.can_run_longer = (!incidents || incidents->mode != ListMode::replay) &&
+                         std::ranges::count(compared.warnings, Concern::hopeless, &Warning::concern) == 0;
+  return first;
 }
 
-std::vector<std::string> keys_that_differ(const std::vector<Design>& designs) {
-  std::map<std::string, std::vector<const Setting*>> by_key;
-  for (const Design& design : designs) {
-    for (const Setting& setting : design.settings) by_key[setting.key].push_back(&setting);
+/// Each phase, `factor` times as long. A mean over windows weighs operators otherwise than a mean over
+/// amounts of work, so windows stay only where every design has one.
+void lengthen(Scenario& scenario, const RunOutcome& written, double factor, bool keeps_windows) {
+  for (std::size_t index = 0; index < scenario.phases.size(); ++index) {
+    RunLength& length = scenario.phases[index].length;
+    const double steps = written.phases.empty() ? written.run.steps : written.phases[index].steps;
+    length.tokens.reset();
+    if (length.duration && keeps_windows) {
+      *length.duration *= factor;
+    } else {
+      length.duration.reset();
+      length.steps = std::max(1.0, std::round(steps * factor));
+    }
   }
-  std::vector<std::string> keys;
-  for (const auto& [key, found] : by_key) {
-    const auto agrees = [first = found.front()](const Setting* other) { return other->agrees_with(*first); };
-    if (std::ranges::count_if(found, agrees) != std::ssize(designs)) keys.push_back(key);
-  }
-  return keys;
 }
 
-/// Whether designs that differ in this key alone always come out the same, to the last digit.
-bool changes_nothing(const std::vector<Design>& designs, const Grid& grid, std::size_t axis) {
-  std::map<std::pair<int, std::vector<std::string>>, const Design*> firsts;
-  for (int index = 0; index < std::ssize(designs); ++index) {
-    std::vector<std::string> others = grid.values(index % grid.size());
-    others[axis].clear();
-    const Design& design = designs[index];
-    const Design& first = *firsts.try_emplace({index / grid.size(), others}, &design).first->second;
-    if (static_cast<const RunFigures&>(first) != design || first.draws != design.draws ||
-        first.warnings != design.warnings || (design.model && !first.choice.is_like(design.choice)))
-      return false;
+/// With the spares and the operators' losses that the longer run has. Empty if it is past a limit.
+std::optional<RunOutcome> run_longer(LoadedScenario loaded, const FirstRun& first,
+                                     const StudyOptions& options) try {
+  loaded.other_recoveries.clear();
+  loaded.scenario.checks_shortcuts = false;
+  for (std::size_t index = 0; index < first.layouts.size(); ++index) {
+    Phase& phase = loaded.scenario.phases[index];
+    if (phase.open.layout) phase.settle(first.layouts[index]);
   }
-  return firsts.size() < designs.size();
+  const StudyOptions quiet{options.jobs};
+  return run_study(PreparedRun(loaded.scenario, quiet, first.step ? &*first.step : nullptr), loaded, quiet);
+} catch (const InputError&) {
+  return std::nullopt;
 }
 
-void warn_of_unfair_ground(CompareResult& result, const Grid& grid) {
-  const std::vector<Design>& designs = result.designs;
-  const std::vector<std::string> differing = keys_that_differ(designs);
-  const auto differs = [&](const char* key) { return std::ranges::count(differing, key) > 0; };
-  std::vector<std::string> varied = grid.keys().empty() ? differing : grid.keys();
-  // An XML platform's wiring is in no key.
-  if (varied == std::vector<std::string>{"name"}) varied = {"platform"};
-  const auto any = [&](const std::function<bool(const Design&)>& holds) {
-    return std::ranges::any_of(designs, holds);
-  };
-  for (const Design& design : designs) warn_of_pins(result, varied, design.pins);
-  for (std::size_t axis = 0; axis < grid.keys().size(); ++axis) {
-    if (const std::string key = printable(grid.keys()[axis]); changes_nothing(designs, grid, axis))
-      result.warn(
-          Concern::no_effect, key,
-          "{} changes nothing in these designs: it does not apply to them, or a measured value hides it.",
-          key);
-  }
-  if (any([](const Design& each) { return each.model && each.model->is_measured; }) &&
-      differs("platform.gpu") && !differs("model.time_per_sample"))
-    result.warn(Concern::unfair, "model.time_per_sample",
-                "model.time_per_sample is the same in every design, which hides what the GPU does to the "
-                "step. Give each design its own.");
-  if (differs("simulation.seed"))
-    result.warn(Concern::unfair, "simulation.seed",
-                "the designs have different seeds, so they do not meet the same faults.");
-  const auto parameters = [](const Design& each) { return each.model ? each.model->parameters : 0; };
-  if (any([&](const Design& each) { return parameters(each) != parameters(designs.front()); }))
-    result.warn(Concern::unfair, "model",
-                "the designs train different models, so a token is not the same work in each.");
+double work_done(const RunOutcome& run, bool in_tokens) {
+  return in_tokens ? *run.run.tokens : run.run.steps;
 }
 
-/// A layout that was written for one design may cost another more.
-void warn_of_pinned_layouts(CompareResult& result, const Grid& grid, const DesignLoader& load,
-                            const StudyOptions& options) {
-  constexpr std::size_t most_searches = 16;
-  constexpr double telling_tilt = 0.03;
-  const auto varies_layout = [](const std::string& key) {
-    return std::ranges::any_of(std::array{"parallelism", "training.micro_batch", "training.recompute"},
-                               [&](const char* prefix) { return canonical(key).starts_with(prefix); });
-  };
-  const std::vector<Design>& designs = result.designs;
-  std::vector<int> distinct;
-  for (int index = 0; index < std::ssize(designs); ++index) {
-    const auto is_same = [&](int other) {
-      return designs[other].step.time == designs[index].step.time &&
-             designs[other].gpus.total == designs[index].gpus.total;
-    };
-    if (designs[index].accuracy && designs[index].memory.fits == true &&
-        std::ranges::none_of(distinct, is_same))
-      distinct.push_back(index);
-  }
-  if (distinct.size() < 2 || std::ranges::any_of(grid.keys(), varies_layout)) return;
-  if (distinct.size() > most_searches) {
-    result.notes.emplace_back(
-        "With so many designs, no search checks that their layouts suit them. --best-layouts does.");
-    return;
-  }
+/// The time that `work` takes without faults. A run that got nowhere has only its step to tell it.
+Seconds productive_time(const RunOutcome& run, double work, bool in_tokens) {
+  if (const double done = work_done(run, in_tokens); done > 0)
+    return run.run.breakdown[RunPart::productive] * (work / done);
+  return in_tokens ? Seconds(work / *run.step.tokens_per_s) : run.step.time * work;
+}
 
-  std::vector<ScreenedLayout> best(distinct.size());
-  std::vector<double> losses(distinct.size());
-  study_each(std::ssize(distinct), options, "checking layouts", [&](int index, const StudyOptions& own) {
-    const Scenario scenario = load(distinct[index]).scenario;
-    if (scenario.main().open.layout) return;
-    best[index] = quick_layout({scenario, scenario.main()}, {own.jobs});
-    losses[index] = designs[distinct[index]].step.time / best[index].simulated - 1;
+/// `run` does about the work that all are judged on, or else is scaled to it.
+void set_design(ComparedRun& compared, const RunOutcome& run, const std::vector<Seconds>& steps,
+                const CompareResult& result, double confidence) {
+  Piece piece = Piece::of(run, steps);
+  piece.error = compared.step_error();
+  const double scale = productive_time(run, std::max(result.work, 1.0), result.is_in_tokens) /
+                       std::max(run.run.breakdown[RunPart::productive], microsecond);
+  piece.mean = {piece.mean.productive * scale, piece.mean.lost * scale};
+
+  Design& design = compared.design;
+  design.limits = {std::nullopt, run.power_limit, run.run.deadline, confidence};
+  design.fits = run.memory.fits != false;
+  design.gpus = run.gpus.paid;
+  design.is_rented = run.cost.is_rented;
+  design.capex = run.cost.capex;
+  design.peak = run.power.peak_facility;
+  design.hourly = run.cost.parts * (hour / run.run.wall_time.mean);
+  design.pieces = {piece};
+  design.prospects = Chances().prospects_of(design);
+
+  compared.time = design.predicted().time;
+  compared.price = design.predicted().cost.sum();
+  compared.at_unit_price = compared.price * run.cost.unit_share;
+  for (const CostDriver& driver : run.drivers)
+    compared.price_drivers.push_back({driver.setting, driver.part * (compared.price / run.cost.total())});
+  const double of_draws = spread_of(steps, &Seconds::value).standard_error * std::sqrt(steps.size());
+  compared.spread = std::hypot(of_draws / piece.mean_step().value(),
+                               run.run.goodput.standard_error / std::max(run.run.goodput.mean, 1e-9));
+}
+
+/// Every design is judged on the most work that any of them does.
+void run_equal_work(CompareResult& result, const std::vector<FirstRun>& firsts, const DesignLoader& load,
+                    const StudyOptions& options, double confidence) {
+  constexpr double same_work = 1.01;
+  std::vector<ComparedRun>& designs = result.designs;
+  result.is_in_tokens =
+      std::ranges::all_of(designs, [](const ComparedRun& each) { return each.run.tokens.has_value(); });
+  for (const ComparedRun& design : designs)
+    result.work = std::max(result.work, work_done(design, result.is_in_tokens));
+  const bool keeps_windows =
+      std::ranges::all_of(designs, [](const ComparedRun& each) { return each.run.is_window; });
+
+  study_each(std::ssize(designs), options, "running the same work", [&](int index, const StudyOptions& own) {
+    ComparedRun& written = designs[index];
+    const double factor = result.work / work_done(written, result.is_in_tokens);
+    std::optional<RunOutcome> longer;
+    if (firsts[index].can_run_longer && std::isfinite(factor) &&
+        (factor > same_work || written.run.is_window != keeps_windows)) {
+      LoadedScenario loaded = load(index);
+      lengthen(loaded.scenario, written, factor, keeps_windows);
+      longer = run_longer(std::move(loaded), firsts[index], own);
+    }
+    set_design(written, longer ? *longer : written, firsts[index].steps, result, confidence);
   });
-  const double least = std::ranges::min(losses);
-  for (std::size_t index = 0; index < distinct.size(); ++index) {
-    if (losses[index] > least + telling_tilt)
-      result.warn(Concern::unfair, "parallelism",
-                  "{}: its pinned layout makes its step {} longer than {} would, and costs another design "
-                  "only {}. Add --best-layouts.",
-                  designs[distinct[index]].name, show_percent(losses[index], 0), best[index].in_words(),
-                  show_percent(std::max(least, 0.0), 0));
+}
+
+void name_designs(CompareResult& result, int scenarios, const Grid& grid) {
+  std::set<std::string> names;
+  std::vector<std::pair<std::string, const Remarks*>> remarks;
+  for (int index = 0; index < std::ssize(result.designs); ++index) {
+    std::string& name = result.designs[index].name;
+    if (const std::string label = grid.label(index % grid.size()); !label.empty())
+      name = scenarios == 1 ? label : fmt::format("{}, {}", name, label);
+    if (!names.insert(name).second) name += fmt::format(" ({})", index + 1);
+    remarks.emplace_back(name, &result.designs[index]);
   }
+  result.warnings = gather_warnings(remarks);
 }
 
 }  // namespace
 
-Pins Pins::of(const Scenario& scenario) {
-  const StorePolicy& shared = scenario.main().checkpoint.stores[Store::shared];
-  const bool pins_save =
-      shared.durable_after || (shared.stall && scenario.main().checkpoint.mode == SaveMode::sync);
-  return {scenario.main().step_time.has_value(), scenario.failures.job_mtbf.has_value(),
-          pins_save || scenario.recovery.load};
-}
-
-void warn_of_pins(Remarks& remarks, const std::vector<std::string>& varied_keys, const Pins& pins) {
-  const auto hidden = [&](Pin pin, bool is_given) {
-    const auto found = std::ranges::find_if(
-        varied_keys, [&](const std::string& key) { return is_hidden_by(pin, canonical(key)); });
-    return is_given && found != varied_keys.end() ? printable(*found) : "";
-  };
-  if (const std::string key = hidden(Pin::step, pins.step); !key.empty())
-    remarks.warn({Concern::unfair,
-                  "training.step_time",
-                  fmt::format("training.step_time is pinned, which hides what {} does to the step.", key),
-                  {{"Remove it", {{"training.step_time", "null"}}}}});
-  if (const std::string key = hidden(Pin::mtbf, pins.mtbf); !key.empty())
-    remarks.warn(Concern::unfair, "failures.job_mtbf",
-                 "failures.job_mtbf is pinned, which hides what {} does to the fault rate. Give a rate for "
-                 "each node instead.",
-                 key);
-  if (const std::string key = hidden(Pin::saves, pins.saves); !key.empty())
-    remarks.warn(
-        Concern::unfair, "checkpoint",
-        "a measured save or load time is pinned, which hides what {} does until the store is too slow for "
-        "that time. Remove checkpoint.stall, checkpoint.durable_after and recovery.load to compare stores.",
-        key);
-}
-
 CompareResult compare_study(int scenarios, const Grid& grid, const DesignLoader& load,
-                            const StudyOptions& options) {
+                            const StudyOptions& options, double confidence) {
   const int count = scenarios * grid.size();
   if (count < 2)
     throw InputError("compare needs two designs or more. Name another scenario, or add --vary KEY=A,B.");
@@ -184,12 +152,12 @@ CompareResult compare_study(int scenarios, const Grid& grid, const DesignLoader&
   // A mistake in the last design should not have to wait for the first ones.
   for (int index = 0; index < count; ++index) load(index);
   CompareResult result;
-  std::vector<Design>& designs = result.designs;
-  designs.resize(count);
+  result.designs.resize(count);
+  std::vector<FirstRun> firsts(count);
   study_each(count, options, "simulating designs", [&](int index, const StudyOptions& own) {
     const LoadedScenario loaded = load(index);
     try {
-      designs[index] = run_design(loaded, own);
+      firsts[index] = run_as_written(result.designs[index], loaded, own);
     } catch (const InputError& error) {
       const std::string label = grid.label(index % grid.size());
       throw error.met_in(
@@ -197,20 +165,15 @@ CompareResult compare_study(int scenarios, const Grid& grid, const DesignLoader&
           error.cures);
     }
   });
+  name_designs(result, scenarios, grid);
+  run_equal_work(result, firsts, load, options, confidence);
 
-  std::set<std::string> names;
-  std::vector<std::pair<std::string, const Remarks*>> remarks;
-  for (int index = 0; index < count; ++index) {
-    std::string& name = designs[index].name;
-    if (const std::string label = grid.label(index % grid.size()); !label.empty())
-      name = scenarios == 1 ? label : fmt::format("{}, {}", name, label);
-    if (!names.insert(name).second) name += fmt::format(" ({})", index + 1);
-    remarks.emplace_back(name, &designs[index]);
-  }
-  result.warnings = gather_warnings(remarks);
-  result.verdict = judge(designs);
-  warn_of_unfair_ground(result, grid);
-  warn_of_pinned_layouts(result, grid, load, options);
+  std::vector<const Design*> designs;
+  for (const ComparedRun& each : result.designs) designs.push_back(&each.design);
+  const Judge judge(designs, Chances());
+  for (const Goal goal : all_of<Goal>()) result.rankings[goal] = judge.rank(goal);
+  check_fairness(result, grid, load, options);
+  explain(result, judge);
   return result;
 }
 

@@ -3,51 +3,34 @@
 #include <variant>
 
 #include "sim/keys/grid.hpp"
-#include "sim/study/decision/odds/odds.hpp"
+#include "sim/study/decision/judge.hpp"
+#include "sim/study/pins.hpp"
 #include "sim/study/run/run.hpp"
 
 namespace trainsim {
 
-/// What the user measured, and so does not follow the design.
-struct Pins {
-  bool step = false, mtbf = false, saves = false;
-
-  static Pins of(const Scenario& scenario);
-};
-
-struct Design : RunOutcome {
-  std::vector<Seconds> draws{};  ///< Of the step, over placement and hashing.
+/// A run as it was written, and its design for the work that all are judged on.
+struct ComparedRun : RunOutcome {
   Pins pins{};
-  // For the most work that any design does.
-  Seconds time{};
+  bool has_recorded_durations = false;
+  Design design{};
+  Seconds time{};  ///< These are all for that work.
   Dollars price{};
-  double spread = 0;      ///< Relative: the draws, and the mean's own error.
-  double step_scale = 0;  ///< How many of its first draw's steps that work is worth.
+  double spread = 0;        ///< Relative: the draws, and the mean's own error.
+  Dollars at_unit_price{};  ///< The part of the price that goes with that of a node or a GPU-hour.
+  std::vector<CostDriver> price_drivers{};
 
-  std::vector<Limit> broken_limits{};
-  double cheapest_odds = 0;  ///< Of being that, among the designs that turn out to meet the limits.
-  double fastest_odds = 0;
-
-  bool can_win() const { return broken_limits.empty(); }
-  Seconds mean_step() const;
-};
-
-/// The relative difference past which nineteen real pairs in twenty would come out in the same order.
-struct Margin {
-  enum class Source { draws, model };
-  double size;
-  Source source;
+  const Piece& piece() const { return design.pieces.front(); }
 };
 
 /// One design against the fastest.
 struct Duel {
   int design;
-  Margin margin;
-  bool time_is_close = false, cost_is_close = false;
+  PerEnum<Goal, Contest> contests{};  ///< The fastest is the first in each.
   /// What takes the most extra time in it. Without simulated steps, that may be the step as a whole.
   std::variant<std::monostate, StepPart, RunPart> reason{};
-  bool has_same_step =
-      true;  ///< Steps that do different amounts of work can be compared only by their shares.
+  /// Steps that do different amounts of work can be compared only by their shares.
+  bool has_same_step = true;
   std::optional<Tier> busiest_tier{};
   bool is_held_back = false;  ///< By that tier.
   /// The price of a node or a GPU-hour at which the dearer of the two would cost what the other does.
@@ -61,27 +44,29 @@ struct Influence {
   Dollars moved;
 };
 
-struct Verdict {
-  std::vector<int> by_time, by_cost;  ///< Those that cannot win come last.
-  bool has_fastest = false, has_cheapest = false, is_in_tokens = false;
+struct CompareResult : Remarks {
+  std::vector<ComparedRun> designs;
+  bool is_in_tokens = false;
   double work = 0;
+  PerEnum<Goal, Ranking> rankings;
+  std::optional<Warning> obstacle;  ///< What hides the difference between the designs, so that none wins.
   std::vector<Duel> duels;
   std::vector<Influence> influential_defaults;
+
+  const ComparedRun& leader(Goal goal) const { return designs[rankings[goal].order.front()]; }
+  bool has_winner(Goal goal) const { return !obstacle && rankings[goal].has_winner; }
 };
 
-/// Also fills in each design's time, price, broken limits and odds.
-Verdict judge(std::vector<Design>& designs);
-
-struct CompareResult : Remarks {
-  std::vector<Design> designs;
-  Verdict verdict;
-};
-
-/// `trainsim compare`: each of `scenarios` at every point of the grid, the point changing fastest.
+/// `trainsim compare`: each of `scenarios` at every point of the grid, the point changing fastest. A design
+/// must meet its deadline with odds of `confidence`.
 CompareResult compare_study(int scenarios, const Grid& grid, const DesignLoader& load,
-                            const StudyOptions& options);
+                            const StudyOptions& options, double confidence = usual_confidence);
 
-/// Warns if a measured value stands in the way of a key that is being varied.
-void warn_of_pins(Remarks& remarks, const std::vector<std::string>& varied_keys, const Pins& pins);
+/// Says why each design is slower than the fastest, and what its cost rests on.
+void explain(CompareResult& result, const Judge& judge);
+
+/// Warns of what makes the comparison unfair, and sets its obstacle.
+void check_fairness(CompareResult& result, const Grid& grid, const DesignLoader& load,
+                    const StudyOptions& options);
 
 }  // namespace trainsim

@@ -1,5 +1,4 @@
-#include <numeric>
-
+#include "sim/study/decision/plan/sizing.hpp"
 #include "sim/study/decision/size/size.hpp"
 #include "sim/study/layout/finalists.hpp"
 #include "sim/study/run/run.hpp"
@@ -9,78 +8,86 @@ namespace {
 
 /// A first estimate should not take minutes.
 constexpr int most_simulated_gpus = 1 << 16;
-constexpr int most_rounds = 6;
-/// A size that ends this near the deadline is the answer.
-constexpr double near_enough = 0.95;
 
-/// Its batch may move to use every GPU, unless the user gave it.
-void choose_a_quick_layout(Scenario& scenario, bool has_batch, const StudyOptions& options) {
+/// The batch may move to use every GPU, unless the user gave it.
+void choose_batch(SizeResult& size, const Starters& starters, const StudyOptions& options) {
+  const Scenario scenario = starters.scenario(size).scenario;
   SearchRequest request(scenario, scenario.main());
-  request.batch_slack = has_batch ? 0 : 0.25;
-  if (request.open.layout) scenario.main().settle(quick_layout(request, options));
+  request.batch_slack = batch_slack;
+  size.starter.training.global_batch = size.question.has_batch || !request.open.layout
+                                           ? request.job.training.global_batch
+                                           : quick_layout(request, options).global_batch;
 }
 
-/// `size` again, at the MFU and the goodput of a run of its starter. Throws if that cannot run.
+/// A goodput that is given stands in for the faults.
+SizeResult as_planned(const SizeResult& by_rule, bool has_goodput, const Starters& starters,
+                      const StudyOptions& options) {
+  Plan plan = starters.plan(by_rule);
+  plan.limits.deadline = *by_rule.question.deadline * (has_goodput ? by_rule.question.goodput : 1);
+  plan.work.front().keeps_its_batch = by_rule.question.has_batch;
+  DesignBuilder builder(plan, 0, 0);
+  const Chances chances;
+  const PlannedDesign design = Sizing(builder, chances).best(options);
+  if (!design.fits) throw InputError(design.problem);
+  SizeQuestion question = by_rule.question;
+  question.gpus = design.gpus;
+  SizeResult size = size_study(question);
+  size.starter.training.global_batch = design.work.front().global_batch;
+  return size;
+}
+
+/// `size` again, with what `run` gives for its starter. Throws if that cannot run.
 SizeResult as_simulated(const SizeResult& size, bool has_goodput, LoadedScenario starter,
                         const StudyOptions& options) {
   starter.other_recoveries.clear();
   const RunOutcome outcome = run_study(starter, options);
   if (outcome.memory.fits == false) throw InputError("it does not fit in memory");
   SizeQuestion question = size.question;
-  question.gpus = size.gpus;
   question.mfu =
       size.flops / (question.gpu.bf16_flops * size.gpus * outcome.run.breakdown[RunPart::productive]);
   if (!has_goodput) question.goodput = outcome.run.goodput.mean;
   SizeResult simulated = size_study(question);
-  simulated.is_simulated = true;
-  simulated.starter.training.global_batch = starter.scenario.main().job.training.global_batch;
+  simulated.starter = size.starter;
+
+  Design design;
+  design.limits.deadline = question.deadline;
+  Piece& piece = design.pieces.emplace_back(Piece::of(outcome, {outcome.step.time}));
+  if (has_goodput) piece.lucks = {{simulated.wall_time, piece.mean.productive}};
+  const Prospects prospects = Chances().prospects_of(design);
+  const Training& training = starter.scenario.main().job.training;
+  simulated.run = {prospects.time, prospects.deadline_probability, training.precision,
+                   training.software.name};
+  simulated.run->finish.mean = simulated.wall_time;
   return simulated;
 }
 
 }  // namespace
 
-SizeResult simulated_size_study(const SizeQuestion& question, bool has_goodput,
-                                const std::function<LoadedScenario(const SizeResult&)>& starter_of,
+SizeResult simulated_size_study(const SizeQuestion& question, bool has_goodput, const Starters& starters,
                                 const StudyOptions& options) {
+  // The plan's odds are for its own layout, so those of the starter are a little off.
+  constexpr double nearly_confident = usual_confidence - 0.05;
   SizeResult by_rule = size_study(question);
-  const std::optional<Seconds> deadline = question.deadline;
-  std::optional<SizeResult> best;
-  std::string obstacle;
-  SizeResult size = by_rule;
-  for (int round = 0; round < most_rounds; ++round) {
-    obstacle = fmt::format("it has over {} GPUs", show_whole(most_simulated_gpus));
-    if (size.gpus > most_simulated_gpus) break;
-    LoadedScenario starter = starter_of(size);
+  std::string obstacle = fmt::format("it has over {} GPUs", show_whole(most_simulated_gpus));
+  if (by_rule.gpus <= most_simulated_gpus) {
+    starters.scenario(by_rule);
     try {
-      choose_a_quick_layout(starter.scenario, question.has_batch, options);
-      size = as_simulated(size, has_goodput, starter, options);
+      SizeResult size = question.deadline ? as_planned(by_rule, has_goodput, starters, options) : by_rule;
+      if (!question.deadline) choose_batch(size, starters, options);
+      size = as_simulated(size, has_goodput, starters.scenario(size), options);
+      if (question.deadline && size.run->deadline_probability < nearly_confident)
+        size.warn(Concern::past_a_limit, "--deadline",
+                  "no size that was simulated meets the deadline with odds of {}. Try a larger batch, or "
+                  "allow more time.",
+                  show_percent(usual_confidence, 0));
+      return size;
     } catch (const InputError& error) {
       obstacle = error.what();
-      break;
     }
-    const auto miss = [&](const SizeResult& each) {
-      return std::pair(std::max(each.wall_time, deadline.value_or(forever)), each.gpus);
-    };
-    if (!best || miss(size) < miss(*best)) best = size;
-    if (!deadline || (size.wall_time <= *deadline && size.wall_time > near_enough * *deadline)) break;
-
-    // Aiming a little early allows for what a larger cluster loses.
-    SizeQuestion next = size.question;
-    std::tie(next.gpus, next.deadline) = std::pair(std::nullopt, std::midpoint(near_enough, 1.0) * *deadline);
-    const int gpus = std::exchange(size, size_study(next)).gpus;
-    if (size.gpus == gpus) break;
   }
-  if (!best) {
-    by_rule.warn(Concern::assumed, "--mfu",
-                 "the MFU is a rule of thumb, as the starter scenario was not simulated: {}.", obstacle);
-    return by_rule;
-  }
-  // The answer is what `run` gives for the starter, with its full search for a layout.
-  size = as_simulated(*best, has_goodput, starter_of(*best), options);
-  if (deadline && size.wall_time > *deadline)
-    size.warn(Concern::past_a_limit, "--deadline",
-              "no size that was simulated meets the deadline. Try a larger batch, or `trainsim plan`.");
-  return size;
+  by_rule.warn(Concern::assumed, "--mfu",
+               "the MFU is a rule of thumb, as the starter scenario was not simulated: {}.", obstacle);
+  return by_rule;
 }
 
 }  // namespace trainsim

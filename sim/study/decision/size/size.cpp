@@ -63,9 +63,9 @@ SizeResult size_study(const SizeQuestion& question) {
   size.active_parameters = question.model ? active_parameters(*question.model) : size.parameters;
   size.flops = Flops(6 * size.active_parameters * question.tokens);
   size.gpu_time = size.flops / (gpu.bf16_flops * question.mfu);
-  const double gpus = question.gpus
-                          ? *question.gpus
-                          : round_up(size.gpu_time / (*question.deadline * question.goodput), gpu.node.gpus);
+  const double gpus = question.gpus ? *question.gpus
+                                    : round_up(size.gpu_time / (*question.deadline * question.goodput),
+                                               std::max(gpu.node.gpus, gpu.node.nvlink_domain));
   if (gpus > limits::gpus)
     throw InputError("--deadline: this needs {} GPUs, past the limit of {}. Allow more time.",
                      show_whole(gpus), show_whole(limits::gpus));
@@ -80,6 +80,7 @@ SizeResult size_study(const SizeQuestion& question) {
   add_layout(size);
 
   const Platform platform = question.platform_of(size.nodes);
+  size.racks = ceil_div(size.nodes, platform.power.nodes_per_rack);
   size.job_mtbf =
       mtbf_of(causes_for_job(question.failures, whole_fleet(question.failures, platform)), interrupts);
   size.interval = young_daly_interval(size.job_mtbf, save_time);

@@ -1,5 +1,7 @@
 #pragma once
 
+#include "models/plan.hpp"
+#include "sim/study/spread.hpp"
 #include "sim/study/study.hpp"
 
 namespace trainsim {
@@ -25,7 +27,7 @@ struct SizeResult : Remarks {
   double parameters = 0, active_parameters = 0;
   Flops flops;
   Seconds gpu_time, wall_time, step, job_mtbf, interval;
-  int gpus = 0, nodes = 0, fewest_spares = 0, most_spares = 0;
+  int gpus = 0, nodes = 0, racks = 0, fewest_spares = 0, most_spares = 0;
   Bytes state, checkpoint;
   Bandwidth checkpoint_rate;
   double restart_gain = 0;  ///< Goodput, from 3 minutes in place of 10.
@@ -34,7 +36,14 @@ struct SizeResult : Remarks {
   Seconds gradient_time;
   BillOfMaterials fabric;
   Watts it_power, facility_power, swing;
-  bool is_simulated = false;  ///< Whether the MFU and the goodput are.
+  /// Of the starter scenario, if the MFU is from that.
+  struct Run {
+    Spread<Seconds> finish;
+    double deadline_probability = 0;
+    Precision precision = Precision::bf16;
+    std::string software;
+  };
+  std::optional<Run> run;
   struct Starter {
     Model model;  ///< The question's, or a guess at one.
     Training training;
@@ -44,10 +53,15 @@ struct SizeResult : Remarks {
 /// Rules of thumb, at the question's MFU and goodput.
 SizeResult size_study(const SizeQuestion& question);
 
+struct Starters {
+  std::function<LoadedScenario(const SizeResult&)> scenario;
+  /// With that scenario as its work, and its platform of any size as its one candidate.
+  std::function<Plan(const SizeResult&)> plan;
+};
+
 /// The same, at the MFU that a simulation of the starter scenario reaches, and unless it is given, the
-/// goodput.
-SizeResult simulated_size_study(const SizeQuestion& question, bool has_goodput,
-                                const std::function<LoadedScenario(const SizeResult&)>& starter_of,
+/// goodput. For a deadline, the size is the plan's.
+SizeResult simulated_size_study(const SizeQuestion& question, bool has_goodput, const Starters& starters,
                                 const StudyOptions& options);
 
 }  // namespace trainsim

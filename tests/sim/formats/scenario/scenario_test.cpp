@@ -115,7 +115,7 @@ TEST(Scenario, IgnoresLetterCase) {
 TEST(Reuse, MergesMapsAndLetsNullRestoreTheDefault) {
   const Scratch scratch;
   scratch.write("cluster.yaml",
-                "gpu: {base: h100-sxm, memory: 94GB}\nnodes: 2\nfabric: {routing: ecmp, transport: roce}");
+                "gpu: {base: h100-sxm, memory: 94GB}\nnodes: 2\nfabric: {routing: ecmp, transport: uec}");
   scratch.write("base.yaml",
                 "platform: cluster.yaml\nmodel: llama3-8b\ntraining: {sequence_length: 128, global_batch: "
                 "64, duration: 3d}\nparallelism: {tensor: 2}");
@@ -127,7 +127,7 @@ TEST(Reuse, MergesMapsAndLetsNullRestoreTheDefault) {
   EXPECT_EQ(scenario.name, "run");
   EXPECT_EQ(scenario.platform->gpu.memory.value(), 94e9);
   EXPECT_EQ(scenario.platform->network.routing, Routing::adaptive);
-  EXPECT_EQ(scenario.platform->network.transport, Transport::roce);
+  EXPECT_EQ(scenario.platform->network.transport, Transport::uec);
   EXPECT_EQ(std::tuple(scenario.main().job.model().layers, scenario.main().job.model().hidden,
                        scenario.main().job.layout.data),
             std::tuple(4, 4096, 16));

@@ -49,7 +49,7 @@ TEST(Compare, AtTheBreakEvenPriceNeitherIsCheaper) {
   };
   const Json pair = pair_at(9);
   EXPECT_THAT(pair["text"].get<std::string>(),
-              testing::ContainsRegex("is \\$.* cheaper and .* days slower .* because"));
+              testing::ContainsRegex("is \\$.* cheaper and is .* days slower .* because"));
   EXPECT_NEAR(at(pair_at(at(pair, "break_even.usd")), "cheaper_usd"), 0, 0.01);
 }
 
@@ -117,7 +117,7 @@ const std::string purchase =
 
 TEST(Compare, ADesignThatBreaksALimitNeverWins) {
   const Json result = compare_of(
-      {"failures=llama3", "recovery.spares=5%", "training.deadline=25d", "platform.power.limit=1MW"},
+      {"failures=llama3", "recovery.spares=5%", "training.deadline=30d", "platform.power.limit=1MW"},
       "platform.nodes=32,64,128", purchase);
   EXPECT_EQ(result["verdict"]["fastest"], "nodes=64");
   EXPECT_EQ(result["verdict"]["cheapest"], "nodes=64");
@@ -165,10 +165,66 @@ TEST(Compare, WarnsOfAKeyThatChangesNothing) {
   EXPECT_EQ(compare_of({}, "platform.nodes=2,4")["warnings"].dump(), "[]");
 }
 
+TEST(Compare, NamesNoWinnerWhereAnInputHidesTheDifference) {
+  const std::vector<std::tuple<Sets, std::string, std::string>> cases{
+      {{"training.step_time=9s"}, "platform.nic.bandwidth=200Gbps,400Gbps", "step_time is pinned"},
+      {{"training.step_time=9s"}, "platform.gpu=h100-sxm,b200", "step_time is pinned"},
+      {{"model=null", "model={parameters: 1B, time_per_sample: 5ms}", "training.sequence_length=null",
+        "parallelism.tensor=1"},
+       "platform.gpu=h100-sxm,b200",
+       "time_per_sample"},
+      {{"failures=llama3", "checkpoint={mode: sync, stall: 5min}", "recovery.load=5min"},
+       "platform.storage.write_bandwidth=100GB/s,1TB/s",
+       "save or load time is pinned"}};
+  for (const auto& [changes, vary, why] : cases) {
+    const Json result = compare_of(changes, vary);
+    EXPECT_TRUE(result["verdict"]["cheapest"].is_null() && result["verdict"]["fastest"].is_null()) << vary;
+    EXPECT_TRUE(result["results"][0]["win_probability"].is_null());
+    EXPECT_THAT(result["verdict"]["summary"].get<std::string>(), HasSubstr(why));
+  }
+  EXPECT_EQ(compare_of({"training.step_time=9s"}, "platform.cost.node=1,200000")["verdict"]["cheapest"],
+            "node=1");
+  EXPECT_EQ(compare_of({}, "training.step_time=9s,8s")["verdict"]["fastest"], "step_time=8s");
+}
+
+TEST(Compare, AClusterTiesWithItselfWhateverItsWrittenWork) {
+  for (const char* vary : {"training.tokens=100B,1T", "training={tokens: null, duration: 3d},{tokens: 1T}"}) {
+    const Json result = compare_of({"recovery.spares=null"}, vary, purchase);
+    EXPECT_EQ(result["results"][0]["equal_work"], result["results"][1]["equal_work"]) << vary;
+    EXPECT_EQ(result["results"][0]["win_probability"], 0.5);
+  }
+}
+
+TEST(Compare, TheWordsFollowTheOdds) {
+  for (const char* vary :
+       {"platform.gpu=h100-sxm,h200-sxm", "platform.gpu=h100-sxm,b200", "parallelism.virtual_stages=5,10",
+        "platform.fabric.oversubscription=1,2", "simulation.seed=1,2"}) {
+    const Json result = compare_of({}, vary, purchase);
+    for (const auto& [winner, odds] :
+         {std::pair{"fastest", "fastest_probability"}, {"cheapest", "win_probability"}}) {
+      const double best = std::max(at(result["results"][0], odds), at(result["results"][1], odds));
+      EXPECT_EQ(result["verdict"][winner].is_null(), best < 0.95) << vary;
+    }
+  }
+  // The model's error is several times the gap, so the two may be far apart.
+  EXPECT_THAT(compare_of({}, "parallelism.virtual_stages=5,10", purchase)["verdict"].dump(),
+              testing::Not(HasSubstr("about the same")));
+  EXPECT_THAT(compare_of({"failures=none"}, "simulation.seed=1,2", purchase)["verdict"].dump(),
+              HasSubstr("about the same"));
+}
+
+TEST(Compare, AsksForTheSameConfidenceAsAPlan) {
+  const Json run = run_of(purchase);
+  const auto is_feasible = [&](const char* percentile) {
+    const std::string deadline =
+        fmt::format("training.deadline={}s", 1.01 * at(run, std::string("run.finish_s.") + percentile));
+    return compare_of({deadline}, "platform.cost.node=1,2", purchase)["results"][0]["feasible"];
+  };
+  EXPECT_EQ(is_feasible("p50"), false);
+  EXPECT_EQ(is_feasible("p95"), true);
+}
+
 TEST(Compare, WarnsOfAPinnedValue) {
-  EXPECT_THAT(
-      compare_of({"training.step_time=9s"}, "platform.nic.bandwidth=200Gbps,400Gbps")["warnings"].dump(),
-      HasSubstr("step_time is pinned"));
   EXPECT_THAT(compare_of({"failures.job_mtbf=9h"}, "platform.nodes=2,4")["warnings"].dump(),
               HasSubstr("job_mtbf is pinned"));
   EXPECT_THAT(compare_of({"training.step_time=9s"}, "recovery.restart=1min,2min")["warnings"].dump(),

@@ -50,7 +50,7 @@ TEST(Tune, PricesSparesAsCompareDoes) {
                      "recovery={policy: wait, spares: 0}", "checkpoint.interval=auto"});
   const Json result = printed(tuned(tree, {{}, {parse_spares("0"), parse_spares("4")}}));
   const Grid grid({"recovery.spares=0,4"}, 2);
-  const std::vector<Design> designs = compare_study(1, grid, points_of(tree, grid), {.jobs = 2}).designs;
+  const std::vector<ComparedRun> designs = compare_study(1, grid, points_of(tree, grid), {.jobs = 2}).designs;
   EXPECT_THAT(at(result, "results.0.goodput.mean"), within(0.05, designs[0].run.goodput.mean));
   EXPECT_THAT(at(result, "results.1.usd_saved"), within(0.05, (designs[0].price - designs[1].price).value()));
 }
@@ -59,8 +59,8 @@ TEST(Compare, IdleTimeDoesNotMakeADesignTheCheapest) {
   const Grid grid({"failures.scale=1,4"}, 2);
   const Tree tree =
       yaml(job_to_improve, {"platform.cost=null", "training.steps=2000", "checkpoint.interval=never"});
-  const std::vector<Design> designs = compare_study(1, grid, points_of(tree, grid), {.jobs = 2}).designs;
-  EXPECT_NEAR(designs[0].cheapest_odds, designs[0].fastest_odds, 0.02);
+  const CompareResult result = compare_study(1, grid, points_of(tree, grid), {.jobs = 2});
+  EXPECT_NEAR(result.rankings[Goal::cheapest].odds[0], result.rankings[Goal::fastest].odds[0], 0.02);
 }
 
 TEST(Compare, WarnsThatMeasuredSavesHideTheStore) {

@@ -1,4 +1,4 @@
-#include "sim/study/decision/odds/odds.hpp"
+#include "sim/study/decision/odds.hpp"
 
 #include <Eigen/Core>
 #include <boost/math/special_functions/erf.hpp>
@@ -20,7 +20,7 @@ Draws normal_draws(std::uint64_t key) {
   return shuffled;
 }
 
-std::vector<Draws> draw_step_factors(std::span<const StepError> errors, std::uint64_t seed) {
+std::vector<Draws> draw_step_factors(std::span<const StepError> errors) {
   // Cholesky's factor of the correlations, with no column for a job that those before it fully explain.
   constexpr double unexplained = 1e-9;
   Eigen::MatrixXd lower = Eigen::MatrixXd::Zero(std::ssize(errors), std::ssize(errors));
@@ -36,7 +36,7 @@ std::vector<Draws> draw_step_factors(std::span<const StepError> errors, std::uin
       weights[known] = std::sqrt(rest);
       lower.row(known).head(known + 1) = weights;
       sources.col(known) =
-          Eigen::VectorXd::Map(normal_draws(mix(mix(seed, "step error"), known)).data(), draw_count);
+          Eigen::VectorXd::Map(normal_draws(mix(mix(0, "step error"), known)).data(), draw_count);
       pivots.push_back(&error);
     }
     const Eigen::VectorXd drawn =
@@ -47,29 +47,16 @@ std::vector<Draws> draw_step_factors(std::span<const StepError> errors, std::uin
   return factors;
 }
 
-bool Standing::beats(const Standing& other) const {
+std::vector<double> odds_of_being_lowest(std::span<const Draws* const> figures) {
   constexpr double rounding = 1 + 1e-7;
-  if (overshoot * rounding < other.overshoot || other.overshoot * rounding < overshoot)
-    return overshoot < other.overshoot;
-  return figure * rounding < other.figure;
-}
-
-std::vector<double> odds_of_winning(std::size_t designs,
-                                    const std::function<std::optional<Standing>(std::size_t, int)>& of) {
-  std::vector<double> wins(designs);
+  std::vector<double> wins(figures.size());
   for (int draw = 0; draw < draw_count; ++draw) {
-    std::optional<Standing> best;
-    std::vector<std::size_t> winners;
-    for (std::size_t design = 0; design < designs; ++design) {
-      const std::optional<Standing> standing = of(design, draw);
-      if (!standing || (best && best->beats(*standing))) continue;
-      if (!best || standing->beats(*best)) {
-        best = standing;
-        winners.clear();
-      }
-      winners.push_back(design);
-    }
-    for (const std::size_t design : winners) wins[design] += 1 / static_cast<double>(winners.size());
+    double lowest = std::numeric_limits<double>::infinity();
+    for (const Draws* each : figures) lowest = std::min(lowest, (*each)[draw]);
+    const auto is_lowest = [&](const Draws* each) { return (*each)[draw] <= lowest * rounding; };
+    const auto tied = static_cast<double>(std::ranges::count_if(figures, is_lowest));
+    for (std::size_t index = 0; index < figures.size(); ++index)
+      wins[index] += is_lowest(figures[index]) ? 1 / tied : 0;
   }
   for (double& share : wins) share /= draw_count;
   return wins;
