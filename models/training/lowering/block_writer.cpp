@@ -229,7 +229,7 @@ double BlockWriter::share_redone_per_op(const Operation& operation, const Lowere
   }
   if (linear == nullptr || operation.region == Region::experts) return 1;
   const int before = std::exchange(matrices_seen_, matrices_seen_ + linear->fused_from);
-    const int redone = matrices_seen_ / 2 - before / 2;
+  const int redone = matrices_seen_ / 2 - before / 2;
   const double share = 1.0 * redone / linear->fused_from;
   block_.saved += lowered.result * (1 - share);
   return share;
