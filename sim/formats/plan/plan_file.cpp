@@ -84,7 +84,7 @@ PlanFile::PlanFile(const Tree& tree) : tree_(tree) {
   if (plan_.goal == Goal::cheapest && !limits.deadline)
     plan_.reading.warn(
         Concern::doubtful_input, "limits.deadline",
-        "with no limits.deadline, the cheapest cluster is the smallest that the work fits in.");
+        "with no limits.deadline, time is worth nothing, so the cheapest cluster is small and slow.");
 }
 
 void PlanFile::read_work(Section& root) {
@@ -192,6 +192,11 @@ void PlanFile::read_candidates(Section& root) {
     if (candidate.is_map())
       Section(candidate, "candidates." + candidate.key, plan_.reading).read(candidate_keys(terms));
     candidate.erase("lead_time");
+    for (const Tree& key : candidate.children) {
+      if (closest(canonical(key.key), std::vector<std::string>{"lead_time"}))
+        throw InputError(key.place.at(fmt::format("candidates.{}.{}", candidate.key, key.key)),
+                         "unknown key. Did you mean lead_time?");
+    }
     for (int combination = 0; combination < combinations_; ++combination)
       add_offer(candidate, terms.lead_time, combination);
   }
@@ -261,7 +266,8 @@ Tree PlanFile::scenario_of(const SizedWork& sized) const {
   const auto give = [&](const char* key, const char* limit) {
     if (const Tree* value = tree_.at_path(limit)) scenario.set(key, *value);
   };
-  if (!sized.is_alone && offer.blueprint.at_path("power.limit") == nullptr)
+  if (!sized.is_alone && offer.blueprint.at_path("power.limit") == nullptr &&
+      offer.blueprint.at_path("cost.gpu_hour") == nullptr)
     give("platform.power.limit", "limits.power");
   if (!sized.is_alone && plan_.work.size() == 1 && plan_.work.front().count == 1 &&
       plan_.offers[sized.offer].lead_time == Seconds())

@@ -32,6 +32,10 @@ std::string why_slower(const Duel& duel, const ComparedRun& slow, const Compared
             : fmt::format("; its busiest links are in the {} tier, full for {} of the step", name_of(*tier),
                           show_percent(load.mean_load, 0));
   }
+  const auto routing = std::ranges::find(slow.settings, "platform.fabric.routing", &Setting::key);
+  if (duel.is_held_back && duel.busiest_tier > Tier::nic && routing != slow.settings.end() &&
+      routing->text == "ecmp")
+    text += ", where the hashes of ECMP collide";
   if (slow.gpus.working != fast.gpus.working)
     text +=
         fmt::format(", on {} GPUs against {}", show_whole(slow.gpus.working), show_whole(fast.gpus.working));
@@ -193,7 +197,8 @@ Report report_of(const CompareResult& result) {
   const ComparedRun& fastest = result.leader(Goal::fastest);
   if (!fastest.design.is_feasible()) report.verdict.push_back(sentence_of({by_time[0]}, result));
   // The nearest rival is the story. The others are there to look up.
-  const int rival = cheapest != by_time[0] ? cheapest : by_time[1];
+  const int rival =
+      cheapest != by_time[0] ? cheapest : result.rankings[Goal::cheapest].rival.value_or(by_time[1]);
   Table others{{"Design", "time", "cost", "because"}, {}, false, "The others against " + fastest.name};
   for (const Duel& duel : result.obstacle ? std::span<const Duel>() : std::span(result.duels)) {
     const ComparedRun& other = designs[duel.design];

@@ -12,9 +12,11 @@ Table work_table(const PlanResult& result) {
   for (std::size_t index = 0; index < times.size(); ++index) {
     const Work& work = result.work[index];
     const PlannedWork& planned = first.work[index];
-    table.rows.push_back({work.name,
-                          (work.count > 1 ? counted(work.count, "run") + " of " : "") + planned.what,
-                          show_whole(planned.gpus) + (work.count > 1 ? " each" : ""), show(times[index])});
+    table.rows.push_back(
+        {work.name,
+         (work.count > 1 ? counted(work.count, "run") + " of " : "") + planned.what +
+             (planned.choices.step_time ? ", at the vendor's step of " + show(planned.step) : ""),
+         show_whole(planned.gpus) + (work.count > 1 ? " each" : ""), show(times[index])});
   }
   if (table.rows.size() > 1) table.rows.push_back({"In all", "", "", show(first.predicted().time)});
   for (const auto& [name, hold] : result.holds)
@@ -33,6 +35,27 @@ Table quotes_table(const PlanResult& result) {
                                                           counted(design->gpus / design->nodes, "GPU")),
                           design->lead_time > Seconds() ? show(design->lead_time) : "-"});
   return without_blank_columns(table);
+}
+
+Table terms_table(const PlanResult& result) {
+  const Limits& limits = result.limits;
+  Table table{.title = "The terms"};
+  if (limits.budget) table.rows.push_back({"Budget", show(*limits.budget) + " to buy, or to rent"});
+  if (limits.power) table.rows.push_back({"Power", show(*limits.power) + " at the site"});
+  if (limits.deadline)
+    table.rows.push_back({"Deadline", fmt::format("{}, to be met with odds of {:g}%", show(*limits.deadline),
+                                                  100 * limits.confidence)});
+  const auto life = std::ranges::find(result.settings, "platform.cost.life", &Setting::key);
+  if (life != result.settings.end())
+    table.rows.push_back(
+        {"Owning",
+         fmt::format(
+             "The hardware is written off over {}, so \"in all\" counts only this plan's share of its price",
+             life->text)});
+  if (!result.holds.empty() && limits.deadline)
+    table.rows.push_back(
+        {"Held GPUs", "Every quote is charged for the same time of them, however late it delivers"});
+  return table;
 }
 
 Table designs_table(const PlanResult& result) {
@@ -95,12 +118,6 @@ Table jobs_table(const PlanResult& result) {
 
 Table assumptions_table(const PlanResult& result) {
   const RankedDesign& first = result.designs.front();
-  const Limits& limits = result.limits;
-  std::vector<std::string> given;
-  if (limits.budget) given.push_back(show(*limits.budget));
-  if (limits.power) given.push_back(show(*limits.power));
-  if (limits.deadline)
-    given.push_back(fmt::format("{} with odds of {:g}%", show(*limits.deadline), 100 * limits.confidence));
   std::vector<std::string> steps;
   std::vector<std::string> spares;
   for (std::size_t index = 0; index < first.work.size(); ++index) {
@@ -122,7 +139,6 @@ Table assumptions_table(const PlanResult& result) {
     if (!parts.empty())
       table.rows.push_back({label, fmt::format("{}{}.{}", before, fmt::join(parts, "; "), after)});
   };
-  add("Limits", given, "");
   add("Step", steps, "Nine real steps in ten are ");
   add("Inputs", inputs, "Nine times in ten, ", " The others are taken as exact.");
   add("Spares", spares, "Part of the cluster: ");
@@ -146,6 +162,7 @@ Report report_of(const PlanResult& result) {
   const RankedDesign& first = result.designs.front();
   if (first.fits) report.tables.push_back(work_table(result));
   report.tables.push_back(quotes_table(result));
+  if (const Table terms = terms_table(result); !terms.rows.empty()) report.tables.push_back(terms);
   report.tables.push_back(designs_table(result));
   if (first.fits) report.tables.push_back(cost_table(result));
   if (result.has_best()) report.tables.push_back(changes_table(result));

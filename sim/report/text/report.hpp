@@ -85,9 +85,12 @@ std::string shown(const std::optional<Value>& value) {
   return value ? show(*value) : "-";
 }
 inline std::string percent(std::optional<double> share) { return share ? show_percent(*share) : "-"; }
-/// Never rounded to a certainty.
+/// Never rounded to a certainty, nor up to the odds that a verdict asks for.
 inline std::string show_odds(double odds) {
-  return odds > 0.995 && odds < 1 ? ">99%" : odds > 0 && odds < 0.005 ? "<1%" : show_percent(odds, 0);
+  constexpr double high = 0.85;
+  if (odds > 0.995 && odds < 1) return ">99%";
+  if (odds > 0 && odds < 0.005) return "<1%";
+  return show_percent(odds > high ? std::floor(100 * odds + 1e-9) / 100 : odds, 0);
 }
 
 /// No deadline is met for certain.

@@ -22,20 +22,22 @@ Seconds beside_holds(const Design& design, Seconds work) {
   return holds.empty() ? work : now + gpu_time / free;
 }
 
-/// How long a hold is paid for.
+/// How long a hold is paid for. It is the same for every design, however late that is delivered.
 Seconds paid_part(const Hold& hold, const Design& design) {
-  return std::clamp(design.limits.deadline.value_or(forever) - design.lead_time, Seconds(), hold.duration);
+  return std::min(hold.duration, design.limits.deadline.value_or(forever));
 }
 
 /// For how long the whole cluster is paid, or what that amounts to.
 Seconds time_paid(const Design& design, Seconds working) {
-  if (design.is_paid_to_the_deadline && design.limits.deadline)
-    return std::max(*design.limits.deadline, design.lead_time + working);
-  Seconds paid = working;
+  const std::optional<Seconds> deadline = design.limits.deadline;
+  Seconds whole = working;
+  if (design.is_paid_to_the_deadline && deadline) whole = std::max(*deadline - design.lead_time, working);
   for (const Hold& hold : design.holds) {
-    const Seconds after = std::max(Seconds(), paid_part(hold, design) - working);
-    paid = design.is_rented ? paid + after * hold.gpus / design.gpus : std::max(paid, working + after);
+    if (design.is_paid_to_the_deadline && !deadline) whole = std::max(whole, hold.duration);
   }
+  Seconds paid = whole + (design.is_paid_to_the_deadline && deadline ? design.lead_time : Seconds());
+  for (const Hold& hold : design.holds)
+    paid += std::max(Seconds(), paid_part(hold, design) - whole) * hold.gpus / design.gpus;
   return paid;
 }
 

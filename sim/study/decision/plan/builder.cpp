@@ -101,8 +101,10 @@ PlannedDesign DesignBuilder::priced(std::optional<int> nodes, const WhatIf& chan
                                     rent.value_or(platform.prices.node)};
   design.gpu = platform.gpu.name;
   design.limits = plan_.limits;
+  // What is rented does not stand at the buyer's site.
+  if (rent) design.limits.power.reset();
   if (const auto limit = platform.power.limit)
-    design.limits.power = std::min(*limit, plan_.limits.power.value_or(*limit));
+    design.limits.power = std::min(*limit, design.limits.power.value_or(*limit));
   design.fits = false;
   design.gpus = fabric.gpu_count();
   design.lead_time = offer().lead_time;

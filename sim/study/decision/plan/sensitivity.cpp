@@ -279,10 +279,9 @@ std::vector<Sensitivity> test_choice(const PlanResult& result, const CheckedPlan
         const Shift& twice = doubled[each.offer];
         return Shift{1, std::lerp(1, twice.price, factor - 1), std::lerp(1, twice.cost, factor - 1)};
       }));
-  // A tipping point is the more telling, the nearer it is.
+  // A change is the more telling, the smaller it is.
   std::ranges::stable_sort(found, {}, [](const Sensitivity& each) {
-    return std::pair(!each.is_telling,
-                     each.kind == Kind::step_error || each.kind == Kind::price ? each.change.factor : 1);
+    return std::pair(!each.is_telling, std::max(each.change.factor, 1 / each.change.factor));
   });
   return found;
 }

@@ -72,6 +72,10 @@ Sizing::Sizing(DesignBuilder& builder, const Chances& chances, WhatIf change)
     throw InputError(Location{plan_.name}.at("candidates." + offer.candidate),
                      "{} is past the limit of {} in a plan. Use fewer nodes, or `trainsim compare`.",
                      counted(probe_.gpus, "GPU"), show_whole(limits::planned_gpus));
+  if (probe_.sized_for == Goal::fastest && !probe_.limits.budget && !probe_.limits.power)
+    throw InputError(
+        Location{plan_.name}.at("candidates." + offer.candidate),
+        "is rented, so the site's power does not limit it. Add limits.budget, or give it its nodes.");
   gpus_per_node_ = probe_.gpus / probe_.nodes;
   unit_ = offer.has_nodes ? probe_.nodes : probe_.nodes_per_rack * offer.sites;
   most_units_ = offer.has_nodes ? 1 : std::max(1, limits::planned_gpus / (unit_ * gpus_per_node_));
@@ -178,6 +182,23 @@ std::optional<int> Sizing::smallest_in_time(std::optional<Seconds> deadline, dou
   });
 }
 
+/// A cluster that is paid only for its work may cost less if it is larger, where it runs a better layout or
+/// is less taken up by holds.
+int Sizing::cheapest_from(int units) {
+  constexpr double growth = 1.4;
+  constexpr double worth_it = 0.99;
+  constexpr int most_misses = 2;
+  const auto cost_at = [&](int size) { return at(size).predicted().cost.sum(); };
+  int cheapest = units;
+  for (int misses = 0; misses < most_misses && units < most_units_;) {
+    units = std::min(most_units_, static_cast<int>(std::ceil(units * growth)));
+    const bool is_cheaper = at(units).is_feasible() && cost_at(units) < worth_it * cost_at(cheapest);
+    misses = is_cheaper ? 0 : misses + 1;
+    if (is_cheaper) cheapest = units;
+  }
+  return cheapest;
+}
+
 int Sizing::choose_size() {
   if (!probe_.sized_for) return 1;
   const bool has_caps = probe_.limits.budget || probe_.limits.power;
@@ -188,6 +209,7 @@ int Sizing::choose_size() {
   std::optional<int> units;
   if (plan_.goal == Goal::cheapest && !is_hopeless)
     units = smallest_in_time(plan_.limits.deadline, start_.value_or(first_guess()));
+  if (units && (probe_.is_rented || !plan_.limits.deadline)) units = cheapest_from(*units);
   if (!units && has_caps) units = largest_within_caps();
   if (!units && (has_caps || std::ranges::none_of(tried_, [](const auto& each) { return each.second.fits; })))
     units = smallest_in_time(std::nullopt, fewest_gpus_ / (unit_ * gpus_per_node_));

@@ -37,6 +37,7 @@ class Sizing {
   const PlannedDesign& at(int units);
   std::optional<int> largest_within_caps();
   std::optional<int> smallest_in_time(std::optional<Seconds> deadline, double guess);
+  int cheapest_from(int units);
   int choose_size();
 
   DesignBuilder& builder_;

@@ -178,6 +178,10 @@ WorkRun run_at_its_best(const Plan& plan, const WorkRequest& request, const Stud
     auto ran = run_chosen(with_choices(loaded, choices), choices, request.checks_shortcuts, &chosen.step,
                           options.jobs);
     PlannedWork& planned = ran.first.work;
+    if (choices.step_time && planned.mfu > 1)
+      throw InputError(
+          "its step_time of {} is faster than the GPUs' peak allows. Check it against the batch.",
+          show(*choices.step_time));
     planned.is_alone = request.sized.is_alone;
     planned.experience = experience;
     return ran;

@@ -208,6 +208,26 @@ TEST(Plan, ALeadTimeLeavesLessOfTheDeadline) {
             Json::array({"deadline"}));
 }
 
+TEST(Plan, EveryQuotePaysForTheSameHoldAndNoRentedOneForTheSitesPower) {
+  const auto total_with = [](const std::string& lead_time) {
+    const Json result =
+        plan_of({"candidates.h100={nodes: 160, cost: {gpu_hour: 2}, lead_time: " + lead_time + "}",
+                 "work.serving={gpus: 64, duration: 100d}", "limits={deadline: 100d, power: 1kW}"});
+    EXPECT_EQ(result["best"], "h100");
+    return at(result, "results.0.total_usd");
+  };
+  EXPECT_DOUBLE_EQ(total_with("50d"), total_with("0"));
+}
+
+TEST(Plan, ARentedClusterGrowsWhereThatCostsLess) {
+  const auto best_of = [](const std::string& nodes) {
+    return plan_of({"limits=null", "candidates.h100={cost: {gpu_hour: 2}, nodes: " + nodes + "}",
+                    "work.pretrain.training.tokens=100B", "work.pretrain.failures=llama3"})["results"][0];
+  };
+  for (const char* nodes : {"4", "8", "16"})
+    EXPECT_LT(at(best_of("null"), "total_usd"), 1.02 * at(best_of(nodes), "total_usd")) << nodes;
+}
+
 TEST(Plan, HeldGpusComeOnTop) {
   const double alone = at(plan_of(), "results.0.gpus");
   EXPECT_NEAR(at(plan_of({"work.serving={gpus: 256, duration: 365d}"}), "results.0.gpus"), alone + 256, 32);
