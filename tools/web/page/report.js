@@ -17,7 +17,9 @@ export class Report {
     for (const unwanted of body.querySelectorAll("script:not([type='application/json']), footer")) unwanted.remove();
     const charts = body.querySelector(".charts");
     if (this.chartsFirst && charts) body.querySelector(".scroll")?.before(charts);
-    for (const {id} of this.node.querySelectorAll("details[open]")) body.querySelector(`#${id}`)?.setAttribute("open", "");
+    for (const {id} of this.node.querySelectorAll("details[open]")) {
+      body.querySelector(`#${id}`)?.setAttribute("open", "");
+    }
     for (const chart of this.charts) chart.destroy();
     this.node.replaceChildren(...body.children);
     this.html = html;
