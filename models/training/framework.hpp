@@ -9,6 +9,9 @@ namespace trainsim {
 
 // What each training framework can run. sim/formats/launch/ has how each spells it.
 
+/// torchtitan read TOML up to 0.2, and takes overrides on its command line since. The others have one form.
+enum class Release { any, current, toml };
+
 struct Obstacle {
   std::string key;
   std::string why;      ///< With the cure.
@@ -18,8 +21,12 @@ struct Obstacle {
 /// Whether the rules on a key count. If it is empty, all do.
 using Heeds = std::function<bool(std::string_view)>;
 
-/// A sure one, if there is any.
-std::optional<Obstacle> find_obstacle(Framework framework, const Job& job, const Heeds& heeds = {});
+/// A sure one, if there is any. For any release, the rules of them all count.
+std::optional<Obstacle> find_obstacle(Framework framework, const Job& job, const Heeds& heeds = {},
+                                      Release release = Release::any);
+
+/// The environment variables that it needs, as NAME=VALUE.
+std::vector<std::string> environment_for(Framework framework, const Job& job, const Gpu& gpu);
 
 /// What the framework uses unless it is told otherwise. Benchmarks, and so the profiles, often turn to BF16.
 GradientPrecision default_gradients(std::optional<Framework> framework, const Training& training);

@@ -44,6 +44,7 @@ struct JobExport : Remarks {
   std::string layout;
   std::optional<std::string> text{};
   std::vector<std::string> files{};
+  std::vector<std::string> environment{};
 };
 
 /// The built-in names of each kind, with their descriptions if they have any.

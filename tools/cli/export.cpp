@@ -1,3 +1,4 @@
+#include "models/limits.hpp"
 #include "sim/formats/chakra/chakra.hpp"
 #include "sim/formats/launch/translation.hpp"
 #include "sim/study/layout/finalists.hpp"
@@ -22,16 +23,21 @@ static LoadedScenario with_a_layout(const Tree& tree, std::optional<Framework> f
 static Action declare_export(Flags& flags) {
   const auto input = flags.input();
   const auto& target = flags.value(
-      "--to", "TARGET", "megatron, torchtitan, deepspeed or chakra",
+      "--to", "TARGET", "megatron, torchtitan, torchtitan-0.2, deepspeed or chakra",
       [](std::string_view text) {
-        return index_of_name(text, {"megatron", "torchtitan", "deepspeed", "chakra"});
+        return index_of_name(text, {"megatron", "torchtitan", "deepspeed", "chakra", "torchtitan-0.2"});
       },
       true);
   const auto& output =
       flags.output("-o,--output", "PATH", "The file to write; for chakra, the start of each file's name");
+  const auto& base =
+      flags.text("--base", "FILE", "Your own settings, of which only those that differ are changed");
   return [&, input](const StudyOptions& options) {
-    const auto framework =
-        *target < names_of<Framework>.size() ? std::optional(static_cast<Framework>(*target)) : std::nullopt;
+    constexpr std::array<std::optional<Framework>, 5> frameworks{Framework::megatron, Framework::torchtitan,
+                                                                 Framework::deepspeed, std::nullopt,
+                                                                 Framework::torchtitan};
+    const std::optional<Framework> framework = frameworks.at(*target);
+    if (!framework && base) throw InputError("--base: traces have no settings to keep. Remove it.");
     if (!framework && !output)
       throw InputError("-o: is missing. Add the start of the traces' names, such as -o job.");
     const LoadedScenario loaded = with_a_layout(input.scenario(), framework, options);
@@ -44,7 +50,13 @@ static Action declare_export(Flags& flags) {
       result.files = write_chakra(record_step(scenario.deploy()), *output);
       return result;
     }
-    const LaunchFile file = as_launch_file(loaded, *framework);
+    LaunchTarget wanted{*framework};
+    if (base) wanted.base = {read_text(*base, limits::yaml_bytes), printable(*base)};
+    const auto is_toml = [](const Flags::Text& path) { return path && lowercase(*path).ends_with(".toml"); };
+    if (*target + 1 == frameworks.size() || is_toml(output) || is_toml(base)) wanted.release = Release::toml;
+    const LaunchFile file = as_launch_file(loaded, wanted);
+    result.notes.insert(result.notes.end(), file.notes.begin(), file.notes.end());
+    result.environment = file.environment;
     result.take_warnings(file);
     result.text = file.text;
     if (output) write_output(result.files.emplace_back(*output), file.text);

@@ -17,8 +17,9 @@ static PlatformResult import_topology(const std::string& file, const Tree& setti
 }
 
 static JobImport import_settings(const JobSources& sources, const Flags::Text& output) {
-  const ImportedJob job = import_job(sources);
+  ImportedJob job = import_job(sources);
   const LoadedScenario loaded = load_scenario(job.scenario);
+  check_against_log(job, loaded.scenario);
   std::vector<std::string> comments;
   for (const Arguments& file : sources.files) comments.push_back(fmt::format("Imported from {}.", file.file));
   comments.insert(comments.end(), job.not_modelled.begin(), job.not_modelled.end());

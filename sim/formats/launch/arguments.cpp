@@ -26,8 +26,12 @@ void Arguments::join(const Arguments& later) {
   for (auto& [name, value] : values) value.is_asked_for = value.is_asked_for || !is_dump;
   for (const auto& [name, value] : later.values) values[name] = {value.text, value.place, !later.is_dump};
   carried.insert(carried.end(), later.carried.begin(), later.carried.end());
+  if (later.logged.tells_gpus || later.logged.parameters) logged = later.logged;
+  if (!later.logged.tells_gpus && !later.values.empty() && logged.tells_gpus)
+    logged = {logged.parameters, {}, true};
   file += " with " + later.file;
   is_dump = is_dump || later.is_dump;
+  is_yaml = is_yaml || later.is_yaml;
   if (later.absence == Absence::usual) absence = Absence::usual;
 }
 
@@ -36,6 +40,8 @@ std::string Said::text(std::string_view name) {
   if (found == arguments_.values.end()) return "";
   used_.emplace(name);
   if (std::ranges::count(lately_, name) == 0) lately_.emplace_back(name);
+  if (arguments_.is_yaml && contains(found->second.text, "${"))
+    fail(name, "refers to something that is not in the file. Write its value, or import the job's log.");
   if (found->second.text.find_first_of("$`") != std::string::npos)
     fail(name, "comes from the shell, which trainsim never runs. Write its value, or import the job's log.");
   return found->second.text;

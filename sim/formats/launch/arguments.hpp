@@ -26,6 +26,13 @@ struct Arguments {
   std::map<std::string, Value, std::less<>> values{};
   /// KEY=VALUE of ours, which `export` left for what the framework has no setting for.
   std::vector<std::string> carried{};
+  bool is_yaml = false;
+  /// What a log says of the job that ran, to check an import against.
+  struct Logged {
+    std::optional<double> parameters;
+    std::optional<Bytes> peak_memory;  ///< On the fullest GPU that reported.
+    bool tells_gpus = false;
+  } logged{};
 
   void set(std::string_view name, std::string_view text, const Location& place);
   /// Takes a comment that `export` wrote.
@@ -60,6 +67,7 @@ class Said {
 
   /// "name = value" of what was read since the last call.
   std::string take_evidence();
+  const std::vector<std::string>& lately() const { return lately_; }
   const std::set<std::string, std::less<>>& used() const { return used_; }
 
   /// What the file does not tell by itself.

@@ -19,6 +19,7 @@ constexpr std::array foreign_formats{
     ForeignFormat{"NeMo RL", R"((?m)^\s+(megatron|dtensor)_cfg:)"},
     ForeignFormat{"Primus", R"((?m)^\s+(pre|post|sft)_trainer:)"},
     ForeignFormat{"verl", R"((?m)^actor_rollout_ref:)"},
+    ForeignFormat{"verl", R"(\sactor_rollout_ref\.\w+[\w.]*=)"},
     ForeignFormat{"GPT-NeoX", R"re((?m)(^|[{,])\s*["']?pipe[_-]parallel[_-]size["']?\s*:)re"},
 };
 

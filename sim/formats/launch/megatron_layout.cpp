@@ -89,9 +89,7 @@ std::int64_t degree(Said& said, const char* name) {
 
 Count gpus(Said& said) {
   if (const Count all = said.count("world_size")) return all;
-  return said.lists("nnodes") && said.lists("nproc_per_node")
-             ? Count(degree(said, "nnodes") * degree(said, "nproc_per_node"))
-             : std::nullopt;
+  return launched_gpus(said);
 }
 
 Count data_replicas(Said& said) {
@@ -140,8 +138,10 @@ Found read_sharding(Said& said) {
                        {"optim", "zero1"},
                        {"optim_grads", "zero2"},
                        {"optim_grads_params", "zero3"}},
-                      "no_shard")
+                      "optim_grads_params")
         .read(said);
+  if (said.on("use_layer_wise_distributed_optimizer") || said.word("optimizer") == "dist_muon")
+    return "zero1";
   const std::optional<bool> is_sharded = said.is_on("use_distributed_optimizer");
   return is_sharded ? Found(*is_sharded ? "zero1" : "none") : std::nullopt;
 }
@@ -187,8 +187,8 @@ std::vector<Mapping> layout_rows() {
               [](const Written& out) { return out.layout.context > 1; },
               choice_row("parallelism.context_method", "cp_comm_type",
                          {{"p2p", "ring"},
-                          {"allgather", "all-gather"},
                           {"all_gather", "all-gather"},
+                          {"allgather", "all-gather"},
                           {"a2a", "all-to-all"},
                           {"a2a+p2p", "ring"}},
                          "p2p")),

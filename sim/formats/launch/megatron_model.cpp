@@ -52,12 +52,99 @@ std::string expert_layers(Said& said) {
 
 bool has_dense_layers_first(const std::string& marks) { return !contains(marks, "10"); }
 
+/// One letter for each layer, without the marks of stages and the prediction layers.
+std::string hybrid_layers(Said& said) {
+  const char* name = said.word("hybrid_layer_pattern") ? "hybrid_layer_pattern" : "hybrid_override_pattern";
+  if (!said.word(name)) return "";
+  std::string letters = said.text(name);
+  letters = letters.substr(0, letters.find('/'));
+  std::erase(letters, '|');
+  if (letters.find_first_not_of("MG*+D-E") != std::string::npos || std::ssize(letters) > limits::layers)
+    said.fail(name, "is not a list of layers. Use M, G, *, +, D, - and E.");
+  return letters;
+}
+
+bool says_state_space(Said& said) { return contains(hybrid_layers(said), "M"); }
+bool has_linear_variant(Said& said) {
+  return said.word("experimental_attention_variant") == "gated_delta_net";
+}
+bool says_linear(Said& said) { return has_linear_variant(said) || contains(hybrid_layers(said), "G"); }
+
+/// 1 for each layer that lacks full attention. A number N gives that to every N-th.
+std::string lacking_full_attention(Said& said, const char* name) {
+  if (said.text(name).find_first_of("[, ") != std::string::npos) return with_repeats(said, name);
+  const std::int64_t period = said.count(name).value_or(0);
+  std::string marks;
+  for (std::int64_t layer = 1; layer <= std::clamp<std::int64_t>(said.layers.value_or(1), 1, limits::layers);
+       ++layer)
+    marks += period > 0 && layer % period == 0 ? '0' : '1';
+  return marks;
+}
+
+/// N, if every N-th layer has full attention and no other; 0 if none has.
+std::optional<std::int64_t> full_period(const std::string& marks) {
+  const std::size_t first = marks.find('0');
+  if (first == std::string::npos) return 0;
+  for (std::size_t layer = 0; layer < marks.size(); ++layer) {
+    if ((marks[layer] == '0') != ((layer + 1) % (first + 1) == 0)) return std::nullopt;
+  }
+  return first + 1;
+}
+
+/// Empty where the model's other keys give the order of its layers.
 Found read_pattern(Said& said) {
-  const std::string marks = expert_layers(said);
-  if (has_dense_layers_first(marks)) return std::nullopt;
-  std::vector<const char*> layers;
-  for (const char mark : marks) layers.push_back(mark == '0' ? "attention+mlp" : "attention+experts");
+  static const std::map<char, const char*> sublayers{{'M', "state_space"}, {'G', "linear_attention"},
+                                                     {'*', "attention"},   {'+', "attention"},
+                                                     {'D', "attention"},   {'-', "mlp"},
+                                                     {'E', "experts"}};
+  std::vector<std::string> layers;
+  for (const char letter : hybrid_layers(said)) layers.emplace_back(sublayers.at(letter));
+  if (!layers.empty()) return fmt::format("[{}]", fmt::join(layers, ", "));
+
+  const bool is_linear = has_linear_variant(said);
+  const std::string experts = says_experts(said) ? expert_layers(said) : "0";
+  const std::string lacking = is_linear           ? lacking_full_attention(said, "linear_attention_freq")
+                              : says_window(said) ? lacking_full_attention(said, "window_attn_skip_freq")
+                                                  : "0";
+  if (experts.empty() || lacking.empty() ||
+      (!is_linear && has_dense_layers_first(experts) && full_period(lacking)))
+    return std::nullopt;
+  for (std::size_t layer = 0; layer < std::max(experts.size(), lacking.size()); ++layer) {
+    const char* other = is_linear ? "linear_attention" : "window";
+    layers.push_back(fmt::format("{}+{}", lacking[layer % lacking.size()] == '0' ? "attention" : other,
+                                 experts[layer % experts.size()] == '0' ? "mlp" : "experts"));
+  }
   return fmt::format("[{}]", fmt::join(layers, ", "));
+}
+
+Found read_layers(Said& said) {
+  const std::string hybrid = hybrid_layers(said);
+  const Count given = said.count("num_layers");
+  return found(hybrid.empty() ? given : Count(std::ssize(hybrid)));
+}
+
+Mapping of_state_space(std::string_view key, const std::function<Count(Said&)>& read) {
+  return {key, [=](Said& said) { return says_state_space(said) ? found(read(said)) : std::nullopt; }};
+}
+
+Mapping of_linear(std::string_view key, const char* name, std::int64_t usual) {
+  return {key, [=](Said& said) {
+            return says_linear(said) ? found(Count(said.count(name).value_or(usual))) : std::nullopt;
+          }};
+}
+
+/// Without a number of heads, Mamba is twice as wide as the model.
+Count mamba_width(Said& said) {
+  if (said.count("mamba_num_heads"))
+    return degree(said, "mamba_num_heads") *
+           std::min<std::int64_t>(said.count("mamba_head_dim").value_or(64), 1 << 20);
+  return said.count("hidden_size") ? Count(2 * *said.count("hidden_size")) : std::nullopt;
+}
+
+Count mamba_heads(Said& said) {
+  const Count width = mamba_width(said);
+  return width ? Count(*width / std::max<std::int64_t>(said.count("mamba_head_dim").value_or(64), 1))
+               : std::nullopt;
 }
 
 void write_expert_layers(Written& out) {
@@ -89,6 +176,7 @@ Found read_kv_heads(Said& said) {
 }
 
 Found read_positions(Said& said) {
+  if (lowercase(said.text("position_embedding_type")) == "none") return "0";
   const Found kind = said.word("position_embedding_type", "learned_absolute");
   if (!kind) return std::nullopt;
   const bool is_learned = contains(*kind, "absolute") && !said.on("use_rotary_position_embeddings") &&
@@ -100,6 +188,9 @@ void write_positions(Written& out) {
   const int learned = out.job.model().learned_positions;
   out.set("position_embedding_type", learned > 0 ? "learned_absolute" : "rope");
   out.set("max_position_embeddings", learned > 0 ? learned : out.job.training.sequence_length);
+  // The step is predicted without dropout, which is on unless it is turned off.
+  out.set("hidden_dropout", 0);
+  out.set("attention_dropout", 0);
 }
 
 }  // namespace
@@ -111,7 +202,7 @@ std::vector<Mapping> model_rows() {
     return out.job.model().sliding_window && out.job.model().pattern.empty();
   };
   return {
-      count_row("model.layers", "num_layers"),
+      {"model.layers", read_layers, count_row("model.layers", "num_layers").write},
       count_row("model.hidden", "hidden_size"),
       count_row("model.heads", "num_attention_heads"),
       {"model.kv_heads", read_kv_heads,
@@ -152,7 +243,14 @@ std::vector<Mapping> model_rows() {
                [](Written& out) {
                  out.set("window_size", fmt::format("{},0", out.job.model().sliding_window->tokens));
                }}),
-      only_if(says_window, has_window, count_row("model.sliding_window.full_every", "window_attn_skip_freq")),
+      only_if(says_window, has_window,
+              {"model.sliding_window.full_every",
+               [](Said& said) {
+                 return said.word("window_attn_skip_freq")
+                            ? found(full_period(lacking_full_attention(said, "window_attn_skip_freq")))
+                            : std::nullopt;
+               },
+               count_row("model.sliding_window.full_every", "window_attn_skip_freq").write}),
 
       absence_row("model.moe", "num_experts", says_experts),
       of_experts(count_row("model.moe.experts", "num_experts")),
@@ -175,7 +273,18 @@ std::vector<Mapping> model_rows() {
                                : std::nullopt;
                   },
                   write_expert_layers}),
-      of_experts({"model.pattern", read_pattern}),
+      {"model.pattern", read_pattern},
+      of_state_space("model.state_space.state",
+                     [](Said& said) { return said.count("mamba_state_dim").value_or(128); }),
+      of_state_space("model.state_space.groups",
+                     [](Said& said) { return said.count("mamba_num_groups").value_or(8); }),
+      of_state_space("model.state_space.inner", mamba_width),
+      of_state_space("model.state_space.heads", mamba_heads),
+      of_linear("model.linear_attention.key_heads", "linear_num_key_heads", 16),
+      of_linear("model.linear_attention.value_heads", "linear_num_value_heads", 32),
+      of_linear("model.linear_attention.key_dim", "linear_key_head_dim", 128),
+      of_linear("model.linear_attention.value_dim", "linear_value_head_dim", 128),
+      of_linear("model.linear_attention.conv", "linear_conv_kernel_dim", 4),
 
       absence_row("model.latent_attention", "multi_latent_attention", says_latent),
       of_latent({"model.latent_attention.kv_rank",

@@ -25,8 +25,10 @@ Found read_graphs(Said& said) {
   const bool is_on =
       said.word("cuda_graph_impl") || said.on("enable_cuda_graph") || said.on("external_cuda_graph");
   if (!is_on) return said.knows("cuda_graph_impl") ? Found("false") : std::nullopt;
+  if (said.word("cuda_graph_impl") == "full_iteration") return "true";
   std::set<std::string> regions;
-  for (const std::string& scope : said.words("cuda_graph_scope")) {
+  for (const std::string& scope :
+       said.words(said.word("cuda_graph_modules") ? "cuda_graph_modules" : "cuda_graph_scope")) {
     if (contains(scope, "full_iteration")) return "true";
     for (const auto& [theirs, ours] : {std::pair{"attn", "attention"},
                                        {"mlp", "mlp"},
@@ -39,20 +41,28 @@ Found read_graphs(Said& said) {
   return regions.empty() ? "layers" : fmt::format("[{}]", fmt::join(regions, ", "));
 }
 
+/// Megatron refuses a module that the model lacks, and captures whole experts only if they are padded.
 void write_graphs(Written& out) {
-  const PerEnum<Region, bool>& captured = out.software.cuda_graphs;
-  std::vector<std::string> scopes;
-  for (const auto& [is_on, scope] :
-       {std::pair{captured[Region::attention], "attn"},
-        {captured[Region::mlp], "mlp"},
-        {captured[Region::experts], "moe"},
-        {captured[Region::router] && !captured[Region::experts], "moe_router"}}) {
-    if (is_on) scopes.emplace_back(scope);
+  if (out.software.captures_step()) {
+    out.set("cuda_graph_impl", "full_iteration");
+    return out.set("check_for_nan_in_loss_and_grad", false);
   }
-  if (scopes.empty()) return;
-  out.set("cuda_graph_impl", out.software.captures_step() ? "local" : "transformer_engine");
-  out.set("cuda_graph_scope",
-          out.software.captures_step() ? std::vector<std::string>{"full_iteration"} : scopes);
+  const PerEnum<Region, bool>& captured = out.software.cuda_graphs;
+  const Model& model = out.job.model();
+  const bool has_experts = model.has(Sublayer::experts);
+  const bool captures_experts =
+      has_experts && captured[Region::experts] && out.job.training.expert_routing == ExpertRouting::padded;
+  std::vector<std::string> modules;
+  for (const auto& [is_on, module] :
+       {std::pair{captured[Region::attention], "attn"},
+        {captured[Region::mlp] && model.has(Sublayer::mlp), "mlp"},
+        {captures_experts, "moe"},
+        {has_experts && captured[Region::router] && !captures_experts, "moe_router"}}) {
+    if (is_on) modules.emplace_back(module);
+  }
+  if (modules.empty()) return;
+  out.set("cuda_graph_impl", "transformer_engine");
+  out.set("cuda_graph_modules", modules);
 }
 
 Found read_dispatcher(Said& said) {
@@ -63,9 +73,16 @@ Found read_dispatcher(Said& said) {
 }
 
 void write_dispatcher(Written& out) {
-  const bool is_plain = out.software.dispatcher == Dispatcher::all_to_all;
+  const bool is_plain = out.software.dispatcher == Dispatcher::all_to_all || out.layout.expert == 1;
   out.set("moe_token_dispatcher_type", is_plain ? "alltoall" : "flex");
   if (!is_plain) out.set("moe_flex_dispatcher_backend", std::string(name_of(out.software.dispatcher)));
+}
+
+/// It needs a sharded Adam that stays on the GPU.
+bool may_gather_fp8(const Written& out) {
+  const Training& training = out.job.training;
+  return training.precision == Precision::fp8 && out.layout.sharding > Sharding::none &&
+         training.optimizer != Optimizer::muon && !training.offload[Offload::optimizer];
 }
 
 Found read_attention_kernel(Said& said) {
@@ -101,7 +118,9 @@ std::vector<Mapping> software_rows() {
   return {
       {"training.software.gradient_precision", read_gradients, write_gradients},
       with_tensor(switch_row("training.software.sequence_parallel", "sequence_parallel")),
-      with_tensor(switch_row("training.software.tensor_overlap", "tp_comm_overlap")),
+      only_if([](Said& said) { return degree(said, "tensor_model_parallel_size") > 1; },
+              [](const Written& out) { return out.layout.tensor > 1 && out.software.sequence_parallel; },
+              switch_row("training.software.tensor_overlap", "tp_comm_overlap")),
       {"training.software.data_overlap",
        [](Said& said) {
          const std::optional<bool> reduces = said.is_on("overlap_grad_reduce");
@@ -134,7 +153,8 @@ std::vector<Mapping> software_rows() {
                            {"blockwise", "blockwise"},
                            {"mxfp8", "mxfp8"}},
                           "delayed")),
-      with_fp8(switch_row("training.software.fp8_gather", "fp8_param_gather")),
+      only_if([](Said& said) { return read_precision(said) == "fp8"; }, may_gather_fp8,
+              switch_row("training.software.fp8_gather", "fp8_param_gather")),
       with_experts({"training.software.dispatcher", read_dispatcher, write_dispatcher}),
       with_experts({"training.software.expert_gemm",
                     [](Said& said) {
@@ -145,7 +165,9 @@ std::vector<Mapping> software_rows() {
                       if (out.software.expert_gemm != ExpertGemm::separate) out.set("moe_grouped_gemm", true);
                     }}),
       with_experts(switch_row("training.software.fused_permute", "moe_permute_fusion")),
-      with_experts(switch_row("training.software.expert_overlap", "overlap_moe_expert_parallel_comm")),
+      only_if([](Said& said) { return says_experts(said) || !said.knows("num_experts"); },
+              [](const Written& out) { return out.layout.expert > 1; },
+              switch_row("training.software.expert_overlap", "overlap_moe_expert_parallel_comm")),
   };
 }
 

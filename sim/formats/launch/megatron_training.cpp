@@ -29,9 +29,10 @@ Found read_recompute(Said& said) {
   const Found granularity = is_old_full                        ? "full"
                             : said.on("recompute_activations") ? "selective"
                                                                : said.word("recompute_granularity", "none");
-  if (granularity == "full" && said.word("recompute_method") == "block" && said.layers) {
-    const double layers = 1.0 * degree(said, "recompute_num_layers") *
-                          degree(said, "pipeline_model_parallel_size") * virtual_stages(said).value_or(1);
+  const auto in_a_chunk = degree(said, "recompute_num_layers");
+  if (said.word("recompute_method") == "block" && granularity == "full" && said.layers) {
+    const double layers =
+        1.0 * in_a_chunk * degree(said, "pipeline_model_parallel_size") * virtual_stages(said).value_or(1);
     if (layers < static_cast<double>(*said.layers)) return fmt::format("{{layers: {:.0f}}}", layers);
   }
   Recompute some;
@@ -135,6 +136,7 @@ std::vector<Mapping> training_rows() {
        [](Written& out) {
          if (const Count steps = out.steps()) out.set("train_iters", *steps);
        }},
+      {"training.lora.rank", [](Said& said) { return found(said.count("lora_rank")); }},
       {"training.precision", read_precision, write_precision},
       {"training.recompute", read_recompute, write_recompute},
       {"training.optimizer", read_optimizer, write_optimizer},
@@ -157,10 +159,14 @@ std::vector<Mapping> checkpoint_rows() {
       {"checkpoint.mode",
        [](Said& said) {
          const std::optional<bool> is_async = said.is_on("async_save");
-         return is_async ? Found(*is_async ? "async" : "sync") : std::nullopt;
+         // Releases that have a persistent worker save in the background only with it.
+         const bool has_worker = said.is_on("use_persistent_ckpt_worker", said.is_dump()) != false;
+         return is_async ? Found(*is_async && has_worker ? "async" : "sync") : std::nullopt;
        },
        [](Written& out) {
-         if (out.phase.checkpoint.mode == SaveMode::async) out.set("async_save", true);
+         if (out.phase.checkpoint.mode != SaveMode::async) return;
+         out.set("async_save", true);
+         out.set("use_persistent_ckpt_worker", true);
        }},
       {"recovery.collective_timeout",
        [](Said& said) {

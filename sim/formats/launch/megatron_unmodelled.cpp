@@ -13,9 +13,8 @@ Unmodelled unmodelled(Said& said) {
   for (const auto& [name, what] :
        {std::pair{"rampup_batch_size", "a batch that ramps up; the full batch is taken"},
         {"microbatch_group_size_per_vp_stage", "the size of the interleaving's rounds"},
-        {"hybrid_override_pattern", "Mamba layers; describe them with --model"},
-        {"hybrid_layer_pattern", "Mamba layers; describe them with --model"},
-        {"experimental_attention_variant", "linear or sparse attention; describe it with --model"},
+        {"peft", "adapters that are not of low rank; full training is taken"},
+        {"lora_rank", "adapters beyond the attention's projections"},
         {"heterogeneous_layers_config_path", "layers of several shapes"},
         {"reset_attention_mask", "masks between documents"},
         {"variable_seq_lengths", "sequences of several lengths"},
@@ -35,6 +34,9 @@ Unmodelled unmodelled(Said& said) {
         {"hybrid_context_parallel", "context parallelism that varies"},
         {"moe_shared_expert_overlap", "shared experts beside the dispatch"}})
     settings.add(said.on(name), name, what);
+  settings.add(said.word("experimental_attention_variant").value_or("gated_delta_net") != "gated_delta_net" ||
+                   contains(said.text("hybrid_layer_pattern"), "D"),
+               "experimental_attention_variant", "sparse attention; full attention is taken");
   const bool has_experts = says_experts(said);
   settings.add(has_experts && degree(said, "expert_model_parallel_size") > 1 &&
                    said.word("moe_token_dispatcher_type", "allgather") == "allgather",

@@ -23,6 +23,14 @@ const Dialect& dialect_of(Framework framework) {
   return std::array{megatron_dialect, titan_dialect, deepspeed_dialect}[static_cast<int>(framework)]();
 }
 
+std::optional<std::int64_t> launched_gpus(Said& said) {
+  if (!said.lists("nnodes") || !said.lists("nproc_per_node")) return std::nullopt;
+  const auto count = [&](const char* name) {
+    return std::clamp<std::int64_t>(said.count(name).value_or(1), 1, limits::gpus);
+  };
+  return count("nnodes") * count("nproc_per_node");
+}
+
 Mapping count_row(std::string_view key, std::string_view name, std::optional<std::int64_t> usual) {
   return {key, [=](Said& said) { return found(said.count(name, usual)); },
           [=](Written& out) {

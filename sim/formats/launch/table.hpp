@@ -16,6 +16,8 @@ class Written {
  public:
   using Value = std::variant<bool, std::int64_t, std::string, std::vector<std::string>>;
 
+  using Entry = std::pair<std::string, Value>;
+
   explicit Written(const LoadedScenario& loaded)
       : phase(loaded.scenario.main()),
         job(phase.job),
@@ -38,7 +40,7 @@ class Written {
   const Job& job;
   const Layout& layout;
   const Software& software;
-  std::vector<std::pair<std::string, Value>> values;
+  std::vector<Entry> values;
 
  private:
   const Reading& reading_;
@@ -66,6 +68,8 @@ struct Dialect {
   const char* (*software)(Said&);  ///< The profile that is nearest.
   Unmodelled (*not_modelled)(Said&);
   const char* harmless;  ///< A pattern for the names that affect neither.
+  /// Gives the settings of another release the names that the rows have, once all files are joined.
+  Arguments (*renamed)(Arguments) = nullptr;
 };
 
 const Dialect& dialect_of(Framework framework);
@@ -75,6 +79,13 @@ const Dialect& dialect_of(Framework framework);
 const Dialect& megatron_dialect();
 const Dialect& titan_dialect();
 const Dialect& deepspeed_dialect();
+
+Arguments under_the_names_of_toml(Arguments titans);
+/// torchtitan's settings under today's names. Those that only its Python can set are left out.
+std::vector<Written::Entry> under_current_names(const Written& titans);
+
+/// From torchrun's flags.
+std::optional<std::int64_t> launched_gpus(Said& said);
 
 inline Found found(std::optional<std::int64_t> number) {
   return number ? Found(std::to_string(*number)) : std::nullopt;

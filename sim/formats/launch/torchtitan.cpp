@@ -3,7 +3,7 @@
 #include "sim/text/quantities.hpp"
 #include "sim/text/text.hpp"
 
-// The TOML of torchtitan 0.2.2, the last release that has it.
+// Under the names of torchtitan 0.2.2. torchtitan_current.cpp has what has changed since.
 
 namespace trainsim {
 namespace {
@@ -29,7 +29,7 @@ double titan_replica_gpus(Said& said) {
 }
 
 std::optional<std::int64_t> titan_gpus(Said& said) {
-  if (said.count("parallelism.data_parallel_shard_degree").value_or(-1) < 1) return std::nullopt;
+  if (said.count("parallelism.data_parallel_shard_degree").value_or(-1) < 1) return launched_gpus(said);
   return std::min(1e15, titan_replica_gpus(said) * titan_degree(said, "data_parallel_shard") *
                             titan_degree(said, "data_parallel_replicate"));
 }
@@ -50,6 +50,10 @@ Found read_flavour(Said& said) {
   for (const auto& [preset, their_name, their_flavour] : flavours) {
     if (name == their_name && flavour == lowercase(their_flavour)) return preset;
   }
+  if (name && !said.layers)
+    said.fail("model.name",
+              fmt::format("with the flavor {} is not built into trainsim. Add --model with its config.json.",
+                          in_quotes(said.text("model.flavor"))));
   return std::nullopt;
 }
 
@@ -79,7 +83,10 @@ Found read_titan_batch(Said& said) {
 Found read_titan_sharding(Said& said) {
   if (titan_shards(said) == 1 && titan_degree(said, "context_parallel") == 1) return "none";
   const Found policy = said.word("parallelism.fsdp_reshard_after_forward", "default");
-  return policy ? Found(policy == "never" ? "zero2" : "zero3") : std::nullopt;
+  const bool keeps_weights =
+      policy == "never" || (policy != "always" && titan_degree(said, "pipeline_parallel") > 1);
+  return policy || titan_degree(said, "data_parallel_shard") > 1 ? Found(keeps_weights ? "zero2" : "zero3")
+                                                                 : std::nullopt;
 }
 
 void write_titan_sharding(Written& out) {
@@ -125,6 +132,10 @@ Found read_titan_recompute(Said& said) {
   const Found mode = said.lists("activation_checkpoint.mode")
                          ? said.word("activation_checkpoint.mode").value_or("none")
                          : said.word("activation_checkpoint.mode", "selective");
+  if (mode && !is_listed(*mode, "none full selective memory_budget"))
+    said.fail("activation_checkpoint.mode",
+              "is not known. " +
+                  suggest(*mode, std::vector<std::string>{"none", "full", "selective", "memory_budget"}));
   if (mode != "selective") return mode == "memory_budget" ? "per-op" : mode;
   const Found option = said.word("activation_checkpoint.selective_ac_option", "2");
   if (!option || option == "op") return option ? Found("per-op") : std::nullopt;
@@ -191,10 +202,14 @@ std::vector<Mapping> titan_rows() {
                                                                            : std::nullopt;
        },
        [](Written& out) {
-         if (has_eight_bits(out))
-           out.set("model.converters", std::vector<std::string>{out.software.fp8_recipe == Fp8Recipe::mxfp8
-                                                                    ? "quantize.linear.mx"
-                                                                    : "quantize.linear.float8"});
+         if (!has_eight_bits(out)) return;
+         const std::string kind = out.software.fp8_recipe == Fp8Recipe::mxfp8 ? "mx" : "float8";
+         std::vector<std::string> converters{"quantize.linear." + kind};
+         if (out.job.model().moe) {
+           converters.push_back("quantize.grouped_mm." + kind);
+           out.set(converters.back() + ".fqns", std::vector<std::string>{"experts"});
+         }
+         out.set("model.converters", converters);
        }},
       {"training.recompute", read_titan_recompute, write_titan_recompute},
       {"training.offload",
@@ -234,8 +249,38 @@ std::vector<Mapping> titan_rows() {
               choice_row("parallelism.context_method", "parallelism.context_parallel_rotate_method",
                          {{"allgather", "all-gather"}, {"alltoall", "ring"}}, "allgather")),
       only_if([](Said& said) { return titan_degree(said, "tensor_parallel") > 1; },
-              [](const Written& out) { return out.layout.tensor > 1; },
+              [](const Written& out) { return out.layout.tensor > 1 && out.software.compiled; },
               switch_row("training.software.tensor_overlap", "parallelism.enable_async_tensor_parallel")),
+      only_if([](Said& said) { return titan_degree(said, "expert_parallel") > 1; },
+              // Its Qwen3 has no other.
+              [](const Written& out) {
+                return out.layout.expert > 1 && out.job.model().latent_attention.has_value();
+              },
+              {"training.software.dispatcher",
+               [](Said& said) {
+                 const std::string backend =
+                     said.word("parallelism.expert_parallel_comm_backend").value_or("standard");
+                 return backend == "deepep" || backend == "hybridep" ? backend : "all-to-all";
+               },
+               [](Written& out) {
+                 if (out.software.dispatcher == Dispatcher::deepep)
+                   out.set("parallelism.expert_parallel_comm_backend", "deepep");
+               }}),
+      {"training.expert_routing",
+       [](Said& said) { return said.on("debug.moe_force_load_balance") ? Found("balanced") : std::nullopt; },
+       [](Written& out) {
+         if (out.job.model().moe && out.job.training.expert_routing == ExpertRouting::balanced)
+           out.set("debug.moe_force_load_balance", true);
+       }},
+      {"training.software.cuda_graphs",
+       [](Said& said) {
+         return said.is_on("training.disable_cuda_graphs", true) == false ? Found("true") : std::nullopt;
+       }},
+      {"training.software.sequence_parallel",
+       [](Said& said) {
+         return said.is_on("parallelism.enable_sequence_parallel", true) == false ? Found("false")
+                                                                                  : std::nullopt;
+       }},
       {"training.software.gradient_precision",
        [](Said& said) {
          return said.word("training.mixed_precision_reduce") == "bfloat16" ? "bf16" : "fp32";
@@ -274,6 +319,8 @@ std::vector<Mapping> titan_rows() {
                      "checkpoint.interval",
                      static_cast<std::int64_t>(out.phase.checkpoint.stores[Store::shared].interval->steps));
                }}),
+      {"checkpoint.interval",
+       [](Said& said) { return said.has_defaults() && !says_saves(said) ? Found("never") : std::nullopt; }},
       choice_row("checkpoint.mode", "checkpoint.async_mode",
                  {{"disabled", "sync"}, {"async", "async"}, {"async_with_pinned_mem", "async"}}, "disabled"),
       {"recovery.collective_timeout",
@@ -303,6 +350,9 @@ Unmodelled unmodelled_in_titan(Said& said) {
   settings.add(says_eight_bits(said) &&
                    contains(said.word("quantize.linear.float8.recipe_name").value_or(""), "rowwise"),
                "quantize.linear.float8.recipe_name", "scales for each row; one a tensor is taken");
+  settings.add(says_eight_bits(said) && titan_degree(said, "expert_parallel") > 1 &&
+                   !contains(converters_in(said), "grouped_mm"),
+               "model.converters", "experts that stay in BF16 beside FP8");
   settings.add(said.on("validation.enable"), "validation.enable", "validation; see training.evaluation");
   return settings;
 }
@@ -311,9 +361,13 @@ Unmodelled unmodelled_in_titan(Said& said) {
 
 const Dialect& titan_dialect() {
   static const Dialect dialect{
-      titan_rows(), titan_gpus, [](Said&) { return "fsdp-2024"; }, unmodelled_in_titan,
-      R"((job|profiling|metrics|lr_scheduler|checkpoint|validation|comm|debug|memory_estimation|quantize|float8|mx|compile)\..*|)"
-      R"(optimizer\.(name|lr|eps|beta\d|weight_decay)|model\.(\w+_path|print\w+)|training\.(max_norm|dataset\w*|seed|gc_\w+))"};
+      titan_rows(),
+      titan_gpus,
+      [](Said&) { return "fsdp-2024"; },
+      unmodelled_in_titan,
+      R"((job|profiling|profiler|dataloader|tokenizer|metrics|lr_scheduler|checkpoint|validation|comm|debug|memory_estimation|quantize|float8|mx|compile)\..*|)"
+      R"(hf_assets_path|dump_folder|module|config|nnodes|nproc_per_node|(rdzv|master|node|local_ranks)_\w+|role|tee|optimizer\.(name|lr|eps|beta\d|weight_decay)|model\.(\w+_path|print\w+)|training\.(max_norm|dataset\w*|seed|gc_\w+))",
+      under_the_names_of_toml};
   return dialect;
 }
 

@@ -39,8 +39,9 @@ std::optional<Model> model_in(const Tree& scenario) {
 
 /// A file with less than this is not a whole launch, and leaves the rest of the model to whatever names one.
 bool gives_a_shape(const Arguments& arguments) {
-  return std::ranges::all_of(std::array{"num_layers", "hidden_size", "num_attention_heads"},
-                             [&](const char* name) { return arguments.values.contains(name); });
+  const auto has = [&](const char* name) { return arguments.values.contains(name); };
+  return (has("num_layers") || has("hybrid_layer_pattern")) && has("hidden_size") &&
+         has("num_attention_heads");
 }
 
 /// Files of one framework are read as one, so that the defaults of the second do not undo the first.
@@ -141,10 +142,17 @@ void add_platform(Tree& scenario, std::int64_t gpus, Remarks& remarks) {
 
 }  // namespace
 
-Translation translate(const Arguments& arguments, const Tree& known, std::optional<std::int64_t> gpus) {
-  const Dialect& dialect = dialect_of(arguments.framework);
+Translation translate(const Arguments& given, const Tree& known, std::optional<std::int64_t> gpus) {
+  const Dialect& dialect = dialect_of(given.framework);
+  const Arguments arguments = dialect.renamed != nullptr ? dialect.renamed(given) : given;
   Said said(arguments);
   const std::optional<std::int64_t> own_gpus = dialect.gpus(said);
+  if (arguments.logged.tells_gpus && gpus && own_gpus && gpus != own_gpus)
+    throw InputError(
+        "{}: the job ran on {}, and not on {}. Leave --gpus out, and change platform.nodes and "
+        "parallelism.data afterwards.",
+        arguments.file, counted(static_cast<double>(*own_gpus), "GPU"),
+        show_whole(static_cast<double>(*gpus)));
   Translation translation{{}, gpus ? gpus : own_gpus, dialect.software(said), {}};
   said.gpus = translation.gpus;
   if (said.gpus) said.replicas = static_cast<double>(*said.gpus) / replica_gpus_in(known);
@@ -157,7 +165,9 @@ Translation translate(const Arguments& arguments, const Tree& known, std::option
     said.take_evidence();
     const Found value = row.read(said);
     if (!value) continue;
-    translation.keys.push_back({std::string(row.key), *value, said.take_evidence()});
+    const std::vector<std::string> names = said.lately();
+    translation.keys.push_back({std::string(row.key), *value, said.take_evidence(),
+                                static_cast<std::size_t>(&row - dialect.rows.data()), names});
     if (row.key == "model.layers") said.layers = std::stoll(*value);
     if (row.key != "model") continue;
     Tree named = Tree::map({});
@@ -217,8 +227,8 @@ std::optional<Arguments> load_arguments(const std::string& path) {
   // A log may quote flags too, but its own list has every default filled in.
   const Arguments logged = load_training_log(path).arguments;
   const auto has = [&](const char* name) { return logged.values.contains(name); };
-  const bool is_log =
-      has("num_layers") || has("tensor_model_parallel_size") || logged.framework == Framework::torchtitan;
+  const bool is_log = has("num_layers") || has("tensor_model_parallel_size") || has("micro_batch_size") ||
+                      logged.framework == Framework::torchtitan;
   return is_log     ? logged
          : is_small ? read_launch_file(read_text(path, limits::log_bytes), printable(path))
                     : std::nullopt;
@@ -243,18 +253,20 @@ ImportedJob import_job(const JobSources& request) {
   for (const Arguments& file : joined_by_framework(request.files)) {
     names.push_back(file.file);
     std::ranges::copy_if(file.carried, std::back_inserter(carried), [](const std::string& each) {
-      return each.starts_with("model") || each.starts_with("training.");
+      return each.starts_with("model") || each.starts_with("training.") ||
+             each.starts_with("parallelism.across_sites=");
     });
     const Translation translation =
         translate(file, with_assignments(with_assignments(scenario, carried), request.assignments), gpus);
     gpus = translation.gpus;
+    if (file.logged.tells_gpus || file.logged.parameters) job.logged = file.logged;
     if (scenario.at_path("training.software") == nullptr && !request.base.is_map())
       set_value(scenario, "training.software", translation.software, file.file);
     translation.apply_to(scenario, file.file);
     job.not_modelled.insert(job.not_modelled.end(), translation.not_modelled.begin(),
                             translation.not_modelled.end());
   }
-  const std::string files = fmt::format("{}", fmt::join(names, " with "));
+  const std::string files = job.files = fmt::format("{}", fmt::join(names, " with "));
   const bool has_own_size = request.base.find("platform") != nullptr;
   scenario =
       with_assignments(with_assignments(std::move(scenario), carried, files + ":"), request.assignments);

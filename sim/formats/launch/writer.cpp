@@ -1,9 +1,4 @@
-#include <toml++/toml.h>
-
-#include <nlohmann/json.hpp>
-#include <sstream>
-
-#include "sim/formats/launch/readers.hpp"
+#include "sim/formats/launch/forms.hpp"
 #include "sim/formats/launch/translation.hpp"
 #include "sim/formats/scenario/scenario.hpp"
 #include "sim/formats/yaml/reuse.hpp"
@@ -13,93 +8,50 @@
 namespace trainsim {
 namespace {
 
-using Carried = std::vector<std::string>;
-
-std::string as_comments(const Carried& carried) {
-  std::string text;
-  for (const std::string& assignment : carried)
-    text += fmt::format("# {} {}\n", carried_mark, printable(assignment));
-  return text;
+Form form_of(const LaunchTarget& target) {
+  if (target.framework == Framework::deepspeed) return Form::json;
+  return target.framework == Framework::torchtitan && target.release == Release::toml ? Form::toml
+                                                                                      : Form::flags;
 }
 
-std::string as_flags(const Written& written, const Carried& carried) {
-  std::string text;
-  for (const auto& [name, value] : written.values) {
-    const bool is_off = value == Written::Value(false);
-    std::string flag = !is_off                      ? name
-                       : name == "add_bias_linear"  ? "disable_bias_linear"
-                       : name == "overlap_p2p_comm" ? "no_overlap_p2p_communication"
-                                                    : "no_" + name;
-    std::ranges::replace(flag, '_', '-');
-    text += "--" + flag;
-    if (const auto* number = std::get_if<std::int64_t>(&value)) text += fmt::format(" {}", *number);
-    if (const auto* word = std::get_if<std::string>(&value)) text += " " + shell_quoted(*word);
-    if (const auto* words = std::get_if<std::vector<std::string>>(&value))
-      text += fmt::format(" {}", fmt::join(*words, " "));
-    text += "\n";
-  }
-  return text + as_comments(carried);
-}
-
-std::string as_toml(const Written& written, const Carried& carried) {
-  toml::table root;
-  for (const auto& [name, value] : written.values) {
-    const std::vector<std::string_view> path = split(name, '.');
-    toml::table* table = &root;
-    for (const std::string_view part : std::span(path).first(path.size() - 1))
-      table = table->emplace<toml::table>(part).first->second.as_table();
-    const auto insert = [&]<class Value>(const Value& each) {
-      if constexpr (std::is_same_v<Value, std::vector<std::string>>) {
-        toml::array list;
-        list.insert(list.end(), each.begin(), each.end());
-        table->insert_or_assign(path.back(), list);
-      } else {
-        table->insert_or_assign(path.back(), each);
-      }
-    };
-    std::visit(insert, value);
-  }
-  std::ostringstream text;
-  text << toml::toml_formatter(root, toml::format_flags::none) << "\n";
-  return text.str() + (carried.empty() ? "" : "\n") + as_comments(carried);
-}
-
-std::string as_deepspeed(const Written& written, const Carried& carried) {
-  using Json = nlohmann::ordered_json;
-  Json json;
-  for (const auto& [name, value] : written.values) {
-    std::string pointer = "/" + name;
-    std::ranges::replace(pointer, '.', '/');
-    std::visit([&](const auto& each) { json[Json::json_pointer(pointer)] = each; }, value);
-  }
-  if (!carried.empty()) json["trainsim"] = carried;
-  return json.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
+/// The release whose source the settings and the rules follow.
+const char* release_of(const LaunchTarget& target) {
+  if (target.framework == Framework::megatron) return "Megatron-LM at d98e8a6";
+  return target.release == Release::toml ? "torchtitan 0.2.2" : "torchtitan at b5bcd76";
 }
 
 /// What a scenario's step depends on, and a file that launches it might not tell.
 bool shapes_the_step(const Setting& setting) {
   return setting.key.starts_with("model.") || setting.key.starts_with("training.software.") ||
-         is_listed(setting.key,
-                   "training.sequence_length training.recompute training.offload training.expert_routing "
-                   "training.expert_imbalance training.lora.rank");
+         is_listed(
+             setting.key,
+             "training.sequence_length training.recompute training.offload training.expert_routing "
+             "training.expert_imbalance training.lora.rank training.precision parallelism.across_sites");
 }
 
 class Exporter {
  public:
-  Exporter(const LoadedScenario& loaded, Framework framework)
-      : loaded_(loaded), framework_(framework), written_(loaded) {
-    for (const Mapping& row : dialect_of(framework).rows) {
-      if (row.write) row.write(written_);
+  Exporter(const LoadedScenario& loaded, const LaunchTarget& target)
+      : loaded_(loaded), target_(target), framework_(target.framework), form_(form_of(target)) {
+    Written written(loaded);
+    for (const Mapping& row : dialect_of(framework_).rows) {
+      const std::size_t before = written.values.size();
+      if (row.write) row.write(written);
+      // A row without a writer belongs with the one before it.
+      group_of_row_.push_back(row.write || group_of_row_.empty() ? group_of_row_.size()
+                                                                 : group_of_row_.back());
+      group_of_value_.insert(group_of_value_.end(), written.values.size() - before, group_of_row_.back());
     }
+    is_current_titan_ = framework_ == Framework::torchtitan && form_ == Form::flags;
+    edit_.set = is_current_titan_ ? under_current_names(written) : written.values;
   }
 
   LaunchFile finish() {
     const Job& job = loaded_.scenario.main().job;
-    const bool has_model = std::ranges::any_of(written_.values, [](const auto& each) {
-      return each.first == "num_layers" || each.first == "model.name";
-    });
+    const bool has_model = std::ranges::any_of(
+        edit_.set, [](const auto& each) { return is_listed(each.first, "num_layers model.name config"); });
     const bool is_preset = std::ranges::count(preset_names(Presets::models), job.work().name) > 0;
-    if (!has_model && is_preset) carried_.push_back("model=" + job.work().name);
+    if (!has_model && is_preset) edit_.carried.push_back("model=" + job.work().name);
     for (const Setting& setting : loaded_.reading.settings) {
       const bool is_needed =
           (!has_model && !is_preset && setting.key.starts_with("model.")) ||
@@ -110,7 +62,7 @@ class Exporter {
     const std::string& own = job.training.software.name;
     LaunchFile file;
     if (own != usual && std::ranges::count(preset_names(Presets::software), own) > 0) {
-      carried_.push_back("training.software.base=" + own);
+      edit_.carried.push_back("training.software.base=" + own);
       file.warn({Concern::doubtful_input,
                  "training.software",
                  fmt::format("the step was predicted for {}, and {} is nearest to {}.", own,
@@ -118,11 +70,11 @@ class Exporter {
                  {{"Check it", {{"training.software", usual}}}}});
     }
     // One difference may hide another, as a pattern of layers does their sublayers' keys.
-    for (std::size_t before = 0; std::exchange(before, carried_.size() + 1) != carried_.size() + 1;)
+    for (std::size_t before = 0; std::exchange(before, edit_.carried.size() + 1) != edit_.carried.size() + 1;)
       carry_differences();
 
     std::vector<std::string_view> keys;
-    for (const std::string& assignment : carried_) {
+    for (const std::string& assignment : edit_.carried) {
       if (!assignment.starts_with("training.software.base=")) keys.push_back(split(assignment, '=').front());
     }
     if (!keys.empty())
@@ -130,18 +82,107 @@ class Exporter {
                 "{}'s file has no setting for {}. See to that in the job's own code; the file notes it only "
                 "for `trainsim import`.",
                 name_of(framework_), fmt::join(keys, ", "));
-    file.text = text();
+    file.environment = environment_for(framework_, job, loaded_.scenario.platform->gpu);
+    edit_.comments = {fmt::format("Written by trainsim for {}, on {}.", release_of(target_),
+                                  counted(job.layout.gpus(), "GPU"))};
+    for (const std::string& variable : file.environment) {
+      edit_.comments.push_back("Needs in its environment: " + variable);
+      file.notes.push_back(fmt::format("Set {} in the job's environment.", variable));
+    }
+    file.text = target_.base ? merged(file) : text();
     return file;
   }
 
  private:
-  std::string text() const {
-    return std::array{as_flags, as_toml, as_deepspeed}[static_cast<int>(framework_)](written_, carried_);
+  std::string text() const { return edited("", edit_, framework_, form_); }
+
+  /// By key.
+  std::map<std::string, Translated> keys_in(const std::string& text) const {
+    Tree known = Tree::map({});
+    for (const Setting& setting : loaded_.reading.settings) {
+      if (setting.key.starts_with("model."))
+        apply_change(known, {setting.key, setting.text}, "the scenario:");
+    }
+    std::map<std::string, Translated> keys;
+    const Arguments arguments = *read_launch_file(text, target_.base->file);
+    for (const Translated& each :
+         translate(arguments, known, loaded_.scenario.main().job.layout.gpus()).keys) {
+      if (!each.key.starts_with("recovery.")) keys[each.key] = each;
+    }
+    return keys;
+  }
+
+  /// The groups of rows that the two give other values. What is not a part of the layout, and that one of
+  /// them leaves out, is no difference.
+  std::set<std::size_t> differences(const std::map<std::string, Translated>& theirs,
+                                    const std::map<std::string, Translated>& ours) const {
+    std::set<std::size_t> groups;
+    for (const auto& [one, other] : {std::tie(theirs, ours), std::tie(ours, theirs)}) {
+      for (const auto& [key, each] : one) {
+        const auto found = other.find(key);
+        const bool may_be_left_out =
+            key.starts_with("model") || is_listed(key, "training.steps checkpoint.interval");
+        const bool is_unwritten =
+            key == "checkpoint.interval" && (!ours.contains(key) || ours.at(key).value == "never");
+        if (!is_unwritten && (found == other.end() ? !may_be_left_out : found->second.value != each.value))
+          groups.insert(group_of_row_[each.row]);
+      }
+    }
+    return groups;
+  }
+
+  /// Writes these groups of rows, in place of the settings that they were read from.
+  Edit edit_for(const std::set<std::size_t>& groups, const std::map<std::string, Translated>& theirs) const {
+    Edit edit{{}, {}, edit_.comments, edit_.carried};
+    for (const auto& [key, each] : theirs) {
+      if (groups.contains(group_of_row_[each.row])) edit.removed.insert(each.names.begin(), each.names.end());
+    }
+    for (std::size_t index = 0; index < edit_.set.size(); ++index) {
+      const std::string name = name_as_read(edit_.set[index], framework_, form_);
+      const bool is_changed = groups.contains(group_of_value_[index]);
+      if (is_changed) edit.set.push_back(edit_.set[index]);
+      // One row may have only looked at a setting of another.
+      if (is_changed) {
+        edit.removed.insert(name);
+      } else {
+        edit.removed.erase(name);
+      }
+    }
+    return edit;
+  }
+
+  /// The user's file, with only those settings changed that give another job.
+  std::string merged(Remarks& remarks) const {
+    const std::string& base = target_.base->text;
+    if (is_current_titan_) {
+      Edit edit = edit_;
+      const Arguments theirs = *read_launch_file(base, target_.base->file);
+      std::erase_if(edit.set, [&](const Written::Entry& each) {
+        return is_listed(each.first, "module config") && theirs.values.contains("config");
+      });
+      for (const Written::Entry& each : edit.set) edit.removed.insert(name_as_read(each, framework_, form_));
+      return edited(base, edit, framework_, form_);
+    }
+    const auto ours = keys_in(text());
+    const auto theirs = keys_in(base);
+    std::set<std::size_t> groups;
+    // One change may alter what another setting means, as the stages do a number of layers for each.
+    for (std::size_t before = 1; std::exchange(before, groups.size()) != groups.size();) {
+      const std::string changed = edited(base, edit_for(groups, theirs), framework_, form_);
+      const std::set<std::size_t> left = differences(keys_in(changed), ours);
+      if (left.empty()) return changed;
+      groups.insert(left.begin(), left.end());
+    }
+    remarks.warn(Concern::doubtful_input, "--base",
+                 "{} has settings that trainsim could not bring into line with the scenario. Import the "
+                 "result to see what it runs.",
+                 target_.base->file);
+    return edited(base, edit_for(groups, theirs), framework_, form_);
   }
 
   void carry(const Setting& setting) {
     const std::string assignment = setting.key + "=" + setting.text;
-    if (std::ranges::count(carried_, assignment) == 0) carried_.push_back(assignment);
+    if (std::ranges::count(edit_.carried, assignment) == 0) edit_.carried.push_back(assignment);
   }
 
   LoadedScenario read_back() const {
@@ -162,9 +203,10 @@ class Exporter {
     const Job& job = loaded_.scenario.main().job;
     for (const Setting& setting : loaded_.reading.settings) {
       const Setting* other = theirs.setting(setting.key);
-      const bool is_same = setting.key == "training.recompute"
-                               ? is_same_recompute(job, again.scenario.main().job)
-                               : other != nullptr && other->agrees_with(setting);
+      bool is_same = other != nullptr && other->agrees_with(setting);
+      if (setting.key == "training.recompute") is_same = is_same_recompute(job, again.scenario.main().job);
+      if (setting.key == "training.software.cuda_graphs")
+        is_same = has_same_graphs(job, again.scenario.main().job);
       if (shapes_the_step(setting) && !is_same &&
           !find_idleness(setting.key, loaded_.scenario.deploy(), true))
         carry(setting);
@@ -178,25 +220,48 @@ class Exporter {
            first.whole_layers(ours.model().depth()) == second.whole_layers(ours.model().depth());
   }
 
+  /// Of the regions that the model has.
+  static bool has_same_graphs(const Job& ours, const Job& theirs) {
+    const auto agree = [&](Region region) {
+      return ours.training.software.cuda_graphs[region] == theirs.training.software.cuda_graphs[region];
+    };
+    return agree(Region::attention) && agree(Region::ends) &&
+           (!ours.model().has(Sublayer::mlp) || agree(Region::mlp)) &&
+           (!ours.model().has(Sublayer::experts) || (agree(Region::router) && agree(Region::experts)));
+  }
+
   const LoadedScenario& loaded_;
+  const LaunchTarget& target_;
   Framework framework_;
-  Written written_;
-  Carried carried_;
+  Form form_;
+  bool is_current_titan_ = false;
+  Edit edit_;
+  std::vector<std::size_t> group_of_row_, group_of_value_;
 };
 
 }  // namespace
 
-LaunchFile as_launch_file(const LoadedScenario& loaded, Framework framework) {
+LaunchFile as_launch_file(const LoadedScenario& loaded, const LaunchTarget& target) {
+  const Framework framework = target.framework;
   const Scenario& scenario = loaded.scenario;
   if (!scenario.main().job.is_transformer())
     throw InputError(Location{scenario.name}.at("model"),
                      "only a transformer has a layout to export. Give one, such as \"model: llama3-70b\".");
-  const std::optional<Obstacle> obstacle = find_obstacle(framework, scenario.main().job);
+  const std::optional<Obstacle> obstacle = find_obstacle(framework, scenario.main().job, {}, target.release);
   const std::string why = obstacle ? fmt::format("{} {}", name_of(framework), obstacle->why) : "";
   if (obstacle && obstacle->is_sure)
     throw InputError(Location{scenario.name}.at(obstacle->key),
                      "{} `trainsim search --for {}` tries only what it can run.", why, name_of(framework));
-  LaunchFile file = Exporter(loaded, framework).finish();
+  if (const auto& base = target.base) {
+    const bool is_as_written =
+        kind_of_launch_file(base->text, base->file) == std::pair(framework, form_of(target));
+    if (!is_as_written || read_launch_file(base->text, base->file)->is_yaml)
+      throw InputError(
+          "{}: is not a file that `--to {}` writes. --base takes Megatron's flags, torchtitan's overrides or "
+          "TOML, or DeepSpeed's JSON.",
+          base->file, name_of(framework));
+  }
+  LaunchFile file = Exporter(loaded, target).finish();
   if (obstacle) file.warn(Concern::doubtful_input, obstacle->key, "{}: {}", obstacle->key, why);
   return file;
 }

@@ -99,10 +99,12 @@ class Announcements {
   void read(std::string_view line, std::string_view lower, int number) {
     number_ = number;
     if (config_margin_) return read_config(line);
+    if (contains(lower, "* experiment configuration *")) awaits_config_ = true;
+    if (awaits_config_ && start_nemos_config(line)) return;
+    read_figures(lower);
     if (const std::size_t at = lower.find("_target_:");
         at != std::string_view::npos && contains(lower, "configcontainer")) {
-      config_margin_ = at;
-      config_ = std::string(number - 1 < 100'000 ? number - 1 : 0, '\n').append(line.substr(at)) + "\n";
+      start_config(line, at);
     }
     // A long name leaves a single dot, or none.
     static const RE2 argument(R"((?:^|\s)(\w+) \.+ ?(.*)|(?:^|\s)(\w{46,})\s+(.*))");
@@ -117,8 +119,8 @@ class Announcements {
     if (const auto size = number_after(lower, "padded vocab (size"))
       set("tokenizer_vocab_size", fmt::format("{:.0f}", *size));
     if (contains(lower, "end of arguments")) is_in_dump_ = false;
-    if (contains(lower, "building ") || contains(lower, "trainer is init") ||
-        contains(lower, "activation checkpointing"))
+    if (contains(lower, "building ") || contains(lower, "trainer is init") || contains(lower, "applied ") ||
+        contains(lower, "compiling each"))
       read_titan(std::string(lower));
   }
 
@@ -126,6 +128,8 @@ class Announcements {
   bool starts_over(std::string_view lower) {
     if (!contains(lower, "- arguments -")) return false;
     arguments_.values.clear();
+    logged_ = {};
+    rank_parameters_.clear();
     is_in_dump_ = has_seen_dump_ = true;
     return true;
   }
@@ -135,6 +139,17 @@ class Announcements {
     constexpr std::size_t whole_dump = 60;
     if (config_margin_) read_config("---");
     if (arguments_.values.size() >= whole_dump) arguments_.absence = Arguments::Absence::usual;
+    Said said(arguments_);
+    const auto degree = [&](const char* name) { return said.count(name).value_or(1); };
+    // Each rank counts its own experts, so only a dense model's counts add up.
+    const bool has_every_rank =
+        !rank_parameters_.empty() && degree("expert_model_parallel_size") == 1 && !said.on("deepspeed") &&
+        1.0 * std::ssize(rank_parameters_) ==
+            1.0 * degree("tensor_model_parallel_size") * degree("pipeline_model_parallel_size");
+    for (const auto& [rank, count] : has_every_rank ? rank_parameters_ : decltype(rank_parameters_)())
+      logged_.parameters = logged_.parameters.value_or(0) + count;
+    logged_.tells_gpus = said.lists("world_size") || said.lists("parallelism.data_parallel_shard_degree");
+    arguments_.logged = logged_;
     return arguments_;
   }
 
@@ -143,11 +158,49 @@ class Announcements {
     arguments_.set(name, text, {arguments_.file, static_cast<int>(number_)});
   }
 
-  /// Megatron-Bridge prints its YAML, which may have a launcher's prefix on each line.
+  void read_figures(std::string_view lower) {
+    static const RE2 of_rank(
+        R"(number of parameters on \([\w, ]+\) model parallel rank \(([\d, ]+)\): (\d+))");
+    static const RE2 of_model(R"(size: ([\d,]+) total parameters)");
+    static const RE2 titans_memory(R"(memory: +([\d.]+)gib\()");
+    constexpr Bytes mebibyte{1024.0 * 1024};
+    const re2::StringPiece line(lower.data(), lower.size());
+    std::string text;
+    double number = 0;
+    if (contains(lower, " parameters")) {
+      if (RE2::PartialMatch(line, of_rank, &text, &number) && rank_parameters_.size() < limits::arguments)
+        rank_parameters_[text] = number;
+      if (RE2::PartialMatch(line, of_model, &text)) logged_.parameters = number_after(":" + text, ":");
+    }
+    std::optional<Bytes> peak;
+    if (const auto megatrons = number_after(lower, "max allocated")) peak = mebibyte * *megatrons;
+    if (contains(lower, "gib(") && RE2::PartialMatch(line, titans_memory, &number))
+      peak = mebibyte * 1024 * number;
+    if (peak > logged_.peak_memory.value_or(Bytes())) logged_.peak_memory = peak;
+  }
+
+  /// Blank lines stand for those before it, so that an error has the log's own line.
+  void start_config(std::string_view line, std::size_t margin) {
+    config_margin_ = margin;
+    config_ = std::string(number_ - 1 < 100'000 ? number_ - 1 : 0, '\n').append(line.substr(margin)) + "\n";
+  }
+
+  /// NeMo's starts at the first key after its heading.
+  bool start_nemos_config(std::string_view line) {
+    static const RE2 key(R"((?:\s*\d+:)?\s+([a-z_]\w*):(?: .*)?)");
+    re2::StringPiece name;
+    if (!RE2::FullMatch({line.data(), line.size()}, key, &name)) return false;
+    awaits_config_ = false;
+    start_config(line, name.data() - line.data());
+    return true;
+  }
+
+  /// Megatron-Bridge and NeMo print their YAML, which may have a launcher's prefix on each line.
   void read_config(std::string_view line) {
     static const RE2 yaml(R"(\s.*|- .*|\w+:( .*)?|)");
     const std::string own(line.substr(std::min(*config_margin_, line.size())));
-    if (line != "---" && RE2::FullMatch(own, yaml) && config_.size() < limits::yaml_bytes) {
+    const bool is_a_message = contains(line.substr(0, *config_margin_), "[NeMo");
+    if (line != "---" && !is_a_message && RE2::FullMatch(own, yaml) && config_.size() < limits::yaml_bytes) {
       config_ += own + "\n";
       return;
     }
@@ -157,6 +210,7 @@ class Announcements {
   }
 
   void read_titan(const std::string& line) {
+    if (has_seen_dump_) return;
     const auto set_titan = [&](const std::string& name, const std::string& text) {
       arguments_.framework = Framework::torchtitan;
       set(name, text);
@@ -169,6 +223,7 @@ class Announcements {
           {"etp", "expert_tensor_parallel"}};
       if (names.contains(axis)) set_titan("parallelism." + names.at(axis) + "_degree", degree);
     };
+    const bool knows_titan = arguments_.framework == Framework::torchtitan;
     std::string first;
     std::string second;
     if (contains(line, "device mesh")) {
@@ -180,15 +235,32 @@ class Announcements {
       const auto degrees = split(second, ',');
       for (std::size_t at = 0; has_lists && at < std::min(axes.size(), degrees.size()); ++at)
         set_degree(replaced(std::string(axes[at]), RE2(R"(\W)"), ""), std::string(degrees[at]));
-    } else if (RE2::PartialMatch(line, R"(building (\w+) (\w+) with)", &first, &second)) {
+    } else if (!knows_titan && !contains(line, "[titan]")) {
+      // Other programs build and apply things too.
+      return;
+    } else if (RE2::PartialMatch(line, R"(building (\w+) ([\w.-]+)(?: with .*\(| with \{|\s*$))", &first,
+                                 &second) &&
+               !arguments_.values.contains("model.name") && first != "device") {
       set_titan("model.name", first);
       set_titan("model.flavor", second);
-    } else if (RE2::PartialMatch(line, R"(applied (full|selective) activation checkpointing)", &first)) {
-      set_titan("activation_checkpoint.mode", first);
+    } else if (RE2::PartialMatch(line, R"(applied (full|selective)(ac)? activation checkpointing)", &first,
+                                 &second)) {
+      set_titan(second.empty() ? "activation_checkpoint.mode" : "activation_checkpoint.policy", first);
+    } else if (contains(line, "compiling each")) {
+      set_titan("compile.enable", "True");
+    } else if (contains(line, "applied cpu offloading")) {
+      set_titan("training.enable_cpu_offload", "True");
+    } else if (RE2::PartialMatch(line, R"((\d+) tokens per dp rank, (\d+) tokens per train step)", &first,
+                                 &second)) {
+      // In a pipeline, the first is for all of its micro-batches.
+      if (Said(arguments_).count("parallelism.pipeline_parallel_degree") == 1)
+        set_titan("training.num_tokens_per_microbatch_per_dp_rank", first);
+      set_titan("training.num_tokens_per_train_step", second);
     }
     for (const auto& [label, name] : {std::pair{"local batch size", "training.local_batch_size"},
                                       {"global batch size", "training.global_batch_size"},
                                       {"sequence length", "training.seq_len"},
+                                      {"maximum context length", "training.seq_len"},
                                       {"total steps", "training.steps"}}) {
       if (const auto number = number_after(line, label); number && contains(line, "trainer is init"))
         set_titan(name, fmt::format("{:.0f}", *number));
@@ -199,6 +271,9 @@ class Announcements {
   int number_ = 0;
   bool is_in_dump_ = false;
   bool has_seen_dump_ = false;
+  bool awaits_config_ = false;
+  Arguments::Logged logged_;
+  std::map<std::string, double> rank_parameters_;
   std::optional<std::size_t> config_margin_;
   std::string config_;
 };

@@ -241,8 +241,13 @@ Json json_of(const JobImport& job) {
 }
 
 Json json_of(const JobExport& job) {
-  return {{"notes", job.notes},   {"to", job.target},          {"gpus", job.gpus},
-          {"layout", job.layout}, {"text", or_null(job.text)}, {"files", job.files}};
+  return {{"notes", job.notes},
+          {"to", job.target},
+          {"gpus", job.gpus},
+          {"layout", job.layout},
+          {"text", or_null(job.text)},
+          {"files", job.files},
+          {"environment", job.environment}};
 }
 
 Json json_of(const Reading& reading) {

@@ -26,7 +26,7 @@ Seconds simulated_step(const Deployment& deployment) {
 TEST(Property, AnExportImportsToTheSameStep) {
   for_all(15, [] {
     const LoadedScenario loaded = loaded_of(small_job, any_small_job());
-    const std::string flags = as_launch_file(loaded, Framework::megatron).text;
+    const std::string flags = as_launch_file(loaded, {Framework::megatron}).text;
     Deployment again =
         load_scenario(import_job({{*read_launch_file(flags, "flags.txt")}, {}, 32, Tree::map({})}).scenario)
             .scenario.deploy();

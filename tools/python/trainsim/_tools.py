@@ -98,7 +98,16 @@ def import_job(
 
 
 def export(
-    scenario: Source, *, to: str, set: Settings | None = None, output: File | None = None, progress: Progress = None
+    scenario: Source,
+    *,
+    to: str,
+    set: Settings | None = None,
+    output: File | None = None,
+    base: File | None = None,
+    progress: Progress = None,
 ) -> Result:
-    """Write a layout as the settings of "megatron", "torchtitan" or "deepspeed", or a step as "chakra" traces."""
+    """Write a layout as the settings of "megatron", "torchtitan" or "deepspeed", or a step as "chakra" traces.
+
+    `base` is a file of your own settings, of which only those that differ are changed.
+    """
     return call("export", [named(scenario)], locals())

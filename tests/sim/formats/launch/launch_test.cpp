@@ -64,7 +64,7 @@ TEST(Import, KeepsAGivenSplitAndGroupsOfExperts) {
 
   const LoadedScenario split =
       loaded_of(small_job, {"parallelism={pipeline: 2, virtual_stages: 2, stage_layers: [5, 9, 9, 9]}"});
-  EXPECT_THAT(as_launch_file(split, Framework::megatron).text,
+  EXPECT_THAT(as_launch_file(split, {Framework::megatron}).text,
               HasSubstr("Ettttt|ttttttttt|ttttttttt|tttttttttL"));
 }
 
@@ -102,6 +102,70 @@ TEST(Import, NemosFormatOfFp8DoesNotTurnItOn) {
   for (const auto& [line, precision] :
        {std::pair{"", Precision::bf16}, {"  fp8: false", Precision::bf16}, {"  fp8: true", Precision::fp8}})
     EXPECT_EQ(job_of_files({nemo + line}, "model: llama3-8b").training.precision, precision) << line;
+}
+
+TEST(Import, ReadsHybridLayers) {
+  const std::string run =
+      " --vocab-size 32000 --seq-length 8192 --micro-batch-size 1 --global-batch-size 64 --bf16";
+  const Model hybrid =
+      job_of_files({"--num-layers 4 --hybrid-layer-pattern M*ME --hidden-size 1024 --num-attention-heads 8 "
+                    "--num-experts 4 --position-embedding-type none --max-position-embeddings 8192" +
+                    run})
+          .model();
+  EXPECT_TRUE(hybrid.has(Sublayer::experts));
+  EXPECT_FALSE(hybrid.has(Sublayer::mlp));
+  EXPECT_EQ(hybrid.learned_positions, 0);
+}
+
+TEST(Import, FollowsNemosReferencesAndOverrides) {
+  const std::string nemo =
+      "trainer: {precision: bf16}\nmodel:\n  global_batch_size: 64\n  micro_batch_size: 1\n  "
+      "encoder_seq_length: 2048\n"
+      "  num_layers: 4\n  hidden_size: 1024\n  ffn_hidden_size: ${multiply:3, ${.hidden_size}}\n"
+      "  num_attention_heads: 8\n  max_position_embeddings: ${model.encoder_seq_length}\n  "
+      "override_vocab_size: 32000\n";
+  const Job job = job_of_files({nemo, "model.tensor_model_parallel_size=4 ++model.global_batch_size=128"});
+  EXPECT_EQ(std::tuple(job.model().ffn, job.model().learned_positions, job.layout.tensor,
+                       job.training.global_batch),
+            std::tuple(3072, 2048, 4, 128));
+}
+
+TEST(Import, ReadsBridgesNestedModelItsRecipeAndItsAdapters) {
+  const Job job =
+      job_of_files({"_target_: a.ConfigContainer\nmodel:\n  seq_length: 4096\n  transformer: "
+                    "{tensor_model_parallel_size: 4}\n"
+                    "train: {global_batch_size: 64, micro_batch_size: 1}\nddp: {grad_reduce_in_fp32: false}\n"
+                    "mixed_precision: bf16_mixed\npeft: {_target_: a.LoRA, dim: 16}\n"},
+                   "model: llama3-8b");
+  EXPECT_EQ(std::tuple(job.layout.tensor, job.training.lora_rank, job.training.software.gradient_precision),
+            std::tuple(4, 16, GradientPrecision::fp32));
+  EXPECT_THAT(total_parameters(job.model()), within(0.001, 8.03e9));
+}
+
+TEST(Import, ReadsTorchtitansOverridesOfEitherRelease) {
+  const Job old = job_of_files({"[model]\nname = 'llama3'\nflavor = '8B'\n",
+                                "--training.seq_len 32768 --parallelism.context_parallel_degree=4"});
+  EXPECT_EQ(std::pair(old.training.sequence_length, old.layout.context), std::pair(32768, 4));
+  const Job current =
+      job_of_files({"--module llama3 --config llama3_70b --parallelism.tensor-parallel-degree 4"});
+  EXPECT_EQ(current.choice().in_words(), "TP4 DP16, zero3, micro-batch 8, full recompute");
+}
+
+TEST(Import, RefusesWhatALogContradicts) {
+  const auto checked = [](const std::string& model, std::optional<std::int64_t> gpus) {
+    const TrainingLog log = log_of(
+        "[titan] Building device mesh with parallelism: pp=1, dp_replicate=1, dp_shard=16, cp=1, tp=2, ep=1\n"
+        "[titan] Model own size: 8,030,261,248 total parameters\n"
+        "[titan] Trainer is initialized with local batch size 2, global batch size 32, sequence length "
+        "8192\n");
+    return refusal([&] {
+      ImportedJob job = import_job({{log.arguments}, {}, gpus, yaml("model: " + model)});
+      check_against_log(job, loaded_from(job.scenario).scenario);
+    });
+  };
+  EXPECT_EQ(checked("llama3-8b", {}), "(accepted)");
+  EXPECT_THAT(checked("llama3-70b", {}), HasSubstr("says that the model has 8.03B parameters"));
+  EXPECT_THAT(checked("llama3-8b", 64), HasSubstr("32"));
 }
 
 TEST(Import, RefusesOtherFrameworksFiles) {
@@ -180,6 +244,7 @@ TEST(Export, ImportsToTheSameJobOrIsRefused) {
   for_all(150, [&] {
     const auto framework =
         any_among({Framework::megatron, Framework::megatron, Framework::torchtitan, Framework::deepspeed});
+    const LaunchTarget target{framework, any_among({Release::current, Release::toml})};
     const bool is_flat = framework == Framework::deepspeed;
     const int pipeline = is_flat ? 1 : any_among({1, 2, 4});
     const LoadedScenario loaded = loaded_from(yaml(
@@ -195,14 +260,14 @@ TEST(Export, ImportsToTheSameJobOrIsRefused) {
                      is_flat ? 1 : any_among({1, 2}), is_flat ? 1 : any_among({1, 2}), pipeline,
                      pipeline > 1 ? any_among({1, 2}) : 1)}));
     const Job& job = loaded.scenario.main().job;
-    if (const auto obstacle = find_obstacle(framework, job); obstacle && obstacle->is_sure) {
-      RC_ASSERT(contains(refusal([&] { as_launch_file(loaded, framework); }), obstacle->key));
+    if (const auto obstacle = find_obstacle(framework, job, {}, target.release);
+        obstacle && obstacle->is_sure) {
+      RC_ASSERT(contains(refusal([&] { as_launch_file(loaded, target); }), obstacle->key));
       return;
     }
     const Job again =
         loaded_from(
-            import_job(
-                {{*read_launch_file(as_launch_file(loaded, framework).text, "x")}, {}, 32, Tree::map({})})
+            import_job({{*read_launch_file(as_launch_file(loaded, target).text, "x")}, {}, 32, Tree::map({})})
                 .scenario)
             .scenario.main()
             .job;
@@ -216,6 +281,75 @@ TEST(Export, ImportsToTheSameJobOrIsRefused) {
     ++exported;
   });
   EXPECT_GT(exported, 60);
+}
+
+// Each was refused by Megatron's own checks of its arguments, or by an assertion in its source.
+TEST(Export, RefusesWhatMegatronWould) {
+  const std::string experts = "model=qwen3-30b-a3b";
+  const std::string overlap = "training.software.expert_overlap=true";
+  for (const auto& [changes, key] : std::vector<std::pair<Sets, std::string>>{
+           {{"training.optimizer=muon", "parallelism.sharding=zero3"}, "parallelism.sharding"},
+           {{"training.offload=[activations]", "parallelism.pipeline=2"}, "parallelism.pipeline"},
+           {{"training.offload=[activations]", "training.recompute=selective"}, "training.recompute"},
+           {{"model={base: llama3-8b, learned_positions: 2048}"}, "training.sequence_length"},
+           {{"training.software.cuda_graphs=layers", "training.recompute=full"}, "training.recompute"},
+           {{experts, "parallelism.expert=8", "training.expert_routing=padded"},
+            "training.software.dispatcher"},
+           {{experts, "parallelism={expert: 8, pipeline: 2}", overlap}, "parallelism.virtual_stages"},
+           {{experts, "parallelism.expert=8", overlap, "training.recompute=full"}, "training.recompute"},
+           {{experts, "training.software.sequence_parallel=false"}, "parallelism.tensor"}})
+    EXPECT_THAT(
+        refusal([&, sets = changes] { as_launch_file(loaded_of(small_job, sets), {Framework::megatron}); }),
+        HasSubstr(key + ": megatron"))
+        << changes.back();
+}
+
+TEST(Export, WritesWhatMegatronNeedsBesideASetting) {
+  const auto exported = [](const Sets& changes) {
+    return as_launch_file(loaded_of(small_job, changes), {Framework::megatron});
+  };
+  EXPECT_THAT(exported({}).environment, testing::ElementsAre("CUDA_DEVICE_MAX_CONNECTIONS=1"));
+  EXPECT_THAT(exported({"parallelism.tensor=1"}).environment, testing::IsEmpty());
+  EXPECT_THAT(exported({"training.software=megatron-2026"}).text,
+              HasSubstr("--no-check-for-nan-in-loss-and-grad"));
+  EXPECT_THAT(exported({"training.software.sequence_parallel=false"}).text,
+              testing::Not(HasSubstr("--tp-comm-overlap")));
+  const LaunchFile graphs = exported({"training.software.cuda_graphs=layers"});
+  EXPECT_THAT(graphs.text, HasSubstr("--cuda-graph-modules attn mlp\n"));
+  EXPECT_THAT(graphs.warnings, testing::IsEmpty());
+}
+
+TEST(Export, ChangesOnlyWhatDiffersInTheUsersOwnFile) {
+  struct Case {
+    Framework framework;
+    Release release;
+    std::string base, kept, gone, change;
+  };
+  for (const Case& each : std::vector<Case>{
+           {Framework::megatron, Release::current,
+            "torchrun x.py --seq-length 4096 --micro-batch-size 1 --global-batch-size 64 --bf16 \\\n"
+            "  --recompute-granularity full --recompute-method uniform --recompute-num-layers 1 --data-path "
+            "'my set'\n",
+            "--data-path 'my set'", "--recompute-num-layers", "training.recompute=selective"},
+           {Framework::torchtitan, Release::toml,
+            "[model]\nname = 'llama3'\nflavor = '8B'\n[optimizer]\nlr = 0.5\n[activation_checkpoint]\nmode = "
+            "'full'\n",
+            "lr = 0.5", "full", "training.recompute=none"},
+           {Framework::torchtitan, Release::current,
+            "--module llama3 --config llama3_8b --optimizer.lr 0.5 activation-checkpoint:full\n",
+            "--optimizer.lr 0.5", ":full", "training.recompute=none"},
+           {Framework::deepspeed, Release::current,
+            R"({"train_batch_size": 64, "train_micro_batch_size_per_gpu": 1, "gradient_clipping": 0.5,
+                "bf16": {"enabled": true}, "zero_optimization": {"stage": 2}})",
+            R"("gradient_clipping": 0.5)", R"("stage": 2)", "parallelism.sharding=zero3"}}) {
+    const Tree given = yaml("{model: llama3-8b, training: {sequence_length: 4096}}");
+    const LoadedScenario wanted = loaded_from(with_assignments(
+        import_job({{*read_launch_file(each.base, "x")}, {}, 64, given}).scenario, {each.change}));
+    const std::string text = as_launch_file(wanted, {each.framework, each.release, {{each.base, "x"}}}).text;
+    EXPECT_THAT(text, testing::AllOf(HasSubstr(each.kept), testing::Not(HasSubstr(each.gone))));
+    EXPECT_EQ(job_of_files({text}, "model: llama3-8b").choice().in_words(),
+              wanted.scenario.main().job.choice().in_words());
+  }
 }
 
 TEST(TrainingLog, ReadsEachFrameworksReports) {
