@@ -27,6 +27,10 @@ Seconds Recovery::time_to_detect(const Cause& cause) const {
   return cause.detect.value_or(cause.effect->usual_detection(*this));
 }
 
+Seconds Recovery::mean_response(const Cause& cause) const {
+  return waits_for_people(cause) ? response.mean() : Seconds();
+}
+
 RepairTime Recovery::repair_of(const Cause& cause) const {
   return cause.repair.value_or(cause.per == Scope::job ? RepairTime{Seconds()} : repair);
 }
@@ -58,8 +62,8 @@ Seconds Recovery::mean_downtime(const Cause& cause) const {
   if (cause.effect->passes()) return cause.effect->stalls ? *cause.duration : Seconds();
 
   return cause.restart.value_or(*restart).mean() / restart_success +
-         (takes_nodes(cause) ? queue_wait.mean() : Seconds()) +
-         (waits_for_people(cause) ? response.mean() : Seconds()) + (cause.needs_fix ? mean_fix() : Seconds());
+         (takes_nodes(cause) ? queue_wait.mean() : Seconds()) + mean_response(cause) +
+         (cause.needs_fix ? mean_fix() : Seconds());
 }
 
 double Recovery::mean_nodes_down(const std::vector<Cause>& causes, const Operator& runner) const {

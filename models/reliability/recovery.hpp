@@ -49,6 +49,7 @@ struct Recovery {
   Recovery with_usual_times(int gpus) const;
   Seconds mean_fix() const { return fix->mean_up_to(longest_fix); }
   Seconds time_to_detect(const Cause& cause) const;
+  Seconds mean_response(const Cause& cause) const;
   RepairTime repair_of(const Cause& cause) const;
   bool takes_nodes(const Cause& cause) const;
   /// Whether only the replica groups that it hits have to restart.

@@ -18,6 +18,12 @@ int queue_in_the_way(const Policy& policy, const Queues& queues, const Uses& use
                           policy.minds_quotas() && !kind.is_preemptible);
 }
 
+Cycle::Cycle(const Policy& given_policy, const Board& given_board)
+    : policy(given_policy), board(given_board), children(board.queues), floor(board.floor), uses(board.uses) {
+  if (policy.preemption != Preemption::any_queue) return;
+  for (const Running& job : board.running) lowest_rank_ = std::min(lowest_rank_, rank_of(kind(job.kind)));
+}
+
 const Seats& Cycle::seats_of(const Running& job) const {
   const auto changed = decisions.reseated.find(job.job);
   return changed == decisions.reseated.end() ? job.seats : changed->second;
@@ -26,6 +32,10 @@ const Seats& Cycle::seats_of(const Running& job) const {
 bool Cycle::can_evict(const Running& job) const {
   return kind(job.kind).is_preemptible && board.now >= job.start + policy.min_runtime &&
          !seats_of(job).empty();
+}
+
+bool Cycle::could_start(const JobKind& job) const {
+  return job.ask.gpus() <= floor.free_gpus() + crumb || outranks_any(job);
 }
 
 double Cycle::fair_share(int queue) const {
@@ -55,11 +65,15 @@ void Cycle::reseat(const Running& job, Seats seats) {
 
 void allocate(Cycle& cycle) {
   const Policy& policy = cycle.policy;
+  // Ordering the jobs takes most of the time, and is of no use once none can start.
+  const auto could_start = [&](const auto& line) { return cycle.could_start(cycle.kind(line.first)); };
+  if (std::ranges::none_of(cycle.board.lines, could_start)) return;
   Lineup lineup(cycle);
   while (const auto job = lineup.next()) {
     if (cycle.admits(cycle.kind(job->kind))) {
       if (Seats seats = policy.seating.seat(cycle.floor, cycle.kind(job->kind).ask); !seats.empty()) {
         cycle.start(*job, std::move(seats));
+        if (std::ranges::none_of(cycle.board.lines, could_start)) return;
         continue;
       }
       if (policy.preemption == Preemption::any_queue && preempt_in_any_queue(cycle, *job)) continue;

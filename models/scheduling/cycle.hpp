@@ -12,8 +12,7 @@ struct Pending {
 /// One pass of a scheduler: the board as its decisions so far would leave it.
 class Cycle {
  public:
-  Cycle(const Policy& given_policy, const Board& given_board)
-      : policy(given_policy), board(given_board), floor(board.floor), uses(board.uses) {}
+  Cycle(const Policy& given_policy, const Board& given_board);
 
   const JobKind& kind(int index) const { return board.kinds[index]; }
   bool admits(const JobKind& job) const {
@@ -26,6 +25,9 @@ class Cycle {
   std::pair<int, int> rank_of(const JobKind& job) const {
     return {board.queues[job.queue].priority, job.priority};
   }
+  bool outranks_any(const JobKind& job) const { return rank_of(job) > lowest_rank_; }
+  /// Whether enough GPUs are free, or it may preempt for more.
+  bool could_start(const JobKind& job) const;
   double fair_share(int queue) const;
   /// What the queue is due: its quota or its fair share, up to its limit.
   double due(int queue) const;
@@ -36,6 +38,7 @@ class Cycle {
 
   const Policy& policy;
   const Board& board;
+  Children children;
   Floor floor;
   Uses uses;
   Decisions decisions;
@@ -44,6 +47,8 @@ class Cycle {
 
  private:
   mutable std::vector<double> fair_shares_;
+  /// Among the running jobs, under `preemption: any-queue`.
+  std::pair<int, int> lowest_rank_{std::numeric_limits<int>::max(), 0};
 };
 
 /// The waiting jobs that have not started, in the policy's order.

@@ -26,13 +26,13 @@ int pick_below(const Cycle& cycle, const Uses& uses, int parent, std::vector<std
   if (parent != absent && next[parent]) return parent;
   int picked = absent;
   int leaf = absent;
-  for (int queue = 0; queue < std::ssize(next); ++queue) {
-    if (cycle.board.queues[queue].parent != parent) continue;
+  decltype(standing(cycle, uses, 0, 0)) best;
+  for (const int queue : cycle.children.of(parent)) {
     const int below = pick_below(cycle, uses, queue, next);
     if (below == absent) continue;
-    if (picked == absent || (standing(cycle, uses, queue, *next[queue]) <
-                             standing(cycle, uses, picked, *next[picked])) == (*next[queue] > 0))
-      std::tie(picked, leaf) = std::pair(queue, below);
+    const auto own = standing(cycle, uses, queue, *next[queue]);
+    if (picked == absent || (own < best) == (*next[queue] > 0))
+      std::tie(picked, leaf, best) = std::tuple(queue, below, own);
   }
   if (parent != absent && picked != absent) next[parent] = next[picked];
   return leaf;

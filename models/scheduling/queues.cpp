@@ -3,18 +3,14 @@
 namespace trainsim::scheduling {
 namespace {
 
-std::vector<int> children_of(const Queues& queues, int parent) {
-  std::vector<int> children;
-  for (int queue = 0; queue < std::ssize(queues); ++queue) {
-    if (queues[queue].parent == parent) children.push_back(queue);
-  }
-  return children;
-}
-
 class Division {
  public:
   Division(const Queues& queues, const Uses& uses)
-      : queues_(queues), uses_(uses), shares_(queues.size()), rounded_off_(queues.size()) {}
+      : queues_(queues),
+        children_(queues),
+        uses_(uses),
+        shares_(queues.size()),
+        rounded_off_(queues.size()) {}
 
   std::vector<double> of(double gpus) && {
     divide(absent, gpus);
@@ -27,7 +23,7 @@ class Division {
   }
 
   void divide(int parent, double pot) {
-    std::vector<int> siblings = children_of(queues_, parent);
+    std::vector<int> siblings = children_.of(parent);
     for (const int queue : siblings) pot -= shares_[queue] = std::min(queues_[queue].quota, lacks(queue));
     std::ranges::stable_sort(siblings, std::greater(), [&](int queue) { return queues_[queue].priority; });
     for (auto first = siblings.begin(); first != siblings.end();) {
@@ -69,6 +65,7 @@ class Division {
   }
 
   const Queues& queues_;
+  Children children_;
   const Uses& uses_;
   std::vector<double> shares_;
   std::vector<double> rounded_off_;
@@ -76,16 +73,16 @@ class Division {
 
 /// Appends the leaves below `parent`, each with its place. Siblings that have had equal parts of their shares
 /// have the same.
-void walk_fair_tree(const Queues& queues, const Uses& uses, int parent,
+void walk_fair_tree(const Queues& queues, const Children& children, const Uses& uses, int parent,
                     std::vector<std::pair<int, int>>& leaves) {
-  std::vector<int> siblings = children_of(queues, parent);
+  std::vector<int> siblings = children.of(parent);
   if (siblings.empty()) leaves.emplace_back(parent, leaves.size());
   const auto had = [&](int queue) {
     return queues[queue].weight > 0 ? uses[queue].past / queues[queue].weight : unlimited;
   };
   std::ranges::stable_sort(siblings, {}, had);
   for (const int queue : siblings) {
-    walk_fair_tree(queues, uses, queue, leaves);
+    walk_fair_tree(queues, children, uses, queue, leaves);
     if (leaves.size() < 2 || leaves.back().first != queue) continue;
     const auto [before, place] = leaves[leaves.size() - 2];
     if (queues[before].parent == parent && had(before) == had(queue)) leaves.back().second = place;
@@ -93,6 +90,11 @@ void walk_fair_tree(const Queues& queues, const Uses& uses, int parent,
 }
 
 }  // namespace
+
+Children::Children(const Queues& queues) : lists_(queues.size() + 1) {
+  for (int queue = 0; queue < std::ssize(queues); ++queue)
+    lists_[queues[queue].parent - absent].push_back(queue);
+}
 
 int queue_in_the_way(const Queues& queues, const Uses& uses, int queue, double gpus, bool fixed) {
   while (queue != absent && uses[queue].held + gpus <= queues[queue].limit + crumb &&
@@ -105,9 +107,26 @@ std::vector<double> fair_shares(const Queues& queues, const Uses& uses, double g
   return Division(queues, uses).of(gpus);
 }
 
+std::vector<double> attainable_shares(const Queues& queues, const Uses& uses, double gpus) {
+  std::vector<double> shares = fair_shares(queues, uses, gpus);
+  const Children children(queues);
+  for (std::vector<int> parents{absent}; !parents.empty();) {
+    const int parent = parents.back();
+    parents.pop_back();
+    const double pot = parent == absent ? gpus : shares[parent];
+    double promised = 0;
+    for (const int queue : children.of(parent)) promised += shares[queue];
+    for (const int queue : children.of(parent)) {
+      if (promised > pot) shares[queue] *= pot / promised;
+      parents.push_back(queue);
+    }
+  }
+  return shares;
+}
+
 std::vector<double> fair_tree_factors(const Queues& queues, const Uses& uses) {
   std::vector<std::pair<int, int>> leaves;
-  walk_fair_tree(queues, uses, absent, leaves);
+  walk_fair_tree(queues, Children(queues), uses, absent, leaves);
   std::vector<double> factors(queues.size());
   for (const auto& [queue, place] : leaves) factors[queue] = 1 - 1.0 * place / std::ssize(leaves);
   return factors;

@@ -21,6 +21,16 @@ struct Queue {
 /// Oldest first.
 using Queues = std::vector<Queue>;
 
+class Children {
+ public:
+  explicit Children(const Queues& queues);
+  /// Those of `absent` are the top queues.
+  const std::vector<int>& of(int parent) const { return lists_[parent - absent]; }
+
+ private:
+  std::vector<std::vector<int>> lists_;
+};
+
 /// With that of the queues below it.
 struct QueueUse {
   double held = 0;
@@ -42,6 +52,8 @@ int queue_in_the_way(const Queues& queues, const Uses& uses, int queue, double g
 
 /// KAI's: quotas first, and the rest by priority and weight, from the root down.
 std::vector<double> fair_shares(const Queues& queues, const Uses& uses, double gpus);
+/// The same, scaled down wherever quotas promise more than there is.
+std::vector<double> attainable_shares(const Queues& queues, const Uses& uses, double gpus);
 
 /// Slurm's Fair Tree: from 1 for the queue that has had least of its share, down to 1 / N.
 std::vector<double> fair_tree_factors(const Queues& queues, const Uses& uses);

@@ -22,10 +22,7 @@ Seats make_room(const Cycle& cycle, const Ask& ask, std::vector<const Running*>&
 
 bool preempt_in_any_queue(Cycle& cycle, const Pending& job) {
   const auto rank = [&](int kind) { return cycle.rank_of(cycle.kind(kind)); };
-  const auto kinds = static_cast<int>(cycle.board.kinds.size());
-  int lowest = 0;
-  while (lowest < kinds && rank(lowest) >= rank(job.kind)) ++lowest;
-  if (lowest == kinds) return false;
+  if (!cycle.outranks_any(cycle.kind(job.kind))) return false;
 
   const Ask& ask = cycle.kind(job.kind).ask;
   std::vector<const Running*> victims;

@@ -28,14 +28,22 @@ class Gang {
  private:
   void take(const Seat& seat) { floor_.take(seats_.emplace_back(seat)); }
 
+  std::vector<int> unused_among(std::span<const int> nodes) const {
+    std::vector<int> unused;
+    std::ranges::set_difference(nodes, nodes_of(seats_), std::back_inserter(unused));
+    return unused;
+  }
+
   void add(std::span<const int> nodes, int parts) {
     if (ask_.each < 1) return add_fractions(nodes, parts);
     const int at_once = ask_.segment > 0 ? ask_.segment : parts;
     const auto choose = ask_.segment > 0 ? choose_blocks : seating_.placer->choose;
     for (; parts > 0; parts -= at_once) {
       const int wanted = std::min(parts, at_once);
+      const std::vector<int> unused = ask_.is_apart ? unused_among(nodes) : std::vector<int>();
       const std::vector<int> chosen =
-          choose({floor_, nodes, static_cast<int>(ask_.each), wanted, seating_.largest_block});
+          choose({floor_, ask_.is_apart ? unused : nodes, static_cast<int>(ask_.each), wanted,
+                  seating_.largest_block, ask_.is_apart});
       for (const int node : chosen) take({node, ask_.each});
       if (std::ssize(chosen) < wanted) return;
     }
@@ -62,7 +70,8 @@ class Gang {
       seats_.pop_back();
     }
     for (const std::vector<int>& nodes : runs) {
-      if (chosen.empty()) chosen = choose_emptiest({floor_, nodes, ask_.rest, 1, 1});
+      if (chosen.empty())
+        chosen = choose_emptiest({floor_, ask_.is_apart ? unused_among(nodes) : nodes, ask_.rest, 1, 1});
     }
     if (!chosen.empty()) take({chosen.front(), 1.0 * ask_.rest});
     return !chosen.empty();

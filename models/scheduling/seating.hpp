@@ -11,7 +11,8 @@ struct Ask {
   int rest = 0;     ///< In one more, smaller part.
   Level within = Level::cluster;
   Level prefer = Level::cluster;
-  int segment = 0;  ///< Parts that must share a block.
+  int segment = 0;        ///< Parts that must share a block.
+  bool is_apart = false;  ///< No two parts share a node.
 
   /// In parts of at most `per_node` GPUs.
   static Ask for_gpus(double gpus, int per_node);
@@ -25,6 +26,7 @@ struct NodeChoice {
   int each;
   int parts;
   int largest_block;
+  bool is_apart = false;  ///< One part on a node.
 };
 
 struct Placer {

@@ -45,7 +45,7 @@ void Ledger::sample(const scheduling::Board& board) {
   QueueSample& added = samples.emplace_back(QueueSample{
       now_,
       {},
-      fair_shares(board.queues, board.uses, setup_.gpus - setup_.spare_gpus - unheld_[GpuUse::down])});
+      attainable_shares(board.queues, board.uses, setup_.gpus - setup_.spare_gpus - unheld_[GpuUse::down])});
   for (const scheduling::QueueUse& use : board.uses) added.held.push_back(use.held);
   if (samples.size() == most_samples) {
     for (std::size_t kept = 1; kept < most_samples / 2; ++kept) samples[kept] = std::move(samples[2 * kept]);

@@ -35,12 +35,15 @@ PlainJobs::Past PlainJobs::past_of(const ClusterJob& job) const {
 
 /// A job that starts from nothing has its start in its duration.
 Seconds PlainJobs::restart_of(const ClusterJob& job) const {
-  if (past_of(job).done == Seconds()) return {};
-  const Recovery& recovery = setup_.cluster->recovery;
-  return (recovery.restart ? recovery.restart->mean()
-                           : usual_restart_time(static_cast<int>(std::ceil(job.request->gpus))) *
-                                 operator_.factor[Practice::restart]) +
-         recovery.load.value_or(Seconds());
+  const Past past = past_of(job);
+  const Seconds unattended = std::max(Seconds(), past.attended - job.attempt_start);
+  if (past.done == Seconds()) return unattended;
+  const Recovery& recovery = setup_.faults.recovery;
+  const Seconds launch = recovery.restart
+                             ? recovery.restart->mean()
+                             : usual_restart_time(static_cast<int>(std::ceil(job.request->gpus))) *
+                                   operator_.factor[Practice::restart];
+  return unattended + launch / recovery.restart_success + recovery.load.value_or(Seconds());
 }
 
 void PlainJobs::start(ClusterJob& job) {
@@ -50,7 +53,7 @@ void PlainJobs::start(ClusterJob& job) {
 void PlainJobs::stop(ClusterJob& job, Kept kept) {
   ends_.erase({end_of(job), job.number()});
   const Seconds ran = clock_.now() - job.attempt_start;
-  const Seconds worked = std::max(Seconds(), ran - restart_of(job));
+  const Seconds worked = std::max(Seconds(), ran - restart_of(job)) * uptime();
   const Seconds save_every = setup_.cluster->entries[job.arrival.entry].save_every;
   const Seconds lost(kept == Kept::all ? 0 : std::fmod(worked.value(), save_every.value()));
   const double gpus = job.request->gpus;
@@ -59,7 +62,7 @@ void PlainJobs::stop(ClusterJob& job, Kept kept) {
   gpu_time_[GpuUse::restarting] += (ran - worked) * gpus;
   gpu_time_[GpuUse::reserved] += ran * (setup_.kinds[job.kind].ask.gpus() - gpus);
   if (worked == lost) return;
-  pasts_[job.number()] = {past_of(job).done + worked - lost};
+  pasts_[job.number()] = {.done = past_of(job).done + worked - lost};
   if (job.request->time_limit == forever) job.waiting.estimate = needed_by(job);
 }
 
@@ -82,6 +85,12 @@ void PlainJobs::suffer(ClusterJob& job, const Incident& incident, int /*node*/) 
   if (++pasts_[job.number()].fruitless >= most_fruitless_attempts) {
     job.tally.given_up = 1;
     return finish(job, Ending::failed);
+  }
+  if (!is_drain) {
+    const Recovery& recovery = setup_.faults.recovery;
+    Seconds& attended = pasts_[job.number()].attended;
+    attended =
+        std::max(attended, clock_.now() + recovery.time_to_detect(cause) + recovery.mean_response(cause));
   }
   scheduler_.vacate(job, Ending::failed);
   scheduler_.requeue(job);

@@ -23,14 +23,17 @@ class PlainJobs : public Runner {
   struct Past {
     Seconds done;
     int fruitless = 0;
+    Seconds attended{};  ///< When its last fault has been noticed and answered.
   };
 
   void live();
   Past past_of(const ClusterJob& job) const;
   Seconds restart_of(const ClusterJob& job) const;
   Seconds needed_by(const ClusterJob& job) const {
-    return restart_of(job) + job.arrival.duration - past_of(job).done;
+    return restart_of(job) + (job.arrival.duration - past_of(job).done) / uptime();
   }
+  /// The share of a week that upkeep leaves.
+  double uptime() const { return 1 - setup_.faults.recovery.upkeep / week; }
   Seconds end_of(const ClusterJob& job) const {
     return job.attempt_start + std::min(needed_by(job), job.request->time_limit);
   }

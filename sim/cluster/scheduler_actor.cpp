@@ -204,6 +204,16 @@ void SchedulerActor::set_spares_in_use(int nodes) {
   spares_in_use_ = nodes;
 }
 
+bool SchedulerActor::renew(ClusterJob& job) {
+  scheduling::Floor vacated = board_.floor;
+  vacated.release(seats_of(job));
+  if (!board_.lines.empty() || setup_.policy.seating.fits(vacated, setup_.kinds[job.kind].ask)) return false;
+  changed();
+  record_attempt(job, Ending::timeout);
+  board_.running[job.place].expected_end = clock_.now() + job.waiting.estimate;
+  return true;
+}
+
 bool SchedulerActor::mend(ClusterJob& job) {
   using scheduling::Level;
   const scheduling::Ask& ask = setup_.kinds[job.kind].ask;
@@ -215,9 +225,11 @@ bool SchedulerActor::mend(ClusterJob& job) {
   bool has_all = true;
   for (Seat& each : mended) {
     if (board_.floor.is_open(each.node)) continue;
-    const std::vector<int> found = scheduling::choose_fullest(
-        {board_.floor, setup_.floor.nodes_in[near][setup_.floor.group_of[near][each.node]],
-         static_cast<int>(each.gpus), 1, 1});
+    std::vector<int> nearby = setup_.floor.nodes_in[near][setup_.floor.group_of[near][each.node]];
+    if (ask.is_apart)
+      std::erase_if(nearby, [&](int node) { return std::ranges::count(mended, node, &Seat::node) > 0; });
+    const std::vector<int> found =
+        scheduling::choose_fullest({board_.floor, nearby, static_cast<int>(each.gpus), 1, 1});
     has_all = has_all && !found.empty();
     if (!has_all) break;
     each.node = found.front();

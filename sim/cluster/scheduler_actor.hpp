@@ -67,6 +67,9 @@ class SchedulerActor {
   void set_spares_in_use(int nodes);
   /// If idle nodes can stand in for all of the job's closed ones, they do, and a new attempt begins.
   bool mend(ClusterJob& job);
+  /// If the job cannot have all of its nodes and no other is waiting, a new attempt begins on those that it
+  /// has.
+  bool renew(ClusterJob& job);
 
   void vacate(ClusterJob& job, Ending ending);
   /// After the policy's delay. It keeps its place in line, unless it is submitted anew.

@@ -26,6 +26,7 @@ class TrainingJob : public IncidentFeed {
   Seconds next_by(Seconds deadline) override;
   Incident take() override;
   Seconds queue_again(bool is_past_time_limit) override;
+  bool keeps_nodes() override { return !is_evicted_ && scheduler_.renew(*job_); }
 
   std::optional<PlacedSteps::Placed> placed;
   Seconds training_since;

@@ -18,6 +18,8 @@ class IncidentFeed {
   virtual Incident take() = 0;
   /// Where the cluster is shared: gives the job's nodes back, and returns when it has others.
   virtual Seconds queue_again(bool is_past_time_limit) = 0;
+  /// At a time limit: whether the job starts anew on the nodes that it has, though some of them are down.
+  virtual bool keeps_nodes() { return false; }
 
   bool is_shared = false;
   Seconds start{};

@@ -125,6 +125,8 @@ void JobActor::recover() {
     // People are called at once, and work while the job waits for nodes.
     downtime_.response = std::max(downtime_.response, now_ + std::exchange(owed_.response, Seconds()));
     downtime_.fix = std::max(downtime_.fix, now_ + std::exchange(owed_.fix, Seconds()));
+    if (feed_.is_shared && is_past_time_limit_ && units_available() > 0 && feed_.keeps_nodes())
+      is_past_time_limit_ = false;
     if (feed_.is_shared && (units_available() == 0 || is_past_time_limit_)) {
       queue_again();
       continue;

@@ -14,7 +14,7 @@ std::vector<int> choose_fullest(const NodeChoice& choice) {
       if (floor.free(node) > free) next = std::min(next, floor.free(node));
       if (floor.free(node) != free) continue;
       const auto wanted = static_cast<int>(choice.parts - chosen.size());
-      chosen.insert(chosen.end(), std::min(wanted, free / choice.each), node);
+      chosen.insert(chosen.end(), choice.is_apart ? 1 : std::min(wanted, free / choice.each), node);
       if (std::ssize(chosen) == choice.parts) return chosen;
     }
   }
@@ -40,7 +40,7 @@ std::vector<int> choose_emptiest(const NodeChoice& choice) {
     emptiest.pop();
     chosen.push_back(room.node);
     room.free -= choice.each;
-    if (room.free >= choice.each) emptiest.push(room);
+    if (room.free >= choice.each && !choice.is_apart) emptiest.push(room);
   }
   return chosen;
 }

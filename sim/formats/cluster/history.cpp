@@ -15,12 +15,14 @@ constexpr Seconds earliest_epoch{1e9};
 
 /// From gres/gpu=8, or failing that the sum of such as gres/gpu:h100=4 and gpu:h100:4.
 double gpus_among(std::string_view resources) {
-  static const RE2 gpu(R"((?:gres[/:])?gpu(:[^=:]+)?[=:](\d+)(?:\(.*)?)");
+  static const RE2 gpu(R"((?:gres[/:])?gpu(:[^=:]+)?[=:]([\d.]+)(K?)(?:\(.*)?)");
   double typed = 0;
   for (const std::string_view resource : split(resources, ',')) {
     std::string type;
     double count = 0;
-    if (!RE2::FullMatch(resource, gpu, &type, &count)) continue;
+    std::string kibi;
+    if (!RE2::FullMatch(resource, gpu, &type, &count, &kibi)) continue;
+    if (!kibi.empty()) count = std::round(count * 1024);
     if (type.empty()) return count;
     typed += count;
   }
@@ -49,6 +51,15 @@ class HistoryReader {
     std::vector<std::string> columns;
     for (const int column : used_) columns.push_back(printable(table_.heading(column)));
     const auto [first, last] = std::ranges::minmax_element(history_.jobs, {}, &JobRequest::submit);
+    const std::string& submit = table_.heading(table_.column(JobField::submit));
+    const auto is_a_day = [](Seconds time) {
+      return time < earliest_epoch && date_from_number(time.value());
+    };
+    if (taken_as_seconds_.contains(submit) && is_a_day(first->submit) && is_a_day(last->submit))
+      throw InputError(
+          "{}: {} may be seconds, or a spreadsheet's numbers of days. Write dates as 2027-03-01 08:00, or "
+          "head the column submit_s.",
+          file, printable(submit));
     history_.counts_epoch = !history_.has_dates && first->submit > earliest_epoch;
     history_.summary = fmt::format("{} over {}. {} {}", counted(std::ssize(history_.jobs), "job"),
                                    show(last->submit - first->submit), skips,
@@ -63,8 +74,14 @@ class HistoryReader {
  private:
   /// A column headed queue binds. Another is taken if it names a declared queue, or if none is declared.
   int find_queue_column() const {
-    // In Acme's traces, that column is the wait.
-    const bool is_wait = table_.column("gpu_time") != absent && table_.has(JobField::start);
+    // In Acme's and Helios's traces, that column is the wait.
+    bool is_wait = (table_.column("gpu_time") != absent || table_.column("vc") != absent) &&
+                   table_.has(JobField::start) && table_.column("queue") != absent;
+    if (is_wait)
+      table_.for_each_row([&](const CsvRow& row) {
+        const std::string& text = row.cells[table_.column("queue")];
+        is_wait = is_wait && (text.empty() || number_in_cell(text, table_.separator()));
+      });
     if (table_.column("queue") != absent && !is_wait) return table_.column("queue");
     for (const char* heading : {"partition", "vc", "account", "qos", "cluster"}) {
       const int column = table_.column(heading);
@@ -100,7 +117,12 @@ class HistoryReader {
   std::optional<double> number(const CsvRow& row, JobField field, double least = 0) {
     constexpr double most = 1e9;
     const std::string_view text = cell(row, field);
-    const auto value = text.empty() ? std::nullopt : number_in_cell(std::string(text), table_.separator());
+    const bool is_in_kibi = table_.format() == JobTable::Format::sacct && text.ends_with('K');
+    auto value = text.empty()
+                     ? std::nullopt
+                     : number_in_cell(std::string(text.substr(0, text.size() - (is_in_kibi ? 1 : 0))),
+                                      table_.separator());
+    if (value && is_in_kibi) value = std::round(*value * 1024);
     if (!text.empty() && !(value >= least && value <= most))
       refuse(row, field, fmt::format("Write a number from {} to {}.", show_whole(least), show_whole(most)));
     return value;
@@ -141,10 +163,28 @@ class HistoryReader {
     }
     if (number_in_cell(std::string(text), table_.separator())) return std::nullopt;
     const DateReading reading = read_date(text);
-    if (reading.is_ambiguous())
+    if (!reading.is_ambiguous()) return reading.under[order_of(reading)];
+    if (!order_) order_ = order_of_all_dates();
+    if (!order_)
       throw BadValue("the date {} is ambiguous: day first or month first? Write dates as 2027-03-01.",
                      in_quotes(text));
-    return reading.under[reading.under[DateOrder::day_first] ? DateOrder::day_first : DateOrder::month_first];
+    return reading.under[*order_];
+  }
+
+  static DateOrder order_of(const DateReading& reading) {
+    return reading.under[DateOrder::day_first] ? DateOrder::day_first : DateOrder::month_first;
+  }
+
+  /// Empty unless some date has only one, and no other date has only the other.
+  std::optional<DateOrder> order_of_all_dates() const {
+    std::set<DateOrder> orders;
+    table_.for_each_row([&](const CsvRow& row) {
+      const DateReading reading = read_date(row.cells[table_.column(JobField::submit)]);
+      if (reading.under[DateOrder::day_first].has_value() !=
+          reading.under[DateOrder::month_first].has_value())
+        orders.insert(order_of(reading));
+    });
+    return orders.size() == 1 ? std::optional(*orders.begin()) : std::nullopt;
   }
 
   std::optional<Seconds> moment(const CsvRow& row, JobField field) {
@@ -166,9 +206,13 @@ class HistoryReader {
     if (!gpus && table_.format() == JobTable::Format::swf)
       gpus = plain_number(cell(row, table_.column("asked")));
     if (!gpus && nodes && on_each) gpus = *nodes * *on_each;
-    if (!gpus && table_.format() == JobTable::Format::sacct)
-      gpus = gpus_among(
-          cell(row, cell(row, JobField::allocated).empty() ? JobField::requested : JobField::allocated));
+    if (!gpus && table_.format() == JobTable::Format::sacct) {
+      const JobField field =
+          cell(row, JobField::allocated).empty() ? JobField::requested : JobField::allocated;
+      if (cell(row, field).ends_with('+'))
+        refuse(row, field, "sacct has cut it short. Export it again with -P.");
+      gpus = gpus_among(cell(row, field));
+    }
     job.gpus = gpus.value_or(0);
     if (on_each >= 1.0 || nodes >= 1.0)
       job.gpus_per_node =
@@ -191,6 +235,9 @@ class HistoryReader {
     job.id = table_.has(JobField::id) ? printable(cell(row, JobField::id))
                                       : std::to_string(history_.jobs.size() + 1);
     if (table_.format() == JobTable::Format::sacct && contains(job.id, ".")) return skip("of job steps");
+    const auto label = std::ranges::find_if_not(row.cells, &std::string::empty);
+    if (!is_log && is_listed(canonical(*label), "total totals total: subtotal grand_total"))
+      return skip("of totals");
     if (!read_gpus(row, job) && !is_log)
       throw BadValue("the row does not say how many GPUs the job has. Fill that in, or remove it.");
     if (job.gpus <= 0) return skip("with no GPUs");
@@ -216,11 +263,28 @@ class HistoryReader {
     if (!is_log)
       job.priority = static_cast<int>(number(row, JobField::priority, -1e9).value_or(job.priority));
     job.queue = queue_of(row);
+    if (table_.format() == JobTable::Format::sacct && joins_its_first_part(job))
+      return skip("of later parts of heterogeneous jobs, whose GPUs count in the first");
     if (table_.format() == JobTable::Format::sacct && is_another_attempt(row, job))
       return skip("of earlier attempts");
     if (std::ssize(history_.jobs) == limits::jobs)
       throw BadValue("this is past the limit of {} jobs. Keep a shorter period.", show_whole(limits::jobs));
     history_.jobs.push_back(std::move(job));
+  }
+
+  /// The parts of a heterogeneous job, 101+0 and 101+1, start together.
+  bool joins_its_first_part(const JobRequest& part) {
+    if (!contains(part.id, "+")) return false;
+    auto& [index, ids] =
+        parts_
+            .try_emplace(part.id.substr(0, part.id.find('+')), history_.jobs.size(), std::set<std::string>())
+            .first->second;
+    const bool is_new = ids.insert(part.id).second;
+    if (index == history_.jobs.size() || history_.jobs[index].id == part.id) return false;
+    JobRequest& whole = history_.jobs[index];
+    if (is_new) whole.gpus += part.gpus;
+    whole.gpus_per_node = std::max(whole.gpus_per_node, part.gpus_per_node);
+    return true;
   }
 
   /// A requeued job has several rows. It keeps its first submit time and its last duration.
@@ -245,6 +309,8 @@ class HistoryReader {
   int queue_column_;
   History history_;
   bool has_moments_ = false;
+  std::optional<DateOrder> order_;
+  std::map<std::string, std::pair<std::size_t, std::set<std::string>>> parts_;
   std::set<int> used_;
   std::set<std::string> taken_as_seconds_;
   std::map<std::string_view, int> skipped_;

@@ -15,7 +15,7 @@ constexpr std::string_view swf_headings =
 
 TextTable::Cells swf_cells(std::string_view line) {
   TextTable::Cells cells;
-  if (line.starts_with(';')) return cells;
+  if (trim(line).starts_with(';')) return cells;
   for (const std::string_view word : words_of(line))
     cells.emplace_back(plain_number(word) == -1.0 ? "" : word);
   return cells;
@@ -35,13 +35,17 @@ std::optional<TextTable> as_swf(std::string_view text, const std::string& file) 
   return std::nullopt;
 }
 
+bool is_free_text(std::string_view heading) {
+  return is_listed(
+      heading,
+      "jobname comment admincomment systemcomment constraints submitline workdir container extra wckey");
+}
+
 /// What sacct prints under a heading. It does not quote, so free text may have bars in it.
 const char* sacct_pattern(std::string_view heading) {
+  if (is_free_text(heading)) return ".*?";
   for (const auto& [headings, pattern] :
-       {std::pair{
-            "jobname comment admincomment systemcomment constraints submitline workdir container extra wckey",
-            ".*?"},
-        {"jobid jobidraw", R"(\d[^|]*)"},
+       {std::pair{"jobid jobidraw", R"(\d[^|]*)"},
         {"submit eligible start end", R"(\d[^|]*\d|Unknown|None|)"},
         {"elapsed timelimit cputime", R"([\d:.-]*|UNLIMITED|Partition_Limit|INVALID)"},
         {"alloctres reqtres", R"([^|]*=[^|]*|)"},
@@ -57,6 +61,7 @@ std::function<TextTable::Cells(std::string_view)> sacct_splitter(const std::vect
   std::ranges::transform(headings, std::back_inserter(patterns), sacct_pattern);
   const auto row = std::make_shared<RE2>(fmt::format("^({})$", fmt::join(patterns, R"()\|()")));
   return [row, columns = headings.size()](std::string_view line) {
+    line = trim(line);
     TextTable::Cells cells;
     for (const std::string_view cell : split(line.starts_with(';') ? "" : line, '|'))
       cells.emplace_back(trim(cell));
@@ -82,6 +87,54 @@ PerEnum<JobField, int> columns_under(const TextTable::Cells& headings) {
   return columns;
 }
 
+/// sacct's own form, in which a rule of dashes under the headings gives each column's place.
+std::function<TextTable::Cells(std::string_view)> fixed_width_splitter(std::string_view rule) {
+  std::vector<std::size_t> widths;
+  for (const std::string_view dashes : words_of(rule)) widths.push_back(dashes.size());
+  return [widths](std::string_view line) {
+    TextTable::Cells cells;
+    if (line.find_first_not_of("- \r") == std::string_view::npos) return cells;
+    for (const std::size_t width : widths) {
+      cells.emplace_back(trim(line.substr(0, width)));
+      line.remove_prefix(std::min(line.size(), width + 1));
+    }
+    return cells;
+  };
+}
+
+/// Without -P, or with a --delimiter that no spreadsheet uses.
+std::optional<TextTable> as_other_sacct(std::string_view text, const std::string& file) {
+  constexpr int most_titles = 50;
+  static const RE2 has_resources(R"((?i)(alloc|req)[tg]res)");
+  static const RE2 rule(R"(-+( -+)+)");
+  static const RE2 first_gap(R"(^\w+([^\w"]+)\w)");
+  for (int line = 1; !text.empty() && line <= most_titles; ++line) {
+    const std::string_view headings = take_line(text);
+    if (!RE2::PartialMatch(headings, has_resources)) continue;
+    TextTable table{file, {}, ' ', line, text};
+    std::string delimiter;
+    if (const std::string_view below = trim(take_line(text)); RE2::FullMatch(below, rule)) {
+      table.split_line = fixed_width_splitter(below);
+    } else if (RE2::PartialMatch(headings, first_gap, &delimiter) && !trim(delimiter).empty() &&
+               !is_listed(trim(delimiter), ", ; |") &&
+               contains(headings.substr(headings.find(delimiter) + 1), delimiter)) {
+      const auto gap = std::make_shared<RE2>(RE2::QuoteMeta(delimiter));
+      const std::string barred = lowercase(replaced(std::string(trim(headings)), *gap, "|"));
+      const std::vector<std::string_view> names = split(barred, '|');
+      table.split_line = [gap, by_bars = sacct_splitter({names.begin(), names.end()})](std::string_view row) {
+        return by_bars(replaced(std::string(row), *gap, "|"));
+      };
+      table.headings.assign(names.begin(), names.end());
+      return table;
+    } else {
+      continue;
+    }
+    table.headings = table.split_line(headings);
+    return table;
+  }
+  return std::nullopt;
+}
+
 int count_known(const TextTable::Cells& headings) {
   const PerEnum<JobField, int> columns = columns_under(headings);
   const auto known =
@@ -92,12 +145,16 @@ int count_known(const TextTable::Cells& headings) {
 }  // namespace
 
 JobTable::JobTable(std::string_view text, const std::string& file) {
+  converted_ = csv_of_json_history(text, file);
   std::optional<TextTable> table = as_swf(text, file);
   if (table) format_ = Format::swf;
+  if (!converted_.empty())
+    table = TextTable::find(converted_, file + ", as a table with a row for each job", count_known);
+  if (!table) table = as_other_sacct(text, file);
   if (!table) table = TextTable::find(text, file, count_known);
   if (!table)
     throw InputError({file, 1},
-                     "this is no history of jobs. Give the output of `sacct -P`, an SWF file, or CSV with "
+                     "this is no history of jobs. Give the output of `sacct`, an SWF file, or CSV with "
                      "the headings job, submit_s, gpus and duration_s.");
   table_ = *table;
   std::ranges::transform(table_.headings, std::back_inserter(headings_), canonical);
@@ -121,8 +178,29 @@ int JobTable::column(std::string_view heading) const {
   return found == headings_.end() ? absent : static_cast<int>(found - headings_.begin());
 }
 
+bool JobTable::mend_sacct_row(CsvRow& row, std::optional<CsvRow>& begun) const {
+  std::vector<std::string>& cells = row.cells;
+  // With --delimiter=, a list of resources falls apart.
+  for (std::size_t cell = cells.size() - 1; cell > 0 && cells.size() > headings_.size(); --cell) {
+    if (table_.separator != ',' || !contains(cells[cell], "=") || !contains(cells[cell - 1], "=")) continue;
+    cells[cell - 1] += "," + cells[cell];
+    cells.erase(cells.begin() + static_cast<std::ptrdiff_t>(cell));
+  }
+  if (begun) {
+    cells.erase(cells.begin());
+    cells.insert(cells.begin(), begun->cells.begin(), begun->cells.end());
+    begun.reset();
+  } else if (cells.size() == 1 && is_free_text(headings_.back())) {
+    return false;
+  }
+  if (cells.size() < headings_.size() && is_free_text(headings_[cells.size() - 1])) begun = row;
+  return !begun;
+}
+
 void JobTable::for_each_row(const std::function<void(const CsvRow&)>& visit) const {
+  std::optional<CsvRow> begun;
   table_.for_each_row([&](CsvRow& row) {
+    if (format_ == Format::sacct && !mend_sacct_row(row, begun)) return;
     while (row.cells.size() > headings_.size() && row.cells.back().empty()) row.cells.pop_back();
     if (row.cells.size() > headings_.size() ||
         (format_ != Format::csv && row.cells.size() < headings_.size()))
@@ -131,6 +209,7 @@ void JobTable::for_each_row(const std::function<void(const CsvRow&)>& visit) con
     row.cells.resize(headings_.size());
     visit(row);
   });
+  if (begun) throw InputError({table_.file, begun->line}, "is cut short. Mend the row, or remove it.");
 }
 
 }  // namespace trainsim

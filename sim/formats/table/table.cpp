@@ -29,7 +29,7 @@ void TextTable::for_each_row(const std::function<void(CsvRow&)>& visit) const {
   std::string_view rest = body;
   for (int line = heading_line; !rest.empty();) {
     CsvRow row =
-        split_line ? CsvRow{++line, split_line(trim(take_line(rest)))} : take_csv_row(rest, separator, line);
+        split_line ? CsvRow{++line, split_line(take_line(rest))} : take_csv_row(rest, separator, line);
     if (row.cells == headings || std::ranges::count(row.cells, "") == std::ssize(row.cells)) continue;
     try {
       visit(row);

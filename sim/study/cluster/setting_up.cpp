@@ -26,6 +26,7 @@ class ClusterSetter {
                  if (cluster_.entries[index].scenario) set_up_training(index, own);
                });
     lay_out_floor();
+    check_quotas();
     for (std::size_t index = 0; index < cluster_.entries.size(); ++index) {
       for (const Warning& warning : warnings_[index])
         reading_.warn({warning.concern, "jobs",
@@ -137,6 +138,9 @@ class ClusterSetter {
         &cluster_.failures, fleet_for(cluster_.failures, *cluster_.platform, gpus), {}, cluster_.recovery, {},
         cluster_.seed};
     faults.causes = causes_for_job(cluster_.failures, faults.fleet);
+    if ((faults.recovery.has_built_in_upkeep && std::ranges::any_of(faults.causes, &Cause::needs_fix)) ||
+        mtbf_of(faults.causes) == forever)
+      faults.recovery.upkeep = {};
     for (Cause& cause : faults.causes) cause.mtbf = cause.per == Scope::job ? forever : cause.mtbf;
     faults.spares = {count ? Spares{Spares::Kind::nodes, 1.0 * *count} : Spares(), faults.fleet, 1};
     setup_.floor = scheduling::map_floor(faults.fleet, gpus_of_node);
@@ -170,6 +174,17 @@ class ClusterSetter {
     }
   }
 
+  void check_quotas() {
+    double promised = 0;
+    for (const scheduling::Queue& queue : cluster_.queues)
+      promised += queue.parent == absent && std::isfinite(queue.quota) ? queue.quota : 0;
+    if (promised > setup_.faults.fleet.gpus && setup_.policy.minds_quotas())
+      reading_.warn(Concern::doubtful_input, "queues",
+                    "queues: the quotas add up to {} GPUs, and the cluster has {}, so no queue is sure of "
+                    "its quota. Lower them.",
+                    show_whole(promised), show_whole(setup_.faults.fleet.gpus));
+  }
+
   bool fits(const Ask& ask) const {
     scheduling::Floor floor(setup_.floor);
     return setup_.policy.seating.fits(floor, ask);
@@ -180,6 +195,7 @@ class ClusterSetter {
     const int whole_node = setup_.floor.gpus_per_node;
     Ask ask = Ask::for_gpus(setup_.policy.fractions && job.gpus < 1 ? job.gpus : std::ceil(job.gpus),
                             job.gpus_per_node > 0 ? std::min(job.gpus_per_node, whole_node) : whole_node);
+    ask.is_apart = ask.gpus() > ask.each && ask.each < whole_node;
     std::tie(ask.within, ask.prefer, ask.segment) =
         std::tuple(entry.within, entry.prefer, std::min(entry.segment.value_or(0), ask.parts));
     if (const auto& training = setup_.entries[index].training;

@@ -41,6 +41,52 @@ std::string slurm_run(const std::string& name, int nodes) {
       nodes, nodes / 4, name);
 }
 
+TEST(Cluster, AJobHasNoMoreGpusOnANodeThanItAsks) {
+  for (const std::string placement : {"binpack", "spread", "tree"}) {
+    const ClusterOutcome outcome = shared(
+        "platform: {gpu: h100-sxm, nodes: 4}\nfailures: none\njobs: {a: {gpus: 7, gpus_per_node: 2, "
+        "duration: 1h}}",
+        {"scheduler.placement=" + placement});
+    EXPECT_THAT(outcome.attempts.at(0).nodes, testing::ElementsAre(0, 1, 2, 3)) << placement;
+  }
+}
+
+TEST(Cluster, PlainJobsFollowRecovery) {
+  const auto wasted = [](const std::string& recovery) {
+    return 1 -
+           shared(
+               "platform: {gpu: h100-sxm, nodes: 1}\nfailures: {job_mtbf: 100h, spread: false}\n"
+               "recovery: {restart: 0s, detect: 0s, response: 0s, upkeep: 0s}\nsimulation: {replicas: 4}\n"
+               "jobs: {a: {gpus: 8, duration: 300d, save_every: 1s}}",
+               {"recovery." + recovery})
+               .goodput.mean;
+  };
+  EXPECT_NEAR(wasted("response=2h") - wasted("response=0s"), 0.02, 0.005);
+  EXPECT_NEAR(wasted("upkeep=16.8h") - wasted("response=0s"), 0.1, 0.01);
+}
+
+TEST(Cluster, ALoneJobThatHasShrunkGoesOnPastItsTimeLimit) {
+  EXPECT_GT(
+      shared(
+          "platform: {gpu: h100-sxm, nodes: 32}\nfailures: llama3\nrecovery: {policy: shrink, spares: 0, "
+          "time_limit: 24h}\n"
+          "jobs: {only: {model: llama3-8b, training: {sequence_length: 4096, global_batch: 512, tokens: 5T}, "
+          "parallelism: {tensor: 2}}}\nsimulation: {replicas: 10}")
+          .goodput.mean,
+      0.9);
+}
+
+TEST(Cluster, QuotasBeyondTheClusterAreWarnedOfAndNotShownAsShares) {
+  const std::string text =
+      "platform: {gpu: h100-sxm, nodes: 1}\nscheduler: kai\nfailures: none\nqueues: {a: {quota: 24}, b: "
+      "{quota: 8}}\n"
+      "jobs: {a: {gpus: 8, duration: 1h, count: 3, queue: a}, b: {gpus: 8, duration: 1h, queue: b}}";
+  EXPECT_THAT(printed(cluster_of(text)).dump(), HasSubstr("the quotas add up to 32 GPUs"));
+  const scheduling::Queues queues{{.name = "a", .quota = 24}, {.name = "b", .quota = 8}};
+  EXPECT_THAT(scheduling::attainable_shares(queues, {{.pending = 24}, {.pending = 8}}, 8),
+              testing::ElementsAre(6, 2));
+}
+
 TEST(RealSlurm, FifoIsMatchedJobByJob) {
   const ClusterOutcome outcome = shared(slurm_run("fifo", 32), {"scheduler.backfill=false"});
   ASSERT_EQ(outcome.attempts.size(), 40);

@@ -42,6 +42,59 @@ TEST(History, ReadsSacctWithItsTraps) {
           "1 row of earlier attempts; 1 row of job steps; 1 row of jobs that never ran; 1 row with no GPUs"));
 }
 
+TEST(History, ReadsEveryFormOfSacct) {
+  for (
+      const char* text :
+      {"JobID                     Submit    Elapsed          AllocTRES \n"
+       "------------ ------------------- ---------- ------------------ \n"
+       "7            2026-01-01T00:00:00   02:00:00   cpu=4,gres/gpu=8 \n",
+       "JobID^^Submit^^Elapsed^^AllocTRES\n7^^2026-01-01T00:00:00^^02:00:00^^cpu=4,gres/gpu=8\n",
+       "JobID,Submit,Elapsed,AllocTRES\n7,2026-01-01T00:00:00,02:00:00,cpu=4,gres/gpu=8,node=1\n",
+       "JobID|Comment|Submit|Elapsed|AllocTRES\n7|two\nlines|2026-01-01T00:00:00|02:00:00|gres/gpu=8\n",
+       "JobID|Submit|Elapsed|AllocTRES|Comment\n7|2026-01-01T00:00:00|02:00:00|gres/gpu=8|two\nlines\n",
+       R"({"meta": {"plugin": {}}, "jobs": [{"job_id": 7, "time": {"submission": 1772359200, "start": 1772359500,
+               "elapsed": 7200, "limit": {"set": false, "infinite": true, "number": 0}}, "state": {"current": ["COMPLETED"]},
+               "tres": {"allocated": [{"type": "cpu", "count": 4}, {"type": "gres", "name": "gpu", "count": 8}]}}]})"})
+    EXPECT_THAT(history_of(text).jobs, testing::ElementsAre(is_job("7", 8, 2 * hour))) << text;
+  EXPECT_THAT(refusal([] {
+                history_of(
+                    "Submit                 Elapsed  AllocTRES\n------------------- ---------- ----------\n"
+                    "2026-01-01T00:00:00   02:00:00 gres/gpu=+\n");
+              }),
+              HasSubstr("jobs.txt:3: alloctres"));
+}
+
+TEST(History, JoinsTheParts) {
+  const History history = history_of(
+      "JobID|Submit|Elapsed|AllocNodes|AllocTRES\n7+0|2026-01-01T00:00:00|01:00:00|1|gres/gpu=8\n"
+      "7+1|2026-01-01T00:00:00|01:00:00|2|gres/gpu=16\n9|2026-01-01T00:00:00|01:00:00|1K|gres/gpu=4096\n");
+  ASSERT_THAT(history.jobs, testing::ElementsAre(is_job("7+0", 24, hour), is_job("9", 4096, hour)));
+  EXPECT_EQ(history.jobs[1].gpus_per_node, 4);
+}
+
+TEST(History, ReadsPhillysAndHeliossOwnFiles) {
+  EXPECT_THAT(history_of(R"([{"jobid": "a", "vc": "v", "submitted_time": "2017-10-01 08:00:00", "attempts": [
+      {"start_time": "2017-10-01 09:00:00", "end_time": "2017-10-01 10:00:00", "detail": [{"gpus": ["0", "1"]}, {"gpus": ["0"]}]},
+      {"start_time": "2017-10-01 10:00:00", "end_time": "2017-10-01 11:00:00", "detail": []}]},
+      {"jobid": "b", "vc": "v", "submitted_time": "2017-10-01 08:00:00", "attempts": []}])")
+                  .jobs,
+              testing::ElementsAre(is_job("a", 3, 2 * hour)));
+  const History helios = history_of(
+      "job_id,vc,gpu_num,submit_time,start_time,duration,queue\n1,v,8,2020-06-09 08:00:00,2020-06-09 "
+      "08:00:45,60,45\n"
+      "2,v,8,2020-06-09 08:00:00,2020-06-09 08:00:00,60,0\n");
+  EXPECT_EQ(helios.jobs.at(0).queue, helios.jobs.at(1).queue);
+}
+
+TEST(History, IsNotMisledByASpreadsheet) {
+  EXPECT_THAT(history_of("job,submit_s,gpus,duration_s\na,0,8,60\nTotal,0,8,60\n").summary,
+              HasSubstr("1 row of totals"));
+  EXPECT_THAT(refusal([] { history_of("submit,gpus,duration_s\n46035.3,8,60\n46036.3,8,60\n"); }),
+              HasSubstr("numbers of days"));
+  const History history = history_of("submit,gpus,duration_s\n03/04/2026,8,60\n03/14/2026,8,60\n");
+  EXPECT_EQ(history.jobs.at(1).submit - history.jobs.at(0).submit, 10 * day);
+}
+
 TEST(History, ReadsSwf) {
   const History history = history_of(
       "; Version: 2\n1 10 5 60 16 -1 -1 16 120 -1 1 -1 -1 -1 0 -1 -1 -1\n2 20 -1 -1 4 -1 -1 4 -1 -1 5 -1 -1 "
