@@ -52,6 +52,8 @@ struct RecordedStep {
   std::vector<std::vector<GraphNode>> stages;
   std::vector<RankGroup> groups;             ///< The first has every rank.
   std::vector<PerEnum<Role, int>> group_of;  ///< For each rank.
+  /// What traces call each rank. A replay fills one site after another, so across sites they follow the GPUs.
+  std::vector<int> numbers{};
 
   int ranks() const { return layout.gpus(); }
   std::vector<GraphNode> nodes_of(int rank) const;

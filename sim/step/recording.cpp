@@ -27,6 +27,14 @@ RecordedStep record_step(const Deployment& deployment) {
                     std::vector<RankGroup>(1), std::vector<PerEnum<Role, int>>(layout.gpus())};
   step.groups.front().resize(layout.gpus());
   std::iota(step.groups.front().begin(), step.groups.front().end(), 0);
+  step.numbers = step.groups.front();
+  if (deployment.platform->fabric.site_count() > 1) {
+    const std::vector<int> gpus = deployment.place();
+    std::vector<int> in_order = gpus;
+    std::ranges::sort(in_order);
+    for (int& number : step.numbers)
+      number = static_cast<int>(std::ranges::lower_bound(in_order, gpus[number]) - in_order.begin());
+  }
   double nodes = 0;
   for (int stage = 0; stage < layout.pipeline; ++stage) {
     nodes += 1.0 * std::ssize(step.stages[stage]) * layout.stage_gpus();

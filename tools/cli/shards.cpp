@@ -14,17 +14,17 @@ static Shard parse_shard(std::string_view text) {
 
 /// Returns the job's id.
 static std::string submit_to_slurm(const std::filesystem::path& place,
-                                   const std::vector<std::string>& command, int shards) {
+                                   const std::vector<std::string>& command, int shards, int cpus) {
   const std::string script = command[1] + ".sbatch";
   std::string line;
   for (const std::string& word : command) line += shell_quoted(word) + " ";
   check_own_output(place / script, "#SBATCH --job-name=trainsim-");
   write_atomically(
       place / script,
-      fmt::format(
-          "#!/bin/sh\n#SBATCH --job-name=trainsim-{3}\n#SBATCH --array=1-{0}\n#SBATCH "
-          "--output=slurm-%A_%a.log\ncd {1} || exit 1\nexec {2}--shard \"$SLURM_ARRAY_TASK_ID/{0}\"\n",
-          shards, shell_quoted(std::filesystem::current_path().string()), line, command[1]));
+      fmt::format("#!/bin/sh\n#SBATCH --job-name=trainsim-{3}\n#SBATCH --array=1-{0}\n"
+                  "#SBATCH --cpus-per-task={4}\n#SBATCH --output=slurm-%A_%a.log\ncd {1} || exit 1\nexec "
+                  "{2}--shard \"$SLURM_ARRAY_TASK_ID/{0}\"\n",
+                  shards, shell_quoted(std::filesystem::current_path().string()), line, command[1], cpus));
 
   const std::optional<Reply> reply = run_program("sbatch", {"--parsable", script}, place);
   if (!reply)
@@ -64,10 +64,11 @@ SlurmSubmission ShardFlags::submit(const Flags::Input& input, const std::string&
   for (const std::string& assignment : input.set) command.push_back("--set=" + assignment);
   std::ranges::move(more, std::back_inserter(command));
   if (flags_.jobs) command.push_back(fmt::format("--jobs={}", *flags_.jobs));
-  return {{},
-          submit_to_slurm(std::filesystem::absolute(folder), command, count_for(items)),
-          count_for(items),
-          results};
+  return {
+      {},
+      submit_to_slurm(std::filesystem::absolute(folder), command, count_for(items), flags_.jobs.value_or(1)),
+      count_for(items),
+      results};
 }
 
 void check_beside(const std::filesystem::path& folder, const std::filesystem::path& output,

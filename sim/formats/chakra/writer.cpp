@@ -29,6 +29,11 @@ void add_attribute(NodeBuilder& node, std::string_view name, const Value& value)
   if constexpr (std::is_same_v<Value, std::string>) attribute.add_string(Field::as_string, value);
 }
 
+/// The first is the whole job. ASTRA-sim stalls on a group named 0, so that one takes the next free number.
+std::string name_of_group(std::size_t group, const std::vector<RankGroup>& groups) {
+  return std::to_string(group == 0 ? groups.size() : group);
+}
+
 void add_transfer(NodeBuilder& message, const GraphNode& node, int rank,
                   const std::vector<RankGroup>& groups) {
   const bool is_collective = node.kind == GraphNode::Kind::collective;
@@ -42,7 +47,7 @@ void add_transfer(NodeBuilder& message, const GraphNode& node, int rank,
     const auto* type = std::ranges::find(chakra::collective_types, node.collective.op,
                                          &std::pair<chakra::CollectiveType, Op>::second);
     add_attribute(message, "comm_type", static_cast<std::int64_t>(type->first));
-    return add_attribute(message, "pg_name", std::to_string(node.others));
+    return add_attribute(message, "pg_name", name_of_group(node.others, groups));
   }
   const bool sends = node.kind == GraphNode::Kind::send;
   add_attribute(message, "comm_src", sends ? rank : node.others);
@@ -95,12 +100,21 @@ std::vector<std::string> write_chakra(const RecordedStep& step, const std::strin
   for (int rank = 0; rank < step.ranks(); ++rank)
     check_own_output(chakra::file_of(prefix, rank), R"(\x12\x07kernels)");
   std::vector<std::string> files;
-  for (int rank = 0; rank < step.ranks(); ++rank)
-    write_output(files.emplace_back(chakra::file_of(prefix, rank)),
-                 as_chakra(step.nodes_of(rank), rank, step.groups));
+  for (int rank = 0; rank < step.ranks(); ++rank) {
+    std::vector<GraphNode> nodes = step.nodes_of(rank);
+    for (GraphNode& node : nodes) {
+      if (node.kind > GraphNode::Kind::collective) node.others = step.numbers[node.others];
+    }
+    const int number = step.numbers[rank];
+    write_output(files.emplace_back(chakra::file_of(prefix, number)), as_chakra(nodes, number, step.groups));
+  }
   std::vector<std::string> lines;
-  for (std::size_t group = 1; group < step.groups.size(); ++group)
-    lines.push_back(fmt::format(R"(  "{}": [{}])", group, fmt::join(step.groups[group], ", ")));
+  for (std::size_t group = 0; group < step.groups.size(); ++group) {
+    RankGroup members = step.groups[group];
+    for (int& rank : members) rank = step.numbers[rank];
+    lines.push_back(
+        fmt::format(R"(  "{}": [{}])", name_of_group(group, step.groups), fmt::join(members, ", ")));
+  }
   write_output(files.emplace_back(chakra::groups_file_of(prefix)),
                fmt::format("{{\n{}\n}}\n", fmt::join(lines, ",\n")));
   return files;

@@ -3,6 +3,7 @@
 #include "models/architecture/counts.hpp"
 #include "sim/formats/hugging_face/decoder.hpp"
 #include "sim/formats/scenario/readers.hpp"
+#include "sim/text/quantities.hpp"
 
 namespace trainsim {
 namespace hugging_face {
@@ -46,6 +47,37 @@ ModelMap map_or_refusal(Decoder& decoder) {
   }
 }
 
+bool has_a_word_of(const char* list, const Tree& key) {
+  const std::string name = lowercase(key.key);
+  const std::vector<std::string_view> words = split(name, '_');
+  const std::vector<std::string_view> listed = listed_names(list);
+  return std::ranges::find_first_of(words, listed) != words.end();
+}
+
+/// What an unknown family's config says and nothing has read. Refuses it if that may hold weights.
+std::vector<std::string> unread_keys(Decoder& decoder) {
+  std::vector<std::string> keys;
+  std::vector<std::string> weighty;
+  const Tree* first = nullptr;
+  for (const Tree* key : decoder.unread()) {
+    const bool is_off = key->children.empty() && (key->text.empty() || is_listed(key->text, "0 false null"));
+    if (is_off || has_a_word_of("words_of_no_weights", *key)) continue;
+    keys.push_back(printable(key->key));
+    const bool is_a_size = !key->children.empty() || plain_number(key->text) > 1.0;
+    if (!is_a_size || !has_a_word_of("words_of_weights", *key)) continue;
+    weighty.push_back(keys.back());
+    if (first == nullptr) first = key;
+  }
+  if (first != nullptr)
+    throw InputError(first->place.at(),
+                     "model_type {} is not known, and these keys, which may hold weights, are not "
+                     "understood: {}. Remove them from a "
+                     "copy of the config, and give what they change beside it, as in model: {{base: "
+                     "COPY.json, other_weights: WEIGHTS_A_LAYER}}.",
+                     in_quotes(decoder.model_type()), fmt::join(weighty, ", "));
+  return keys;
+}
+
 /// Why the count cannot be vouched for, if it cannot.
 std::vector<std::string> doubts_of(Decoder& decoder, const ModelMap& map) {
   std::vector<std::string> doubts = map.doubts;
@@ -55,6 +87,7 @@ std::vector<std::string> doubts_of(Decoder& decoder, const ModelMap& map) {
                                  decoder.value("$gated_mlp") ? "a gated" : "a plain"));
   std::vector<std::string> keys = that_hold(decoder, "doubts", map.layers);
   std::ranges::copy(stray_keys(decoder), std::back_inserter(keys));
+  if (!decoder.is_known()) std::ranges::copy(unread_keys(decoder), std::back_inserter(keys));
   for (const std::string& key : keys) doubts.push_back(key + " is not understood");
   return doubts;
 }
@@ -117,16 +150,20 @@ Tree from_hugging_face(const Tree& config, Remarks& remarks) {
   hugging_face::Decoder decoder(config);
   hugging_face::ModelMap map = hugging_face::map_or_refusal(decoder);
   const std::string& file = config.place.source->name;
+  const auto assumptions = hugging_face::that_hold(decoder, "assumed", map.layers);
+  const auto features = hugging_face::features_not_modelled(decoder, map);
+  const auto notes = hugging_face::notes_on(decoder);
+  // Last, as it looks at what the others have left unread.
   if (const auto doubts = hugging_face::doubts_of(decoder, map); !doubts.empty())
     remarks.warn(Concern::assumed, "model",
                  "{}: the parameter count may be over 2% off: {}. Check it, and override keys with `base`.",
                  file, fmt::join(doubts, "; "));
-  for (const std::string& assumption : hugging_face::that_hold(decoder, "assumed", map.layers))
+  for (const std::string& assumption : assumptions)
     remarks.warn(Concern::assumed, "model", "{}: it is assumed that {}. If not, correct the config.", file,
                  assumption);
-  for (const std::string& feature : hugging_face::features_not_modelled(decoder, map))
+  for (const std::string& feature : features)
     remarks.warn(Concern::not_modelled, "model", "{}: not modelled: {}.", file, feature);
-  for (const std::string& text : hugging_face::notes_on(decoder)) {
+  for (const std::string& text : notes) {
     const std::string note = fmt::format("{}: {}", file, text);
     if (std::ranges::count(remarks.notes, note) == 0) remarks.notes.push_back(note);
   }

@@ -35,6 +35,7 @@ Decoder::Decoder(const Tree& config) : config_(config), keys_(&config), family_(
 const Tree* Decoder::written(std::string_view key) const {
   std::vector<std::string_view> names = listed_names(fmt::format("other_names.{}", key));
   names.insert(names.begin(), key);
+  for (const std::string_view name : names) asked_.emplace(split(name, '.').front());
   const bool may_be_outside = !is_known_ || std::ranges::count(listed_names("outer_keys"), key) > 0;
   for (const Tree* scope : {keys_, may_be_outside ? &config_ : keys_}) {
     for (const std::string_view name : names) {
@@ -45,6 +46,14 @@ const Tree* Decoder::written(std::string_view key) const {
     if (const Tree* null = find_even_null(*keys_, name)) return null;
   }
   return nullptr;
+}
+
+std::vector<const Tree*> Decoder::unread() const {
+  std::vector<const Tree*> keys;
+  for (const Tree& key : keys_->children) {
+    if (!asked_.contains(key.key)) keys.push_back(&key);
+  }
+  return keys;
 }
 
 Value Decoder::value(std::string_view name, int layer) {

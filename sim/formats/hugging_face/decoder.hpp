@@ -2,6 +2,7 @@
 
 #include <map>
 #include <optional>
+#include <set>
 
 #include "sim/formats/hugging_face/formula.hpp"
 #include "sim/formats/yaml/tree.hpp"
@@ -32,6 +33,8 @@ class Decoder {
 
   /// The key under any of its names, even if it is null there.
   const Tree* written(std::string_view key) const;
+  /// The decoder's keys that nothing has asked for yet.
+  std::vector<const Tree*> unread() const;
   /// A key of the config or else its default; or, after a `$`, what the family's formula gives.
   Value value(std::string_view name, int layer = 0);
   Value evaluate(const Tree& formula, int layer);
@@ -48,6 +51,7 @@ class Decoder {
   bool is_known_ = false;
   Tree family_;
   std::map<std::string_view, const Tree*> entries_;
+  mutable std::set<std::string> asked_;
   std::map<const Tree*, Formula> formulas_;
   std::map<std::string, Value, std::less<>> values_;
 };

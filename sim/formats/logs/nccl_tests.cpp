@@ -150,6 +150,12 @@ class LogReader {
     }
     test.ranks = static_cast<int>(draft.hosts_of_rank.size());
     test.nodes = static_cast<int>(hosts.size() / copies);
+    // A log whose start is cut off still ends with its last rank, but does not tell the nodes.
+    for (const auto& [rank, its_hosts] : draft.hosts_of_rank) {
+      const int needed = static_cast<int>(std::clamp(plain_number(rank).value_or(0), 0.0, 1e6)) + 1;
+      if (needed > test.ranks && draft.groups.size() <= 1)
+        std::tie(test.ranks, test.nodes) = std::pair(needed, 0);
+    }
     test.groups = std::max(1, static_cast<int>(draft.groups.size()));
     if (copies > 1)
       test.failure = fmt::format(

@@ -176,8 +176,8 @@ Tree load_scenario_tree(const std::filesystem::path& path, const std::vector<std
   if (!tree.is_map())
     throw InputError(
         tree.place.at(),
-        "this is not a scenario. Write one with platform, model and training keys; scenarios/ has "
-        "examples.");
+        "this is not a scenario, a plan or a cluster file. A scenario has platform, model and training; a "
+        "plan has work and candidates; a cluster file has platform and jobs. scenarios/ has examples.");
   if (tree.find("name") == nullptr) {
     tree.set("name", Tree::scalar(path.stem().string(), Place::in({"the file's name", {}, Origin::assumed})));
   }

@@ -194,7 +194,8 @@ Survey read_survey(std::string_view text, const std::string& file) {
   if (RE2::PartialMatch(lower, R"((?m)^[^#\n]*\b(switch|block)name\s*=)")) return read_slurm_conf(text, file);
   if (RE2::PartialMatch(lower, R"((?m)^\s*(ca|sw)\s+\d+\s+\d+\s+0x)"))
     throw InputError(file + ": is the list of ports from `ibnetdiscover -p`. Run it again without -p.");
-  if (contains(lower, "\"s-") || contains(lower, "\"h-")) return read_ibnetdiscover(text, file);
+  if (RE2::PartialMatch(lower, R"((?m)^\s*(?:(?:switch|h?ca)\s+\d+|\[\d+\]\S*)\s*"[sh]-)"))
+    return read_ibnetdiscover(text, file);
   if (contains(lower, "topology") && contains(lower, ":") && text.size() <= limits::yaml_bytes)
     return read_slurm_yaml(text, file);
   throw InputError(file +

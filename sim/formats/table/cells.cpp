@@ -133,7 +133,7 @@ std::optional<Seconds> length_in_cell(const std::string& cell) {
 }
 
 std::optional<int> count_in_cell(const std::string& cell) {
-  static const RE2 count(R"((\d{1,7})(?:[.,]0{1,2})?)");
+  static const RE2 count(R"((?i)(\d{1,7})(?:[.,]0{1,2})?(?: *(?:node|host|server|machine)s?)?)");
   int number = 0;
   return RE2::FullMatch(cell, count, &number) ? std::optional(number) : std::nullopt;
 }

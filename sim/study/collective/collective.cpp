@@ -94,7 +94,8 @@ std::vector<PlacedTest> place_tests(const NcclLog& log, const Platform& platform
     const int per_node = setup.gpus_per_node.value_or(test.ranks > 0 ? ceil_div(test.ranks, nodes) : usual);
     if (test.nodes == 0 && !setup.nodes)
       notes.push_back(
-          fmt::format("{}: the log lists no devices; assumed {} nodes of {} GPUs.", place, nodes, per_node));
+          fmt::format("{}: the log does not list all of its devices; assumed {} nodes of {} GPUs.", place,
+                      nodes, per_node));
     if (test.groups > 1)
       notes.push_back(
           fmt::format("{}: {} groups ran side by side; assumed that they share no link, and simulated one.",

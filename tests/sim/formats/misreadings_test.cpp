@@ -24,6 +24,11 @@ std::string nccl_rows(const char* columns, double factor, int rows = 3, const ch
 
 NcclTest nccl_test(const std::string& text) { return read_nccl_tests(text, "x.log").front(); }
 
+TEST(NcclLog, OneWhoseStartIsCutOffHasAsManyRanksAsItsLastSays) {
+  const NcclTest test = nccl_test("# Rank 3 Pid 1 on gpu4 device 0\n" + nccl_rows("sum -1", 1.5));
+  EXPECT_EQ(std::pair(test.ranks, test.nodes), std::pair(4, 0));
+}
+
 TEST(NcclLog, ATestCountsOnlyIfItFinishedOnAllItsNodes) {
   const std::string whole = nccl_rows("sum -1", 1.5);
   EXPECT_EQ(nccl_test(nccl_header(4) + whole).failure, "");
@@ -103,6 +108,10 @@ TEST(Topology, UsesTheRacksThatTheFileLists) {
             two_racks);
   EXPECT_EQ(
       domains_in("BlockName=x Nodes=n[1-8]\nAggregatedBlock=x,y Nodes=n[1-16]\nBlockName=y Nodes=n[9-16] \\"),
+      two_racks);
+  EXPECT_EQ(
+      domains_in(
+          R"(- {topology: a, block: {blocks: [{block: "s-1", nodes: "h-[1-8]"}, {block: "s-2", nodes: "h-[9-16]"}]}})"),
       two_racks);
   for (const auto& [text, message] :
        {std::pair{"RingName=r Nodes=n[1-8]", "ring topologies"},

@@ -1,5 +1,6 @@
 #include "sim/formats/chakra/chakra.hpp"
 
+#include "models/limits.hpp"
 #include "sim/step/step.hpp"
 #include "tests/studies.hpp"
 
@@ -52,6 +53,24 @@ TEST(Chakra, AnExportedStepReplaysToTheSameTime) {
     const Seconds simulated = engine::in_worker([&] { return simulate_step(deployment).time; });
     RC_ASSERT(std::abs(at(replayed(scratch / "t"), "step.time_s") / simulated.value() - 1) < 0.05);
   });
+}
+
+TEST(Chakra, AJobAcrossSitesReplaysWithTheSameCut) {
+  const std::string platform =
+      "platform={gpu: h100-sxm, nodes: 4, sites: {count: 2, distance: 500km, bandwidth: 100Gbps}}";
+  for (const std::string cut : {"data", "pipeline"}) {
+    const Deployment deployment =
+        deployed(small_job, {platform, "model={base: llama3-8b, layers: 8}",
+                             "parallelism={tensor: 4, pipeline: 2, across_sites: " + cut + "}"});
+    const Scratch scratch;
+    write_chakra(record_step(deployment), scratch / "t");
+    const Seconds simulated = engine::in_worker([&] { return simulate_step(deployment).time; });
+    EXPECT_THAT(at(replayed(scratch / "t", {platform}), "step.time_s"), within(0.05, simulated.value()))
+        << cut;
+    // ASTRA-sim stalls on a group of that name.
+    EXPECT_THAT(read_text(scratch / "t.json", limits::yaml_bytes),
+                testing::AllOf(HasSubstr("30, 31]"), testing::Not(HasSubstr("\"0\""))));
+  }
 }
 
 TEST(Chakra, TheHostAndTheGpuEachRunOneNodeAtATime) {

@@ -208,6 +208,16 @@ TEST(HuggingFace, ACountThatCannotBeVouchedForSaysSo) {
     EXPECT_THAT(small(keys).warnings(), testing::AllOf(is_in_doubt, HasSubstr(cause)));
 }
 
+TEST(HuggingFace, AnUnknownFamilyNamesItsUnreadKeysAndIsRefusedIfTheyMayHoldWeights) {
+  const std::string usual =
+      "new_family, intermediate_size: 64, rope_theta: 1e6, bos_token_id: 7, latent_dim: 0";
+  EXPECT_THAT(small(usual).warnings(), testing::Not(HasSubstr("not understood")));
+  EXPECT_THAT(small(usual + ", use_gate: true").warnings(), HasSubstr("use_gate is not understood"));
+  EXPECT_THAT(
+      refusal([&] { small(usual + ", moe_hidden_size: 256, table_num_embeddings: [8000]"); }),
+      testing::AllOf(HasSubstr("moe_hidden_size, table_num_embeddings."), HasSubstr("other_weights")));
+}
+
 TEST(HuggingFace, WarnsOnlyOfWhatHasAnEffect) {
   EXPECT_EQ(small("glm4_moe, n_group: 1, topk_group: 1").warnings(), "");
   EXPECT_EQ(small("glm4_moe, n_group: 8, topk_group: 4").warnings(), "");
