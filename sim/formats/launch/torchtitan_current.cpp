@@ -83,7 +83,7 @@ void count_in_sequences(Arguments& arguments) {
     if (*said.count(name) % *length != 0)
       said.fail(name, fmt::format("is not a whole number of sequences of {} tokens, which trainsim needs.",
                                   *length));
-    return static_cast<double>(*said.count(name) / *length);
+    return static_cast<double>(*said.count(name)) / static_cast<double>(*length);
   };
   const auto replace = [&](const char* name, const char* old_name, double number) {
     arguments.set(old_name, fmt::format("{:.0f}", number), arguments.values.at(name).place);

@@ -30,9 +30,10 @@ Table quotes_table(const PlanResult& result) {
   Table table{{"Quote", "GPU", "price", "delivery"}, {}, false, "The quotes"};
   for (const RankedDesign* design : leaders_of(result))
     table.rows.push_back({design->of.candidate, design->gpu,
-                          design->is_rented ? show(design->unit_price) + " a GPU-hour"
-                                            : fmt::format("{} a node of {}", show(design->unit_price),
-                                                          counted(design->gpus / design->nodes, "GPU")),
+                          design->is_rented
+                              ? show(design->unit_price) + " a GPU-hour"
+                              : fmt::format("{} a node of {}", show(design->unit_price),
+                                            counted(std::floor(1.0 * design->gpus / design->nodes), "GPU")),
                           design->lead_time > Seconds() ? show(design->lead_time) : "-"});
   return without_blank_columns(table);
 }
