@@ -28,6 +28,7 @@ struct OpenChoices {
   bool expert = true;
   bool sharding = true;
   bool gradient_precision = false;  ///< It is only the profile's, so a search takes the framework's default.
+  bool context_method = false;      ///< Likewise.
 };
 
 struct EvaluationPolicy {

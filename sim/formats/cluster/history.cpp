@@ -79,8 +79,8 @@ class HistoryReader {
                    table_.has(JobField::start) && table_.column("queue") != absent;
     if (is_wait)
       table_.for_each_row([&](const CsvRow& row) {
-        const std::string& text = row.cells[table_.column("queue")];
-        is_wait = is_wait && (text.empty() || number_in_cell(text, table_.separator()));
+        static const RE2 letter(R"(\pL)");
+        is_wait = is_wait && !RE2::PartialMatch(row.cells[table_.column("queue")], letter);
       });
     if (table_.column("queue") != absent && !is_wait) return table_.column("queue");
     for (const char* heading : {"partition", "vc", "account", "qos", "cluster"}) {

@@ -93,7 +93,7 @@ std::function<TextTable::Cells(std::string_view)> fixed_width_splitter(std::stri
   for (const std::string_view dashes : words_of(rule)) widths.push_back(dashes.size());
   return [widths](std::string_view line) {
     TextTable::Cells cells;
-    if (line.find_first_not_of("- \r") == std::string_view::npos) return cells;
+    if (trim(line).find_first_not_of("- ") == std::string_view::npos) return cells;
     for (const std::size_t width : widths) {
       cells.emplace_back(trim(line.substr(0, width)));
       line.remove_prefix(std::min(line.size(), width + 1));

@@ -49,7 +49,8 @@ ModelMap map_or_refusal(Decoder& decoder) {
 
 bool has_a_word_of(const char* list, const Tree& key) {
   const std::string name = lowercase(key.key);
-  const std::vector<std::string_view> words = split(name, '_');
+  std::vector<std::string_view> words = split(name, '_');
+  words.push_back(name);
   const std::vector<std::string_view> listed = listed_names(list);
   return std::ranges::find_first_of(words, listed) != words.end();
 }
@@ -71,9 +72,9 @@ std::vector<std::string> unread_keys(Decoder& decoder) {
   if (first != nullptr)
     throw InputError(first->place.at(),
                      "model_type {} is not known, and these keys, which may hold weights, are not "
-                     "understood: {}. Remove them from a "
-                     "copy of the config, and give what they change beside it, as in model: {{base: "
-                     "COPY.json, other_weights: WEIGHTS_A_LAYER}}.",
+                     "understood: {}. Remove them from a copy of the config, and give what they mean in "
+                     "trainsim's keys, as in model: {{base: COPY.json, moe: {{experts: 8, top_k: 2, ffn: "
+                     "768}}}}. For a layer's weights that no key describes, there is other_weights.",
                      in_quotes(decoder.model_type()), fmt::join(weighty, ", "));
   return keys;
 }

@@ -47,12 +47,13 @@ telling_keys: [num_experts, kv_lora_rank, hybrid_override_pattern, linear_num_ke
                block_configs, per_layer_config, cross_attention_layers, add_cross_attention, num_kv_shared_layers,
                hidden_size_per_layer_input, index_topk]
 
-# In a family that is not known, a key that is not read is judged by the words in its name. The first list wins.
+# In a family that is not known, a key that is not read is judged by its name and the words in it. The first list wins.
 words_of_no_weights: [token, id, eps, epsilon, dropout, pdrop, rope, rotary, theta, scale, scaling, range, std, cache,
                       dtype, version, path, architectures, loss, coef, alpha, bias, norm, softcapping, position,
                       positions, length, len, window, pretraining, auto, vision, audio, image, video, quantization,
                       id2label, label2id, labels, generation, task, beams, beam, sequences, chunk, top, topk,
-                      temperature, penalty, output, return, summary, ctx, ep, func, method, model]
+                      temperature, penalty, output, return, summary, ctx, ep, func, method, model, tokens,
+                      block_size]
 words_of_weights: [size, sizes, dim, dims, rank, num, n, d, heads, layers, experts, groups, width, embeddings, ratio,
                    mult, multiple, pattern, configs]
 

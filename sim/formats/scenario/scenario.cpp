@@ -84,6 +84,7 @@ void read_layout(Section& keys, const Section& training, Scenario& scenario) {
   open.sharding = is_free(keys, "sharding");
   open.micro_batch = is_free(training, "micro_batch");
   open.recompute = !scenario.main().job.work().is_measured() && is_free(training, "recompute");
+  open.context_method = !keys.has("context_method");
   const auto precision =
       std::ranges::find(keys.reading().settings, "training.software.gradient_precision", &Setting::key);
   open.gradient_precision = precision->origin == Origin::assumed;

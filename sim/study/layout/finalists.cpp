@@ -273,9 +273,9 @@ SearchOutcome search_layouts(const SearchRequest& request, int top, const StudyO
 }
 
 SearchOutcome search_nearly(SearchRequest request, Experience& experience, const StudyOptions& options) {
-  constexpr double nearly_as_fast = 0.15;
+  constexpr double similar_size = 0.15;
   const int gpus = request.usable_gpus();
-  if (std::abs(gpus - experience.screened_at) <= nearly_as_fast * gpus) {
+  if (std::abs(gpus - experience.screened_at) <= similar_size * gpus) {
     request.among = experience.promising;
     try {
       SearchOutcome found = Search(request, 1, options).follow(experience.lessons).outcome();

@@ -171,6 +171,8 @@ std::vector<LayoutChoice> LayoutSpace::degrees() {
   layout.has_own_split = false;
   if (request_.open.gradient_precision)
     choice.gradients = default_gradients(request_.runs_on(), given_.training);
+  if (request_.open.context_method && request_.runs_on() == Framework::torchtitan)
+    layout.context_method = ContextMethod::all_gather;
   std::vector<LayoutChoice> found;
   dividing_ = along(Axis::data, divisors_of(given_.training.global_batch, room_));
   for (const int tensor : along(Axis::tensor, divisors_of(cuts_.width, widest_tensor))) {

@@ -22,6 +22,7 @@ TEST(Search, KeepsToTheProfilesFrameworkAndItsGradients) {
       Job job = scenario_of(small_job, changes).main().job;
       job.adopt(run.choice);
       EXPECT_FALSE(find_obstacle(framework, job)) << run.name;
+      EXPECT_EQ(job.layout.context_method == ContextMethod::all_gather, framework == Framework::torchtitan);
       EXPECT_EQ(job.training.software.gradient_precision, GradientPrecision::fp32);
       EXPECT_GE(*run.memory.headroom, 0.6 * gigabyte);
     }

@@ -43,12 +43,13 @@ TEST(History, ReadsSacctWithItsTraps) {
 }
 
 TEST(History, ReadsEveryFormOfSacct) {
+  const char* fixed =
+      "JobID                     Submit    Elapsed NNodes          AllocTRES \n"
+      "------------ ------------------- ---------- ------ ------------------ \n"
+      "7            2026-01-01T00:00:00   02:00:00      1   cpu=4,gres/gpu=8 \n";
   for (
       const char* text :
-      {"JobID                     Submit    Elapsed          AllocTRES \n"
-       "------------ ------------------- ---------- ------------------ \n"
-       "7            2026-01-01T00:00:00   02:00:00   cpu=4,gres/gpu=8 \n",
-       "JobID^^Submit^^Elapsed^^AllocTRES\n7^^2026-01-01T00:00:00^^02:00:00^^cpu=4,gres/gpu=8\n",
+      {fixed, "JobID^^Submit^^Elapsed^^AllocTRES\n7^^2026-01-01T00:00:00^^02:00:00^^cpu=4,gres/gpu=8\n",
        "JobID,Submit,Elapsed,AllocTRES\n7,2026-01-01T00:00:00,02:00:00,cpu=4,gres/gpu=8,node=1\n",
        "JobID|Comment|Submit|Elapsed|AllocTRES\n7|two\nlines|2026-01-01T00:00:00|02:00:00|gres/gpu=8\n",
        "JobID|Submit|Elapsed|AllocTRES|Comment\n7|2026-01-01T00:00:00|02:00:00|gres/gpu=8|two\nlines\n",

@@ -210,7 +210,7 @@ TEST(HuggingFace, ACountThatCannotBeVouchedForSaysSo) {
 
 TEST(HuggingFace, AnUnknownFamilyNamesItsUnreadKeysAndIsRefusedIfTheyMayHoldWeights) {
   const std::string usual =
-      "new_family, intermediate_size: 64, rope_theta: 1e6, bos_token_id: 7, latent_dim: 0";
+      "new_family, intermediate_size: 64, rope_theta: 1e6, bos_token_id: 7, block_size: 2048, latent_dim: 0";
   EXPECT_THAT(small(usual).warnings(), testing::Not(HasSubstr("not understood")));
   EXPECT_THAT(small(usual + ", use_gate: true").warnings(), HasSubstr("use_gate is not understood"));
   EXPECT_THAT(
