@@ -8,6 +8,13 @@ bool waits_for_people(const Cause& cause) { return is_fault(cause) && !cause.eff
 
 }  // namespace
 
+void Recovery::settle_upkeep(const std::vector<Cause>& causes, Remarks& remarks) {
+  if (has_built_in_upkeep && std::ranges::any_of(causes, &Cause::needs_fix)) upkeep = {};
+  if (mtbf_of(causes) == forever && std::exchange(upkeep, {}) > Seconds() && !has_built_in_upkeep)
+    remarks.warn(Concern::no_effect, "recovery.upkeep",
+                 "recovery.upkeep has no effect: with no failures, nothing stops the job.");
+}
+
 void Restart::cover(const Restart& other) {
   fix = std::max(fix, other.fix);
   response = std::max(response, other.response);

@@ -2,6 +2,7 @@
 
 #include "models/reliability/failures.hpp"
 #include "models/reliability/spares.hpp"
+#include "models/remarks.hpp"
 
 namespace trainsim {
 
@@ -47,6 +48,8 @@ struct Recovery {
 
   /// With a `restart` and a `fix`, where those were left out.
   Recovery with_usual_times(int gpus) const;
+  /// Drops `upkeep` where nothing stops the job, or where the causes have the stops that it stands for.
+  void settle_upkeep(const std::vector<Cause>& causes, Remarks& remarks);
   Seconds mean_fix() const { return fix->mean_up_to(longest_fix); }
   Seconds time_to_detect(const Cause& cause) const;
   Seconds mean_response(const Cause& cause) const;

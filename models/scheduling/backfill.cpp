@@ -138,8 +138,8 @@ class Reservations {
 void backfill(Cycle& cycle, Lineup& lineup, const Pending& first) {
   // For each line: the shortest estimate that is known not to start now.
   std::map<int, Seconds> too_long;
-  for (const auto& [kind, line] : cycle.board.lines) {
-    if (cycle.policy.seating.fits(cycle.floor, cycle.kind(kind).ask)) too_long[kind] = forever;
+  for (const auto& [line, jobs] : cycle.board.lines) {
+    if (cycle.policy.seating.fits(cycle.floor, cycle.kind(line).ask)) too_long[line] = forever;
   }
   Reservations reservations(cycle);
   std::deque<Pending> ahead{first};
@@ -150,7 +150,7 @@ void backfill(Cycle& cycle, Lineup& lineup, const Pending& first) {
     if (!reservations.could_start_now(job)) return false;
     while (harmless < ahead.size()) {
       const Pending other = ahead[harmless++];
-      Seconds& known = too_late.try_emplace(other.kind, forever).first->second;
+      Seconds& known = too_late.try_emplace(other.line, forever).first->second;
       if (other.waiting->estimate >= known) continue;
       if (reservations.earliest(other, end).second.empty()) {
         known = other.waiting->estimate;
@@ -164,7 +164,7 @@ void backfill(Cycle& cycle, Lineup& lineup, const Pending& first) {
   for (int depth = 1; depth < cycle.policy.backfill_depth && !too_long.empty(); ++depth) {
     const auto job = lineup.next();
     if (!job) return;
-    const auto limit = too_long.find(job->kind);
+    const auto limit = too_long.find(job->line);
     if (!cycle.admits(cycle.kind(job->kind))) {
       lineup.skip_line();
     } else if (limit == too_long.end() || job->waiting->estimate >= limit->second) {

@@ -18,8 +18,19 @@ int queue_in_the_way(const Policy& policy, const Queues& queues, const Uses& use
                           policy.minds_quotas() && !kind.is_preemptible);
 }
 
+std::vector<int> lines_of(const Policy& policy, const std::vector<JobKind>& kinds) {
+  const bool shares_lines = policy.orders_by_priority() || policy.preemption == Preemption::none;
+  std::map<JobKind, int> first_alike;
+  std::vector<int> lines;
+  for (JobKind kind : kinds) {
+    if (shares_lines) kind.priority = 0;
+    lines.push_back(first_alike.try_emplace(kind, lines.size()).first->second);
+  }
+  return lines;
+}
+
 Cycle::Cycle(const Policy& given_policy, const Board& given_board)
-    : policy(given_policy), board(given_board), children(board.queues), floor(board.floor), uses(board.uses) {
+    : policy(given_policy), board(given_board), floor(board.floor), uses(board.uses) {
   if (policy.preemption != Preemption::any_queue) return;
   for (const Running& job : board.running) lowest_rank_ = std::min(lowest_rank_, rank_of(kind(job.kind)));
 }
@@ -43,7 +54,7 @@ double Cycle::fair_share(int queue) const {
     double gpus = board.floor.free_gpus();
     for (std::size_t top = 0; top < board.queues.size(); ++top)
       gpus += board.queues[top].parent == absent ? board.uses[top].held : 0;
-    fair_shares_ = fair_shares(board.queues, board.uses, gpus);
+    fair_shares_ = fair_shares(board.queues, board.children, board.uses, gpus);
   }
   return fair_shares_[queue];
 }
@@ -66,14 +77,14 @@ void Cycle::reseat(const Running& job, Seats seats) {
 void allocate(Cycle& cycle) {
   const Policy& policy = cycle.policy;
   // Ordering the jobs takes most of the time, and is of no use once none can start.
-  const auto could_start = [&](const auto& line) { return cycle.could_start(cycle.kind(line.first)); };
-  if (std::ranges::none_of(cycle.board.lines, could_start)) return;
+  const auto could_start = [&](const JobKind& kind) { return cycle.could_start(kind); };
+  if (!cycle.any_head(could_start)) return;
   Lineup lineup(cycle);
   while (const auto job = lineup.next()) {
     if (cycle.admits(cycle.kind(job->kind))) {
       if (Seats seats = policy.seating.seat(cycle.floor, cycle.kind(job->kind).ask); !seats.empty()) {
         cycle.start(*job, std::move(seats));
-        if (std::ranges::none_of(cycle.board.lines, could_start)) return;
+        if (!cycle.any_head(could_start)) return;
         continue;
       }
       if (policy.preemption == Preemption::any_queue && preempt_in_any_queue(cycle, *job)) continue;

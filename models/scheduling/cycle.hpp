@@ -5,6 +5,7 @@
 namespace trainsim::scheduling {
 
 struct Pending {
+  int line;
   int kind;
   const Waiting* waiting;
 };
@@ -15,6 +16,12 @@ class Cycle {
   Cycle(const Policy& given_policy, const Board& given_board);
 
   const JobKind& kind(int index) const { return board.kinds[index]; }
+  /// Whether the first job of any line passes the test.
+  template <class Test>
+  bool any_head(Test test) const {
+    return std::ranges::any_of(board.lines,
+                               [&](const auto& line) { return test(kind(line.second.begin()->kind)); });
+  }
   bool admits(const JobKind& job) const {
     return queue_in_the_way(policy, board.queues, uses, job) == absent;
   }
@@ -38,7 +45,6 @@ class Cycle {
 
   const Policy& policy;
   const Board& board;
-  Children children;
   Floor floor;
   Uses uses;
   Decisions decisions;
@@ -62,7 +68,7 @@ class Lineup {
 
  private:
   struct Head {
-    int kind;
+    int line;
     std::set<Waiting>::const_iterator job, end;
     std::tuple<int, int, double, Seconds, int> place{};
 

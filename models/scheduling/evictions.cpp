@@ -12,9 +12,7 @@ constexpr std::size_t every_one = std::numeric_limits<std::size_t>::max();
 /// one's place.
 template <class Wanted, class Attempt>
 void for_each_waiting(Cycle& cycle, Wanted is_wanted, Attempt starts) {
-  if (std::ranges::none_of(cycle.board.lines,
-                           [&](const auto& line) { return is_wanted(cycle.kind(line.first)); }))
-    return;
+  if (!cycle.any_head(is_wanted)) return;
   const Policy& policy = cycle.policy;
   Lineup lineup(cycle);
   while (const auto job = lineup.next()) {
@@ -118,9 +116,12 @@ void preempt_in_own_queue(Cycle& cycle) {
   const auto yields = [](const JobKind& other, const JobKind& kind) {
     return other.queue == kind.queue && other.priority < kind.priority && other.is_preemptible;
   };
-  const auto is_wanted = [&](const JobKind& kind) {
-    return std::ranges::any_of(cycle.board.kinds, [&](const JobKind& other) { return yields(other, kind); });
-  };
+  std::vector<int> lowest_running(cycle.board.queues.size(), std::numeric_limits<int>::max());
+  for (const Running& job : cycle.board.running) {
+    const JobKind& kind = cycle.kind(job.kind);
+    if (kind.is_preemptible) lowest_running[kind.queue] = std::min(lowest_running[kind.queue], kind.priority);
+  }
+  const auto is_wanted = [&](const JobKind& kind) { return kind.priority > lowest_running[kind.queue]; };
   for_each_waiting(cycle, is_wanted, [&](const Pending& job, const JobKind& kind) {
     const Victims candidates =
         candidates_for(cycle, kind.ask, every_one, [&](const JobKind& other) { return yields(other, kind); });

@@ -27,7 +27,7 @@ int pick_below(const Cycle& cycle, const Uses& uses, int parent, std::vector<std
   int picked = absent;
   int leaf = absent;
   decltype(standing(cycle, uses, 0, 0)) best;
-  for (const int queue : cycle.children.of(parent)) {
+  for (const int queue : cycle.board.children.of(parent)) {
     const int below = pick_below(cycle, uses, queue, next);
     if (below == absent) continue;
     const auto own = standing(cycle, uses, queue, *next[queue]);
@@ -46,19 +46,19 @@ int pick_queue(const Cycle& cycle, const Uses& uses, std::vector<std::optional<d
 
 Lineup::Lineup(const Cycle& cycle) : cycle_(cycle) {
   if (cycle.policy.weights.fair_share > 0)
-    fair_tree_ = fair_tree_factors(cycle.board.queues, cycle.board.uses);
+    fair_tree_ = fair_tree_factors(cycle.board.queues, cycle.board.children, cycle.board.uses);
   heads_.reserve(cycle.board.lines.size());
-  for (const auto& [kind, line] : cycle.board.lines) add({kind, line.begin(), line.end()});
+  for (const auto& [line, jobs] : cycle.board.lines) add({line, jobs.begin(), jobs.end()});
 }
 
 void Lineup::add(Head head) {
   while (head.job != head.end && cycle_.decisions.started.contains(head.job->job)) ++head.job;
   if (head.job == head.end) return;
   const Policy& policy = cycle_.policy;
-  const JobKind& kind = cycle_.kind(head.kind);
+  const JobKind& kind = cycle_.kind(head.job->kind);
   auto& [tier, priority, factors, rank, number] = head.place;
   std::tie(rank, number) = std::pair(head.job->rank, head.job->turn);
-  if (policy.order == Order::priority || policy.order == Order::fair_share) priority = -kind.priority;
+  priority = -head.job->priority;
   if (policy.order == Order::priority) {
     const FloorMap& map = cycle_.floor.map();
     tier = -cycle_.board.queues[kind.queue].priority;
@@ -74,7 +74,7 @@ std::size_t Lineup::by_fair_share() const {
   std::vector<const Head*> first(cycle_.board.queues.size());
   std::vector<std::optional<double>> next(first.size());
   for (const Head& head : heads_) {
-    const JobKind& kind = cycle_.kind(head.kind);
+    const JobKind& kind = cycle_.kind(head.job->kind);
     if (first[kind.queue] != nullptr && head < *first[kind.queue]) continue;
     first[kind.queue] = &head;
     next[kind.queue] = kind.ask.gpus();
@@ -83,7 +83,7 @@ std::size_t Lineup::by_fair_share() const {
 }
 
 std::optional<Pending> Lineup::next() {
-  if (last_) add({last_->kind, std::next(last_->job), last_->end});
+  if (last_) add({last_->line, std::next(last_->job), last_->end});
   if (heads_.empty()) return std::nullopt;
   if (cycle_.policy.order == Order::fair_share && cycle_.board.queues.size() > 1) {
     std::swap(heads_[by_fair_share()], heads_.back());
@@ -92,7 +92,7 @@ std::optional<Pending> Lineup::next() {
   }
   last_ = heads_.back();
   heads_.pop_back();
-  return Pending{last_->kind, &*last_->job};
+  return Pending{last_->line, last_->job->kind, &*last_->job};
 }
 
 }  // namespace trainsim::scheduling

@@ -45,10 +45,11 @@ struct Policy {
   Seconds requeue_delay;
 
   bool minds_quotas() const { return order == Order::fair_share || reclaim; }
+  bool orders_by_priority() const { return order == Order::priority || order == Order::fair_share; }
   bool evicts() const { return preemption != Preemption::none || reclaim || consolidation; }
 };
 
-/// Jobs that a scheduler can tell apart only by their times. They wait in one line.
+/// Jobs that a scheduler can tell apart only by their times.
 struct JobKind {
   Ask ask;
   int queue = 0;
@@ -57,14 +58,20 @@ struct JobKind {
   auto operator<=>(const JobKind&) const = default;
 };
 
+/// The line that each kind waits in, numbered by its first kind. Kinds that differ only in priority share one
+/// wherever a job that cannot start shows that those behind it cannot either.
+std::vector<int> lines_of(const Policy& policy, const std::vector<JobKind>& kinds);
+
 struct Waiting {
-  int job = 0;     ///< Numbered as they arrive.
-  Seconds rank{};  ///< Its duration where that sets the order, and otherwise nothing.
+  int job = 0;  ///< Numbered as they arrive.
+  int kind = 0;
+  int priority = 0;  ///< Where that sets the order, and otherwise nothing.
+  Seconds rank{};    ///< Its duration where that sets the order, and otherwise nothing.
   Seconds since{};
   Seconds estimate{};  ///< Of how long it will run.
   int turn = job;      ///< Later, if it went to the back.
   bool operator<(const Waiting& other) const {
-    return std::pair(rank, turn) < std::pair(other.rank, other.turn);
+    return std::tuple(-priority, rank, turn) < std::tuple(-other.priority, other.rank, other.turn);
   }
 };
 
@@ -81,9 +88,10 @@ struct Board {
   const std::vector<JobKind>& kinds;
   Floor floor;
   Uses uses = Uses(queues.size());
-  std::map<int, std::set<Waiting>> lines{};  ///< By kind; none is empty.
+  std::map<int, std::set<Waiting>> lines{};  ///< By `lines_of`; none is empty.
   std::vector<Running> running{};
   Seconds now{};
+  Children children{queues};
 };
 
 /// Adds a job's GPUs to what its queues hold, or with a `sign` of -1 takes them away.

@@ -5,9 +5,9 @@ namespace {
 
 class Division {
  public:
-  Division(const Queues& queues, const Uses& uses)
+  Division(const Queues& queues, const Children& children, const Uses& uses)
       : queues_(queues),
-        children_(queues),
+        children_(children),
         uses_(uses),
         shares_(queues.size()),
         rounded_off_(queues.size()) {}
@@ -23,6 +23,7 @@ class Division {
   }
 
   void divide(int parent, double pot) {
+    if (children_.of(parent).empty()) return;
     std::vector<int> siblings = children_.of(parent);
     for (const int queue : siblings) pot -= shares_[queue] = std::min(queues_[queue].quota, lacks(queue));
     std::ranges::stable_sort(siblings, std::greater(), [&](int queue) { return queues_[queue].priority; });
@@ -65,7 +66,7 @@ class Division {
   }
 
   const Queues& queues_;
-  Children children_;
+  const Children& children_;
   const Uses& uses_;
   std::vector<double> shares_;
   std::vector<double> rounded_off_;
@@ -103,13 +104,14 @@ int queue_in_the_way(const Queues& queues, const Uses& uses, int queue, double g
   return queue;
 }
 
-std::vector<double> fair_shares(const Queues& queues, const Uses& uses, double gpus) {
-  return Division(queues, uses).of(gpus);
+std::vector<double> fair_shares(const Queues& queues, const Children& children, const Uses& uses,
+                                double gpus) {
+  return Division(queues, children, uses).of(gpus);
 }
 
-std::vector<double> attainable_shares(const Queues& queues, const Uses& uses, double gpus) {
-  std::vector<double> shares = fair_shares(queues, uses, gpus);
-  const Children children(queues);
+std::vector<double> attainable_shares(const Queues& queues, const Children& children, const Uses& uses,
+                                      double gpus) {
+  std::vector<double> shares = fair_shares(queues, children, uses, gpus);
   for (std::vector<int> parents{absent}; !parents.empty();) {
     const int parent = parents.back();
     parents.pop_back();
@@ -124,9 +126,9 @@ std::vector<double> attainable_shares(const Queues& queues, const Uses& uses, do
   return shares;
 }
 
-std::vector<double> fair_tree_factors(const Queues& queues, const Uses& uses) {
+std::vector<double> fair_tree_factors(const Queues& queues, const Children& children, const Uses& uses) {
   std::vector<std::pair<int, int>> leaves;
-  walk_fair_tree(queues, Children(queues), uses, absent, leaves);
+  walk_fair_tree(queues, children, uses, absent, leaves);
   std::vector<double> factors(queues.size());
   for (const auto& [queue, place] : leaves) factors[queue] = 1 - 1.0 * place / std::ssize(leaves);
   return factors;

@@ -51,11 +51,13 @@ void up_from(const Queues& queues, int queue, Visit visit) {
 int queue_in_the_way(const Queues& queues, const Uses& uses, int queue, double gpus, bool fixed);
 
 /// KAI's: quotas first, and the rest by priority and weight, from the root down.
-std::vector<double> fair_shares(const Queues& queues, const Uses& uses, double gpus);
+std::vector<double> fair_shares(const Queues& queues, const Children& children, const Uses& uses,
+                                double gpus);
 /// The same, scaled down wherever quotas promise more than there is.
-std::vector<double> attainable_shares(const Queues& queues, const Uses& uses, double gpus);
+std::vector<double> attainable_shares(const Queues& queues, const Children& children, const Uses& uses,
+                                      double gpus);
 
 /// Slurm's Fair Tree: from 1 for the queue that has had least of its share, down to 1 / N.
-std::vector<double> fair_tree_factors(const Queues& queues, const Uses& uses);
+std::vector<double> fair_tree_factors(const Queues& queues, const Children& children, const Uses& uses);
 
 }  // namespace trainsim::scheduling

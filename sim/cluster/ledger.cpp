@@ -12,7 +12,7 @@ void Ledger::advance_to(Seconds now) {
   const Seconds passed = now - std::exchange(now_, now);
   if (passed == Seconds()) return;
   for (const GpuUse use : all_of<GpuUse>()) tally_.gpu_time[use] += passed * unheld_[use];
-  for (const auto& [kind, cause] : lines_) meters_[kind][cause] += passed;
+  for (const auto& [line, cause] : lines_) meters_[line][cause] += passed;
 }
 
 WaitCause Ledger::cause_for(scheduling::Board& board, const scheduling::JobKind& kind) const {
@@ -24,8 +24,8 @@ WaitCause Ledger::cause_for(scheduling::Board& board, const scheduling::JobKind&
 void Ledger::judge(scheduling::Board& board, int spare_gpus_in_use) {
   PerEnum<WaitCause, bool> is_felt;
   lines_.clear();
-  for (const auto& [kind, line] : board.lines)
-    is_felt[lines_.emplace_back(kind, cause_for(board, board.kinds[kind])).second] = true;
+  for (const auto& [line, jobs] : board.lines)
+    is_felt[lines_.emplace_back(line, cause_for(board, board.kinds[line])).second] = true;
   const bool is_held_back =
       is_felt[WaitCause::priority] ||
       (is_felt[WaitCause::capacity] && (setup_.policy.blocking || setup_.policy.backfill));
@@ -42,10 +42,11 @@ void Ledger::judge(scheduling::Board& board, int spare_gpus_in_use) {
 void Ledger::sample(const scheduling::Board& board) {
   constexpr std::size_t most_samples = 600;
   std::vector<QueueSample>& samples = tally_.samples;
-  QueueSample& added = samples.emplace_back(QueueSample{
-      now_,
-      {},
-      attainable_shares(board.queues, board.uses, setup_.gpus - setup_.spare_gpus - unheld_[GpuUse::down])});
+  QueueSample& added = samples.emplace_back(
+      QueueSample{now_,
+                  {},
+                  attainable_shares(board.queues, board.children, board.uses,
+                                    setup_.gpus - setup_.spare_gpus - unheld_[GpuUse::down])});
   for (const scheduling::QueueUse& use : board.uses) added.held.push_back(use.held);
   if (samples.size() == most_samples) {
     for (std::size_t kept = 1; kept < most_samples / 2; ++kept) samples[kept] = std::move(samples[2 * kept]);

@@ -14,8 +14,8 @@ class Ledger {
   void advance_to(Seconds now);
   /// Leaves the board as it was.
   void judge(scheduling::Board& board, int spare_gpus_in_use);
-  /// Runs while anyone waits in this kind's line.
-  const Waits& meter_of(int kind) const { return meters_[kind]; }
+  /// Runs while anyone waits in this line.
+  const Waits& meter_of(int line) const { return meters_[line]; }
 
  private:
   WaitCause cause_for(scheduling::Board& board, const scheduling::JobKind& kind) const;

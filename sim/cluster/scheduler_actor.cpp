@@ -14,6 +14,7 @@ SchedulerActor::SchedulerActor(const ClusterSetup& setup, engine::Clock& clock, 
       tally_(tally),
       is_first_(is_first),
       keeps_attempts_(is_first && keeps_attempts),
+      line_of_kind_(lines_of(setup.policy, setup.kinds)),
       board_{setup.cluster->queues, setup.kinds, scheduling::Floor(setup.floor)},
       ledger_(setup, tally, keeps_attempts_) {
   tally.entries.resize(setup.entries.size());
@@ -55,13 +56,16 @@ void SchedulerActor::submit(const Arrival& arrival, Runner& runner) {
   runners_.insert(&runner);
   const int index = request_of(*setup_.cluster, arrival);
   const JobRequest& request = setup_.cluster->entries[arrival.entry].requests()[index];
+  const int kind = setup_.entries[arrival.entry].kinds[index];
   const scheduling::Waiting waiting{
-      numbered_++, setup_.policy.order == scheduling::Order::duration ? arrival.duration : Seconds(),
-      arrival.submit, request.time_limit != forever ? request.time_limit : arrival.duration};
-  join_line(jobs_
-                .try_emplace(waiting.job, ClusterJob{arrival, &request, &runner,
-                                                     setup_.entries[arrival.entry].kinds[index], waiting})
-                .first->second);
+      .job = numbered_++,
+      .kind = kind,
+      .priority = setup_.policy.orders_by_priority() ? setup_.kinds[kind].priority : 0,
+      .rank = setup_.policy.order == scheduling::Order::duration ? arrival.duration : Seconds(),
+      .since = arrival.submit,
+      .estimate = request.time_limit != forever ? request.time_limit : arrival.duration};
+  join_line(
+      jobs_.try_emplace(waiting.job, ClusterJob{arrival, &request, &runner, kind, waiting}).first->second);
 }
 
 void SchedulerActor::expect_no_more() {
@@ -73,21 +77,19 @@ void SchedulerActor::join_line(ClusterJob& job) {
   stop_waiting(job);
   job.is_in_line = true;
   job.waiting.since = clock_.now();
-  job.meter_at_joining = ledger_.meter_of(job.kind);
-  board_.lines[job.kind].insert(job.waiting);
+  job.meter_at_joining = ledger_.meter_of(line_of_kind_[job.kind]);
+  board_.lines[line_of_kind_[job.kind]].insert(job.waiting);
   count_pending(board_.uses, board_.queues, setup_.kinds[job.kind], 1);
 }
 
 void SchedulerActor::leave_line(ClusterJob& job) {
-  const auto line = board_.lines.find(job.kind);
+  const auto line = board_.lines.find(line_of_kind_[job.kind]);
   line->second.erase(job.waiting);
   if (line->second.empty()) board_.lines.erase(line);
   count_pending(board_.uses, board_.queues, setup_.kinds[job.kind], -1);
   for (const WaitCause cause : all_of<WaitCause>())
-    job.tally.waits[cause] += ledger_.meter_of(job.kind)[cause] - job.meter_at_joining[cause];
-  if (job.attempts > 0) return;
-  job.tally.first_wait = clock_.now() - job.arrival.submit;
-  if (is_first_) tally_.first_waits.push_back({job.arrival.entry, job.arrival.index, job.tally.first_wait});
+    job.tally.waits[cause] += ledger_.meter_of(line_of_kind_[job.kind])[cause] - job.meter_at_joining[cause];
+  if (job.attempts == 0) job.tally.first_wait = clock_.now() - job.arrival.submit;
 }
 
 void SchedulerActor::stop_waiting(ClusterJob& job) {
@@ -176,6 +178,10 @@ void SchedulerActor::retire(ClusterJob& job) {
   stop_waiting(job);
   tally_.entries[job.arrival.entry].add(job.tally);
   tally_.queues[setup_.kinds[job.kind].queue].add(job.tally);
+  const std::size_t size = size_class(job.request->gpus);
+  tally_.sizes.resize(std::max(tally_.sizes.size(), size + 1));
+  tally_.sizes[size].add(job.tally);
+  if (is_first_) tally_.waits.push_back({job.arrival.entry, job.arrival.index, job.tally.waits.sum()});
   jobs_.erase(job.number());
 }
 
@@ -205,9 +211,10 @@ void SchedulerActor::set_spares_in_use(int nodes) {
 }
 
 bool SchedulerActor::renew(ClusterJob& job) {
+  if (!board_.lines.empty()) return false;
   scheduling::Floor vacated = board_.floor;
   vacated.release(seats_of(job));
-  if (!board_.lines.empty() || setup_.policy.seating.fits(vacated, setup_.kinds[job.kind].ask)) return false;
+  if (setup_.policy.seating.fits(vacated, setup_.kinds[job.kind].ask)) return false;
   changed();
   record_attempt(job, Ending::timeout);
   board_.running[job.place].expected_end = clock_.now() + job.waiting.estimate;

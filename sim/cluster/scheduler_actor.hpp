@@ -96,6 +96,7 @@ class SchedulerActor {
   ClusterTrial& tally_;
   bool is_first_;
   bool keeps_attempts_;
+  std::vector<int> line_of_kind_;
   scheduling::Board board_;
   Ledger ledger_;
   std::unordered_map<int, ClusterJob> jobs_;

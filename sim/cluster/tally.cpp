@@ -2,6 +2,10 @@
 
 namespace trainsim {
 
+std::size_t size_class(double gpus) {
+  return gpus < 1 ? 0 : 1 + static_cast<std::size_t>(std::ceil(std::log2(gpus) / 3));
+}
+
 void JobTally::add(const JobTally& other, double weight) {
   for (const auto count :
        {&JobTally::jobs, &JobTally::started, &JobTally::completed, &JobTally::timed_out, &JobTally::given_up,

@@ -70,8 +70,11 @@ struct Attempt {
   }
 };
 
-/// To the first start, or to the end if there was none.
-struct FirstWait {
+/// 0 for fractions, 1 for one GPU, and then classes that end at 8, 64, 512 and so on.
+std::size_t size_class(double gpus);
+
+/// All that one job waited.
+struct JobWait {
   int entry, index;
   Seconds wait;
 };
@@ -92,14 +95,15 @@ struct ClusterTrial {
   int faults = 0;
   std::vector<JobTally> entries;
   std::vector<JobTally> queues;  ///< Of the jobs that are in each itself.
+  std::vector<JobTally> sizes;   ///< By `size_class`.
   // Of the first trial only.
-  std::vector<FirstWait> first_waits;
+  std::vector<JobWait> waits;
   std::vector<QueueSample> samples;
   std::vector<Attempt> attempts;  ///< On request.
 
   template <class Archive>
   void serialize(Archive& archive) {
-    archive(span, gpu_time, faults, entries, queues, first_waits, samples, attempts);
+    archive(span, gpu_time, faults, entries, queues, sizes, waits, samples, attempts);
   }
 };
 

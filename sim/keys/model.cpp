@@ -172,7 +172,7 @@ Keys transformer_keys(Model& model, bool has_pattern) {
           [&] { return state_space_keys(model.state_space.emplace(), model); })
           .idle_if({{lacks<Sublayer::state_space>, "no layer of model.pattern has it"}}),
       {"other_weights", model.other_weights, between(parse_number, "-1e12", "1e12"), "0",
-       "In each layer, that no key describes. They are held, but take no time"},
+       "In each layer, that no key describes. They are held and counted, but no kernel multiplies them"},
       Key("moe", unset(), "A mixture of experts", [&] { return expert_keys(model.moe.emplace(), model); })
           .idle_if({{lacks<Sublayer::experts>, "no layer has experts"}}),
   };

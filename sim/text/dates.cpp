@@ -109,6 +109,18 @@ DateReading read_date(std::string_view text) {
   return reading;
 }
 
+void DateOrderClues::learn_from(std::string_view text) {
+  const DateReading reading = read_date(text);
+  for (const DateOrder each : all_of<DateOrder>()) {
+    if (reading.is_date() && !reading.under[each]) is_ruled_out_[each] = true;
+  }
+}
+
+std::optional<DateOrder> DateOrderClues::order() const {
+  if (is_ruled_out_[DateOrder::day_first] == is_ruled_out_[DateOrder::month_first]) return std::nullopt;
+  return is_ruled_out_[DateOrder::day_first] ? DateOrder::month_first : DateOrder::day_first;
+}
+
 std::chrono::sys_days parse_date(std::string_view text) {
   const DateReading reading = read_date(text);
   if (!reading.is_date()) throw BadValue("{} is not a date. Write 2027-03-01.", in_quotes(text));

@@ -28,6 +28,17 @@ struct DateReading {
 
 DateReading read_date(std::string_view text);
 
+/// What the dates of one file tell of their order.
+class DateOrderClues {
+ public:
+  void learn_from(std::string_view text);
+  /// Empty unless exactly one order reads them all.
+  std::optional<DateOrder> order() const;
+
+ private:
+  PerEnum<DateOrder, bool> is_ruled_out_;
+};
+
 /// Throws BadValue unless it has one meaning.
 std::chrono::sys_days parse_date(std::string_view text);
 std::string show_date(std::chrono::sys_days start, Seconds later);

@@ -20,23 +20,39 @@ static LoadedScenario with_a_layout(const Tree& tree, std::optional<Framework> f
   return load_scenario(with_changes(tree, changes_from_auto(search_layouts(request, 1, options).best())));
 }
 
+namespace {
+
+struct ExportTarget {
+  std::string_view name;
+  std::optional<Framework> framework;  ///< Traces have none.
+  bool is_toml = false;
+};
+
+constexpr std::array<ExportTarget, 5> export_targets{{{"megatron", Framework::megatron},
+                                                      {"torchtitan", Framework::torchtitan},
+                                                      {"torchtitan-0.2", Framework::torchtitan, true},
+                                                      {"deepspeed", Framework::deepspeed},
+                                                      {"chakra", std::nullopt}}};
+
+ExportTarget export_target_named(std::string_view text) {
+  std::vector<std::string> names;
+  for (const ExportTarget& target : export_targets) names.emplace_back(target.name);
+  return export_targets.at(index_of_name(text, names));
+}
+
+}  // namespace
+
 static Action declare_export(Flags& flags) {
   const auto input = flags.input();
-  const auto& target = flags.value(
-      "--to", "TARGET", "megatron, torchtitan, torchtitan-0.2, deepspeed or chakra",
-      [](std::string_view text) {
-        return index_of_name(text, {"megatron", "torchtitan", "deepspeed", "chakra", "torchtitan-0.2"});
-      },
-      true);
+  const auto& target =
+      flags.value("--to", "TARGET", "megatron, torchtitan, torchtitan-0.2, deepspeed or chakra",
+                  export_target_named, true);
   const auto& output =
       flags.output("-o,--output", "PATH", "The file to write; for chakra, the start of each file's name");
   const auto& base =
       flags.text("--base", "FILE", "Your own settings, of which only those that differ are changed");
   return [&, input](const StudyOptions& options) {
-    constexpr std::array<std::optional<Framework>, 5> frameworks{Framework::megatron, Framework::torchtitan,
-                                                                 Framework::deepspeed, std::nullopt,
-                                                                 Framework::torchtitan};
-    const std::optional<Framework> framework = frameworks.at(*target);
+    const std::optional<Framework> framework = target->framework;
     if (!framework && base) throw InputError("--base: traces have no settings to keep. Remove it.");
     if (!framework && !output)
       throw InputError("-o: is missing. Add the start of the traces' names, such as -o job.");
@@ -53,7 +69,7 @@ static Action declare_export(Flags& flags) {
     LaunchTarget wanted{*framework};
     if (base) wanted.base = {read_text(*base, limits::yaml_bytes), printable(*base)};
     const auto is_toml = [](const Flags::Text& path) { return path && lowercase(*path).ends_with(".toml"); };
-    if (*target + 1 == frameworks.size() || is_toml(output) || is_toml(base)) wanted.release = Release::toml;
+    if (target->is_toml || is_toml(output) || is_toml(base)) wanted.release = Release::toml;
     const LaunchFile file = as_launch_file(loaded, wanted);
     result.notes.insert(result.notes.end(), file.notes.begin(), file.notes.end());
     result.environment = file.environment;

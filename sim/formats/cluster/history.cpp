@@ -136,10 +136,11 @@ class HistoryReader {
     const std::string& heading = table_.heading(table_.column(field));
     std::optional<Seconds> found;
     if (const auto count = number_in_cell(std::string(text), table_.separator())) {
+      const std::optional<Seconds> unit = unit_in_heading(heading);
       if (is_listed(heading, "timelimit time_limit") && *count > 0)
         refuse(row, field, "Is it in seconds or minutes? Head the column time_limit_s, or add units.");
-      if (!heading.ends_with("_s") && !heading.ends_with("raw")) taken_as_seconds_.insert(heading);
-      found = *count * (heading == "timelimitraw" ? minute : Seconds(1));
+      if (!unit && !heading.ends_with("raw")) taken_as_seconds_.insert(heading);
+      found = *count * (heading == "timelimitraw" ? minute : unit.value_or(Seconds(1)));
     } else if (!contains(text, ":") || RE2::FullMatch(text, clock)) {
       found = length_in_cell(std::string(text));
     }
@@ -175,16 +176,11 @@ class HistoryReader {
     return reading.under[DateOrder::day_first] ? DateOrder::day_first : DateOrder::month_first;
   }
 
-  /// Empty unless some date has only one, and no other date has only the other.
   std::optional<DateOrder> order_of_all_dates() const {
-    std::set<DateOrder> orders;
-    table_.for_each_row([&](const CsvRow& row) {
-      const DateReading reading = read_date(row.cells[table_.column(JobField::submit)]);
-      if (reading.under[DateOrder::day_first].has_value() !=
-          reading.under[DateOrder::month_first].has_value())
-        orders.insert(order_of(reading));
-    });
-    return orders.size() == 1 ? std::optional(*orders.begin()) : std::nullopt;
+    DateOrderClues clues;
+    table_.for_each_row(
+        [&](const CsvRow& row) { clues.learn_from(row.cells[table_.column(JobField::submit)]); });
+    return clues.order();
   }
 
   std::optional<Seconds> moment(const CsvRow& row, JobField field) {

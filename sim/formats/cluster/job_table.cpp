@@ -74,12 +74,18 @@ std::function<TextTable::Cells(std::string_view)> sacct_splitter(const std::vect
   };
 }
 
+/// Any unit of time after it is spelt `_s`, as in the known headings.
+std::string as_if_in_seconds(const std::string& heading) {
+  static const RE2 unit(R"([_ (\[]+(?:in_)?(?:s|secs?|seconds|mins?|minutes|h|hrs?|hours|days)[)\]_]*$)");
+  return replaced(canonical(heading), unit, "_s");
+}
+
 PerEnum<JobField, int> columns_under(const TextTable::Cells& headings) {
   PerEnum<JobField, int> columns;
   for (const JobField field : all_of<JobField>()) {
     columns[field] = absent;
     for (const std::string_view name : words_of(name_of(field))) {
-      const auto found = std::ranges::find(headings, name, canonical);
+      const auto found = std::ranges::find(headings, name, as_if_in_seconds);
       if (found != headings.end() && columns[field] == absent)
         columns[field] = static_cast<int>(found - headings.begin());
     }

@@ -23,13 +23,13 @@ enum class JobField {
 };
 /// The headings that each goes by, the surest first.
 template <>
-inline constexpr auto names_of<JobField> =
-    spelled("job job_id jobid jobidraw id name",
-            "submit_s submit submit_time submitted submitted_time timestamp", "start_s start start_time",
-            "end_s end end_time", "wait_s", "duration_s run_s elapsedraw elapsed duration run_time runtime",
-            "time_limit_s limit_s timelimit time_limit timelimitraw",
-            "gpus gpu_num num_gpus num_gpu ngpus n_gpus gpu_count", "alloctres allocgres", "reqtres reqgres",
-            "nodes nnodes allocnodes", "gpus_per_node", "priority", "state");
+inline constexpr auto names_of<JobField> = spelled(
+    "job job_id jobid jobidraw id name", "submit_s submit submit_time submitted submitted_time timestamp",
+    "start_s start start_time", "end_s end end_time", "wait_s",
+    "duration_s run_s run_time_s runtime_s elapsed_s elapsedraw elapsed duration run_time runtime",
+    "time_limit_s limit_s timelimit time_limit timelimitraw",
+    "gpus gpu_num num_gpus num_gpu ngpus n_gpus gpu_count", "alloctres allocgres", "reqtres reqgres",
+    "nodes nnodes allocnodes", "gpus_per_node", "priority", "state");
 
 /// The output of `sacct --json`, or Philly's log of jobs, as CSV. Empty if the text is not JSON.
 std::string csv_of_json_history(std::string_view text, const std::string& file);

@@ -83,9 +83,10 @@ std::vector<std::string> unread_keys(Decoder& decoder) {
 std::vector<std::string> doubts_of(Decoder& decoder, const ModelMap& map) {
   std::vector<std::string> doubts = map.doubts;
   if (!decoder.is_known())
-    doubts.push_back(fmt::format("model_type {} is not known, so it is read as a decoder with {} MLP",
-                                 in_quotes(decoder.model_type()),
-                                 decoder.value("$gated_mlp") ? "a gated" : "a plain"));
+    doubts.push_back(
+        fmt::format("model_type {} is not known, so it is read as a decoder with {} MLP and {} embeddings",
+                    in_quotes(decoder.model_type()), decoder.value("$gated_mlp") ? "a gated" : "a plain",
+                    decoder.value("$tied_embeddings") ? "tied" : "untied"));
   std::vector<std::string> keys = that_hold(decoder, "doubts", map.layers);
   std::ranges::copy(stray_keys(decoder), std::back_inserter(keys));
   if (!decoder.is_known()) std::ranges::copy(unread_keys(decoder), std::back_inserter(keys));

@@ -108,12 +108,7 @@ void refuse_unknown_columns(const Header& header, const TextTable::Cells& values
 }  // namespace
 
 std::optional<Seconds> Header::unit_of(Column column) const {
-  static const RE2 word("([A-Z]?[a-z]+|[A-Z]+)");
-  re2::StringPiece heading(position[column] == absent ? "" : table.headings[position[column]].c_str());
-  for (std::string each; RE2::FindAndConsume(&heading, word, &each);) {
-    if (const auto unit = length_in_cell("1" + each)) return unit;
-  }
-  return std::nullopt;
+  return position[column] == absent ? std::nullopt : unit_in_heading(table.headings[position[column]]);
 }
 
 bool Header::counts_minutes_first(Column column) const {

@@ -62,16 +62,11 @@ class TableReader {
 
   /// One date that can be read only one way settles all the others.
   void find_date_order() {
-    PerEnum<DateOrder, bool> is_ruled_out;
+    DateOrderClues clues;
     for_each_row([&](const CsvRow& row) {
-      for (const Column column : {Column::start, Column::end}) {
-        const DateReading reading = read_date(cell(row, column));
-        for (const DateOrder order : all_of<DateOrder>())
-          is_ruled_out[order] = is_ruled_out[order] || (reading.is_date() && !reading.under[order]);
-      }
+      for (const Column column : {Column::start, Column::end}) clues.learn_from(cell(row, column));
     });
-    if (is_ruled_out[DateOrder::day_first] != is_ruled_out[DateOrder::month_first])
-      order_ = is_ruled_out[DateOrder::day_first] ? DateOrder::month_first : DateOrder::day_first;
+    order_ = clues.order();
   }
 
   std::optional<Seconds> length_in(const CsvRow& row, Column column) const {

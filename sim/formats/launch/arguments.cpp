@@ -64,7 +64,9 @@ std::optional<std::int64_t> Said::count(std::string_view name, std::optional<std
   const auto said = word(name);
   if (!said) return knows(name) && lowercase(text(name)) != "auto" ? usual : std::nullopt;
   // The script's name may follow a launcher's last flag, and a list of one may stand for its item.
-  std::string digits(words_of(*said).front());
+  const std::vector<std::string_view> parts = words_of(*said);
+  const bool may_be_followed = is_listed(name, "nnodes nproc_per_node");
+  std::string digits(may_be_followed && !parts.empty() ? parts.front() : trim(*said));
   std::erase_if(digits, [](char letter) { return letter == '_' || letter == '[' || letter == ']'; });
   const auto number = plain_number(digits);
   if (!number || *number != std::floor(*number) || std::abs(*number) > 1e15)

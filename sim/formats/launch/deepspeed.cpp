@@ -1,7 +1,7 @@
 #include "sim/formats/launch/table.hpp"
 #include "sim/text/text.hpp"
 
-// DeepSpeed's JSON, which has no model, no sequence length and no GPU count.
+// DeepSpeed's JSON, which has no model and no sequence length.
 
 namespace trainsim {
 namespace {
@@ -24,6 +24,16 @@ struct Batches {
           fmt::format("is not the micro-batch x the accumulation x {} replicas. Check --gpus.", *replicas));
   }
 };
+
+/// All three sizes together tell the number of GPUs.
+std::optional<std::int64_t> gpus_of_batches(Said& said) {
+  const auto global = said.count("train_batch_size");
+  const auto micro = said.count("train_micro_batch_size_per_gpu");
+  const auto rounds = said.count("gradient_accumulation_steps");
+  if (!(global > 0 && micro > 0 && rounds > 0) || *global % *micro != 0 || *global / *micro % *rounds != 0)
+    return std::nullopt;
+  return *global / *micro / *rounds;
+}
 
 Found read_deepspeed_precision(Said& said) {
   if (said.on("bf16.enabled") || said.on("bfloat16.enabled")) return "bf16";
@@ -110,8 +120,7 @@ Unmodelled unmodelled_in_deepspeed(Said& said) {
 
 const Dialect& deepspeed_dialect() {
   static const Dialect dialect{
-      deepspeed_rows(), [](Said&) { return std::optional<std::int64_t>(); },
-      [](Said&) { return "transformers-2026"; }, unmodelled_in_deepspeed,
+      deepspeed_rows(), gpus_of_batches, [](Said&) { return "transformers-2026"; }, unmodelled_in_deepspeed,
       R"((fp16|bf16|optimizer|scheduler|tensorboard|wandb|csv_monitor|comms_logger|flops_profiler|checkpoint)\..*|)"
       R"(steps_per_print|gradient_clipping|wall_clock_breakdown|prescale_gradients|zero_allow_\w+|.*_on_model_save)"};
   return dialect;

@@ -132,6 +132,15 @@ std::optional<Seconds> length_in_cell(const std::string& cell) {
   }
 }
 
+std::optional<Seconds> unit_in_heading(const std::string& heading) {
+  static const RE2 word("([A-Z]?[a-z]+|[A-Z]+)");
+  re2::StringPiece rest(heading);
+  for (std::string each; RE2::FindAndConsume(&rest, word, &each);) {
+    if (const auto unit = length_in_cell("1" + each)) return unit;
+  }
+  return std::nullopt;
+}
+
 std::optional<int> count_in_cell(const std::string& cell) {
   static const RE2 count(R"((?i)(\d{1,7})(?:[.,]0{1,2})?(?: *(?:node|host|server|machine)s?)?)");
   int number = 0;

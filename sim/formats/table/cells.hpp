@@ -14,6 +14,8 @@ namespace trainsim {
 std::optional<double> number_in_cell(std::string cell, char separator);
 /// 90min, 2h 30m, 2:30, 1-02:30:00 as Slurm writes it, or PT2H30M.
 std::optional<Seconds> length_in_cell(const std::string& cell);
+/// The hour of "Duration (hours)" or of "wait_h".
+std::optional<Seconds> unit_in_heading(const std::string& heading);
 /// 4, 4 nodes, or 4.0 as a data frame writes it.
 std::optional<int> count_in_cell(const std::string& cell);
 bool is_time_of_day(const std::string& cell);

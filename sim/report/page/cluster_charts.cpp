@@ -42,7 +42,7 @@ Chart waits_chart(const ClusterResult& result) {
     datasets.push_back(bars(outcome.name, waits, 2 * datasets.size(), {{"maxBarThickness", 60}}));
   }
   if (!recorded.empty()) datasets.push_back(bars("recorded", recorded, 7, {{"maxBarThickness", 60}}));
-  return {"Waits by job size", "The mean wait to a job's first start, in one trial.",
+  return {"Waits by job size", "The mean of all that a job waits.",
           chart("bar", labels, datasets, axis("GPUs"), axis("hours")), 280, true};
 }
 

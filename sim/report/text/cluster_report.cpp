@@ -152,8 +152,7 @@ Report report_of(const ClusterResult& result) {
         gathered(result, {"queue", "quota", "limit", "mean GPUs", "mean wait", "preemptions"}, queue_rows));
   if (first.by_size.size() > 1 || (!first.by_size.empty() && first.by_size[0].recorded))
     report.tables.push_back(gathered(
-        result, {"GPUs", "jobs", "mean wait to start", "median", "p95", "recorded mean", "recorded p95"},
-        size_rows));
+        result, {"GPUs", "jobs", "mean wait", "median", "p95", "recorded mean", "recorded p95"}, size_rows));
   return report;
 }
 

@@ -138,9 +138,7 @@ class ClusterSetter {
         &cluster_.failures, fleet_for(cluster_.failures, *cluster_.platform, gpus), {}, cluster_.recovery, {},
         cluster_.seed};
     faults.causes = causes_for_job(cluster_.failures, faults.fleet);
-    if ((faults.recovery.has_built_in_upkeep && std::ranges::any_of(faults.causes, &Cause::needs_fix)) ||
-        mtbf_of(faults.causes) == forever)
-      faults.recovery.upkeep = {};
+    faults.recovery.settle_upkeep(faults.causes, reading_);
     for (Cause& cause : faults.causes) cause.mtbf = cause.per == Scope::job ? forever : cause.mtbf;
     faults.spares = {count ? Spares{Spares::Kind::nodes, 1.0 * *count} : Spares(), faults.fleet, 1};
     setup_.floor = scheduling::map_floor(faults.fleet, gpus_of_node);

@@ -8,16 +8,16 @@ double share_of(const ClusterTrial& trial, Seconds gpu_time) {
   return trial.span > Seconds() ? gpu_time / trial.gpu_time.sum() : 0;
 }
 
-/// Fractions, one GPU, and then classes that end at 8, 64, 512 and so on.
-std::vector<WaitsBySize> waits_by_size(const Cluster& cluster, const std::vector<FirstWait>& waits) {
+/// The means are over all the trials, and the percentiles over the jobs of the first.
+std::vector<WaitsBySize> waits_by_size(const Cluster& cluster, const ClusterTrials& trials) {
   struct Found {
     std::vector<double> gpus, simulated, recorded;
   };
-  std::map<int, Found> classes;
-  for (const FirstWait& each : waits) {
+  std::map<std::size_t, Found> classes;
+  for (const JobWait& each : trials.front().waits) {
     const JobRequest& job =
         cluster.entries[each.entry].requests()[request_of(cluster, {{}, {}, each.entry, each.index})];
-    Found& found = classes[job.gpus < 1 ? -1 : static_cast<int>(std::ceil(std::log2(job.gpus) / 3))];
+    Found& found = classes[size_class(job.gpus)];
     found.gpus.push_back(job.gpus);
     found.simulated.push_back(each.wait.value());
     if (job.recorded_wait) found.recorded.push_back(job.recorded_wait->value());
@@ -28,15 +28,20 @@ std::vector<WaitsBySize> waits_by_size(const Cluster& cluster, const std::vector
     sizes.push_back(
         {fewest, most, static_cast<int>(found.gpus.size()), spread_of<Seconds>(found.simulated),
          found.recorded.empty() ? std::nullopt : std::optional(spread_of<Seconds>(found.recorded))});
+    JobTally all;
+    for (const ClusterTrial& trial : trials) {
+      if (number < trial.sizes.size()) all.add(trial.sizes[number]);
+    }
+    sizes.back().simulated.mean = all.mean_wait();
+    sizes.back().jobs = static_cast<int>(std::lround(all.jobs / static_cast<double>(trials.size())));
   }
   return sizes;
 }
 
-void describe_entries(ClusterOutcome& outcome, const ClusterSetup& setup,
-                      const std::vector<FirstWait>& waits) {
+void describe_entries(ClusterOutcome& outcome, const ClusterSetup& setup, const std::vector<JobWait>& waits) {
   const Cluster& cluster = *setup.cluster;
   std::vector<std::vector<double>> recorded(cluster.entries.size());
-  for (const FirstWait& each : waits) {
+  for (const JobWait& each : waits) {
     const std::vector<JobRequest>& history = cluster.entries[each.entry].history;
     if (!history.empty() && history[each.index].recorded_wait)
       recorded[each.entry].push_back(history[each.index].recorded_wait->value());
@@ -140,11 +145,12 @@ void sum_up(ClusterOutcome& outcome, const ClusterSetup& setup, ClusterTrials& t
       trials, [](const ClusterTrial& each) { return each.gpu_time[GpuUse::productive].value(); }, whole);
   outcome.wait = spread_of<Seconds>(
       trials, [](const ClusterTrial& each) { return all_jobs_of(each).mean_wait().value(); });
+  outcome.wait.mean = outcome.all.mean_wait();
   if (!completions.empty()) outcome.completion = spread_of<Seconds>(completions);
 
   ClusterTrial& first = trials.front();
-  outcome.by_size = waits_by_size(cluster, first.first_waits);
-  describe_entries(outcome, setup, first.first_waits);
+  outcome.by_size = waits_by_size(cluster, trials);
+  describe_entries(outcome, setup, first.waits);
   outcome.first_span = first.span;
   outcome.samples = std::move(first.samples);
   outcome.attempts = std::move(first.attempts);

@@ -74,11 +74,7 @@ void PreparedRun::set_up_faults(Fleet fleet) {
     if (cause.varies_with) setup.varies[*cause.varies_with] = true;
   }
   Recovery recovery = scenario.recovery.with_usual_times(faults.fleet.gpus);
-  if (recovery.has_built_in_upkeep && std::ranges::any_of(faults.causes, &Cause::needs_fix))
-    recovery.upkeep = {};
-  if (mtbf_of(faults.causes) == forever && std::exchange(recovery.upkeep, {}) > Seconds())
-    remarks.warn(Concern::no_effect, "recovery.upkeep",
-                 "recovery.upkeep has no effect: with no failures, nothing stops the job.");
+  recovery.settle_upkeep(faults.causes, remarks);
   faults.recovery = setup.recovery = recovery;
 }
 

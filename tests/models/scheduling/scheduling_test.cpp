@@ -34,7 +34,7 @@ void check_fair_share(const Example& example) {
   const Queues queues = queues_of(example);
   Uses uses;
   for (const Example& each : example["queues"]) uses.push_back({.pending = each.value("request", 0.0)});
-  const std::vector<double> shares = fair_shares(queues, uses, example["gpus"]);
+  const std::vector<double> shares = fair_shares(queues, Children(queues), uses, example["gpus"]);
   for (const auto& [name, share] : example["expect"]["share"].items())
     EXPECT_NEAR(shares[number_in_list(example["queues"], name)], share.get<double>(), 1e-9) << name;
 }
@@ -79,7 +79,8 @@ Policy kai(std::string_view placement = "binpack") {
 }
 
 void wait_in_line(Board& board, int job, int kind, Seconds estimate = {}) {
-  board.lines[kind].insert({.job = job, .estimate = estimate});
+  board.lines[kind].insert(
+      {.job = job, .kind = kind, .priority = board.kinds[kind].priority, .estimate = estimate});
   count_pending(board.uses, board.queues, board.kinds[kind], 1);
 }
 
@@ -178,8 +179,9 @@ TEST(FairTree, RanksQueuesByUseOverWeight) {
                       {.name = "b", .weight = 4},
                       {.name = "c", .weight = 1},
                       {.name = "d", .weight = 1}};
-  EXPECT_THAT(fair_tree_factors(queues, {{.past = 3}, {.past = 8}, {.past = 1}, {.past = 9}}),
-              testing::ElementsAre(0.5, 0.75, 1, 0.25));
+  EXPECT_THAT(
+      fair_tree_factors(queues, Children(queues), {{.past = 3}, {.past = 8}, {.past = 1}, {.past = 9}}),
+      testing::ElementsAre(0.5, 0.75, 1, 0.25));
 }
 
 TEST(Backfill, StartsOnlyAJobThatEndsBeforeTheReservation) {
@@ -200,6 +202,15 @@ TEST(Backfill, StartsOnlyAJobThatEndsBeforeTheReservation) {
   wait_in_line(board, 2, 0, 2 * hour);
   wait_in_line(board, 3, 0, hour / 2);
   EXPECT_THAT(decide(policy, board).started, testing::ElementsAre(testing::Key(3)));
+}
+
+TEST(Scheduling, JobsThatDifferOnlyInPriorityShareALineUnlessALaterOneMightPreempt) {
+  const std::vector<JobKind> kinds{{{1, 8}, 0, 5}, {{1, 4}, 0, 5}, {{1, 8}, 0, 9}};
+  Policy policy = kai("binpack");
+  EXPECT_THAT(lines_of(policy, kinds), testing::ElementsAre(0, 1, 0));
+  policy.order = Order::submit;
+  policy.preemption = Preemption::any_queue;
+  EXPECT_THAT(lines_of(policy, kinds), testing::ElementsAre(0, 1, 2));
 }
 
 }  // namespace

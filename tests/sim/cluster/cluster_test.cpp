@@ -51,6 +51,14 @@ TEST(Cluster, AJobHasNoMoreGpusOnANodeThanItAsks) {
   }
 }
 
+TEST(Cluster, AJobHasTheSameWaitInEveryTable) {
+  const ClusterOutcome outcome = shared(
+      "platform: {gpu: h100-sxm, nodes: 2}\nfailures: {job_mtbf: 5h}\nsimulation: {replicas: 3}\n"
+      "jobs: {a: {gpus: 8, count: 20, duration: {median: 1h, p95: 4h}}}");
+  EXPECT_EQ(outcome.wait.mean, outcome.entries.at(0).mean_wait());
+  EXPECT_THAT(outcome.by_size.at(0).simulated.mean.value(), within(1e-9, outcome.wait.mean.value()));
+}
+
 TEST(Cluster, PlainJobsFollowRecovery) {
   const auto wasted = [](const std::string& recovery) {
     return 1 -
@@ -83,7 +91,8 @@ TEST(Cluster, QuotasBeyondTheClusterAreWarnedOfAndNotShownAsShares) {
       "jobs: {a: {gpus: 8, duration: 1h, count: 3, queue: a}, b: {gpus: 8, duration: 1h, queue: b}}";
   EXPECT_THAT(printed(cluster_of(text)).dump(), HasSubstr("the quotas add up to 32 GPUs"));
   const scheduling::Queues queues{{.name = "a", .quota = 24}, {.name = "b", .quota = 8}};
-  EXPECT_THAT(scheduling::attainable_shares(queues, {{.pending = 24}, {.pending = 8}}, 8),
+  EXPECT_THAT(scheduling::attainable_shares(queues, scheduling::Children(queues),
+                                            {{.pending = 24}, {.pending = 8}}, 8),
               testing::ElementsAre(6, 2));
 }
 

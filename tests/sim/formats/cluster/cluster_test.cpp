@@ -96,6 +96,12 @@ TEST(History, IsNotMisledByASpreadsheet) {
   EXPECT_EQ(history.jobs.at(1).submit - history.jobs.at(0).submit, 10 * day);
 }
 
+TEST(History, TakesItsUnitsFromItsHeadings) {
+  const History history = history_of("Job,Submit (min),GPUs,Duration (hours)\na,0,8,1.5\nb,30,4,2\n");
+  ASSERT_THAT(history.jobs, testing::ElementsAre(is_job("a", 8, 90 * minute), is_job("b", 4, 2 * hour)));
+  EXPECT_EQ(history.jobs[1].submit, 30 * minute);
+}
+
 TEST(History, ReadsSwf) {
   const History history = history_of(
       "; Version: 2\n1 10 5 60 16 -1 -1 16 120 -1 1 -1 -1 -1 0 -1 -1 -1\n2 20 -1 -1 4 -1 -1 4 -1 -1 5 -1 -1 "
