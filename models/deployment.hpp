@@ -18,21 +18,24 @@ struct Deployment {
   std::uint64_t seed = 1;
   bool fold = true;
 
+  /// By the trainer.
   int usable_gpus() const {
-    return std::min(allotted_gpus, trainsim::usable_gpus(platform->fabric, reserved_per_domain));
+    return std::min(allotted_gpus, trainsim::usable_gpus(platform->fabric, reserved_per_domain)) -
+           job.layout.engines.own_gpus;
   }
   /// Where an expert group is cut unevenly between NVLink domains, its smallest part sets the pace.
   Blocks blocks() const {
     const int group = job.layout.expert * job.layout.expert_tensor;
     const bool is_placed = group > 1 && job.layout.gpus() <= usable_gpus();
-    return job.blocks(platform->gpu, is_placed ? smallest_part(platform->fabric, place(), group)
+    return job.blocks(platform->gpu, is_placed ? smallest_part(platform->fabric, place_trainer(), group)
                                                : platform->fabric.largest_domain());
   }
   /// Runs of ranks that talk a lot.
   std::vector<int> tight_groups() const {
     const Layout& layout = job.layout;
     if (const StepGraph* graph = job.work().graph()) return graph->tight_groups;
-    return {layout.tensor, layout.tensor * layout.context, layout.expert * layout.expert_tensor};
+    return {layout.tensor, layout.tensor * layout.context, layout.expert * layout.expert_tensor,
+            layout.engines.are_apart() ? 1 : layout.engines.size()};
   }
   PlacementRequest placement() const {
     const Layout& layout = job.layout;
@@ -41,7 +44,16 @@ struct Deployment {
             layout.stride(cut), layout.degree(cut)};
   }
   /// The GPU of each rank.
-  std::vector<int> place() const { return place_ranks(platform->fabric, placement()); }
+  std::vector<int> place_trainer() const { return place_ranks(platform->fabric, placement()); }
+  /// Those, and then the GPUs that only generate.
+  std::vector<int> place() const {
+    const EngineLayout& engines = job.layout.engines;
+    return with_more_gpus(platform->fabric, place_trainer(), engines.own_gpus, engines.size(),
+                          reserved_per_domain);
+  }
+  Interconnect interconnect() const {
+    return describe_interconnect(platform->gpu, platform->network, platform->fabric);
+  }
 };
 
 }  // namespace trainsim

@@ -6,6 +6,7 @@
 #include "models/evidence/measurements.hpp"
 #include "models/reliability/checkpoints.hpp"
 #include "models/reliability/recovery.hpp"
+#include "models/workload/generation/cycle.hpp"
 
 namespace trainsim {
 
@@ -29,6 +30,8 @@ struct OpenChoices {
   bool sharding = true;
   bool gradient_precision = false;  ///< It is only the profile's, so a search takes the framework's default.
   bool context_method = false;      ///< Likewise.
+  bool split = true;                ///< Between the GPUs that train and those that generate.
+  OpenEngine engine{true, true};
 };
 
 struct EvaluationPolicy {

@@ -50,7 +50,7 @@ double lora_parameters(const Model& model, int rank) {
   });
 }
 
-TokenFlops flops_per_token(const Model& model, int sequence_length, int lora_rank) {
+TokenFlops flops_per_token(const Model& model, double sequence_length, int lora_rank) {
   const auto multiplied = Overloaded{[](const Linear& linear) { return linear.weights(); },
                                      [&](const Logits&) { return 1.0 * model.hidden * model.vocab; },
                                      [](const auto&) { return 0.0; }};

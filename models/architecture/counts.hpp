@@ -15,6 +15,6 @@ struct TokenFlops {
   Flops causal_attention;
   Flops full_attention;  ///< As if there were no mask.
 };
-TokenFlops flops_per_token(const Model& model, int sequence_length, int lora_rank);
+TokenFlops flops_per_token(const Model& model, double sequence_length, int lora_rank);
 
 }  // namespace trainsim

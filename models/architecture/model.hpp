@@ -68,6 +68,19 @@ struct StateSpace {
   int parts() const { return step_rank > 0 ? inner : heads; }
 };
 
+/// A vision transformer, whose output takes the place of some of a decoder's tokens.
+struct VisionEncoder {
+  int layers = 0;
+  int hidden = 0;
+  int ffn = 0;
+  int heads = 0;
+  int patch = 0;  ///< A patch's side, in pixels.
+  int patches_per_token = 1;
+  int patches_per_image = 0;
+  int projectors = 1;
+  bool gated_mlp = false;
+};
+
 /// A decoder.
 struct Model : Heads {
   int layers = 0;
@@ -88,6 +101,7 @@ struct Model : Heads {
   std::optional<LatentAttention> latent_attention;
   std::optional<LinearAttention> linear_attention;
   std::optional<StateSpace> state_space;
+  std::optional<VisionEncoder> vision;
 
   /// With the prediction layers, which come last and are shaped like the last of the others.
   int depth() const { return layers + prediction_layers; }

@@ -52,10 +52,12 @@ struct Pointwise {
 struct Attend : Heads {
   int window = 0;  ///< 0 for the whole sequence.
   bool is_latent = false;
+  double keys = 0;  ///< If it has no causal mask: how many every query sees.
 
   /// How many keys a query sees on average, under the causal mask.
-  double mean_keys(int length) const {
-    const double reach = window > 0 ? std::min(window, length) : length;
+  double mean_keys(double length) const {
+    if (keys > 0) return keys;
+    const double reach = window > 0 ? std::min<double>(window, length) : length;
     return reach * (1 - reach / (2.0 * length));
   }
 };
@@ -66,6 +68,7 @@ struct Scan {
   double outputs = 0;
   double state = 0;  ///< Elements that are carried from chunk to chunk, for each token.
   Flops forward;
+  double chunk = 1;  ///< In tokens.
 };
 
 /// Tokens leave for their experts, or come back.
@@ -96,6 +99,7 @@ struct Operation {
   std::variant<Linear, Pointwise, Attend, Scan, Route, Lookup, Logits> work;
   Region region;
   Module module = Module::other;
+  double rows = 1;  ///< How often it runs for each token, or for each sample of work that has no tokens.
 };
 using Operations = std::vector<Operation>;
 

@@ -18,6 +18,9 @@ constexpr double doubt_of_software = 0.1;
 constexpr double doubt_of_launching = 0.2;
 constexpr double doubt_of_congestion = 0.5;
 constexpr double doubt_of_trait = 0.08;
+/// No run checks a vision encoder, and other work than pretraining has been checked on one or two stacks.
+constexpr double doubt_of_vision = 0.7;
+constexpr double doubt_of_few_sources = 0.15;
 /// Nine generated jobs in ten are within this of their unfolded step, for each unit of congestion.
 constexpr double doubt_of_folding = 0.06;
 /// In the units of Coordinates.
@@ -58,6 +61,7 @@ std::vector<std::string> traits_of(const Deployment& deployment) {
   const Job& job = deployment.job;
   const Layout& layout = job.layout;
   const Training& training = job.training;
+  const auto has = [&](Sublayer sublayer) { return job.is_transformer() && job.model().has(sublayer); };
   std::vector<std::string> traits{fmt::format("the {} schedule", layout.schedule->name)};
   if (layout.context > 1)
     traits.push_back(fmt::format("{} context parallelism", name_of(layout.context_method)));
@@ -70,8 +74,11 @@ std::vector<std::string> traits_of(const Deployment& deployment) {
                                       {training.optimizer == Optimizer::muon, "Muon"},
                                       {training.offload[Offload::optimizer], "an offloaded optimizer"},
                                       {training.offload[Offload::weights], "offloaded weights"},
-                                      {job.model().has(Sublayer::linear_attention), "linear attention"},
-                                      {job.model().has(Sublayer::state_space), "state-space layers"}}) {
+                                      {has(Sublayer::linear_attention), "linear attention"},
+                                      {has(Sublayer::state_space), "state-space layers"},
+                                      {training.image_tokens > 0, "a vision encoder"},
+                                      {layout.engines.size() > std::max(1, layout.engines.tensor),
+                                       "data-parallel attention in its engines"}}) {
     if (has_it) traits.emplace_back(trait);
   }
   return traits;
@@ -197,8 +204,19 @@ Coordinates place_of_layout(const Job& job, const Regime& regime) {
   return place;
 }
 
+bool is_pretraining(const MeasuredSeries& series) { return series.kind == "dense" || series.kind == "moe"; }
+
+/// Of the FLOPs.
+double share_of_images(const Job& job) {
+  if (job.training.image_tokens == 0) return 0;
+  Training text = job.training;
+  text.image_tokens = 0;
+  const auto sum = [](const TokenFlops& flops) { return flops.matrices + flops.causal_attention; };
+  return 1 - sum(*job.work().flops(text)) / sum(*job.work().flops(job.training));
+}
+
 Coordinates place_of_model(const Job& job) {
-  return {steps_of(1.5, total_parameters(job.model())), steps_of(1.5, active_parameters(job.model())),
+  return {steps_of(1.5, job.parameters().total), steps_of(1.5, job.parameters().active),
           steps_of(2, job.training.sequence_length), 2.0 * static_cast<int>(job.training.precision)};
 }
 
@@ -225,24 +243,29 @@ MeasuredSeries describe_run(const Deployment& deployment, const Regime& regime) 
   const Job& job = deployment.job;
   const Coordinates shape{regime.launching / 0.2, regime.traffic / 0.25,
                           is_quantized(job.training.precision) ? 0.5 : 0, steps_of(64, job.layout.gpus()),
-                          steps_of(4, job.model().hidden / 1024.0)};
-  return {.kind = job.model().has(Sublayer::experts) ? "moe" : "dense",
+                          job.is_transformer() ? steps_of(4, job.model().hidden / 1024.0) : 0};
+  return {.kind = std::string(job.work().family()),
           .gpu = deployment.platform->gpu.name,
           .software = job.training.software.name,
           .hardware = place_of(deployment.platform->gpu),
           .stack = place_of(job.training.software),
           .traits = traits_of(deployment),
-          .most_gpus = 1.0 * job.layout.gpus(),
-          .most_parameters = total_parameters(job.model()),
+          .most_gpus = 1.0 * job.layout.gpus_with_engines(),
+          .most_parameters = job.parameters().total,
           .longest_sequence = 1.0 * job.training.sequence_length,
           .runs = {{0, 0, shape}}};
 }
 
 KnownError known_error(const Deployment& deployment, const Regime& regime,
-                       std::span<const MeasuredSeries> evidence) {
+                       std::span<const MeasuredSeries> all_evidence) {
   const MeasuredSeries job = describe_run(deployment, regime);
+  std::vector<MeasuredSeries> evidence;
+  std::ranges::copy_if(all_evidence, std::back_inserter(evidence), [&](const MeasuredSeries& series) {
+    return is_pretraining(job) ? is_pretraining(series) : series.kind == job.kind;
+  });
   std::vector<Neighbour> neighbours = neighbours_of(job, evidence);
   KnownError known;
+  if (neighbours.empty()) return known;  // TMP
   const auto likeness = [](const Neighbour& each) { return each.weight * std::ssize(each.series->runs); };
   const MeasuredSeries& nearest = *std::ranges::max_element(neighbours, {}, likeness)->series;
   known.basis = fmt::format("{}, most like {} on {}", job.kind, nearest.software, nearest.gpu);
@@ -264,7 +287,9 @@ KnownError known_error(const Deployment& deployment, const Regime& regime,
   // Far from any measurement, doubt grows more slowly than the distance.
   StepError& error = known.error;
   error.share = {{std::pow(doubt_of_gpu * std::asinh(gpu), 2) + std::pow(doubt_of_cluster, 2),
-                  std::pow(doubt_of_software * std::asinh(software), 2), std::pow(traits, 2),
+                  std::pow(doubt_of_software * std::asinh(software), 2),
+                  std::pow(traits, 2) + std::pow(doubt_of_vision * share_of_images(deployment.job), 2) +
+                      (is_pretraining(job) ? 0 : std::pow(doubt_of_few_sources, 2)),
                   std::pow(doubt_of_launching * regime.launching, 2) +
                       std::pow(doubt_of_congestion * regime.congested, 2) +
                       std::pow(doubt_of_folding * regime.folded, 2)}};

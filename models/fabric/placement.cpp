@@ -79,6 +79,25 @@ int smallest_part(const Fabric& fabric, const std::vector<int>& gpus, int group)
   return smallest;
 }
 
+std::vector<int> with_more_gpus(const Fabric& fabric, std::vector<int> gpus, int count, int group,
+                                int reserved_per_domain) {
+  if (count == 0) return gpus;
+  const std::size_t wanted = gpus.size() + count;
+  std::vector<bool> is_taken(fabric.gpu_count());
+  for (const int gpu : gpus) is_taken[gpu] = true;
+  std::vector<int> left_over;
+  for (std::vector<int> domain : fabric.gpus_by_domain()) {
+    domain.resize(room_in(domain, reserved_per_domain, 1));
+    std::erase_if(domain, [&](int gpu) { return is_taken[gpu]; });
+    const auto whole_runs = domain.begin() + room_in(domain, 0, group);
+    gpus.insert(gpus.end(), domain.begin(), whole_runs);
+    left_over.insert(left_over.end(), whole_runs, domain.end());
+  }
+  gpus.insert(gpus.end(), left_over.begin(), left_over.end());
+  gpus.resize(wanted);
+  return gpus;
+}
+
 std::vector<int> place_ranks(const Fabric& fabric, const PlacementRequest& request) {
   const Domains domains = fabric.gpus_by_domain();
   int alignment = 1;

@@ -38,4 +38,9 @@ int smallest_part(const Fabric& fabric, const std::vector<int>& gpus, int group)
 /// The GPU of each rank, on as few sites as hold them. The cluster must have room.
 std::vector<int> place_ranks(const Fabric& fabric, const PlacementRequest& request);
 
+/// Appends `count` free GPUs, in runs of `group` that stay inside an NVLink domain for as long as any has
+/// room.
+std::vector<int> with_more_gpus(const Fabric& fabric, std::vector<int> gpus, int count, int group,
+                                int reserved_per_domain);
+
 }  // namespace trainsim

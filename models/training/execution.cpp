@@ -26,11 +26,16 @@ std::string Layout::order_in_words() const {
                      name_of(order[3]));
 }
 
+std::string EngineLayout::in_words() const {
+  return fmt::format("TP{}{}", tensor, expert > 1 ? fmt::format(" EP{}", expert) : "");
+}
+
 bool LayoutChoice::is_like(const LayoutChoice& other) const {
   const auto varied = [](const LayoutChoice& each) {
     const Layout& of = each.layout;
     return std::tie(of.tensor, of.context, of.pipeline, of.data, of.virtual_stages, of.expert, of.sharding,
-                    of.shard_group, of.has_own_split, each.micro_batch, each.recompute, each.gradients);
+                    of.shard_group, of.has_own_split, of.engines, each.micro_batch, each.recompute,
+                    each.gradients);
   };
   return varied(*this) == varied(other);
 }
@@ -48,6 +53,10 @@ std::string LayoutChoice::in_words() const {
                       layout.sharding == Sharding::none ? "unsharded" : name_of(layout.sharding));
   if (micro_batch > 1) text += fmt::format(", micro-batch {}", micro_batch);
   if (recompute != Recompute()) text += fmt::format(", {} recompute", recompute.in_words());
+  if (const EngineLayout& engines = layout.engines; engines.tensor > 0)
+    text += fmt::format("; {} GPUs generate as {}",
+                        engines.are_apart() ? show_whole(engines.own_gpus) + " more" : "the same",
+                        engines.in_words());
   return text;
 }
 

@@ -35,6 +35,17 @@ enum class AcrossSites { data, pipeline };
 template <>
 inline constexpr auto names_of<AcrossSites> = spelled("data", "pipeline");
 
+enum class DataSource { gpu, host, storage };
+template <>
+inline constexpr auto names_of<DataSource> = spelled("gpu", "host", "storage");
+
+/// What is known of the training data.
+struct DataSet {
+  std::optional<Bytes> sample{};
+  std::optional<Bytes> size{};
+  std::optional<DataSource> source{};
+};
+
 struct Training {
   int sequence_length = 1;
   int global_batch = 1;
@@ -46,7 +57,15 @@ struct Training {
   ExpertRouting expert_routing = ExpertRouting::learned;
   double expert_imbalance = 1;
   int lora_rank = 0;  ///< 0 trains every weight.
+  int image_tokens = 0;
+  DataSet data;
+  int updates = 1;  ///< Optimizer steps in a step, each of `global_batch`.
+  /// Where lengths differ: the sequence around the mean token, over the mean sequence.
+  double length_bias = 1;
   Software software;
+
+  double samples_per_step() const { return 1.0 * updates * global_batch; }
+  double attended_length() const { return sequence_length * length_bias; }
 };
 
 /// A row of the table of schedules. Unlike a pointer, it can be stored.
@@ -59,6 +78,20 @@ class ScheduleName {
 
  private:
   int index_ = 0;
+};
+
+/// How the engines that generate responses are laid out.
+struct EngineLayout {
+  int own_gpus = 0;  ///< 0 if they share the trainer's.
+  int tensor = 0;    ///< 0 if the work has no engines.
+  int expert = 1;
+
+  /// Of one engine. Where experts reach further than `tensor`, attention is data-parallel.
+  int size() const { return std::max(tensor, expert); }
+  bool are_apart() const { return own_gpus > 0; }
+  /// "TP2 EP8"
+  std::string in_words() const;
+  bool operator==(const EngineLayout&) const = default;
 };
 
 struct Layout {
@@ -77,12 +110,15 @@ struct Layout {
   Placement placement = Placement::packed;
   AcrossSites across_sites = AcrossSites::data;
   bool has_own_split = false;  ///< It uses the `stage_layers` that were given.
+  EngineLayout engines{};
 
   int degree(Axis axis) const { return std::array{tensor, context, data, pipeline}[static_cast<int>(axis)]; }
   /// How far apart neighbours along an axis are in rank order.
   int stride(Axis axis) const;
   int replica_gpus() const { return tensor * context * pipeline; }
   int gpus() const { return replica_gpus() * data; }
+  int gpus_with_engines() const { return gpus() + engines.own_gpus; }
+  int generating_gpus() const { return engines.are_apart() ? engines.own_gpus : gpus(); }
   int stage_gpus() const { return tensor * context * data; }
 
   /// Ranks that hold the same weights, and how many of them split the optimizer's state.
@@ -120,7 +156,7 @@ struct Execution {
   std::vector<int> split(int layers, int predictions) const {
     return layout.has_own_split ? stage_layers : split_layers(layers, pipeline_shape().chunks(), predictions);
   }
-  double tokens_per_step() const { return 1.0 * training.global_batch * training.sequence_length; }
+  double tokens_per_step() const { return training.samples_per_step() * training.sequence_length; }
   /// Whether one micro-batch's expert traffic runs beside another's kernels.
   bool pairs_passes() const {
     return layout.expert > 1 && micro_batches() > 1 &&

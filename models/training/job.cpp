@@ -20,13 +20,13 @@ Problem check_batch(const Job& job, const Cuts& cuts) {
     const Nearest nearest = nearest_multiples(training.global_batch, round);
     const std::string each =
         training.micro_batch > 1 ? fmt::format(" in micro-batches of {}", training.micro_batch) : "";
-    return JobProblem{"training", "global_batch",
+    return JobProblem{"training", job.work().batch_key(),
                       fmt::format("{} does not divide among {} data-parallel replicas{}. {}",
                                   training.global_batch, layout.data, each, nearest.text()),
                       nearest};
   }
   if (1.0 * job.micro_batches() * cuts.depth() > most_passes)
-    return JobProblem{"training", "global_batch",
+    return JobProblem{"training", job.work().batch_key(),
                       fmt::format("{} micro-batches a step, times the layers, is past the limit of {}. Lower "
                                   "it, or raise micro_batch.",
                                   job.micro_batches(), most_passes)};

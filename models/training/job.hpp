@@ -10,9 +10,11 @@ struct Job : Execution {
   const WorkKind& work() const {
     return std::visit([](const WorkKind& kind) -> const WorkKind& { return kind; }, workload);
   }
-  bool is_transformer() const { return std::holds_alternative<Transformer>(workload); }
+  bool is_transformer() const { return dynamic_cast<const Transformer*>(&work()) != nullptr; }
   /// Only of a transformer.
-  const Model& model() const { return std::get<Transformer>(workload).model; }
+  const Model& model() const { return dynamic_cast<const Transformer&>(work()).model; }
+  /// Null for other work.
+  const Reinforcement* reinforcement() const { return std::get_if<Reinforcement>(&workload); }
   ParameterCounts parameters() const { return work().parameters(training); }
   Blocks blocks(const Gpu& gpu, int gpus_per_domain) const {
     return work().blocks(*this, gpu, gpus_per_domain);

@@ -34,6 +34,10 @@ Contents contents_of(const Job& job, const Blocks& blocks, const Stage& stage) {
       sum.earlier_losses = block.saved * (at_the_end - 1);
       sum.head = block.trained.dense;
     }
+    if (block.place == Block::Place::embedding) {
+      sum.saved += block.saved * in_flight;
+      sum.layer_scratch = std::max(sum.layer_scratch, block.scratch);
+    }
     if (!block.is_layer()) continue;
     const double passes = stage.blocks[kind] * (block.place == Block::Place::layer ? in_flight : at_the_end);
     sum.saved += block.saved * passes;

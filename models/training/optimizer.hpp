@@ -22,6 +22,8 @@ inline Seconds input_time(const Job& job) {
   if (job.work().is_measured()) return {};
   // The longest of many exponential delays grows with the logarithm of their number.
   const Software& software = job.training.software;
+  if (software.lean_loop && !job.work().has_tokens())
+    return software.lean_jitter * std::log(job.layout.gpus());
   return software.step_overhead + software.step_jitter * std::log(job.layout.gpus());
 }
 

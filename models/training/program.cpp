@@ -4,7 +4,8 @@ namespace trainsim {
 
 constexpr int gradients_batch = 0;
 
-StepProgram::StepProgram(const Job& of_job, const Blocks& with_blocks) : job(of_job), blocks(with_blocks) {
+StepProgram::StepProgram(const Job& of_job, const Blocks& with_blocks, bool only_forward)
+    : job(of_job), blocks(with_blocks), is_forward_only(only_forward) {
   const PipelineShape shape = job.pipeline_shape();
   const auto add = [&](const std::vector<Transfer>& transfers) {
     calls.insert(calls.end(), transfers.begin(), transfers.end());
@@ -18,9 +19,12 @@ StepProgram::StepProgram(const Job& of_job, const Blocks& with_blocks) : job(of_
                          add(sync.across_replicas)});
     }
   }
-  for (int stage = 0; stage < shape.stages; ++stage)
+  for (int stage = 0; stage < shape.stages; ++stage) {
     slots.push_back(job.layout.schedule->slots(shape, stage));
-  if (blocks.ties_embeddings && job.training.lora_rank == 0 &&
+    if (only_forward)
+      std::erase_if(slots.back(), [](const Slot& slot) { return slot.pass != Pass::forward; });
+  }
+  if (!only_forward && blocks.ties_embeddings && job.training.lora_rank == 0 &&
       job.layout.schedule->chunks_of(shape, 0).back() != shape.chunks() - 1) {
     tied_embedding = static_cast<int>(calls.size());
     calls.push_back({Role::embedding,
@@ -80,6 +84,7 @@ bool StageProgram::is_paired(std::size_t index) const {
 /// The weights that the last step's optimizer updated, in the order that they are needed.
 void StageProgram::gather_at_first() {
   if (gathers_each_pass_) return gather_ahead(0, 0);
+  if (step_.is_forward_only) return;
   std::vector<int> chunks = schedule_.chunks_of(shape_, stage_);
   std::ranges::sort(chunks);
   for (const int chunk : chunks) {

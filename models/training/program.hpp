@@ -65,7 +65,9 @@ struct StepProgram {
   int tied_embedding = absent;  ///< The call that sums its gradient over the first stage and the last.
   int batches = 1;              ///< The first is of the gradients.
 
-  StepProgram(const Job& of_job, const Blocks& with_blocks);
+  bool is_forward_only;
+
+  StepProgram(const Job& of_job, const Blocks& with_blocks, bool only_forward = false);
   /// How many messages there can be between stages.
   int tags() const { return 2 * static_cast<int>(chunks.size()) * job.micro_batches(); }
 };

@@ -17,12 +17,14 @@ enum class Role {
   expert_shard,
   expert_replica,
   embedding,
-  pipeline
+  pipeline,
+  samples,
+  weights
 };
 template <>
 inline constexpr auto names_of<Role> = spelled("tensor", "context", "expert", "expert_tensor", "data",
                                                "data_replica", "expert_data", "expert_data_replica",
-                                               "embedding", "pipeline");
+                                               "embedding", "pipeline", "samples", "weights");
 
 /// A group is `size` ranks of a stage, `stride` apart in the order that the role counts them.
 struct Spacing {

@@ -68,6 +68,7 @@ struct Software {
   bool fp32_shards = false;
   bool master_weights = true;
   bool split_logits = true;
+  bool lean_loop = false;
   GradientPrecision gradient_precision = GradientPrecision::bf16;
   AttentionKernel attention_kernel = AttentionKernel::native;
 
@@ -92,6 +93,23 @@ struct Software {
   Seconds batch_overhead;
   Seconds step_overhead;
   Seconds step_jitter;
+
+  Seconds lean_jitter;
+  double sampling_bytes = 0;
+  Seconds sampling_overhead;
+  double gather_efficiency = 1;
+
+  double decode_efficiency = 1;
+  double decode_expert_efficiency = 1;
+  double decode_collective_share = 1;
+  Seconds decode_kernel_overhead;
+  Seconds decode_overhead;
+  Seconds response_overhead;
+  double rl_trainer_efficiency = 1;
+  Seconds rl_micro_batch_overhead;
+  Seconds rl_cycle_overhead;
+  double swap_efficiency = 1;
+  Bandwidth sync_rate;
 
   double logit_bytes = 4;
   double gradient_buffer_bytes = 0;

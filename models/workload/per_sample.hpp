@@ -45,6 +45,8 @@ struct PerSample : WorkKind {
       return JobProblem{
           "training", "sequence_length",
           "does not apply to a model given by time_per_sample, which counts samples. Remove it."};
+    if (training.image_tokens > 0)
+      return JobProblem{"training", "image_tokens", "needs a model with a vision encoder. Remove it."};
     if (is_quantized(training.precision))
       return JobProblem{"training", "precision",
                         "does not change a model given by time_per_sample. Measure that at this precision, "

@@ -1,6 +1,5 @@
 #include "models/workload/transformer.hpp"
 
-#include "models/hardware/kernels.hpp"
 #include "models/training/lowering/block_writer.hpp"
 
 namespace trainsim {
@@ -25,6 +24,16 @@ std::optional<JobProblem> check_recurrence(const Layout& layout, int heads, cons
                         what + " on a tensor-parallel rank");
 }
 
+Operations embedding_operations(const Stack& encoder, const Training& training) {
+  Operations operations;
+  for (const StackLayer& layer : encoder) {
+    for (int copy = 0; copy < layer.count && training.image_tokens > 0; ++copy)
+      operations.insert(operations.end(), layer.operations.begin(), layer.operations.end());
+  }
+  operations.push_back({Lookup{}, Region::ends});
+  return operations;
+}
+
 }  // namespace
 
 Blocks Transformer::blocks(const Execution& execution, const Gpu& gpu, int gpus_per_domain) const {
@@ -34,7 +43,18 @@ Blocks Transformer::blocks(const Execution& execution, const Gpu& gpu, int gpus_
                                .write(place, operations, is_redone));
     return static_cast<int>(blocks.kinds.size()) - 1;
   };
-  blocks.order.push_back(new_kind(Block::Place::embedding, {{Lookup{}, Region::ends}}, false));
+  const Training& training = execution.training;
+  const Stack images = encoder(training);
+  const bool redoes_images = training.image_tokens > 0 && training.recompute.covers_layer(0, model.depth());
+  blocks.order.push_back(
+      new_kind(Block::Place::embedding, embedding_operations(images, training), redoes_images));
+  if (training.image_tokens == 0) {
+    const double idle = weights_of(images) / execution.layout.tensor;
+    blocks.kinds.front().held.dense += idle;
+    blocks.kinds.front().trained.dense += training.lora_rank > 0 ? 0 : idle;
+  }
+  // The encoder's layers are redone one at a time.
+  if (redoes_images) blocks.kinds.front().scratch *= 1.0 / model.vision->layers;
   std::map<std::tuple<Layer, Block::Place, bool>, int> kinds;
   for (int index = 0; index < model.depth(); ++index) {
     const Block::Place place = index < model.layers ? Block::Place::layer : Block::Place::prediction;
@@ -45,7 +65,6 @@ Blocks Transformer::blocks(const Execution& execution, const Gpu& gpu, int gpus_
     blocks.order.push_back(entry->second);
   }
   blocks.order.push_back(new_kind(Block::Place::loss, loss_operations(model), false));
-  const Training& training = execution.training;
   blocks.boundary = half_float * training.micro_batch * training.sequence_length * model.hidden /
                     (execution.layout.context * execution.layout.tensor);
   blocks.ties_embeddings = model.tied_embeddings;
@@ -53,8 +72,9 @@ Blocks Transformer::blocks(const Execution& execution, const Gpu& gpu, int gpus_
 }
 
 ParameterCounts Transformer::parameters(const Training& training) const {
-  const double total = total_parameters(model);
-  return {total, active_parameters(model),
+  const double encoding = weights_of(encoder(training));
+  const double total = total_parameters(model) + encoding;
+  return {total, active_parameters(model) + encoding,
           training.lora_rank > 0 ? lora_parameters(model, training.lora_rank) : total};
 }
 
@@ -63,12 +83,24 @@ Cuts Transformer::cuts() const {
           model.has(Sublayer::experts) ? model.moe->experts : 0};
 }
 
-/// The matrices alone, at the best rate that any kernel reaches.
+Stack Transformer::encoder(const Training& training) const {
+  if (!model.vision) return {};
+  return stack_of(*model.vision, model.hidden, training.image_tokens, training.sequence_length);
+}
+
+std::optional<TokenFlops> Transformer::flops(const Training& training) const {
+  const TokenFlops text = flops_per_token(model, training.attended_length(), training.lora_rank);
+  const TokenFlops images = flops_of(encoder(training));
+  // A frozen matrix needs no weight gradient.
+  return TokenFlops{text.matrices + images.matrices * (training.lora_rank > 0 ? 2.0 / 3 : 1),
+                    text.causal_attention + images.full_attention,
+                    text.full_attention + images.full_attention};
+}
+
 Seconds Transformer::least_time(const Training& training, const Gpu& gpu) const {
-  const auto peak = [&](Precision precision) { return gpu.peak(precision) * sustained_pace(gpu, precision); };
-  const FlopRate rate = std::max(peak(training.precision), peak(Precision::bf16)) * gpu.gemm_efficiency *
-                        std::max(1.0, gpu.fp8_efficiency) * training.software.gemm_efficiency;
-  return flops(training)->matrices * training.global_batch * training.sequence_length / rate;
+  return least_time_for(
+      Transformer::flops(training)->matrices * training.global_batch * training.sequence_length, training,
+      gpu);
 }
 
 std::optional<JobProblem> Transformer::check_training(const Training& training) const {
@@ -76,6 +108,12 @@ std::optional<JobProblem> Transformer::check_training(const Training& training) 
     return JobProblem{
         "training", "recompute",
         fmt::format("the model has only {}. Lower it, or write full.", counted(model.depth(), "layer"))};
+  if (training.image_tokens > 0 && !model.vision)
+    return JobProblem{"training", "image_tokens",
+                      "the model has no vision encoder. Remove it, or add model.vision."};
+  if (training.image_tokens > training.sequence_length)
+    return JobProblem{"training", "image_tokens",
+                      fmt::format("is more than a whole sequence. Keep it to {}.", training.sequence_length)};
   if (model.moe && training.expert_imbalance * model.moe->top_k > model.moe->experts)
     return JobProblem{"training", "expert_imbalance",
                       fmt::format("would send one expert more than every token. Keep it to {}.",
@@ -92,9 +130,9 @@ std::optional<JobProblem> Transformer::check_layout(const Execution& execution) 
     problem = check_recurrence(layout, model.linear_attention->value_heads, "linear attention's value heads");
   if (!problem && model.has(Sublayer::state_space))
     problem = check_recurrence(layout, model.state_space->parts(), "the state-space heads");
-  return problem ? problem
-                 : unless_divides("context", layout.context, execution.training.sequence_length,
-                                  "the sequence length");
+  // Sequences of uneven length are padded to suit the ranks.
+  if (problem || layout.engines.tensor > 0) return problem;
+  return unless_divides("context", layout.context, execution.training.sequence_length, "the sequence length");
 }
 
 }  // namespace trainsim

@@ -16,6 +16,7 @@ struct JobProblem {
   std::string key;
   std::string message;
   Nearest nearest{};
+  Cures cures{};  ///< Besides the nearest values.
 };
 
 /// For a degree of the layout, `key`.
@@ -44,6 +45,9 @@ struct Cuts {
   bool is_data_parallel_only() const { return width == 0; }
 };
 
+/// These matrices alone, at the best rate that any kernel reaches.
+Seconds least_time_for(Flops matrices, const Training& training, const Gpu& gpu);
+
 /// The questions that every kind of work answers. These answers are those of work of which nothing is known.
 struct WorkKind {
   std::string name;
@@ -68,7 +72,15 @@ struct WorkKind {
   virtual bool has_tokens() const { return true; }
   /// Whether its times were measured on a GPU, and so include the software's overheads and recomputation.
   virtual bool is_measured() const { return false; }
-  /// The least that one GPU could take over a step's samples.
+  /// The key under `training` that gives the samples of an optimizer step.
+  virtual const char* batch_key() const { return "global_batch"; }
+  /// What its shape tells of its data.
+  virtual DataSet data() const { return {}; }
+  /// Whether a sample needs data from all over the set, so that no GPU can keep to a shard of it.
+  virtual bool reads_anywhere() const { return false; }
+  /// Which measured runs its error is judged from. Empty if none is like it.
+  virtual std::string_view family() const { return {}; }
+  /// The least that one GPU could take over an optimizer step's samples.
   virtual Seconds least_time(const Training& /*training*/, const Gpu& /*gpu*/) const { return {}; }
 
   virtual std::optional<JobProblem> check_training(const Training& /*training*/) const {

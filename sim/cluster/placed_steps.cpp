@@ -32,9 +32,12 @@ PlacedSteps::Placed PlacedSteps::place(int entry, const scheduling::Seats& seats
     for (int gpu = 0; gpu < seat.gpus; ++gpu)
       gpus.push_back(setup_.first_gpus[seat.node] + taken[seat.node]++);
   }
-  gpus.resize(training.scenario.main().job.layout.gpus());
-  if (const Fabric& fabric = setup_.cluster->platform->fabric; fabric.site_count() > 1)
-    gpus = deal_to_sites(fabric, gpus, training.scenario.deploy().placement());
+  const Layout& layout = training.scenario.main().job.layout;
+  gpus.resize(layout.gpus_with_engines());
+  if (const Fabric& fabric = setup_.cluster->platform->fabric; fabric.site_count() > 1) {
+    const std::vector<int> trainer(gpus.begin(), gpus.begin() + layout.gpus());
+    std::ranges::copy(deal_to_sites(fabric, trainer, training.scenario.deploy().placement()), gpus.begin());
+  }
   Footprint footprint = footprints_.of(gpus);
   footprint.shape = mix(footprint.shape, entry);
   const auto [found, is_new] = alone_.try_emplace(footprint.shape, Alone{training.simulated_step, {}});

@@ -32,6 +32,8 @@ void for_each_table(const std::function<void(std::string_view, const Keys&)>& vi
   visit("model", transformer_keys(model));
   for (const WorkForm& form : work_forms()) visit("model", form.open(workload));
   visit("training", training_keys(phase, false, false));
+  Reinforcement learning;
+  visit("training.rl", reinforcement_keys(learning, phase.job.layout.engines));
   visit("training.software", software_keys(phase.job.training.software));
   visit("parallelism", parallelism_keys(phase.job, 1));
   visit("checkpoint", checkpoint_keys(phase.checkpoint));

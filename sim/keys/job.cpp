@@ -64,8 +64,9 @@ std::vector<int> parse_stage_layers(std::string_view text) {
 bool redoes_nothing(const Deployment& of) {
   const Recompute& recompute = of.job.training.recompute;
   if (recompute == Recompute()) return false;
-  if (!of.job.is_transformer()) return true;
-  if (recompute.layers > 0 || recompute.share > 0 || recompute.per_op) return false;
+  if (of.job.work().is_measured()) return true;
+  if (recompute.layers > 0 || recompute.share > 0 || recompute.per_op || !of.job.is_transformer())
+    return false;
   for (int index = 0; index < of.job.model().layers; ++index) {
     if (std::ranges::any_of(layer_operations(of.job.model(), index),
                             [&](const Operation& each) { return recompute.covers(each); }))
@@ -110,7 +111,8 @@ Keys scenario_keys(Scenario& scenario) {
 Keys training_keys(Phase& phase, bool has_work, bool counts_tokens) {
   Training& training = phase.job.training;
   RunLength& length = phase.length;
-  const bool needs_batch = phase.job.work().has_blocks() || counts_tokens;
+  const bool needs_batch =
+      (phase.job.work().has_blocks() || counts_tokens) && phase.job.reinforcement() == nullptr;
   const bool needs_sequence = needs_batch && phase.job.work().has_tokens();
   return {
       Key("step_time", phase.step_time, between(parse_duration, "1us", "30d"), unset("simulated"),
@@ -154,6 +156,12 @@ Keys training_keys(Phase& phase, bool has_work, bool counts_tokens) {
       Key("expert_imbalance", training.expert_imbalance, between(parse_ratio, "1", "1000"), "1",
           "The busiest expert's load over the mean, on top of what the routing gives")
           .idle_if({padded, idle::experts_whole}),
+      {"image_tokens", training.image_tokens, whole(0, 1 << 30), "0",
+       "How many of a sequence's tokens come from images, through the model's vision encoder"},
+      {"data", unset(), "Where the samples come from, and how large they are",
+       [&] { return data_keys(training.data); }},
+      {"rl", unset(),
+       "[Reinforcement learning](#reinforcement-learning), in place of `sequence_length` and `global_batch`"},
       {"evaluation", unset(), "A pause in training",
        [&] {
          EvaluationPolicy& policy = phase.evaluation;
@@ -285,6 +293,11 @@ Changes changes_for(const LayoutChoice& choice) {
       {"training.micro_batch", to_string(choice.micro_batch)},
       {"training.recompute", choice.recompute.in_words()}};
   if (!layout.has_own_split) changes.push_back({"parallelism.stage_layers", "null"});
+  if (const EngineLayout& engines = layout.engines; engines.tensor > 0)
+    changes.insert(changes.end(), {{"training.rl.generation.gpus",
+                                    engines.are_apart() ? to_string(engines.own_gpus) : "shared"},
+                                   {"training.rl.generation.tensor", to_string(engines.tensor)},
+                                   {"training.rl.generation.expert", to_string(engines.expert)}});
   if (choice.gradients)
     changes.push_back({"training.software.gradient_precision", std::string(name_of(*choice.gradients))});
   return changes;

@@ -171,6 +171,8 @@ Keys transformer_keys(Model& model, bool has_pattern) {
       Key("state_space", unset(), "Mamba",
           [&] { return state_space_keys(model.state_space.emplace(), model); })
           .idle_if({{lacks<Sublayer::state_space>, "no layer of model.pattern has it"}}),
+      {"vision", unset(), "A vision encoder, which runs on `training.image_tokens`",
+       [&] { return vision_keys(model.vision.emplace()); }},
       {"other_weights", model.other_weights, between(parse_number, "-1e12", "1e12"), "0",
        "In each layer, that no key describes. They are held and counted, but no kernel multiplies them"},
       Key("moe", unset(), "A mixture of experts", [&] { return expert_keys(model.moe.emplace(), model); })
@@ -198,6 +200,9 @@ static Keys per_sample_keys(PerSample& work) {
 std::span<const WorkForm> work_forms() {
   static const std::vector<WorkForm> forms{
       {"chakra", [](Workload& workload) { return trace_keys(workload.emplace<Trace>()); }},
+      {"u_net diffusion_transformer",
+       [](Workload& workload) { return diffusion_keys(workload.emplace<Diffusion>()); }},
+      {"graph", [](Workload& workload) { return graph_learning_keys(workload.emplace<GraphLearning>()); }},
       {"time_per_sample parameters",
        [](Workload& workload) { return per_sample_keys(workload.emplace<PerSample>()); }},
   };

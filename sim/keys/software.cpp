@@ -29,6 +29,14 @@ constexpr Idleness in_one_graph{[](const Deployment& of) { return of.job.trainin
 constexpr Idleness compiled{[](const Deployment& of) { return of.job.training.software.compiled; },
                             "compiling fuses them anyway"};
 
+constexpr Idleness no_engines{[](const Deployment& of) { return of.job.reinforcement() == nullptr; },
+                              "the job has no training.rl"};
+constexpr Idleness no_graph{[](const Deployment& of) { return !of.job.work().reads_anywhere(); },
+                            "the model is no graph network"};
+constexpr Idleness of_tokens{
+    [](const Deployment& of) { return of.job.work().has_tokens() || of.job.work().is_measured(); },
+    "the model is neither a diffusion model nor a graph network"};
+
 PerEnum<Region, bool> parse_graphs(std::string_view text) {
   PerEnum<Region, bool> captured;
   if (canonical(text) == "layers") {
@@ -131,6 +139,10 @@ Keys software_keys(Software& of) {
                  "training is wholly in BF16"),
       switch_key("split_logits", of.split_logits, "Each tensor-parallel rank holds only its own logits")
           .idle_if({no_tensor}),
+      switch_key("lean_loop", of.lean_loop,
+                 "Diffusion and graph models run in a loop of their own, whose step is one CUDA graph with "
+                 "no logging")
+          .idle_if({of_tokens}),
       choice_key("gradient_precision", of.gradient_precision, "`bf16`, `fp16` or `fp32`"),
       choice_key("attention_kernel", of.attention_kernel,
                  "`unfused`, `portable` (FlashAttention-2 and its kin), `native` (cuDNN, FlashAttention-3) "
@@ -204,6 +216,71 @@ Keys software_keys(Software& of) {
                    "wait for the latest")
           .in("ms", 1e-3)
           .fitted({0, 40, 3, 4}),
+      overhead_key("lean_jitter", of.lean_jitter,
+                   "How late one rank is in a step of a `lean_loop`, on average")
+          .in("ms", 1e-3)
+          .idle_if({of_tokens})
+          .fitted({0, 5, 1, 1}),
+      factor_key("sampling_bytes", of.sampling_bytes, "0", "1e9",
+                 "The memory traffic that drawing one neighbour in a graph is worth")
+          .idle_if({no_graph})
+          .fitted({0, 40000, 8000, 8000}),
+      overhead_key("sampling_overhead", of.sampling_overhead,
+                   "The time that each hop of drawing neighbours takes, whatever its size")
+          .in("ms", 1e-3)
+          .idle_if({no_graph})
+          .fitted({0, 15, 3, 3}),
+      factor_key("gather_efficiency", of.gather_efficiency, "0.01", "1",
+                 "The share of a link's bandwidth that fetching scattered features reaches")
+          .idle_if({no_graph})
+          .fitted({0.4, 1, 0.8, 0.15}),
+      factor_key("decode_efficiency", of.decode_efficiency, "0.01", "2",
+                 "The speed of an engine's GEMMs and attention, against the GPU's own figures")
+          .idle_if({no_engines})
+          .fitted({0.6, 1.4, 1, 0.15}),
+      factor_key("decode_expert_efficiency", of.decode_expert_efficiency, "0.01", "2",
+                 "The speed of an engine's expert GEMMs, against that of its others")
+          .idle_if({no_engines, dense})
+          .fitted({0.3, 1.1, 0.8, 0.2}),
+      factor_key("decode_collective_share", of.decode_collective_share, "0", "10",
+                 "The latency of an engine's collectives inside an NVLink domain, over NCCL's")
+          .idle_if({no_engines})
+          .fitted({0.1, 1.5, 0.7, 0.3}),
+      overhead_key("decode_kernel_overhead", of.decode_kernel_overhead,
+                   "The gap that an engine leaves after each kernel")
+          .idle_if({no_engines})
+          .fitted({0, 8, 1, 2}),
+      overhead_key("decode_overhead", of.decode_overhead, "The host time for each pass of an engine")
+          .idle_if({no_engines})
+          .fitted({0, 3000, 500, 500}),
+      overhead_key("response_overhead", of.response_overhead,
+                   "The host time for each response in each pass of an engine")
+          .idle_if({no_engines})
+          .fitted({0, 100, 20, 20}),
+      factor_key("rl_trainer_efficiency", of.rl_trainer_efficiency, "0.01", "2",
+                 "The trainer's speed in reinforcement learning, against the same passes in pretraining")
+          .idle_if({no_engines})
+          .fitted({0.4, 1.05, 0.8, 0.15}),
+      overhead_key("rl_micro_batch_overhead", of.rl_micro_batch_overhead,
+                   "The time to pack one micro-batch of responses and take its log-probabilities")
+          .in("ms", 1e-3)
+          .idle_if({no_engines})
+          .fitted({0, 200, 20, 30}),
+      overhead_key("rl_cycle_overhead", of.rl_cycle_overhead,
+                   "The time for rewards, advantages and logging in each cycle")
+          .in("s", 1.0)
+          .idle_if({no_engines})
+          .fitted({0, 15, 3, 3}),
+      factor_key(
+          "swap_efficiency", of.swap_efficiency, "0.01", "1",
+          "The share of the host link's bandwidth at which a trainer puts its state away and fetches it")
+          .idle_if({no_engines})
+          .fitted({0.03, 1, 0.3, 0.2}),
+      rate_key("sync_rate", of.sync_rate, required("30GB/s"),
+               "The rate at which new weights are gathered, converted and loaded, besides their time on the "
+               "fabric")
+          .idle_if({no_engines})
+          .fitted({4, 200, 30, 30}),
       factor_key("logit_bytes", of.logit_bytes, "0", "100", "Held for each logit at the loss's peak")
           .fitted({3, 32, 10, 6}),
       factor_key("gradient_buffer_bytes", of.gradient_buffer_bytes, "0", "100",

@@ -14,6 +14,8 @@ namespace trainsim {
 Keys scenario_keys(Scenario& scenario);
 /// `has_work` is whether tokens or steps are given, and `counts_tokens` whether tokens are.
 Keys training_keys(Phase& phase, bool has_work, bool counts_tokens);
+Keys reinforcement_keys(Reinforcement& work, EngineLayout& engines);
+Keys data_keys(DataSet& data);
 Keys software_keys(Software& software);
 Keys parallelism_keys(Execution& execution, int usable_gpus);
 Keys simulation_keys(Scenario& scenario);
@@ -21,6 +23,9 @@ Keys calibration_keys(CalibratedRun& run);
 
 /// Whether the model needs `heads` and `ffn` depends on its layers, which `has_pattern` says are listed.
 Keys transformer_keys(Model& model, bool has_pattern = false);
+Keys vision_keys(VisionEncoder& net);
+Keys diffusion_keys(Diffusion& work);
+Keys graph_learning_keys(GraphLearning& work);
 /// A way to write `model` for work that is no transformer.
 struct WorkForm {
   std::string_view marks;            ///< The keys that tell it from the others, with blanks between.

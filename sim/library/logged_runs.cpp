@@ -77,6 +77,11 @@ void add_logged_run(Measurements& measurements, const Tree& scenario, const std:
   });
   for (const std::string& setting : translation.not_modelled)
     measurements.warn(Concern::not_modelled, "--training-log", "{}", setting);
+  if (given.scenario.main().job.reinforcement() != nullptr)
+    throw InputError(
+        "{}: a training log cannot fit reinforcement learning. Give the cycle that you measured as "
+        "training.step_time.",
+        given.scenario.name);
   LoadedScenario logged;
   try {
     logged = as_logged(scenario, translation, given.scenario, file);

@@ -98,7 +98,12 @@ void JobActor::mark(int cause) {
 Incident JobActor::take_incident() {
   const Incident incident = feed_.take();
   count_event();
-  nodes_missing_ = incident.nodes_missing;
+  const int generators = generators_hit_by(incident);
+  generators_missing_ =
+      std::min(incident.nodes_missing,
+               generators > 0 ? std::max(generators_missing_, incident.nodes_missing - nodes_missing_)
+                              : generators_missing_);
+  nodes_missing_ = incident.nodes_missing - generators_missing_;
   outcome_.spares_wanted = incident.spares_wanted;
   if (incident.kind != Incident::Kind::fault) return incident;
   const Cause& cause = cause_of(incident);
@@ -109,7 +114,9 @@ Incident JobActor::take_incident() {
     ++(is_fault(cause) ? outcome_.faults : outcome_.planned_stops);
   }
   outcome_.faults_on_lemons += incident.is_on_lemon ? 1 : 0;
-  if (cause.effect->stalls) {
+  if (generators > 0) {
+    lose_generators(incident, generators);
+  } else if (cause.effect->stalls) {
     pace_.pause_until(now_ + incident.lasts, RunPart::stalled);
   } else if (incident.lasts > Seconds()) {
     pace_.slow_until(now_ + incident.lasts, setup_.speed_during[incident.cause]);
@@ -148,7 +155,34 @@ std::optional<Incident> JobActor::pass_time(RunPart part, Seconds deadline) {
 bool JobActor::stops_job(const Incident& incident) const {
   if (incident.kind != Incident::Kind::fault) return incident.kind != Incident::Kind::news;
   const Effect& effect = *cause_of(incident).effect;
-  return !effect.only_slows && !effect.passes();
+  return !effect.only_slows && !effect.passes() && generators_hit_by(incident) == 0;
+}
+
+int JobActor::generators_hit_by(const Incident& incident) const {
+  if (setup_.generators.nodes == 0 || incident.kind != Incident::Kind::fault) return 0;
+  const Cause& cause = cause_of(incident);
+  if (cause.effect->only_slows || cause.effect->passes() || cause.per >= Scope::job) return 0;
+  int hit = 0;
+  bool spares_trainer = true;
+  faults_.fleet.for_each_node(cause.per, incident.unit, [&](int node) {
+    ++hit;
+    spares_trainer = spares_trainer && node >= setup_.generators.first_node;
+  });
+  return spares_trainer ? hit : 0;
+}
+
+/// The step waits until the loss is noticed, and for those responses to be made again, on average half way
+/// through. The other engines then do its work until it has restarted.
+void JobActor::lose_generators(const Incident& incident, int nodes) {
+  const Cause& cause = cause_of(incident);
+  const Restart restart = restart_after(&incident, incident.takes_nodes);
+  const bool is_silent = cause.effect->corrupts || cause.effect->is_planned;
+  const Seconds noticed = now_ + (is_silent ? Seconds() : recovery().time_to_detect(cause));
+  ++outcome_.heals;
+  pace_.pause_until(noticed, RunPart::detection);
+  pace_.pause_until(noticed + setup_.generators.stages[RlStage::generate] / 2, RunPart::lost_work);
+  pace_.slow_until(noticed + restart.response + restart.queue + restart.launch,
+                   setup_.generators.speed_without(nodes));
 }
 
 int JobActor::units_available() const {

@@ -46,6 +46,9 @@ class JobActor {
   /// Spends time until `deadline`, or until the next incident, which it then returns.
   std::optional<Incident> pass_time(RunPart part, Seconds deadline);
   bool stops_job(const Incident& incident) const;
+  /// How many nodes a fault takes, if all of them only generate. Otherwise 0.
+  int generators_hit_by(const Incident& incident) const;
+  void lose_generators(const Incident& incident, int nodes);
   int units_available() const;
   Restart restart_after(const Incident* incident, bool queues) const;
   void mark(int cause = absent);
@@ -96,7 +99,8 @@ class JobActor {
   double evaluated_up_to_ = 0;
   double steps_in_stretch_ = 0;  ///< About as many more, in the stretch that is under way.
 
-  int nodes_missing_ = 0;
+  int nodes_missing_ = 0;  ///< These two have no spare.
+  int generators_missing_ = 0;
   int units_running_;
   Pace pace_;
   RestartingGroups restarting_;

@@ -85,7 +85,7 @@ void JobActor::queue_again() {
   phase_start_ += placed - std::exchange(now_, placed);
   phase_end_ = std::min(feed_.end, phase_start_ + phase_->window);
   is_out_of_time_ = now_ >= phase_end_;
-  nodes_missing_ = 0;
+  nodes_missing_ = generators_missing_ = 0;
   downtime_.launch = now_;
 }
 

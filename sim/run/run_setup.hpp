@@ -4,6 +4,7 @@
 
 #include "models/reliability/checkpoints.hpp"
 #include "models/reliability/recovery.hpp"
+#include "models/workload/generation/cycle.hpp"
 
 namespace trainsim {
 
@@ -36,6 +37,22 @@ struct PhaseSetup {
   Seconds ideal_length() const { return std::min(window, step * steps); }
 };
 
+/// The last of a job's nodes, if they only generate responses. The job goes on without some of them.
+struct Generators {
+  int first_node = 0;
+  int nodes = 0;
+  int nodes_per_engine = 1;
+  RlStages stages;
+  bool overlap = false;
+
+  /// Against the healthy job.
+  double speed_without(int lost_nodes) const {
+    RlStages slower = stages;
+    slower[RlStage::generate] *= nodes / std::max(0.0, nodes - round_up(lost_nodes, nodes_per_engine));
+    return slower[RlStage::generate] == forever ? 0 : cycle_of(stages, overlap) / cycle_of(slower, overlap);
+  }
+};
+
 /// The job's side, with every time that the detailed simulations found.
 struct JobSetup {
   std::vector<PhaseSetup> phases;
@@ -51,6 +68,7 @@ struct JobSetup {
   double shrunk_to = 0.5;        ///< The share of the units in the one shrunk step that is simulated...
   double shrunk_step_ratio = 1;  ///< ...and its time, over the healthy one.
   Seconds load_from_peer;
+  Generators generators;
 
   Seconds ideal_length() const {
     Seconds length;

@@ -114,7 +114,9 @@ std::optional<JobActor::Interruption> JobActor::train_until_interrupted() {
   while (!interruption) {
     const Drags drags = feed_.drags;
     const double drag = drags.sum();
-    pace_.settle(now_, running_share() / (1 + drag));
+    const double generating =
+        generators_missing_ > 0 ? setup_.generators.speed_without(generators_missing_) : 1;
+    pace_.settle(now_, std::min(running_share(), generating) / (1 + drag));
     const Seconds start = now_;
     const Seconds own_reach = std::min({phase_end_, own_stop, pace_.next_change(), restarting_.next_back()});
     const Seconds arrival = feed_.next_by(

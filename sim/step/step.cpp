@@ -3,6 +3,7 @@
 #include <numbers>
 #include <set>
 
+#include "models/facility/data_feed.hpp"
 #include "models/facility/fabric_parts.hpp"
 #include "models/facility/site.hpp"
 #include "models/hardware/kernels.hpp"
@@ -12,8 +13,6 @@
 
 namespace trainsim {
 namespace {
-
-constexpr int power_slices = 200;
 
 int straggling_rank(const Layout& layout) { return layout.pipeline / 2 * layout.stride(Axis::pipeline); }
 
@@ -64,7 +63,7 @@ class StepActors {
         gpus_(options.gpus.empty() ? deployment.place() : options.gpus),
 
         blocks_(deployment.blocks()),
-        program_(deployment.job, blocks_),
+        program_(deployment.job, blocks_, options.extent == Extent::forward_pass),
         network_(simulation, *deployment.platform, state_for(deployment, options, gpus_),
                  {deployment.seed, deployment.fold, deployment.job.training.software.collective_efficiency,
                   nullptr, options.free_from, options.allowance}) {
@@ -81,17 +80,13 @@ class StepActors {
     if (program_.tied_embedding != absent)
       add_collective(Role::embedding, 0, stage_pairs(layout_, 0, layout_.pipeline - 1));
     for (Rank& rank : ranks_) rank.prepare();
+    const std::function<void()> load = prepare_loading();
     if (options.keep_timeline) {
       for (Communicator* communicator : shown_) communicator->keep_history();
     }
     network_.start();
-    running_ = static_cast<int>(ranks_.size());
-    for (Rank& rank : ranks_) {
-      simulation.spawn("rank", [&] {
-        rank.live();
-        if (--running_ == 0) network_.close();
-      });
-    }
+    for (Rank& rank : ranks_) spawn(simulation, "rank", [&rank] { rank.live(); });
+    if (load) spawn(simulation, "loader", load);
   }
 
   void record_in(std::vector<Recorder>& recorders) {
@@ -113,8 +108,10 @@ class StepActors {
     }
     // The gradient norm is global, so no rank starts its optimizer before the last has its gradients.
     result.breakdown[StepPart::data] += reduced - flushed;
-    result.breakdown[StepPart::optimizer] = slowest_optimizer();
+    if (!program_.is_forward_only) result.breakdown[StepPart::optimizer] = slowest_optimizer();
     result.breakdown[StepPart::input] = input_time(deployment_.job);
+    result.data_wait = std::max(Seconds(), loaded_ - result.breakdown.sum());
+    result.breakdown[StepPart::input] += result.data_wait;
     result.quick_time = result.time = result.breakdown.sum();
     result.is_folded = deployment_.fold;
     result.mixes_on_nics = layout_.placement != Placement::packed && !fabric_.nics.empty() &&
@@ -123,7 +120,9 @@ class StepActors {
 
     result.optimizer_starts = engine::now();
     result.network = network_.use_over(result.time);
-    charge_tiers(result.network, result.breakdown);
+    StepBreakdown waits = result.breakdown;
+    waits[StepPart::input] = result.data_wait;
+    charge_tiers(result.network, waits);
     result.power_load = power_load(result.time);
     if (options.keep_timeline) copy_timeline(result);
     if (deployment_.fold) {
@@ -134,6 +133,39 @@ class StepActors {
   }
 
  private:
+  void spawn(engine::Simulation& simulation, const std::string& name, const std::function<void()>& life) {
+    ++running_;
+    simulation.spawn(name, [this, life] {
+      life();
+      if (--running_ == 0) network_.close();
+    });
+  }
+
+  /// The life of the actor that fetches the next step's samples. Empty if there is nothing to fetch.
+  std::function<void()> prepare_loading() {
+    const std::optional<DataFeed> feed = data_feed(deployment_, blocks_);
+    if (!feed) return {};
+    Communicator* holders = nullptr;
+    const Call* fetch = nullptr;
+    if (feed->sharing > 1) {
+      std::vector<GroupLayout> copies;
+      for (int first = 0; first + feed->sharing <= layout_.gpus(); first += feed->sharing)
+        copies.emplace_back(fabric_, Group(gpus_.begin() + first, gpus_.begin() + first + feed->sharing));
+      const GroupShape shape = slowest_shape(copies);
+      const double efficiency = deployment_.job.training.software.gather_efficiency;
+      holders = shown_.emplace_back(&network_.add(Role::samples, 0, 1, std::move(copies), shape));
+      fetch = &network_.prepare(*holders, {Op::alltoall, feed->per_step / layout_.gpus()}, 1,
+                                {efficiency, efficiency});
+    }
+    return [this, holders, fetch, reading = feed->reading] {
+      if (holders != nullptr) {
+        network_.account(*fetch, 1);
+        holders->post(0, *fetch).wait();
+      }
+      loaded_ = std::max(engine::now(), reading);
+    };
+  }
+
   Rank& actor_of(int rank) { return ranks_[deployment_.fold ? stage_of_rank(layout_, rank) : rank]; }
 
   /// Every stage of one replica, and then others, which the golden ratio spreads evenly however many are
@@ -266,6 +298,7 @@ class StepActors {
   std::deque<Rank> ranks_;
   std::vector<Communicator*> shown_;  ///< One of each kind in each stage.
   int running_ = 0;
+  Seconds loaded_;
   bool is_sampled_ = false;
 };
 
@@ -294,6 +327,10 @@ StepResult simulate_step(const Deployment& deployment, const StepOptions& option
     replayed.quick_time = replayed.time;
     return replayed;
   }
+  if (deployment.job.reinforcement() != nullptr && options.extent == Extent::whole) {
+    const std::vector<int> gpus = options.gpus.empty() ? deployment.place() : options.gpus;
+    return simulate_cycle(deployment, options, gpus, state_for(deployment, options, gpus));
+  }
   engine::Simulation simulation(deployment.platform->stock_xml);
   StepActors actors(deployment, options, simulation);
   simulation.run();
@@ -321,7 +358,7 @@ void measure_tier_costs(const Deployment& deployment, StepResult& step, int jobs
 }
 
 Regime regime_of(const StepResult& step) {
-  Regime regime{step.time, step.breakdown[StepPart::host] / step.time};
+  Regime regime{step.time, step.cycle ? 0 : step.breakdown[StepPart::host] / step.time};
   const NetworkUse& use = step.network;
   const double demand = std::max(1.0, use.switch_demand());
   for (const StepPart part :

@@ -15,6 +15,9 @@ struct Straggler {
   bool operator==(const Straggler&) const = default;
 };
 
+/// Of a cycle of reinforcement learning, a part can be simulated alone.
+enum class Extent { whole, update, forward_pass };
+
 struct StepOptions {
   Straggler straggler{};
   std::optional<FabricPart> lacking{};  ///< Near the typical GPU.
@@ -24,6 +27,7 @@ struct StepOptions {
   std::map<int, double> left_by_neighbours{};  ///< As in FabricState.
   int most_gpus_routed = 1 << 17;              ///< A larger job is routed in a Sample.
   std::optional<Allowance> allowance{};
+  Extent extent = Extent::whole;
   bool operator==(const StepOptions&) const = default;
 };
 
@@ -46,5 +50,9 @@ RecordedStep record_step(const Deployment& deployment);
 /// and a group one collective.
 StepResult replay_graph(const Deployment& deployment, const StepOptions& options,
                         const std::vector<int>& gpus, FabricState state);
+
+/// Plays cycles of reinforcement learning until they repeat, and returns the mean one.
+StepResult simulate_cycle(const Deployment& deployment, const StepOptions& options,
+                          const std::vector<int>& gpus, FabricState state);
 
 }  // namespace trainsim

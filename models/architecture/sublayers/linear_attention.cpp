@@ -19,7 +19,7 @@ void add_linear_attention(const Model& model, Operations& operations) {
   if (shape.conv > 0) add(convolution(mixed, shape.conv));
   // Three products with the state, and five inside the chunk.
   const double in_chunk = chunk * shape.value_heads * (3.0 * shape.key_dim + 2.0 * shape.value_dim);
-  add(Scan{mixed, values, state / chunk, Flops(2 * (3 * state + in_chunk))}, Module::attention);
+  add(Scan{mixed, values, state / chunk, Flops(2 * (3 * state + in_chunk)), chunk}, Module::attention);
   if (shape.gate_rank > 0) add(Linear{hidden, 1.0 * shape.gate_rank});
   add(Linear{shape.gate_rank > 0 ? shape.gate_rank : hidden, values, Linear::Split::outputs});
   add(gating(values));

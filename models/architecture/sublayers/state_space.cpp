@@ -17,14 +17,15 @@ void add_state_space(const Model& model, Operations& operations) {
     add(convolution(inner, shape.conv + 1));
     add(leaving(inner, shape.step_rank + 2.0 * shape.state));
     add(Linear{1.0 * shape.step_rank, inner, Linear::Split::outputs});
-    add(Scan{2 * inner, inner, state / chunk, Flops(9 * state)}, Module::attention);
+    add(Scan{2 * inner, inner, state / chunk, Flops(9 * state), chunk}, Module::attention);
     add(gating(inner, state + 2 * inner));
   } else {
     const double selectors = 2.0 * shape.groups * shape.state;
     add(entering(model.hidden, 2 * inner + selectors + shape.heads));
     add(convolution(inner + selectors, shape.conv + 1));
     // The state is written and read, and inside a chunk the scan is a masked attention.
-    add(Scan{inner + selectors, inner, state / chunk, Flops(4 * state + chunk * (selectors + 2 * inner))},
+    add(Scan{inner + selectors, inner, state / chunk, Flops(4 * state + chunk * (selectors + 2 * inner)),
+             chunk},
         Module::attention);
     add(gating(inner, inner + 3.0 * shape.heads));
   }

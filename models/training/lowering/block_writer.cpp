@@ -51,9 +51,12 @@ BlockWriter::BlockWriter(const Model& model, const Execution& execution, const G
       gpu_(gpu),
       gpus_per_domain_(gpus_per_domain),
       transfers_(transfers),
-      tokens_(1.0 * training_.micro_batch * training_.sequence_length / layout_.context),
-      own_tokens_(software_.sequence_parallel ? tokens_ / layout_.tensor : tokens_),
       frozen_(training_.lora_rank > 0) {}
+
+void BlockWriter::count_tokens(double rows) {
+  tokens_ = rows * training_.micro_batch * training_.sequence_length / layout_.context;
+  own_tokens_ = software_.sequence_parallel ? tokens_ / layout_.tensor : tokens_;
+}
 
 Launch BlockWriter::streaming(Bytes traffic, double kernels) const {
   return {gpu_.kernel_latency * kernels + streaming_time(gpu_, traffic * software_.memory_passes), kernels};
@@ -248,6 +251,7 @@ Block BlockWriter::write(Block::Place place, const Operations& operations, bool 
   };
   for (std::size_t index = 0; index < operations.size(); ++index) {
     const Operation& operation = operations[index];
+    count_tokens(operation.rows);
     Lowered lowered = std::visit([&](const auto& work) { return lower(work, operation); }, operation.work);
     if (is_captured(index)) {
       capture(lowered.forward, !is_captured(index - 1));

@@ -70,6 +70,7 @@ class BlockWriter {
   double dispatch_share() const;
 
   // block_writer.cpp
+  void count_tokens(double rows);
   Lowered lower(const Pointwise& pointwise, const Operation& operation);
   Launch streaming(Bytes traffic, double kernels = 1) const;
   Script exchange(const Transfer& transfer, const Script& beside = {}, double hidden_share = 0);
@@ -91,8 +92,8 @@ class BlockWriter {
   const Gpu& gpu_;
   int gpus_per_domain_;
   std::vector<Transfer>& transfers_;
-  double tokens_;      ///< That a GPU's matrices see.
-  double own_tokens_;  ///< That its norms see.
+  double tokens_ = 0;      ///< That a GPU's matrices see.
+  double own_tokens_ = 0;  ///< That its norms see.
   bool frozen_;
   int matrices_seen_ = 0;
   Block block_;

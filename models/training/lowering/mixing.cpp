@@ -76,18 +76,19 @@ void BlockWriter::swap_heads(Lowered& lowered, Bytes inputs, Bytes outputs) {
 
 Lowered BlockWriter::lower(const Attend& attend, const Operation& /*operation*/) {
   const int length = training_.sequence_length;
-  const int ranks = layout_.context;
+  // An image is whole on one rank.
+  const int ranks = attend.keys > 0 ? 1 : layout_.context;
   const ContextMethod method = layout_.context_method;
   const bool is_unfused = software_.attention_kernel == AttentionKernel::unfused;
   const int reach = attend.window > 0 ? std::min(length, attend.window) : length;
   // Keys travel only as far as the window reaches.
-  const int hops = std::min(ranks - 1, ceil_div(reach, length / ranks));
+  const int hops = std::min(ranks - 1, ceil_div(reach, std::max(1, length / ranks)));
   const bool by_heads = method == ContextMethod::all_to_all;
   const Attention shape{
       .heads = 1.0 * training_.micro_batch * attend.heads / layout_.tensor / (by_heads ? ranks : 1),
-      .queries = 1.0 * length / (by_heads ? 1 : ranks),
-      .mean_keys = attend.mean_keys(length),
-      .most_keys = 1.0 * (is_unfused ? length : reach),
+      .queries = tokens_ / training_.micro_batch * (by_heads ? ranks : 1),
+      .mean_keys = attend.mean_keys(training_.attended_length()),
+      .most_keys = attend.keys > 0 ? attend.keys : (is_unfused ? length : reach),
       .key_dim = 1.0 * attend.head_dim,
       .value_dim = 1.0 * attend.value_dim};
   Lowered lowered = is_unfused ? unfused_attention(shape)

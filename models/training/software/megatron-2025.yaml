@@ -22,6 +22,7 @@ fused_gradient_accumulation: true
 fp32_shards: false
 master_weights: true
 split_logits: true
+lean_loop: false
 gradient_precision: bf16
 attention_kernel: native
 logit_bytes: 4
@@ -50,3 +51,22 @@ expert_overhead: 17.3us
 routing_overhead: 454us
 batch_overhead: 9.86ms
 step_overhead: 18.2ms
+
+# Fitted to decoding speeds by `tools/accuracy.sh fit`.
+decode_efficiency: 1
+decode_expert_efficiency: 0.8
+decode_collective_share: 0.7
+decode_kernel_overhead: 1us
+decode_overhead: 500us
+response_overhead: 20us
+
+# Fitted to other workloads by `tools/accuracy.sh fit`.
+rl_trainer_efficiency: 0.8
+rl_micro_batch_overhead: 20ms
+rl_cycle_overhead: 3s
+swap_efficiency: 0.3
+sync_rate: 30GB/s
+lean_jitter: 1ms
+sampling_bytes: 8000
+sampling_overhead: 3ms
+gather_efficiency: 0.85

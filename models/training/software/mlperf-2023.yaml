@@ -1,5 +1,6 @@
 # NeMo as tuned for MLPerf Training v3.0 and v3.1
 base: megatron-2025
+lean_loop: true
 dispatcher: all-to-all
 fp8_gather: false
 attention_kernel: portable

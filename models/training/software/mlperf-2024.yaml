@@ -1,5 +1,6 @@
 # NeMo as tuned for MLPerf Training v4.0 and v4.1
 base: megatron-2025
+lean_loop: true
 fp8_attention: true
 
 # Fitted to training runs by `tools/accuracy.sh fit`.

@@ -1,5 +1,6 @@
 # NeMo as tuned for MLPerf Training v5.0
 base: megatron-2025
+lean_loop: true
 cuda_graphs: true
 fp8_attention: true
 

@@ -153,7 +153,10 @@ Tree from_hugging_face(const Tree& config, Remarks& remarks) {
   hugging_face::ModelMap map = hugging_face::map_or_refusal(decoder);
   const std::string& file = config.place.source->name;
   const auto assumptions = hugging_face::that_hold(decoder, "assumed", map.layers);
-  const auto features = hugging_face::features_not_modelled(decoder, map);
+  auto features = hugging_face::features_not_modelled(decoder, map);
+  if (decoder.value("vision_config") && !hugging_face::add_vision_encoder(config, map.tree))
+    features.emplace_back(
+        "the vision encoder, as vision_config lacks its layers, width or heads (model.vision can give them)");
   const auto notes = hugging_face::notes_on(decoder);
   // Last, as it looks at what the others have left unread.
   if (const auto doubts = hugging_face::doubts_of(decoder, map); !doubts.empty())

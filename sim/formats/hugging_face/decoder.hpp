@@ -64,5 +64,7 @@ struct ModelMap {
 };
 
 ModelMap map_of(Decoder& decoder);
+/// Returns false if the config has none, or leaves its size to defaults.
+bool add_vision_encoder(const Tree& config, Tree& map);
 
 }  // namespace trainsim::hugging_face

@@ -93,7 +93,6 @@ traits:
       layer_types: layer_types and not $kind in $kinds
     assumed: {}
     not_modelled:
-      the vision encoder (vision_config): vision_config
       the audio encoder (audio_config): audio_config
       quantized weights (training.precision sets the precision) (quantization_config): quantization_config
       

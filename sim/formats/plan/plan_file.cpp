@@ -300,7 +300,8 @@ Tree PlanFile::scenario_of(const SizedWork& sized, const WorkChoices& choices, c
   for (std::size_t index = 0; index < chosen.phases.size(); ++index) {
     const Phase& phase = chosen.phases[index];
     Changes own = changes_for(phase.job.choice());
-    own.push_back({"training.global_batch", std::to_string(phase.job.training.global_batch)});
+    if (phase.job.reinforcement() == nullptr)
+      own.push_back({"training.global_batch", std::to_string(phase.job.training.global_batch)});
     if (phase.length.steps) own.push_back({"training.steps", fmt::format("{:.0f}", *phase.length.steps)});
     if (chosen.lists_phases) own.insert(own.begin(), {"parallelism.base", "null"});
     for (const Change& change : own)

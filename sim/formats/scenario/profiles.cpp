@@ -125,6 +125,8 @@ Workload read_workload(Section& scenario, const Gpu& gpu) {
   auto [keys, name, is_preset] = open_reusable(scenario, "model", Presets::models, "", load);
   for (const WorkForm& form : work_forms()) {
     if (std::ranges::none_of(words_of(form.marks), std::bind_front(&Section::has, &keys))) continue;
+    if (keys.has("u_net") && keys.has("diffusion_transformer"))
+      keys.fail("u_net", "a model has one denoiser. Remove this or diffusion_transformer.");
     Workload workload;
     keys.read(form.open(workload)).finish();
     std::visit([&given = name](WorkKind& kind) { kind.name = given; }, workload);

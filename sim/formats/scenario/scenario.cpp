@@ -8,18 +8,16 @@
 namespace trainsim {
 namespace {
 
-[[noreturn]] void refuse(const JobProblem& problem, const Section& keys) {
-  keys.fail_with_cures(problem.key, problem.message, problem.nearest.cures(keys.path_of(problem.key)));
-}
-
 void read_training(Section& keys, Phase& phase, const Gpu& gpu) {
   const RunLength& length = phase.length;
   Training& training = phase.job.training;
+  if (keys.has("rl")) read_reinforcement(keys, phase.job);
   const WorkKind& work = phase.job.work();
   keys.read(training_keys(phase, keys.has("tokens") || keys.has("steps"), keys.has("tokens")),
             {{"software", [&] { training.software = read_software(keys); }}})
       .finish();
-  phase.has_batch = keys.has("global_batch") && (keys.has("sequence_length") || !work.has_tokens());
+  phase.has_batch =
+      keys.has("rl") || (keys.has("global_batch") && (keys.has("sequence_length") || !work.has_tokens()));
   if ((length.tokens && length.steps) || (length.duration && (length.tokens || length.steps)))
     keys.fail(length.tokens ? "tokens" : "steps",
               "a run has one length. Keep one of duration, tokens and steps.");
@@ -33,6 +31,18 @@ void read_training(Section& keys, Phase& phase, const Gpu& gpu) {
   if (training.expert_imbalance > 1 && work.cuts().experts == 0)
     keys.fail("expert_imbalance", "the model has no experts. Remove it.");
   if (const auto problem = work.check_training(training)) refuse(*problem, keys);
+  if (keys.has("data") && !work.has_blocks())
+    keys.fail("data", "needs a model whose step is simulated. Remove it.");
+  if (keys.has("data") && !training.data.sample && !work.data().sample)
+    keys.section("data").fail_missing("bytes_per_sample", "2MB");
+  if (phase.job.is_transformer() && phase.job.model().vision && !keys.has("image_tokens"))
+    keys.reading().warn(
+        {Concern::assumed,
+         "training.image_tokens",
+         "the model has a vision encoder, but the sequences are taken to have no images, so it is held and "
+         "never run. Give training.image_tokens, or 0 for text alone.",
+         {{"Put an image of 1,024 tokens in each sequence",
+           {{"training.image_tokens", std::to_string(std::min(1024, training.sequence_length))}}}}});
 }
 
 /// `auto` may stand alone, or be the base of a map that pins some keys.
@@ -63,7 +73,9 @@ void read_layout(Section& keys, const Section& training, Scenario& scenario) {
         keys.has("data") ? "data" : "",
         "tensor x context x pipeline x data is {} GPUs, but the {} has {}{}. Lower one of them, or add {}.",
         show_whole(gpus), is_allotted ? "job" : "platform", show_whole(room),
-        scenario.recovery.spares.per_domain > 0 && !is_allotted ? " besides its spares" : "",
+        layout.engines.are_apart()                                ? " besides those that generate"
+        : scenario.recovery.spares.per_domain > 0 && !is_allotted ? " besides its spares"
+                                                                  : "",
         is_allotted ? "gpus" : "nodes");
   }
   if (layout.shard_group > 0 && layout.sharding == Sharding::none)
@@ -172,6 +184,13 @@ void warn_of_idle_keys(const Scenario& scenario, Reading& reading) {
 
 }  // namespace
 
+void refuse(const JobProblem& problem, const Section& keys) {
+  const Tree* value = keys.tree().at_path(problem.key);
+  throw InputError((value != nullptr ? value : &keys.tree())->place.at(keys.path_of(problem.key)),
+                   problem.message,
+                   problem.cures.empty() ? problem.nearest.cures(keys.path_of(problem.key)) : problem.cures);
+}
+
 Tree load_scenario_tree(const std::filesystem::path& path, const std::vector<std::string>& assignments) {
   Tree tree = load_yaml_file(path);
   if (!tree.is_map())
@@ -236,7 +255,9 @@ static LoadedScenario read_phase(const Tree& tree, const Scenario* shared, const
   check_spares(root, scenario);
   check_measurements(root, scenario);
   Section parallelism = open_parallelism(root, phase);
+  if (phase.job.reinforcement() != nullptr) check_split(training, scenario);
   read_layout(parallelism, training, scenario);
+  if (phase.job.reinforcement() != nullptr) settle_engines(training, scenario);
   if (phase.job.work().graph() != nullptr) place_traces(parallelism, scenario);
   read_simulation(root.section("simulation"), scenario);
   scenario.calibration = read_calibration(root);
@@ -245,7 +266,8 @@ static LoadedScenario read_phase(const Tree& tree, const Scenario* shared, const
   if (!phase.open.layout) {
     if (const auto problem = find_layout_problem(phase.job))
       refuse(*problem, problem->section == "training" ? training : parallelism);
-    warn_of_refusals(phase.job, scenario.platform->gpu, reading);
+    if (phase.job.work().has_tokens() || phase.job.work().is_measured())
+      warn_of_refusals(phase.job, scenario.platform->gpu, reading);
   }
   warn_of_idle_keys(scenario, reading);
   return loaded;

@@ -33,6 +33,18 @@ void add_job(Json& json, const RunOutcome& outcome) {
                          {"placement", name_of(layout.placement)},
                          {"across_sites", name_of(layout.across_sites)}};
   if (layout.has_own_split) json["parallelism"]["stage_layers"] = outcome.stage_layers;
+  if (const auto& cycle = outcome.step.cycle)
+    json["generation"] = {{"gpus", layout.generating_gpus()},
+                          {"is_shared", !layout.engines.are_apart()},
+                          {"tensor", layout.engines.tensor},
+                          {"expert", layout.engines.expert},
+                          {"weights_bytes", cycle->engine_memory.weights},
+                          {"cache_bytes", cycle->engine_memory.room()},
+                          {"most_running", cycle->most_running},
+                          {"ran_out_of_room", cycle->ran_out_of_room}};
+  if (const auto& data = outcome.data)
+    json["data"] = {
+        {"from", name_of(data->source)}, {"step_bytes", data->per_step}, {"held_bytes", data->held}};
   json["training"] = {{"micro_batch", outcome.choice.micro_batch},
                       {"recompute", outcome.choice.recompute.in_words()}};
   json["layout"] = model ? Json(outcome.choice.in_words()) : Json();
@@ -41,15 +53,19 @@ void add_job(Json& json, const RunOutcome& outcome) {
 }
 
 Json json_of(const StepFigures& step) {
-  return {{"time_s", step.time},
-          {"mfu", or_null(step.mfu)},
-          {"mfu_6nd", or_null(step.mfu_6nd)},
-          {"mfu_full_attention", or_null(step.mfu_full_attention)},
-          {"tflops_per_gpu", step.rate_per_gpu ? Json(*step.rate_per_gpu / 1e12) : Json()},
-          {"tokens_per_s", or_null(step.tokens_per_s)},
-          {"samples_per_s", or_null(step.samples_per_s)},
-          {"is_measured", step.is_measured},
-          {"breakdown_s", or_null(step.breakdown)}};
+  Json json{{"time_s", step.time},
+            {"mfu", or_null(step.mfu)},
+            {"mfu_6nd", or_null(step.mfu_6nd)},
+            {"mfu_full_attention", or_null(step.mfu_full_attention)},
+            {"tflops_per_gpu", step.rate_per_gpu ? Json(*step.rate_per_gpu / 1e12) : Json()},
+            {"tokens_per_s", or_null(step.tokens_per_s)},
+            {"samples_per_s", or_null(step.samples_per_s)},
+            {"is_measured", step.is_measured},
+            {"breakdown_s", or_null(step.breakdown)}};
+  if (!step.cycle) return json;
+  json["rl_s"] = step.cycle->stages;
+  json["rl_waits_s"] = {{"trainer", step.cycle->trainer_waits}, {"generators", step.cycle->engines_wait}};
+  return json;
 }
 
 Json json_of(const MemoryFigures& memory) {

@@ -6,9 +6,10 @@
 
 namespace trainsim {
 
-// Okabe and Ito's colour-blind-safe set, and two greys.
-inline constexpr std::array palette{"#0072b2", "#56b4e9", "#e69f00", "#f0e442", "#cc79a7", "#009e73",
-                                    "#d55e00", "#b8bcc4", "#555b66", "#7a4fb5", "#8c5a2b", "#9ccc65"};
+// Okabe and Ito's colour-blind-safe set, two greys, and more for the longest lists.
+inline constexpr std::array palette{"#0072b2", "#56b4e9", "#e69f00", "#f0e442", "#cc79a7",
+                                    "#009e73", "#d55e00", "#b8bcc4", "#555b66", "#7a4fb5",
+                                    "#8c5a2b", "#9ccc65", "#1b5e54", "#b03060"};
 
 inline const char* colour(std::size_t index) { return palette.at(index % palette.size()); }
 /// Numbers for lines that should be told apart: every other colour first, and then the rest.

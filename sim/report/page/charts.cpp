@@ -73,7 +73,35 @@ Chart memory_chart(const RunOutcome& run) {
           260, true};
 }
 
+Chart cycle_chart(const RunOutcome& run) {
+  constexpr PerEnum<RlStage, const char*> labels{
+      {"generation", "log-probabilities", "training", "sending the weights"}};
+  constexpr PerEnum<RlStage, std::size_t> colours{{5, 1, 0, 2}};
+  const bool is_split = run.choice.layout.engines.are_apart();
+  const Json sides = is_split ? Json{"generators", "trainer"} : Json::array({"all GPUs"});
+  Json datasets;
+  for (const RlStage stage : all_of<RlStage>()) {
+    Json spans = Json::array();
+    for (const CycleSpan& span : run.cycle_spans) {
+      if (span.stage != stage) continue;
+      const auto add = [&](const Json& side) {
+        spans.push_back({{"x", {span.start, span.end}}, {"y", side}});
+      };
+      add(stage == RlStage::generate ? sides.front() : sides.back());
+      if (stage == RlStage::sync && is_split) add(sides.front());
+    }
+    datasets.push_back(
+        bars(labels[stage], spans, colours[stage], {{"grouped", false}, {"inflateAmount", 0}}));
+  }
+  return {"The cycle",
+          is_split ? "Three steps. Where a row is white, that side waits for the other."
+                   : "Three steps, in which the GPUs take turns at the stages.",
+          chart("bar", sides, datasets, axis("seconds", {{"min", 0}}), {{"grid", {{"display", false}}}}, "y"),
+          190, true};
+}
+
 Chart timeline_chart(const RunOutcome& run) {
+  if (run.step.cycle) return cycle_chart(run);
   std::vector<PassSpan> by_end = run.passes;
   std::ranges::sort(by_end, {}, &PassSpan::end);
   const bool is_cut = by_end.size() > most_spans;

@@ -14,8 +14,8 @@ std::string why_slower(const Duel& duel, const ComparedRun& slow, const Compared
   constexpr PerEnum<StepPart, const char*> phrases{
       {"compute", "recompute", "exposed tensor-parallel traffic", "exposed context-parallel traffic",
        "exposed expert all-to-all", "exposed pipeline traffic", "exposed data-parallel traffic",
-       "the pipeline bubble", "optimizer", "waiting for the host's launches", "copying to the host",
-       "input"}};
+       "the pipeline bubble", "optimizer", "waiting for the host's launches", "copying to the host", "input",
+       "waiting for generation", "sending the weights"}};
   const auto amount = [&](const StepFigures& step) {
     const Seconds time = (*step.breakdown)[*part];
     return duel.has_same_step ? show(time) : percent(time / step.time);

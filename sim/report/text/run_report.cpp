@@ -29,12 +29,38 @@ std::string run_answer(const RunOutcome& outcome) {
   return text + ".";
 }
 
-std::string step_fact(const StepFigures& step) {
+std::string step_fact(const RunOutcome& outcome) {
+  const StepFigures& step = outcome.step;
   const std::string text = show(step.time) + (step.is_measured ? ", as measured" : "");
   if (step.rate_per_gpu)
-    return fmt::format("{}; {} TFLOP/s a GPU; {} tokens/s", text, show(step.rate_per_gpu->value() / 1e12),
-                       show_count(*step.tokens_per_s));
+    return fmt::format("{}; {} TFLOP/s a GPU; {} {}/s", text, show(step.rate_per_gpu->value() / 1e12),
+                       show_count(*step.tokens_per_s), unit_of_work(outcome));
   return text + (step.samples_per_s ? fmt::format("; {} samples/s", show(*step.samples_per_s)) : "");
+}
+
+std::string cycle_fact(const CycleResult& cycle) {
+  const RlStages& stages = cycle.stages;
+  std::string text = fmt::format("generation {}, log-probabilities {}, training {}, sending the weights {}",
+                                 show(stages[RlStage::generate]), show(stages[RlStage::logprobs]),
+                                 show(stages[RlStage::train]), show(stages[RlStage::sync]));
+  for (const auto& [wait, words] : {std::pair{cycle.trainer_waits, "The trainer waits {} for responses"},
+                                    {cycle.engines_wait, "The generators wait {} for new weights"}}) {
+    if (wait > 0.005 * stages.sum()) text += ". " + fmt::format(fmt::runtime(words), show(wait));
+  }
+  return text;
+}
+
+std::string engine_fact(const CycleResult& cycle) {
+  return fmt::format(
+      "{} of weights and {} for keys and values on each GPU; an engine runs up to {} at once{}",
+      show(cycle.engine_memory.weights), show(cycle.engine_memory.room()),
+      counted(cycle.most_running, "response"), cycle.ran_out_of_room ? ", and others wait for room" : "");
+}
+
+std::string data_fact(const DataFeed& data) {
+  constexpr PerEnum<DataSource, const char*> places{{"the GPUs' memory", "the hosts' memory", "the store"}};
+  return fmt::format("{} a step from {}{}", show(data.per_step), places[data.source],
+                     data.held > Bytes() ? fmt::format(", where each holds {}", show(data.held)) : "");
 }
 
 std::string checkpoint_fact(const RunOutcome& outcome) {
@@ -138,7 +164,12 @@ Table run_facts(const RunOutcome& outcome) {
   const MemoryFigures& memory = outcome.memory;
   Table facts;
   const auto add = [&](const char* label, const std::string& text) { facts.rows.push_back({label, text}); };
-  add("Step", step_fact(outcome.step));
+  add("Step", step_fact(outcome));
+  if (const auto& cycle = outcome.step.cycle) {
+    add("Stages", cycle_fact(*cycle));
+    add("Engines", engine_fact(*cycle));
+  }
+  if (outcome.data) add("Data", data_fact(*outcome.data));
   if (const auto& known = outcome.accuracy)
     add("Model error", fmt::format("{} to {} a step in 9 real runs of 10; {} mean, on {} similar runs ({})",
                                    show(known->shortest), show(known->longest), percent(known->mean),

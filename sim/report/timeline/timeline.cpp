@@ -38,7 +38,13 @@ std::string as_timeline(const RunOutcome& outcome) {
   for (const TrafficSpan& span : outcome.traffic)
     add(span.stage, span.stream + 2, in_words(span.role), in_words(span.role), span.start, span.end);
   const StepFigures& step = outcome.step;
-  for (int stage = 0; stage < outcome.choice.layout.pipeline; ++stage) {
+  for (const CycleSpan& span : outcome.cycle_spans) {
+    const bool generates = span.stage == RlStage::generate;
+    add(0, generates ? 1 : 2, generates ? "generation" : "training",
+        fmt::format("{} {}", name_of(span.stage), span.cycle), span.start, span.end);
+  }
+  if (step.cycle) name("process_name", 0, 1, "three cycles");
+  for (int stage = 0; stage < outcome.choice.layout.pipeline && !step.cycle; ++stage) {
     name("process_name", stage, 1, fmt::format("stage {}", stage));
     const Seconds updated = step.time - (*step.breakdown)[StepPart::input];
     add(stage, 1, "compute", "optimizer", updated - (*step.breakdown)[StepPart::optimizer], updated);

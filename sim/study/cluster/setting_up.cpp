@@ -73,7 +73,8 @@ class ClusterSetter {
           *main.checkpoint_size / (cluster_.platform->storage.node_bandwidth * run.faults.fleet.nodes());
     }
     int gpus = 0;
-    for (const Phase& phase : run.scenario.phases) gpus = std::max(gpus, phase.job.layout.gpus());
+    for (const Phase& phase : run.scenario.phases)
+      gpus = std::max(gpus, phase.job.layout.gpus_with_engines());
     warnings_[index] = run.remarks.warnings;
     if (gpus < entry.request.gpus)
       warnings_[index].push_back({Concern::doubtful_input, "",

@@ -241,9 +241,9 @@ class Search {
   }
 
   std::span<const Simulated> simulate(std::vector<ScreenedLayout> next) {
-    const std::vector<StepResult> steps =
-        engine::map_in_workers(static_cast<int>(next.size()), options_.jobs,
-                               [&](int index) { return simulate_step(request_.with(next[index])); });
+    const std::vector<StepResult> steps = engine::map_in_workers(
+        static_cast<int>(next.size()), options_.jobs,
+        [&](int index) { return simulate_step(request_.with(next[index]), {.extent = Extent::update}); });
     std::vector<ScreenedLayout>& fastest = outcome_.fastest;
     for (std::size_t index = 0; index < next.size(); ++index) {
       ScreenedLayout& each = next[index];
@@ -269,11 +269,17 @@ class Search {
 }  // namespace
 
 SearchOutcome search_layouts(const SearchRequest& request, int top, const StudyOptions& options) {
+  if (request.job.reinforcement() != nullptr) return search_cycles(request, top, options);
   return Search(request, top, options).begin().finish().outcome();
+}
+
+SearchOutcome search_updates(const SearchRequest& request, int top, const StudyOptions& options) {
+  return Search(request, top, options).begin().outcome();
 }
 
 SearchOutcome search_nearly(SearchRequest request, Experience& experience, const StudyOptions& options) {
   constexpr double similar_size = 0.15;
+  if (request.job.reinforcement() != nullptr) return search_cycles(request, 1, options);
   const int gpus = request.usable_gpus();
   if (std::abs(gpus - experience.screened_at) <= similar_size * gpus) {
     request.among = experience.promising;
@@ -297,7 +303,7 @@ SearchOutcome search_nearly(SearchRequest request, Experience& experience, const
 }
 
 ScreenedLayout quick_layout(const SearchRequest& request, const StudyOptions& options) {
-  return Search(request, 1, options).begin().outcome().best();
+  return search_updates(request, 1, options).best();
 }
 
 }  // namespace trainsim

@@ -53,6 +53,12 @@ struct SearchOutcome {
 
 SearchOutcome search_layouts(const SearchRequest& request, int top, const StudyOptions& options);
 
+/// A short search for the fastest optimizer step, which for most work is the whole step.
+SearchOutcome search_updates(const SearchRequest& request, int top, const StudyOptions& options);
+/// For reinforcement learning: the split, the engines and the trainer. It proves nothing, and keeps the
+/// batch.
+SearchOutcome search_cycles(SearchRequest request, int top, const StudyOptions& options);
+
 /// What a search leaves for the next one, of the same job on much the same cluster.
 struct Experience {
   /// How far above its bound a layout came out, apart from congestion.

@@ -22,6 +22,7 @@ std::vector<Layout> coarse_layouts(const Deployment& deployment) {
                       .pipeline = pipeline,
                       .data = std::min(job.training.global_batch, room / (tensor * context * pipeline))};
         while (job.training.global_batch % layout.data != 0) --layout.data;
+        layout.engines = job.layout.engines;
         layout.expert = std::gcd(std::max(cuts.experts, 1), layout.stage_gpus());
         layouts.push_back(layout);
       }

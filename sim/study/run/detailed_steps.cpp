@@ -18,6 +18,13 @@ void stretch_to(StepResult& step, Seconds time) {
     std::tie(span.start, span.end) = std::pair(span.start * factor, span.end * factor);
   for (TrafficSpan& span : step.traffic)
     std::tie(span.start, span.end) = std::pair(span.start * factor, span.end * factor);
+  for (CycleSpan& span : step.cycle_spans)
+    std::tie(span.start, span.end) = std::pair(span.start * factor, span.end * factor);
+  if (step.cycle) {
+    for (Seconds& stage : step.cycle->stages.values) stage *= factor;
+    step.cycle->trainer_waits *= factor;
+    step.cycle->engines_wait *= factor;
+  }
   step.time = time;
 }
 

@@ -3,6 +3,7 @@
 #include <chrono>
 
 #include "models/evidence/known_error.hpp"
+#include "models/facility/data_feed.hpp"
 #include "models/facility/site.hpp"
 #include "models/training/memory.hpp"
 #include "sim/run/run_setup.hpp"
@@ -34,6 +35,7 @@ struct StepFigures {
   std::optional<double> tokens_per_s, samples_per_s, mfu, mfu_6nd, mfu_full_attention;
   std::optional<FlopRate> rate_per_gpu;
   std::optional<StepBreakdown> breakdown;
+  std::optional<CycleResult> cycle;
   bool operator==(const StepFigures&) const = default;
 };
 
@@ -126,6 +128,7 @@ struct RunFigures {
   GpuCount gpus;
   std::optional<ModelSummary> model;
   StepFigures step;
+  std::optional<DataFeed> data;
   MemoryFigures memory;
   std::optional<KnownError> accuracy;
   BillOfMaterials fabric;
@@ -164,6 +167,7 @@ struct RunOutcome : Remarks, Inputs, RunFigures {
   std::vector<Trial> trials;
   std::vector<PassSpan> passes;
   std::vector<TrafficSpan> traffic;
+  std::vector<CycleSpan> cycle_spans;
 
   /// None where the step was measured.
   StepError step_error() const { return accuracy ? accuracy->error : StepError(); }

@@ -121,7 +121,15 @@ void PreparedRun::set_up_units() {
                    "group has {}. Lower parallelism.shard_group to that, which takes more memory.",
                    sharing, layout.data / setup.units);
   }
-  setup.nodes_per_unit = 1.0 * faults.fleet.nodes() / setup.units;
+  const int training_nodes =
+      layout.engines.are_apart()
+          ? describe_fleet(scenario.platform->fabric, scenario.deploy().place_trainer()).nodes()
+          : faults.fleet.nodes();
+  setup.generators.first_node = training_nodes;
+  setup.generators.nodes = faults.fleet.nodes() - training_nodes;
+  setup.generators.nodes_per_engine =
+      std::max(1, ceil_div(layout.engines.size(), faults.fleet.gpus_per_node));
+  setup.nodes_per_unit = 1.0 * training_nodes / setup.units;
 }
 
 /// The share of the time that no restart or stall would be under way, if the faults were Poisson.
@@ -247,6 +255,10 @@ void PreparedRun::set_up_phase(std::size_t index) {
   planned.saves = save_planner(index).plan(remarks);
   planned.slower_save = save_planner(index).times_of(Store::shared, 2);
   if (index != scenario.main_index) return;
+  if (phase.step && phase.step->cycle) {
+    setup.generators.stages = phase.step->cycle->stages;
+    setup.generators.overlap = lag_of(own.job) > 0;
+  }
   // A group fetches the whole state from another, over all its NICs.
   const Bandwidth fetching = std::max(scenario.platform->fabric.fastest(Tier::nic), gigabyte_per_second) *
                              faults.fleet.gpus / setup.units;

@@ -17,19 +17,22 @@ StepFigures step_figures(const PreparedRun& run, std::size_t index) {
   step.is_measured = phase.step_time.has_value();
   if (phase.has_batch) {
     step.tokens_per_s = job.tokens_per_step() / step.time.value();
-    step.samples_per_s = job.training.global_batch / step.time.value();
+    step.samples_per_s = job.training.samples_per_step() / step.time.value();
   }
-  if (const auto& simulated = run.phases[index].step) step.breakdown = simulated->breakdown;
+  if (const auto& simulated = run.phases[index].step) {
+    step.breakdown = simulated->breakdown;
+    step.cycle = simulated->cycle;
+  }
   const std::optional<TokenFlops> flops = job.work().flops(job.training);
   if (!flops) return step;
 
   const auto rate = [&](Flops per_token) {
-    return per_token * job.tokens_per_step() / job.layout.gpus() / step.time;
+    return per_token * job.tokens_per_step() / job.layout.gpus_with_engines() / step.time;
   };
   const FlopRate peak = run.scenario.platform->gpu.peak(job.training.precision);
   step.rate_per_gpu = rate(flops->matrices + flops->causal_attention);
   step.mfu = *step.rate_per_gpu / peak;
-  step.mfu_6nd = rate(Flops(6 * job.parameters().active)) / peak;
+  if (job.work().has_tokens()) step.mfu_6nd = rate(Flops(6 * job.parameters().active)) / peak;
   step.mfu_full_attention = rate(flops->matrices + flops->full_attention) / peak;
   return step;
 }
@@ -40,13 +43,37 @@ void add_model(RunOutcome& outcome, const PreparedRun& run) {
   outcome.model = {job.work().name,         job.training.software.name, job.parameters().total,
                    job.parameters().active, job.work().is_measured(),   job.work().has_tokens()};
   MemoryFigures& memory = outcome.memory;
-  memory.stages = memory_by_stage(job, run.scenario.deploy().blocks());
+  const Blocks blocks = run.scenario.deploy().blocks();
+  memory.stages = memory_by_stage(job, blocks);
+  outcome.data = data_feed(run.scenario.deploy(), blocks);
+  for (MemoryUse& stage : memory.stages) {
+    if (job.reinforcement() != nullptr) stage.host += parked_in_host(job, blocks);
+    if (outcome.data && outcome.data->source == DataSource::gpu) stage.buffers += outcome.data->held;
+  }
   memory.peak = std::ranges::max(memory.stages, {}, &MemoryUse::tensors).tensors();
   memory.reserved = std::ranges::max(memory.stages, {}, &MemoryUse::reserved).reserved();
   memory.headroom = platform.gpu.memory - *memory.reserved;
   memory.fits = memory.headroom >= Bytes();
   outcome.passes = run.main().step->passes;
   outcome.traffic = run.main().step->traffic;
+  outcome.cycle_spans = run.main().step->cycle_spans;
+}
+
+void judge_data(RunOutcome& outcome, const PreparedRun& run) {
+  constexpr double telling_share = 0.02;
+  const DataFeed& feed = *outcome.data;
+  const StepResult& step = *run.main().step;
+  if (feed.held > feed.room && feed.held > Bytes()) {
+    outcome.memory.fits = false;
+    outcome.warn({Concern::does_not_fit,
+                  "training.data.from",
+                  fmt::format("the data does not fit: each {} would hold {} of it, and has room for {}.",
+                              feed.source == DataSource::gpu ? "GPU" : "host", show(feed.held),
+                              show(std::max(feed.room, Bytes()))),
+                  {{"Keep it where it fits", {{"training.data.from", "auto"}}}}});
+  }
+  if (step.data_wait > telling_share * step.time && !outcome.step.is_measured)
+    outcome.warn(advice_on(feed, run.scenario.deploy(), step.time - step.data_wait, step.data_wait));
 }
 
 void list_phases(RunOutcome& outcome, const PreparedRun& run) {
@@ -72,7 +99,7 @@ void judge_memory(RunOutcome& outcome, const Scenario& scenario, const Reading& 
   const Setting* assumed = reading.default_of(key);
   Deployment wider = scenario.deploy();
   GradientPrecision& precision = wider.job.training.software.gradient_precision;
-  if (assumed == nullptr || assumed->text == "auto" || wider.job.work().is_measured()) return;
+  if (assumed == nullptr || assumed->text == "auto" || !wider.job.is_transformer()) return;
   const std::string name = boost::to_upper_copy(std::string(name_of(precision)));
   const bool was_wide = std::exchange(precision, GradientPrecision::fp32) == GradientPrecision::fp32;
   const MemoryUse use = fullest_gpu(wider);
@@ -110,7 +137,8 @@ void judge_sites(RunOutcome& outcome, const Layout& layout) {
   for (const Role role : all_of<Role>()) {
     const bool is_meant =
         cuts_data ? part_of(role) == StepPart::data && role != Role::embedding : role >= Role::embedding;
-    if (!is_meant && outcome.network->crosses(role, Tier::site)) strays.push_back(name_of(role));
+    if (!is_meant && role <= Role::pipeline && outcome.network->crosses(role, Tier::site))
+      strays.push_back(name_of(role));
   }
   if (!strays.empty())
     outcome.warn(
@@ -130,10 +158,9 @@ void judge_step(RunOutcome& outcome, const PreparedRun& run, std::span<const Mea
         "training.step_time is faster than the GPUs' peak allows. Check it against the batch and the model.");
   if (outcome.step.is_measured) return;
   if (const auto caveat = job.work().caveat()) outcome.warn(*caveat);
-  // Only transformers have been measured, so only their error is known.
-  if (!job.is_transformer()) return;
+  if (job.work().family().empty()) return;
   const Regime regime = regime_of(*run.main().step);
-  warn_if_launch_bound(job, regime.launching, outcome);
+  if (job.reinforcement() == nullptr) warn_if_launch_bound(job, regime.launching, outcome);
   outcome.accuracy = known_error(deployment, regime, evidence);
   narrow(*outcome.accuracy, deployment, regime.step, run.scenario.calibration);
 }
@@ -201,7 +228,7 @@ RunOutcome run_study(const PreparedRun& run, const LoadedScenario& request, cons
   outcome.stage_layers = scenario.main().job.stage_layers;
   const auto spare_nodes = scenario.recovery.spares.count(run.faults.fleet);
   outcome.gpus = {platform.gpu.name, run.paid_gpus(run.faults.spares.nodes()),
-                  scenario.main().job.layout.gpus(),
+                  scenario.main().job.layout.gpus_with_engines(),
                   spare_nodes.value_or(0) * platform.fabric.gpus_per_node(), !spare_nodes};
   outcome.step = step_figures(run, scenario.main_index);
   outcome.memory.capacity = platform.gpu.memory;
@@ -210,6 +237,7 @@ RunOutcome run_study(const PreparedRun& run, const LoadedScenario& request, cons
     add_model(outcome, run);
     judge_memory(outcome, scenario, reading);
     judge_host_memory(outcome, run);
+    if (outcome.data) judge_data(outcome, run);
     judge_sites(outcome, scenario.main().job.layout);
   }
   judge_step(outcome, run, request.evidence);

@@ -27,7 +27,7 @@ void PreparedRun::warn_of_straddling() {
   const bool is_of_experts = experts > layout.tensor && experts <= domain;
   const int group = is_of_experts ? experts : layout.tensor;
   if (!deployment.job.work().has_blocks() || scenario.main().step_time || domain <= node || group > domain ||
-      smallest_part(fabric, deployment.place(), group) == group)
+      smallest_part(fabric, deployment.place_trainer(), group) == group)
     return;
   const int segment = domain / std::lcm(group, node) * std::lcm(group, node);
   if (segment == 0) return;

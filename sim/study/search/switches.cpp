@@ -43,7 +43,7 @@ Seconds estimated_step(const Deployment& deployment) {
 
 std::vector<SwitchGain> try_switches(const Deployment& deployment, Seconds step, int jobs) {
   constexpr double telling_gain = 0.01;
-  if (!deployment.job.is_transformer()) return {};
+  if (!deployment.job.is_transformer() || deployment.job.reinforcement() != nullptr) return {};
   const Seconds estimated = estimated_step(deployment);
   std::vector<SwitchGain> gains;
   std::vector<Deployment> changed;

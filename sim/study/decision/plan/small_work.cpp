@@ -36,7 +36,7 @@ Seconds mean_step_of_slots(const Deployment& on_whole_cluster, int gpus, int job
   const std::size_t count = std::min(slots.size(), most_simulated);
   const std::vector<Seconds> steps = engine::map_in_workers(static_cast<int>(count), jobs, [&](int index) {
     std::vector<int> slot = slots[(2 * index + 1) * slots.size() / (2 * count)];
-    slot.resize(on_whole_cluster.job.layout.gpus());
+    slot.resize(on_whole_cluster.job.layout.gpus_with_engines());
     return simulate_step(on_whole_cluster, {.gpus = slot}).time;
   });
   double rate = 0;
