@@ -37,6 +37,7 @@ struct OpenChoices {
 struct EvaluationPolicy {
   Interval every{forever};
   Seconds takes;
+  int samples = 0;  ///< If there are any, their forward passes come on top.
 };
 
 /// A part of a run in which the job stays the same.

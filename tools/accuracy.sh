@@ -6,7 +6,7 @@ cd "$(dirname "$0")/.."
 source tools/packages.sh
 
 case ${1:-} in
-  fit) tasks=(fit-kernels fit-memory fit-steps report check) ;;
+  fit) tasks=(fit-kernels fit-memory fit-steps fit-workloads report check) ;;
   "") tasks=(report check) ;;
   *) echo "usage: tools/accuracy.sh [fit]" >&2 && exit 2 ;;
 esac

@@ -19,7 +19,8 @@ Interconnect describe_interconnect(const Gpu& gpu, const NetworkSettings& networ
           or_else(fabric.fastest(Tier::nvlink), gpu.nvlink_bandwidth) * gpu.nvlink_efficiency,
           or_else(fabric.fastest(Tier::nic), gpu.node.nic_bandwidth) * network.efficiency,
           fabric.site_count(),
-          fabric.largest_domain()};
+          fabric.largest_domain(),
+          fabric.gpus_per_node()};
 }
 
 double bus_factor(Op op, int ranks) {

@@ -29,6 +29,7 @@ struct Interconnect {
   Bandwidth nic;     ///< Usable, each way.
   int sites = 1;
   int domain = 1;  ///< The GPUs in an NVLink domain.
+  int node = 1;
 };
 
 Interconnect describe_interconnect(const Gpu& gpu, const NetworkSettings& network, const Fabric& fabric);

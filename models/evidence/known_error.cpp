@@ -265,7 +265,6 @@ KnownError known_error(const Deployment& deployment, const Regime& regime,
   });
   std::vector<Neighbour> neighbours = neighbours_of(job, evidence);
   KnownError known;
-  if (neighbours.empty()) return known;  // TMP
   const auto likeness = [](const Neighbour& each) { return each.weight * std::ssize(each.series->runs); };
   const MeasuredSeries& nearest = *std::ranges::max_element(neighbours, {}, likeness)->series;
   known.basis = fmt::format("{}, most like {} on {}", job.kind, nearest.software, nearest.gpu);

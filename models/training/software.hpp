@@ -95,6 +95,7 @@ struct Software {
   Seconds step_jitter;
 
   Seconds lean_jitter;
+  double modulation_passes = 1;
   double sampling_bytes = 0;
   Seconds sampling_overhead;
   double gather_efficiency = 1;
@@ -104,11 +105,13 @@ struct Software {
   double decode_collective_share = 1;
   Seconds decode_kernel_overhead;
   Seconds decode_overhead;
+  Seconds decode_node_overhead;
   Seconds response_overhead;
   double rl_trainer_efficiency = 1;
   Seconds rl_micro_batch_overhead;
   Seconds rl_cycle_overhead;
   double swap_efficiency = 1;
+  Seconds sync_overhead;
   Bandwidth sync_rate;
 
   double logit_bytes = 4;

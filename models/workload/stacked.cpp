@@ -57,10 +57,13 @@ Stack Diffusion::stack() const {
 }
 
 Blocks Diffusion::blocks(const Execution& execution, const Gpu& gpu, int gpus_per_domain) const {
-  Blocks blocks = Stacked::blocks(execution, gpu, gpus_per_domain);
-  if (const auto* shape = std::get_if<DiffusionTransformer>(&net))
-    blocks.boundary = half_float * execution.training.micro_batch *
-                      (shape->image_tokens + shape->text_tokens) * shape->hidden / execution.layout.tensor;
+  const auto* shape = std::get_if<DiffusionTransformer>(&net);
+  if (shape == nullptr) return Stacked::blocks(execution, gpu, gpus_per_domain);
+  Execution own = execution;
+  own.training.software.memory_passes *= own.training.software.modulation_passes;
+  Blocks blocks = Stacked::blocks(own, gpu, gpus_per_domain);
+  blocks.boundary = half_float * own.training.micro_batch * (shape->image_tokens + shape->text_tokens) *
+                    shape->hidden / own.layout.tensor;
   return blocks;
 }
 

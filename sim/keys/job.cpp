@@ -167,7 +167,10 @@ Keys training_keys(Phase& phase, bool has_work, bool counts_tokens) {
          EvaluationPolicy& policy = phase.evaluation;
          return Keys{
              {"every", policy.every, parse_interval, required("1000 steps"), "Steps, or training time"},
-             {"takes", policy.takes, between(parse_duration, "0", "100y"), required("4min"), "Each time"}};
+             {"samples", policy.samples, whole(0, 1 << 30), "0",
+              "The number of samples in an evaluation, whose forward passes are simulated"},
+             {"takes", policy.takes, between(parse_duration, "0", "100y"), "0",
+              "The time that each evaluation takes, besides those forward passes"}};
        }},
       {"phases", unset(), "A list of [phases](#phases)"},
       {"lora", unset(), "Freezes the model and adapts its attention projections",

@@ -33,6 +33,11 @@ constexpr Idleness no_engines{[](const Deployment& of) { return of.job.reinforce
                               "the job has no training.rl"};
 constexpr Idleness no_graph{[](const Deployment& of) { return !of.job.work().reads_anywhere(); },
                             "the model is no graph network"};
+constexpr Idleness not_modulated{[](const Deployment& of) {
+                                   const auto* work = std::get_if<Diffusion>(&of.job.workload);
+                                   return work == nullptr || std::holds_alternative<UNet>(work->net);
+                                 },
+                                 "the model is no diffusion transformer"};
 constexpr Idleness of_tokens{
     [](const Deployment& of) { return of.job.work().has_tokens() || of.job.work().is_measured(); },
     "the model is neither a diffusion model nor a graph network"};
@@ -221,6 +226,11 @@ Keys software_keys(Software& of) {
           .in("ms", 1e-3)
           .idle_if({of_tokens})
           .fitted({0, 5, 1, 1}),
+      factor_key("modulation_passes", of.modulation_passes, "0", "100",
+                 "The element-wise traffic of a diffusion transformer, over that of a decoder, whose kernels "
+                 "are fused further")
+          .idle_if({not_modulated})
+          .fitted({1, 5, 2, 1}),
       factor_key("sampling_bytes", of.sampling_bytes, "0", "1e9",
                  "The memory traffic that drawing one neighbour in a graph is worth")
           .idle_if({no_graph})
@@ -253,10 +263,16 @@ Keys software_keys(Software& of) {
       overhead_key("decode_overhead", of.decode_overhead, "The host time for each pass of an engine")
           .idle_if({no_engines})
           .fitted({0, 3000, 500, 500}),
+      overhead_key(
+          "decode_node_overhead", of.decode_node_overhead,
+          "The time that an engine on several nodes adds to each pass, to keep their processes in step")
+          .in("ms", 1e-3)
+          .idle_if({no_engines})
+          .fitted({0, 30, 5, 5}),
       overhead_key("response_overhead", of.response_overhead,
                    "The host time for each response in each pass of an engine")
           .idle_if({no_engines})
-          .fitted({0, 100, 20, 20}),
+          .fitted({0, 150, 40, 25}),
       factor_key("rl_trainer_efficiency", of.rl_trainer_efficiency, "0.01", "2",
                  "The trainer's speed in reinforcement learning, against the same passes in pretraining")
           .idle_if({no_engines})
@@ -276,11 +292,15 @@ Keys software_keys(Software& of) {
           "The share of the host link's bandwidth at which a trainer puts its state away and fetches it")
           .idle_if({no_engines})
           .fitted({0.03, 1, 0.3, 0.2}),
+      overhead_key("sync_overhead", of.sync_overhead,
+                   "The time to pause the engines for new weights and to resume them")
+          .in("s", 1.0)
+          .idle_if({no_engines})
+          .fitted({0, 10, 2, 2}),
       rate_key("sync_rate", of.sync_rate, required("30GB/s"),
                "The rate at which new weights are gathered, converted and loaded, besides their time on the "
                "fabric")
-          .idle_if({no_engines})
-          .fitted({4, 200, 30, 30}),
+          .idle_if({no_engines}),
       factor_key("logit_bytes", of.logit_bytes, "0", "100", "Held for each logit at the loss's peak")
           .fitted({3, 32, 10, 6}),
       factor_key("gradient_buffer_bytes", of.gradient_buffer_bytes, "0", "100",

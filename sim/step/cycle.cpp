@@ -165,6 +165,15 @@ class CycleActors {
   std::vector<CycleSpan> spans_;
 };
 
+/// A forward pass keeps no activations, so it takes twice the sequences at once, as NeMo RL's recipes do, if
+/// that still fills the pipeline.
+Deployment for_forward_pass(const Deployment& deployment) {
+  Deployment doubled = deployment;
+  Job& job = doubled.job;
+  job.training.micro_batch *= 2;
+  return !find_layout_problem(job) && job.micro_batches() >= job.layout.pipeline ? doubled : deployment;
+}
+
 /// Adds something that happens `times` in a cycle, and takes `share` of it in all.
 void add_use(NetworkUse& use, const NetworkUse& part, double times, double share) {
   for (const Tier tier : all_of<Tier>()) {
@@ -211,7 +220,7 @@ StepResult simulate_cycle(const Deployment& deployment, const StepOptions& optio
     if (part.allowance) part.allowance->step = part.allowance->step / job.training.updates / 2;
     return engine::in_worker([&]() -> std::optional<StepResult> {
       try {
-        return simulate_step(deployment, part);
+        return simulate_step(extent == Extent::update ? deployment : for_forward_pass(deployment), part);
       } catch (const PastAllowance&) {
         return std::nullopt;
       }

@@ -15,7 +15,7 @@ struct Straggler {
   bool operator==(const Straggler&) const = default;
 };
 
-/// Of a cycle of reinforcement learning, a part can be simulated alone.
+/// Only in reinforcement learning is the whole step more than one update.
 enum class Extent { whole, update, forward_pass };
 
 struct StepOptions {

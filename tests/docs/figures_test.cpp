@@ -236,6 +236,25 @@ TEST(TopologyGuide, QuotesPlanesAndSites) {
   }
 }
 
+TEST(ReinforcementGuide, QuotesTheSplitsAndTheGpus) {
+  const std::string page = "docs/guides/reinforcement-learning.md";
+  const auto step_with = [](Settings changes) {
+    changes.emplace_back("failures=none");
+    return outcome_of("reinforcement-learning", changes).step;
+  };
+  for (const std::string gpus : {"shared", "16", "32", "48"}) {
+    const StepFigures step = step_with({"training.rl.generation.gpus=" + gpus});
+    const RlStages& stages = step.cycle->stages;
+    expect_says(page, "| `" + gpus + "` | {} | {} | {} |",
+                {show(step.time), show(stages[RlStage::generate]), show(stages[RlStage::logprobs] + stages[RlStage::train])});
+  }
+  for (const auto& [row, lengths] : {std::pair<std::string, std::string>{"3,200", "{mean: 3200}"}, {"16,000", "{mean: 16000, max: 20000}"}}) {
+    const std::string change = "training.rl.response_tokens=" + lengths;
+    expect_says(page, "| " + row + " tokens | {} | {} |",
+                {show(step_with({change}).time), show(step_with({change, "platform={gpu: gb300, nodes: 16}"}).time)});
+  }
+}
+
 TEST(QuotesGuide, QuotesTheVerdict) {
   const PlanFile file(shipped("plans/quotes"));
   const Plan plan = load_plan(file);

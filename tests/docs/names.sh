@@ -22,6 +22,7 @@ run job.yaml --set platform={"gpu":gb200,"nodes":36,"base":blueprint.yaml} --set
 run job.yaml --set parallelism.tensor=1 --set training.sequence_length=65536 --set platform.nic.bandwidth=1.6Tbps
 run job.yaml --set training.optimizer=muon
 run topology.conf
+run job.yaml --set training.sequence_length=null --set training.global_batch=null --set training.rl={"prompts":64,"samples":4,"prompt_tokens":9,"response_tokens":{"mean":9,"max":9}} --set training.data.bytes_per_sample=1kB
 compare job.yaml --vary platform.gpu=a100-80gb,h100-sxm
 plan plan.yaml -o designs
 plan plan.yaml --set work.job.gpus=99999

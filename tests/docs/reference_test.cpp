@@ -40,6 +40,8 @@ TEST(Manual, HasEveryKeyOfAScenario) {
   const std::string page = "scenario.md";
   expect_table(page, "top", {{"", scenario_keys(scenario)}});
   expect_table(page, "training", {{"", training_keys(scenario.main(), false, false)}});
+  Reinforcement learning;
+  expect_table(page, "rl", {{"", reinforcement_keys(learning, job.layout.engines)}});
   expect_table(page, "software", {{"", software_keys(job.training.software)}}, false);
   expect_table(page, "parallelism", {{"", parallelism_keys(job, 1)}});
   expect_table(page, "model", {{"", transformer_keys(model)}});

@@ -33,7 +33,7 @@ using Parameters = std::vector<Parameter>;
 /// One for each parameter, in its key's unit.
 using Values = std::vector<double>;
 
-/// `evidence` is the comment's next word: "kernel", "training" or "memory".
+/// `evidence` is the comment's next word: "kernel", "training", "memory" or "other".
 std::pair<Parameters, Values> read_parameters(const std::string& evidence);
 void write_parameters(const Parameters& parameters, const Values& values);
 

@@ -38,7 +38,9 @@ std::string known_error_table(const std::vector<MeasuredSeries>& evidence) {
 
 void write_report() {
   const AccuracyStudy study;
-  write_atomically("models/evidence/known_error.json", known_error_table(study.evidence()));
+  std::vector<MeasuredSeries> evidence = study.evidence();
+  std::ranges::copy(study.workloads.evidence(), std::back_inserter(evidence));
+  write_atomically("models/evidence/known_error.json", known_error_table(evidence));
   write_atomically("docs/accuracy.svg", accuracy_plot(study.source_out));
   write_atomically("docs/accuracy.md", accuracy_page(study));
 }
@@ -52,6 +54,13 @@ void list_errors() {
                source_out[index].error(), steps.regimes[index].launching);
     ++index;
   }
+}
+
+void list_workload_errors() {
+  const WorkloadCases workloads;
+  for (std::size_t index = 0; const Prediction& each : workloads.fitted)
+    fmt::print("{}\t{}\t{}\t{:+.3f}\t{:+.3f}\n", each.name, each.group, each.series, each.error(),
+               workloads.left_out[index++].error());
 }
 
 bool check() {
@@ -71,6 +80,11 @@ bool check() {
       {"moe outside, source left out", 1 - study.coverage("moe").holds},
       {"dense reach", study.coverage("dense").reach},
       {"moe reach", study.coverage("moe").reach},
+      {"rl mean, part left out", score_of(in_group(study.workloads.left_out, "rl")).mean},
+      {"diffusion mean, part left out", score_of(in_group(study.workloads.left_out, "diffusion")).mean},
+      {"graph mean, part left out", score_of(in_group(study.workloads.left_out, "graph")).mean},
+      {"decoding mean, part left out", score_of(in_group(study.workloads.left_out, "decoding")).mean},
+      {"rl outside, part left out", 1 - study.workloads.coverage("rl")},
       {"megatron memory mean", score_of(in_group(memory, "megatron-2026")).mean},
       {"transformers memory mean", score_of(in_group(memory, "transformers-2026")).mean},
       {"judged not to fit", share_judged_not_to_fit(study.runs)},
@@ -101,7 +115,7 @@ bool check() {
                show_percent(figure, 2), show_percent(ceiling["at_most"]), is_within ? "ok" : "WORSE");
     holds = holds && is_within;
   }
-  for (const char* evidence : {"kernel", "training", "memory"}) {
+  for (const char* evidence : {"kernel", "training", "memory", "other"}) {
     const auto [parameters, values] = read_parameters(evidence);
     for (std::size_t index = 0; const Parameter& parameter : parameters) {
       if (!parameter.is_at_a_bound(values[index++])) continue;
@@ -121,14 +135,16 @@ int main(int count, char** words) {
   const std::map<std::string, void (*)()> tasks{{"fit-kernels", refit_kernels},
                                                 {"fit-steps", [] { StepCases(read_runs()).refit(); }},
                                                 {"fit-memory", [] { refit_memory(read_runs()); }},
+                                                {"fit-workloads", [] { WorkloadCases().refit(); }},
                                                 {"errors", list_errors},
+                                                {"workload-errors", list_workload_errors},
                                                 {"report", write_report}};
   const std::string task = count == 2 ? words[1] : "";
   try {
     if (task == "check") return check() ? 0 : 1;
     if (!tasks.contains(task)) {
-      std::cerr
-          << "usage: trainsim-accuracy check | fit-kernels | fit-steps | fit-memory | errors | report\n";
+      std::cerr << "usage: trainsim-accuracy check | fit-kernels | fit-steps | fit-memory | fit-workloads | "
+                   "errors | workload-errors | report\n";
       return 2;
     }
     tasks.at(task)();

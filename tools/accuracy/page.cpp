@@ -170,6 +170,23 @@ std::string parameter_section(const std::string& evidence) {
   return text;
 }
 
+std::string workload_section(const WorkloadCases& workloads) {
+  std::string text =
+      "| Work | Cases | Series | Mean, as fitted | Mean, part left out | Median, part left out | Inside the "
+      "range |\n|---|--:|--:|--:|--:|--:|--:|\n";
+  for (const auto& [kind, name] : {std::pair{"rl", "Reinforcement learning"},
+                                   {"diffusion", "Diffusion"},
+                                   {"graph", "R-GAT"},
+                                   {"decoding", "Decoding alone"}}) {
+    const Score score = score_of(in_group(workloads.left_out, kind));
+    text += fmt::format("| {} | {} | {} | {} | {} | {} | {} |\n", name, score.cases, score.series,
+                        show_percent(score_of(in_group(workloads.fitted, kind)).mean),
+                        show_percent(score.mean), show_percent(score.median),
+                        kind == std::string("decoding") ? "-" : show_percent(workloads.coverage(kind), 0));
+  }
+  return text;
+}
+
 std::string kernel_section() {
   std::map<std::string, Predictions> kinds;
   for (const Prediction& each : kernel_times()) kinds[each.group].push_back(each);
@@ -198,6 +215,8 @@ std::string accuracy_page(const AccuracyStudy& study) {
                      fmt::arg("saves", scenario_section("saves.jsonl")),
                      fmt::arg("training_parameters", parameter_section("training")),
                      fmt::arg("kernel_parameters", parameter_section("kernel")),
+                     fmt::arg("workloads", workload_section(study.workloads)),
+                     fmt::arg("workload_parameters", parameter_section("other")),
                      fmt::arg("kernels", kernel_section()));
 }
 

@@ -20,25 +20,12 @@ std::vector<MeasuredSeries> AccuracyStudy::describe_each() const {
 }
 
 std::vector<MeasuredSeries> AccuracyStudy::evidence(const Json& without) const {
-  std::map<std::string, MeasuredSeries> named;
+  std::vector<std::pair<std::string, MeasuredSeries>> kept;
   for (std::size_t index = 0; index < steps.cases.size(); ++index) {
-    if (steps.cases[index].record["publisher"] == without) continue;
-    const MeasuredSeries& one = described[index];
-    const auto [entry, is_new] = named.try_emplace(source_out[index].series, one);
-    if (is_new) continue;
-    MeasuredSeries& series = entry->second;
-    series.runs.push_back(one.runs.front());
-    for (const auto most :
-         {&MeasuredSeries::most_gpus, &MeasuredSeries::most_parameters, &MeasuredSeries::longest_sequence})
-      series.*most = std::max(series.*most, one.*most);
-    std::ranges::copy_if(one.traits, std::back_inserter(series.traits), [&](const std::string& trait) {
-      return std::ranges::count(series.traits, trait) == 0;
-    });
+    if (steps.cases[index].record["publisher"] != without)
+      kept.emplace_back(source_out[index].series, described[index]);
   }
-  std::vector<MeasuredSeries> all;
-  all.reserve(named.size());
-  for (auto& entry : named) all.push_back(std::move(entry.second));
-  return all;
+  return joined(kept);
 }
 
 Coverage AccuracyStudy::coverage(const std::string& group) const {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "tools/accuracy/operations.hpp"
-#include "tools/accuracy/runs.hpp"
+#include "tools/accuracy/workloads.hpp"
 
 namespace trainsim {
 
@@ -14,6 +14,7 @@ struct Coverage {
 /// All that the page and the ceilings are made from.
 struct AccuracyStudy {
   // These come first because they start many workers, which is slow once the process is large.
+  WorkloadCases workloads;
   std::vector<RealGoodput> goodputs = real_goodputs();
   std::vector<RealSave> saves = real_saves();
   std::vector<RunCase> runs = read_runs();

@@ -53,6 +53,8 @@ measure 5 $trainsim run scenarios/mlperf/gpt3-3584.yaml "${step_only[@]}" --set 
 row "GPT-3, 512 GPUs, TP8 PP8, 8 micro-batches"
 measure 3 $trainsim run scenarios/deepseek-v3.yaml "${step_only[@]}"
 row "DeepSeek-V3, 2,048 GPUs, one step"
+measure 3 $trainsim run tools/bench/deepseek-rl.yaml "${step_only[@]}"
+row "A cycle of reinforcement learning: DeepSeek-V3 on 2,048 GPUs, with 8,192 responses of up to 32,768 tokens"
 measure 3 $trainsim run $llama "${step_only[@]}" --set parallelism.placement=random
 row "Llama 3's step, random placement and ECMP"
 measure 1 $trainsim compare $llama --set parallelism.placement=random --vary platform.fabric.oversubscription=2,4
@@ -98,6 +100,7 @@ many="run $llama $(scaled 16384) ${step_only[*]} --set platform.fabric.nodes_per
 planes="--set platform.nic.ports=8 --set platform.fabric.planes=8 --set platform.fabric.switch_radix=512"
 versus "A step on 131,072 GPUs with ECMP, from one plane in three tiers to eight in two" "$many" "" "$planes"
 versus "10 times the micro-batches" "run $llama ${step_only[*]}" "" "--set training.global_batch=20480"
+versus "10 times the responses" "run tools/bench/deepseek-rl.yaml ${step_only[*]}" "" "--set training.rl.prompts=5120"
 versus "10 times the days, faults only" "$replay" "" "--set training.duration=540d"
 versus "10 times the trials, faults only" "$replay" "" "--set simulation.replicas=10000"
 versus "10 times the jobs of \`cluster\`" "cluster tools/bench/many-jobs.yaml" "" "--set simulation.duration=1830d"

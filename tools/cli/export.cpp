@@ -14,6 +14,9 @@ static LoadedScenario with_a_layout(const Tree& tree, std::optional<Framework> f
   if (loaded.scenario.lists_phases)
     throw InputError(Location{loaded.scenario.name}.at("training.phases"),
                      "each phase is launched by itself. Export a scenario that has one of them.");
+  if (loaded.scenario.main().job.reinforcement() != nullptr)
+    throw InputError(Location{loaded.scenario.name}.at("training.rl"),
+                     "reinforcement learning cannot be exported. Copy its layouts from `trainsim search`.");
   if (!loaded.scenario.main().open.layout) return loaded;
   SearchRequest request(loaded.scenario, loaded.scenario.main());
   request.framework = framework;

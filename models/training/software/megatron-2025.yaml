@@ -23,6 +23,7 @@ fp32_shards: false
 master_weights: true
 split_logits: true
 lean_loop: false
+sync_rate: 90GB/s  # Between NeMo RL's 14 s for DeepSeek-V3 and checkpoint-engine's 6 s for Qwen3-235B.
 gradient_precision: bf16
 attention_kernel: native
 logit_bytes: 4
@@ -52,21 +53,21 @@ routing_overhead: 454us
 batch_overhead: 9.86ms
 step_overhead: 18.2ms
 
-# Fitted to decoding speeds by `tools/accuracy.sh fit`.
-decode_efficiency: 1
-decode_expert_efficiency: 0.8
-decode_collective_share: 0.7
-decode_kernel_overhead: 1us
-decode_overhead: 500us
-response_overhead: 20us
-
 # Fitted to other workloads by `tools/accuracy.sh fit`.
-rl_trainer_efficiency: 0.8
-rl_micro_batch_overhead: 20ms
-rl_cycle_overhead: 3s
-swap_efficiency: 0.3
-sync_rate: 30GB/s
-lean_jitter: 1ms
-sampling_bytes: 8000
-sampling_overhead: 3ms
-gather_efficiency: 0.85
+decode_efficiency: 0.968
+decode_expert_efficiency: 0.733
+decode_collective_share: 0.452
+decode_kernel_overhead: 0.393us
+decode_overhead: 250us
+decode_node_overhead: 16.2ms
+response_overhead: 73.9us
+rl_trainer_efficiency: 0.81
+rl_micro_batch_overhead: 5.61ms
+rl_cycle_overhead: 8.17s
+swap_efficiency: 0.105
+sync_overhead: 4.12s
+lean_jitter: 2.25ms
+sampling_bytes: 2630
+sampling_overhead: 2.04ms
+gather_efficiency: 0.891
+modulation_passes: 2.37

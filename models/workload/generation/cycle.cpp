@@ -40,7 +40,8 @@ RlStages trainer_stages(const Job& job, const Blocks& blocks, const Gpu& gpu, co
   stages[RlStage::logprobs] = over_all_responses(times.forward) * job.reinforcement()->forward_passes() +
                               there_and_back(reference_of(job, use));
   stages[RlStage::train] = over_all_responses(times.update) + software.rl_cycle_overhead;
-  stages[RlStage::sync] = weights_to_send(job) / software.sync_rate + there_and_back(put_away_by(job, use));
+  stages[RlStage::sync] = software.sync_overhead + weights_to_send(job) / software.sync_rate +
+                          there_and_back(put_away_by(job, use));
   return stages;
 }
 

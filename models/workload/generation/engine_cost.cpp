@@ -202,16 +202,21 @@ EngineCost::EngineCost(const Job& job, const Interconnect& interconnect, int tog
   });
   per_key_ =
       smooth_max(streaming_time(gpu, memory.per_token), per_key / attending) / software.decode_efficiency;
-  per_response_ =
-      streaming_time(gpu, memory.per_response) / software.decode_efficiency + software.response_overhead;
-  host_ = software.decode_overhead;
+  per_response_ = streaming_time(gpu, memory.per_response) / software.decode_efficiency;
+  host_per_response_ = software.response_overhead;
+  between_passes_ =
+      software.decode_overhead +
+      (job.layout.engines.size() > interconnect.node ? software.decode_node_overhead : Seconds());
 }
 
-Seconds EngineCost::decoding(int responses) const {
+Seconds EngineCost::decoding(int responses, double context) const {
   const auto below = std::bit_floor(static_cast<unsigned>(responses));
   const auto index = static_cast<std::size_t>(std::countr_zero(below));
   const Seconds pass = passes_[index] + (passes_[index + 1] - passes_[index]) * (1.0 * responses / below - 1);
-  return host_ + pass + per_response_ * ceil_div(responses, replicas);
+  const int each = ceil_div(responses, replicas);
+  const Seconds gpu = pass + per_response_ * each + per_key_ * context / std::min(replicas, responses);
+  // The host prepares the next pass and hands on the last one's tokens, largely while the GPU works.
+  return between_passes_ + Seconds(std::hypot(gpu.value(), host_per_response_.value() * each));
 }
 
 }  // namespace trainsim

@@ -27,10 +27,8 @@ class EngineCost {
   /// An engine has `together` GPUs in each of its NVLink domains.
   EngineCost(const Job& job, const Interconnect& interconnect, int together);
 
-  /// One more token for each of `responses`, apart from reading the keys and values of whole sequences.
-  Seconds decoding(int responses) const;
-  /// What that reading adds for each token that the responses have so far.
-  Seconds per_context_token(int responses) const { return per_key_ / std::min(replicas, responses); }
+  /// One more token for each of `responses`, which have `context` tokens so far between them.
+  Seconds decoding(int responses, double context) const;
   Seconds prefill(double tokens) const { return (per_prefilled_ + per_prefilled_key_ * tokens / 2) * tokens; }
 
   EngineMemory memory;
@@ -42,7 +40,8 @@ class EngineCost {
   Seconds per_prefilled_;
   Seconds per_prefilled_key_;
   Seconds per_response_;
-  Seconds host_;
+  Seconds between_passes_;
+  Seconds host_per_response_;
 };
 
 /// vLLM's default, for each replica of attention.

@@ -57,12 +57,11 @@ void Engine::decode(Seconds until) {
     ran_out_of_room_ = true;
   }
   const int responses = static_cast<int>(running_.size());
-  const Seconds per_token = cost_->per_context_token(responses);
-  const Seconds first = cost_->decoding(responses) + per_token * read_tokens_;
+  const Seconds first = cost_->decoding(responses, read_tokens_);
   const double passes = std::min({static_cast<double>(ends_.begin()->first - passes_), passes_with_room(),
                                   std::max(1.0, std::floor((until - clock_) / first / 2))});
-  // Each pass reads one more token of every response than the one before.
-  clock_ += (first + per_token * responses * (passes - 1) / 2) * passes;
+  // Each pass reads one more token of every response than the one before, so the middle one stands for all.
+  clock_ += cost_->decoding(responses, read_tokens_ + responses * (passes - 1) / 2) * passes;
   passes_ += static_cast<std::int64_t>(passes);
   kept_tokens_ += passes * responses;
   read_tokens_ += passes * responses;

@@ -244,10 +244,6 @@ class Exporter {
 LaunchFile as_launch_file(const LoadedScenario& loaded, const LaunchTarget& target) {
   const Framework framework = target.framework;
   const Scenario& scenario = loaded.scenario;
-  if (scenario.main().job.reinforcement() != nullptr)
-    throw InputError(Location{scenario.name}.at("training.rl"),
-                     "no framework for reinforcement learning can be exported to. Copy the layout from "
-                     "`trainsim search`.");
   if (!scenario.main().job.is_transformer())
     throw InputError(Location{scenario.name}.at("model"),
                      "only a transformer has a layout to export. Give one, such as \"model: llama3-70b\".");

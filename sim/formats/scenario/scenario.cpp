@@ -31,6 +31,11 @@ void read_training(Section& keys, Phase& phase, const Gpu& gpu) {
   if (training.expert_imbalance > 1 && work.cuts().experts == 0)
     keys.fail("expert_imbalance", "the model has no experts. Remove it.");
   if (const auto problem = work.check_training(training)) refuse(*problem, keys);
+  if (keys.has("evaluation") && phase.evaluation.samples == 0 && !keys.section("evaluation").has("takes"))
+    keys.section("evaluation").fail_missing("takes", "4min");
+  if (phase.evaluation.samples > 0 && (!work.has_blocks() || keys.has("rl")))
+    keys.section("evaluation")
+        .fail("samples", "cannot be simulated for this kind of work. Give takes in its place.");
   if (keys.has("data") && !work.has_blocks())
     keys.fail("data", "needs a model whose step is simulated. Remove it.");
   if (keys.has("data") && !training.data.sample && !work.data().sample)

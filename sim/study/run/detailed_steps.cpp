@@ -118,6 +118,9 @@ void PreparedRun::simulate_steps(const StudyOptions& options, const StepResult* 
       step = checked_step(deployment, std::move(step), {.keep_timeline = options.keep_timeline && is_main});
     }
     phases[index].simulated_time = step.time;
+    if (scenario.phases[index].evaluation.samples > 0)
+      phases[index].forward_pass =
+          engine::in_worker([&] { return simulate_step(deployment, {.extent = Extent::forward_pass}).time; });
     if (is_main && scenario.checks_shortcuts) measure_tier_costs(deployment, step, options.jobs);
     if (const auto& measured = scenario.phases[index].step_time) stretch_to(step, *measured);
   }

@@ -47,6 +47,7 @@ PreparedRun::PreparedRun(Scenario changed, const PreparedRun& like, const StudyO
     if (!phase.job.choice().is_like(before)) continue;
     phases[index].step = like.phases[index].step;
     phases[index].simulated_time = like.phases[index].simulated_time;
+    phases[index].forward_pass = like.phases[index].forward_pass;
   }
   set_up_faults(like.faults.fleet);
   set_up_units();
@@ -244,6 +245,9 @@ void PreparedRun::set_up_phase(std::size_t index) {
                      show(planned.step));
   planned.evaluation = {std::max(1.0, std::round(own.evaluation.every.at(planned.step) / planned.step)),
                         own.evaluation.takes};
+  if (phase.forward_pass)
+    planned.evaluation.takes += *phase.forward_pass * (planned.step / *phase.simulated_time) *
+                                ceil_div(own.evaluation.samples, own.job.training.global_batch);
   if (own.job.work().has_blocks())
     phase.checkpoint_size = checkpoint_bytes_per_parameter(own.job.training) * own.job.parameters().trained;
   phase.checkpoint = own.checkpoint;

@@ -14,6 +14,7 @@ struct PreparedPhase {
 
   std::optional<StepResult> step{};
   std::optional<Seconds> simulated_time{};  ///< Of the step, even where a measured one replaces it.
+  std::optional<Seconds> forward_pass{};    ///< Over one batch, if there are samples to evaluate.
   std::optional<Bytes> checkpoint_size{};
   CheckpointPolicy checkpoint{};  ///< With the copies that the recovery keeps.
 };

@@ -182,7 +182,7 @@ TEST(HuggingFace, ANestedDecoderTakesOnlyTheTyingFromOutside) {
       "text_config: {model_type: mistral}");
   EXPECT_EQ(std::tuple(read["hidden"], read["kv_heads"], read["tied_embeddings"]),
             std::tuple("4096", "8", "true"));
-  EXPECT_THAT(read.warnings(), HasSubstr("not modelled: the vision encoder"));
+  EXPECT_THAT(read.warnings(), HasSubstr("not modelled: the vision encoder, as"));
 }
 
 TEST(HuggingFace, LayersKeepTheirOrder) {
