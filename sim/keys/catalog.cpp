@@ -4,7 +4,7 @@
 
 namespace trainsim {
 
-void for_each_table(const std::function<void(std::string_view, const Keys&)>& visit) {
+static void for_each_scenario_table(const TableVisitor& visit) {
   Scenario scenario;
   Phase& phase = scenario.main();
   visit("", scenario_keys(scenario));
@@ -54,20 +54,71 @@ void for_each_table(const std::function<void(std::string_view, const Keys&)>& vi
   visit("calibration.[]", calibration_keys(calibrated));
 }
 
-const std::map<std::string, KeyFacts, std::less<>>& key_facts() {
-  static const auto facts = [] {
-    std::map<std::string, KeyFacts, std::less<>> found;
-    const std::function<void(std::string_view, const Keys&)> add = [&](std::string_view map,
-                                                                       const Keys& keys) {
-      for (const Key& key : keys) {
-        const std::string path = fmt::format("{}{}{}", map, map.empty() ? "" : ".", key.name);
-        found.try_emplace(path, key);
-        if (key.open) add(path, key.open());
-      }
-    };
-    for_each_table(add);
-    return found;
-  }();
+/// Visits these sections of a scenario, as they stand in the map at `place` of a larger file.
+static void for_each_table_under(const std::string& place, std::string_view sections,
+                                 const TableVisitor& visit) {
+  for_each_scenario_table([&](std::string_view path, Keys keys) {
+    if (path.empty()) {
+      std::erase_if(keys, [&](const Key& key) { return !is_listed(key.name, sections); });
+      visit(place, keys);
+    } else if (is_listed(split(path, '.').front(), sections)) {
+      visit(place + (place.empty() ? "" : ".") + std::string(path), keys);
+    }
+  });
+}
+
+static void for_each_plan_table(const TableVisitor& visit) {
+  Plan plan;
+  Work work;
+  Hold hold;
+  Offer offer;
+  visit("", plan_keys(plan));
+  visit("work.*", work_keys(work));
+  visit("work.*", hold_keys(hold));
+  visit("candidates.*", candidate_keys(offer));
+  for_each_table_under("", "failures recovery", visit);
+  for_each_table_under("work.*", "model training parallelism checkpoint failures recovery simulation", visit);
+  for_each_scenario_table([&](std::string_view path, const Keys& keys) {
+    constexpr std::string_view platform = "platform";
+    if (path.starts_with(platform)) visit("candidates.*" + std::string(path.substr(platform.size())), keys);
+  });
+}
+
+static void for_each_cluster_table(const TableVisitor& visit) {
+  Cluster cluster;
+  scheduling::Queue queue;
+  JobEntry entry;
+  std::string name;
+  visit("", cluster_keys(cluster));
+  visit("scheduler", scheduler_keys(cluster.policy, false));
+  visit("queues.*", queue_keys(queue, name));
+  visit("jobs.*", entry_keys(entry, name, name));
+  visit("simulation", cluster_simulation_keys(cluster));
+  for_each_table_under("", "platform failures recovery", visit);
+  for_each_table_under("jobs.*", "model training parallelism checkpoint recovery", visit);
+}
+
+void for_each_table(FileKind kind, const TableVisitor& visit) {
+  constexpr PerEnum<FileKind, void (*)(const TableVisitor&)> walks{
+      {for_each_scenario_table, for_each_plan_table, for_each_cluster_table}};
+  walks[kind](visit);
+}
+
+FactsByPath keys_of(FileKind kind) {
+  FactsByPath found;
+  const TableVisitor add = [&](std::string_view map, const Keys& keys) {
+    for (const Key& key : keys) {
+      const std::string path = fmt::format("{}{}{}", map, map.empty() ? "" : ".", key.name);
+      found.try_emplace(path, key);
+      if (key.open) add(path, key.open());
+    }
+  };
+  for_each_table(kind, add);
+  return found;
+}
+
+const FactsByPath& key_facts() {
+  static const FactsByPath facts = keys_of(FileKind::scenario);
   return facts;
 }
 

@@ -4,7 +4,7 @@
 
 #include "sim/keys/key.hpp"
 
-// All the keys of a scenario, for what needs them without reading one.
+// All the keys of a file, for what needs them without reading one.
 
 namespace trainsim {
 
@@ -12,11 +12,18 @@ namespace trainsim {
 inline constexpr std::string_view any_item = "[]";
 inline constexpr std::string_view any_name = "*";
 
-/// Visits each table of rows with the path of its map, which is empty for the top. A map may have several.
-void for_each_table(const std::function<void(std::string_view path, const Keys&)>& visit);
+enum class FileKind { scenario, plan, cluster };
+template <>
+inline constexpr auto names_of<FileKind> = spelled("scenario", "plan", "cluster");
 
-/// By path, such as training.software.dispatcher.
-const std::map<std::string, KeyFacts, std::less<>>& key_facts();
+using TableVisitor = std::function<void(std::string_view path, const Keys&)>;
+/// Visits each table of rows with the path of its map, which is empty for the top. A map may have several.
+void for_each_table(FileKind kind, const TableVisitor& visit);
+
+/// A scenario's, by path, such as training.software.dispatcher.
+using FactsByPath = std::map<std::string, KeyFacts, std::less<>>;
+const FactsByPath& key_facts();
+FactsByPath keys_of(FileKind kind);
 
 /// Whether a measured value hides what the key at this path does.
 bool is_hidden_by(Pin pin, std::string_view path);

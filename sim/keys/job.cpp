@@ -87,24 +87,33 @@ constexpr Idleness one_site{[](const Deployment& of) { return of.platform->fabri
 Keys scenario_keys(Scenario& scenario) {
   return {
       format_key(),
-      {"name", scenario.name, any_text, unset("the file's"), "Shown in results"},
-      Key("base", unset(), "A scenario that this one changes").naming({}),
-      Key("platform", required("{gpu: h100-sxm, nodes: 64}"), "A [blueprint or an XML platform](platform.md)")
+      {"name", scenario.name, any_text, unset("the file's"), "The name that results show for this scenario"},
+      Key("base", unset(), "Another scenario file, which this one starts from and changes").naming({}),
+      Key("platform", required("{gpu: h100-sxm, nodes: 64}"),
+          "The cluster: a [blueprint or an XML platform](platform.md)")
           .naming({})
           .shaping({Pin::step}),
       Key("model", required("llama3-70b"),
-          "A name from `trainsim list`, a Hugging Face `config.json`, or [a map](#model)")
+          "The model to train: a name from `trainsim list`, a Hugging Face `config.json`, or [a map](#model)")
           .naming({Presets::models})
           .shaping({Pin::step}),
-      Key("training", unset(), "[The batch, the length and the software](#training)").shaping({Pin::step}),
-      Key("parallelism", "auto", "[The layout](#parallelism)").shaping({Pin::step}),
-      {"checkpoint", unset(), "[Saves](#checkpoint)"},
-      Key("failures", "typical", "[What goes wrong](#failures)").naming({Presets::failures}),
-      Key("recovery", "automated", "[What happens then](#recovery)").naming({Presets::recovery}),
+      Key("training", unset(), "[The batch, the length of the run and the software](#training)")
+          .shaping({Pin::step}),
+      Key("parallelism", "auto", "[The layout](#parallelism): how the job is split over the GPUs")
+          .shaping({Pin::step}),
+      {"checkpoint", unset(), "[How often the job saves its state, and where](#checkpoint)"},
+      Key("failures", "typical",
+          "[The faults and stops](#failures) that interrupt the job: `typical`, `llama3`, `llama3-fabric` or "
+          "`none`")
+          .naming({Presets::failures}),
+      Key("recovery", "automated",
+          "[How the operator gets the job going again](#recovery) after a fault: `best`, `automated`, "
+          "`on-call` or `manual`")
+          .naming({Presets::recovery}),
       Key("calibration", unset(),
           "[The runs that `calibrate` fitted the scenario to](#calibration), which narrow its range")
           .shaping({}),
-      {"simulation", unset(), "[Seed and trials](#simulation)"},
+      {"simulation", unset(), "[The seed and the number of trials](#simulation)"},
   };
 }
 
@@ -116,45 +125,58 @@ Keys training_keys(Phase& phase, bool has_work, bool counts_tokens) {
   const bool needs_sequence = needs_batch && phase.job.work().has_tokens();
   return {
       Key("step_time", phase.step_time, between(parse_duration, "1us", "30d"), unset("simulated"),
-          "Replaces the simulated step")
+          "A step time that you measured, which replaces the simulated one")
           .shaping({})
           .measured(),
-      Key("tokens", length.tokens, between(parse_count, "1", "1e20"), unset(), "The work to do").shaping({}),
-      Key("steps", length.steps, between(parse_count, "1", "1e12"), unset(), "The same, in steps")
+      Key("tokens", length.tokens, between(parse_count, "1", "1e20"), unset(),
+          "The number of tokens to train on")
+          .shaping({}),
+      Key("steps", length.steps, between(parse_count, "1", "1e12"), unset(),
+          "The number of steps to train for")
           .shaping({}),
       Key("duration", length.duration, between(parse_duration, "1s", "100y"), has_work ? unset() : "30d",
-          "Or a window of wall time. Giving one of the three replaces the base's")
+          "The wall time to train for. Whichever of `tokens`, `steps` and `duration` you give replaces the "
+          "base's")
           .shaping({}),
-      Key("start", length.start, parse_date, unset(), "A date, which gives finish dates").shaping({}),
+      Key("start", length.start, parse_date, unset(),
+          "The date on which the run starts, so that the result can give the date on which it ends")
+          .shaping({}),
       Key(
           "deadline", length.deadline, [&](std::string_view text) { return parse_deadline(text, length); },
-          unset(), "A duration, or the midnight that begins a date. It gives the odds of meeting it")
+          unset(),
+          "A duration, or a date, by whose start the run should end. The result gives the odds of that")
           .shaping({}),
       {"sequence_length", training.sequence_length, whole(1, 1 << 30),
-       needs_sequence ? required("8192") : unset(), "Tokens in a sequence"},
+       needs_sequence ? required("8192") : unset(), "The number of tokens in one sequence"},
       {"global_batch", training.global_batch, whole(1, 1 << 30), needs_batch ? required("2048") : unset(),
-       "Sequences in a step"},
-      {"micro_batch", training.micro_batch, whole(1, 1 << 24), "1", "Sequences in a pass"},
-      {"precision", training.precision, one_of<Precision>, "bf16", "`bf16`, `fp16`, `fp8` or `fp4`"},
+       "The number of sequences or samples in one step, over all the GPUs"},
+      {"micro_batch", training.micro_batch, whole(1, 1 << 24), "1",
+       "The number of sequences that one replica takes through the model at a time"},
+      {"precision", training.precision, one_of<Precision>, "bf16",
+       "The number format of the matrix multiplications: `bf16`, `fp16`, `fp8` or `fp4`"},
       Key("recompute", training.recompute, offering(parse_recompute, {"none", "selective", "per-op", "full"}),
           "none",
-          "`none`, `selective`, `per-op`, `full`, `{layers: 21}`, `{layers: 39%}`, or a list of "
-          "[modules](../models/memory.md#recomputation)")
+          "Which activations are computed again to save memory: `none`, `selective`, `per-op`, `full`, "
+          "`{layers: 21}`, `{layers: 39%}`, or a list of [modules](../models/memory.md#recomputation)")
           .idle_if({{redoes_nothing, "the model has none of those modules"}})
           .listed(),
       {"optimizer", training.optimizer, one_of<Optimizer>, "adam",
-       "`adam`, `adam-bf16` (its moments in BF16) or `muon`"},
+       "The optimizer: `adam`, `adam-bf16` (which keeps its moments in BF16) or `muon`"},
       Key("offload", training.offload,
           offering(some_of<Offload>, {"none", "optimizer", "weights", "activations"}), "none",
-          "What the host keeps: a list of `optimizer`, `weights` and `activations`")
+          "What is kept in host memory and not on the GPU: a list of `optimizer`, `weights` and "
+          "`activations`")
           .listed(),
-      Key("software", "megatron-2025", "A [software profile](#software), or a map of changes to one")
+      Key("software", "megatron-2025",
+          "The training framework and its optimisations: a [software profile](#software), or a map of "
+          "changes to one")
           .naming({Presets::software}),
       Key("expert_routing", training.expert_routing, one_of<ExpertRouting>, "learned",
-          "`learned`, `balanced` (forced, as in benchmarks) or `padded` (to capacity, dropping tokens)")
+          "How tokens are spread over experts: `learned`, `balanced` (forced, as in benchmarks) or `padded` "
+          "(to a fixed capacity, dropping tokens)")
           .idle_if({idle::dense, idle::experts_whole}),
       Key("expert_imbalance", training.expert_imbalance, between(parse_ratio, "1", "1000"), "1",
-          "The busiest expert's load over the mean, on top of what the routing gives")
+          "The busiest expert's load divided by the mean, on top of the imbalance that the routing gives")
           .idle_if({padded, idle::experts_whole}),
       {"image_tokens", training.image_tokens, whole(0, 1 << 30), "0",
        "How many of a sequence's tokens come from images, through the model's vision encoder"},
@@ -162,20 +184,22 @@ Keys training_keys(Phase& phase, bool has_work, bool counts_tokens) {
        [&] { return data_keys(training.data); }},
       {"rl", unset(),
        "[Reinforcement learning](#reinforcement-learning), in place of `sequence_length` and `global_batch`"},
-      {"evaluation", unset(), "A pause in training",
+      {"evaluation", unset(), "Regular pauses in training, to evaluate the model",
        [&] {
          EvaluationPolicy& policy = phase.evaluation;
-         return Keys{
-             {"every", policy.every, parse_interval, required("1000 steps"), "Steps, or training time"},
-             {"samples", policy.samples, whole(0, 1 << 30), "0",
-              "The number of samples in an evaluation, whose forward passes are simulated"},
-             {"takes", policy.takes, between(parse_duration, "0", "100y"), "0",
-              "The time that each evaluation takes, besides those forward passes"}};
+         return Keys{{"every", policy.every, parse_interval, required("1000 steps"),
+                      "The number of steps, or the training time, between evaluations"},
+                     {"samples", policy.samples, whole(0, 1 << 30), "0",
+                      "The number of samples in an evaluation, whose forward passes are simulated"},
+                     {"takes", policy.takes, between(parse_duration, "0", "100y"), "0",
+                      "The time that each evaluation takes, besides those forward passes"}};
        }},
-      {"phases", unset(), "A list of [phases](#phases)"},
-      {"lora", unset(), "Freezes the model and adapts its attention projections",
+      {"phases", unset(),
+       "A list of [phases](#phases), for a run whose batch, sequence or layout changes along the way"},
+      {"lora", unset(), "Fine-tuning with LoRA, which freezes the model and adapts its attention projections",
        [&] {
-         return Keys{{"rank", training.lora_rank, whole(1, 1 << 16), required("16"), "Of the adapters"}};
+         return Keys{{"rank", training.lora_rank, whole(1, 1 << 16), required("16"),
+                      "The rank of the LoRA adapters"}};
        }},
   };
 }
@@ -188,40 +212,55 @@ Keys parallelism_keys(Execution& execution, int usable_gpus) {
                     static_cast<int>(usable_gpus / (1.0 * layout.tensor * layout.context * layout.pipeline)));
   };
   return {
-      {"tensor", layout.tensor, degree, "1", "With the next three, it multiplies to the job's GPUs"},
-      {"context", layout.context, degree, "1", "Ranks that share a sequence"},
-      {"pipeline", layout.pipeline, degree, "1", "Stages"},
-      Key("data", layout.data, degree, derived("as many as fit", as_many_as_fit), "Replicas of the model")
+      {"tensor", layout.tensor, degree, "1",
+       "Tensor parallelism: the number of GPUs over which each matrix is split"},
+      {"context", layout.context, degree, "1",
+       "Context parallelism: the number of GPUs over which each sequence is split"},
+      {"pipeline", layout.pipeline, degree, "1",
+       "Pipeline parallelism: the number of stages over which the layers are spread"},
+      Key("data", layout.data, degree, derived("as many as fit", as_many_as_fit),
+          "Data parallelism: the number of replicas of the model. The job uses `tensor` x `context` x "
+          "`pipeline` x `data` GPUs")
           .shaping({Pin::step, Pin::mtbf}),
-      {"virtual_stages", layout.virtual_stages, whole(1, limits::layers), "1", "Chunks on each stage"},
+      {"virtual_stages", layout.virtual_stages, whole(1, limits::layers), "1",
+       "The number of separate chunks of layers that each pipeline stage holds. More chunks leave a smaller "
+       "bubble"},
       Key("stage_layers", execution.stage_layers, parse_stage_layers, unset("the most even"),
           "A list of how many layers each chunk of the pipeline has, in the model's order, such as `[7, 8, "
           "8, 9]`")
           .listed(),
-      {"expert", layout.expert, degree, "1", "Times the next, a run of consecutive ranks of one stage"},
-      {"expert_tensor", layout.expert_tensor, whole(1, 1024), "1", "Ranks that share one expert"},
+      {"expert", layout.expert, degree, "1",
+       "Expert parallelism: the number of GPUs of one stage over which each layer's experts are spread"},
+      {"expert_tensor", layout.expert_tensor, whole(1, 1024), "1",
+       "The number of GPUs over which the matrices of one expert are split"},
       {"sharding", layout.sharding, one_of<Sharding>, "zero1",
-       "`none`, `zero1`, `zero2` or `zero3`; see [the step](../models/step.md#data-parallelism)"},
+       "What the replicas [split among themselves](../models/step.md#data-parallelism): `none`, `zero1` (the "
+       "optimizer's state), `zero2` (also the gradients) or `zero3` (also the weights)"},
       {"shard_group", layout.shard_group, degree, unset("all"),
-       "Hybrid sharding: replicas that share one copy"},
+       "For hybrid sharding, the number of replicas that split one copy of the state among themselves"},
       Key("context_method", layout.context_method, one_of<ContextMethod>, "ring",
-          "`ring`, `all-gather` or `all-to-all`")
+          "How context-parallel GPUs exchange keys and values: `ring`, `all-gather` or `all-to-all`")
           .idle_if({no_context}),
       {"schedule", layout.schedule, row_of(schedules()), "1f1b",
-       "`1f1b` (interleaved with virtual stages), `gpipe`, `zero-bubble` or `dualpipe`"},
+       "The pipeline's schedule: `1f1b` (interleaved if there are virtual stages), `gpipe`, `zero-bubble` or "
+       "`dualpipe`"},
       {"order", layout.order, offering(parse_order, {"tp-cp-dp-pp"}), "tp-cp-dp-pp",
-       "Rank order, innermost first. As in Megatron, `ep` may stand before `dp` and `pp`"},
+       "The order in which ranks are numbered, with the nearest neighbours first. As in Megatron, `ep` may "
+       "stand before `dp` and `pp`"},
       {"placement", layout.placement, one_of<Placement>, "packed",
-       "`fragmented` shuffles NVLink domains in fours, and `random` one by one"},
+       "Where the job's ranks land: `packed` fills the nodes in order, `fragmented` shuffles NVLink domains "
+       "in fours, and `random` shuffles them one by one"},
       Key("across_sites", layout.across_sites, one_of<AcrossSites>, "data",
-          "Or `pipeline`: what is cut between [sites](../models/network.md#sites)")
+          "Which traffic runs between [sites](../models/network.md#sites): that of `data` or of `pipeline` "
+          "parallelism")
           .idle_if({one_site}),
   };
 }
 
 Keys simulation_keys(Scenario& scenario) {
   return {
-      {"seed", scenario.seed, between(parse_count, "0", "9e15"), "1", "For faults, placement and hashing"},
+      {"seed", scenario.seed, between(parse_count, "0", "9e15"), "1",
+       "The seed of the random faults, placement and routing"},
       {"replicas", scenario.trials, whole(1, limits::trials), "1000",
        "How many trials to make: repeats of the long run, each with its own luck"},
       {"fold", scenario.fold, parse_flag, "true",

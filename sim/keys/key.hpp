@@ -175,7 +175,7 @@ inline Key format_key() {
     if (whole(1, 1000)(text) > 1) throw BadValue("is newer than this trainsim reads. Upgrade trainsim.");
     return 1;
   };
-  return {"format", format, known, unset("1"), "The version of this format"};
+  return {"format", format, known, unset("1"), "The version of this file's format"};
 }
 
 /// The row that is bound to `member`.

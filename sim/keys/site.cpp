@@ -8,9 +8,11 @@ Keys storage_keys(Storage& storage, int nodes, bool is_rented) {
   return {
       rate_key("write_bandwidth", storage.write_bandwidth,
                derived("1GB/s a node, at least 10GB/s", [=] { return usual_store_bandwidth(nodes); }),
-               "Of the whole store. Llama 3's gave 0.7 a node, and BLOOM's 1.2"),
+               "The rate at which the whole shared store can be written. Llama 3's gave 0.7 GB/s for each "
+               "node, and BLOOM's 1.2"),
       rate_key("read_bandwidth", storage.read_bandwidth,
-               derived("the same", [&] { return storage.write_bandwidth; }), "Likewise"),
+               derived("`write_bandwidth`", [&] { return storage.write_bandwidth; }),
+               "The rate at which the whole shared store can be read"),
       Key("capacity", storage.capacity, between(parse_bytes, "0", "100000PB"),
           is_rented ? unset() : derived("10TB a node", [=] { return terabyte * 10 * nodes; }),
           "The size of the store, which decides only its price. An assumption. When renting, the store costs "
@@ -18,9 +20,11 @@ Keys storage_keys(Storage& storage, int nodes, bool is_rented) {
           .in("TB", terabyte)
           .shaping({}),
       {"file_creates_per_s", storage.file_creates_per_s, between(parse_number, "0.001", "1e15"), "50000",
-       "Every GPU opens a file"},
-      rate_key("node_bandwidth", storage.node_bandwidth, "400Gbps", "A node's link to the store"),
-      rate_key("local_bandwidth", storage.local_bandwidth, "12GB/s", "A node's own disks").shaping({}),
+       "The number of files that the store can create in a second. Every GPU creates one in a save"},
+      rate_key("node_bandwidth", storage.node_bandwidth, "400Gbps",
+               "The bandwidth of one node's link to the shared store"),
+      rate_key("local_bandwidth", storage.local_bandwidth, "12GB/s", "The bandwidth of one node's own disks")
+          .shaping({}),
   };
 }
 
@@ -48,21 +52,25 @@ Keys power_keys(PowerRatings& power, const Platform& platform) {
   };
   return {
       Key("node", power.node, between(parse_power, "1W", "10MW"), derived("the GPU's usual node", node),
-          "At full load, with its NICs")
+          "The power of one node at full load, with its NICs")
           .in(" kW", 1e3),
       Key("switch", power.per_switch, rating,
           derived("12W for each 400G", [&] { return placeholder::switch_power(switch_speed(platform)); }),
-          "Each")
+          "The power of one switch")
           .in("W", 1),
       Key("transceiver", power.per_transceiver, rating,
           derived("8W for each 400G", [&] { return placeholder::module_power(module_speed(platform)); }),
-          "An optical module")
+          "The power of one optical module")
           .in("W", 1),
-      {"storage", power.storage, rating, "30W", "For each GB/s of the store"},
-      {"pue", power.pue, between(parse_number, "1", "5"), "1.3", "The site's power over the IT power"},
+      {"storage", power.storage, rating, "30W",
+       "The power of the shared store, for each GB/s of its bandwidth"},
+      {"pue", power.pue, between(parse_number, "1", "5"), "1.3",
+       "Power usage effectiveness: the site's power divided by the power of its IT equipment"},
       {"nodes_per_rack", power.nodes_per_rack, whole(1, 1000),
-       derived("the GPU's usual", [&] { return gpu.node.per_rack; }), "For a rack's power"},
-      {"limit", power.limit, rating, unset(), "Warns if the site's peak passes it"},
+       derived("the GPU's usual", [&] { return gpu.node.per_rack; }),
+       "The number of nodes in a rack, which decides only the power of a rack"},
+      {"limit", power.limit, rating, unset(),
+       "The most power that the site can supply. A run warns if its peak is higher"},
   };
 }
 
@@ -90,15 +98,18 @@ Keys cost_keys(Prices& prices, const Platform& platform, Quoted quoted) {
     return placeholder::long_haul_price(found == platform.fabric.links.end() ? Seconds() : found->latency);
   };
   return {
-      {"gpu_hour", prices.gpu_hour, price, unset(), "US dollars. Giving it means renting, network included"},
-      {"kwh", prices.kwh, price, is_rented ? "0" : "0.08", "When renting, the default is 0"},
+      {"gpu_hour", prices.gpu_hour, price, unset(),
+       "The price to rent one GPU for an hour, in US dollars, with its network. If you give it, the cluster "
+       "is rented and not bought"},
+      {"kwh", prices.kwh, price, is_rented ? "0" : "0.08",
+       "The price of a kWh of electricity, in US dollars. When renting, the default is 0"},
       {"node", prices.node, price, is_rented ? unset() : derived("the GPU's usual node", node),
-       "To own one, with its NICs unless the next is given"},
-      {"nic", prices.per_nic, price, unset("in the node's"), "Each"},
+       "The price to buy one node, in US dollars. It includes the NICs, unless `cost.nic` is given"},
+      {"nic", prices.per_nic, price, unset("in the node's"), "The price of one NIC"},
       {"life", prices.life, between(parse_duration, "1d", "100y"), is_rented ? unset() : "5y",
-       "Of what is owned"},
+       "The time over which a bought cluster is written off"},
       {"facility", prices.facility, price, is_rented ? unset() : "170",
-       "The building and its cooling, in dollars a month for each kW of IT power at full load"},
+       "The price of the building and its cooling, in dollars a month for each kW of IT power at full load"},
       {"capital", prices.capital, between(parse_share, "0", "100%"), is_rented ? unset() : "10%",
        "The yearly interest on the purchase, which is paid off over its life"},
       {"support", prices.support, between(parse_share, "0", "100%"), is_rented ? unset() : "3%",
@@ -106,23 +117,28 @@ Keys cost_keys(Prices& prices, const Platform& platform, Quoted quoted) {
       {"switch", prices.per_switch, price,
        derived("500 for each 400G; Ethernet 400",
                [&] { return placeholder::switch_price(platform.network.transport, switch_speed(platform)); }),
-       "Each"},
+       "The price of one switch"},
       {"transceiver", prices.per_transceiver, price,
        derived("600 at 400G", [&] { return placeholder::module_price(module_speed(platform)); }),
-       "An optical module"},
-      {"uplink_transceiver", prices.per_uplink_transceiver, price, unset("that, at its own speed"),
-       "One between switches"},
-      {"cable", prices.per_cable, price, "100", "Of fibre"},
+       "The price of one optical module"},
+      {"uplink_transceiver", prices.per_uplink_transceiver, price,
+       unset("`transceiver`, at the uplink's speed"),
+       "The price of one optical module on a cable between switches"},
+      {"cable", prices.per_cable, price, "100", "The price of one fibre cable"},
       {"copper", prices.per_copper_cable, price,
-       derived("200 at 400G", [&] { return placeholder::copper_price(port_speed(platform)); }), "A cable"},
+       derived("200 at 400G", [&] { return placeholder::copper_price(port_speed(platform)); }),
+       "The price of one copper cable"},
       {"long_haul", prices.per_long_haul_link, price, derived("20000, and 50 a km", long_haul),
-       "400G between sites, with its optics and router ports"},
-      {"storage", prices.storage, price, "2000", "For each GB/s, as the mean of reading and writing"},
-      {"storage_capacity", prices.per_terabyte, price, "200", "To buy each TB of the store"},
+       "The price of one 400G link between sites, with its optics and router ports"},
+      {"storage", prices.storage, price, "2000",
+       "The price of the shared store for each GB/s, taken as the mean of reading and writing"},
+      {"storage_capacity", prices.per_terabyte, price, "200", "The price to buy one TB of the shared store"},
       {"storage_rent", prices.storage_rent, price, is_rented ? "72" : unset("72"),
-       "To rent a TiB of `storage.capacity` for a month, beside `gpu_hour`"},
-      {"storage_switch", prices.per_storage_switch, price, "32000", "64 ports of 400G"},
-      {"storage_cable", prices.per_storage_cable, price, "1300", "With its optics"},
+       "The price to rent one TiB of `storage.capacity` for a month, on top of `gpu_hour`"},
+      {"storage_switch", prices.per_storage_switch, price, "32000",
+       "The price of one switch of the storage network, with 64 ports of 400G"},
+      {"storage_cable", prices.per_storage_cable, price, "1300",
+       "The price of one cable of the storage network, with its optics"},
   };
 }
 
@@ -137,11 +153,14 @@ Keys site_keys(Platform& platform, Quoted quoted) {
           "The memory of one node's host, which holds what is offloaded and what is being saved")
           .in("GB", gigabyte)
           .shaping({}),
-      Key("storage", "", "Where checkpoints go",
+      Key("storage", "", "The shared store that checkpoints go to",
           [&, quoted] { return storage_keys(platform.storage, platform.fabric.node_count(), quoted.rent); })
           .shaping({Pin::saves}),
-      Key("power", "", "Ratings", [&] { return power_keys(platform.power, platform); }).shaping({}),
-      Key("cost", "", "Prices", [&, quoted] { return cost_keys(platform.prices, platform, quoted); })
+      Key("power", "", "The power that the cluster's parts draw",
+          [&] { return power_keys(platform.power, platform); })
+          .shaping({}),
+      Key("cost", "", "The prices of the cluster's parts",
+          [&, quoted] { return cost_keys(platform.prices, platform, quoted); })
           .shaping({}),
   };
 }

@@ -87,11 +87,13 @@ Keys software_keys(Software& of) {
           required("megatron"),
           "`auto` and `search` try only layouts that this framework accepts: `megatron`, `torchtitan`, "
           "`deepspeed` or `any`"),
-      switch_key("sequence_parallel", of.sequence_parallel, "Norms are split over the tensor-parallel ranks")
+      switch_key("sequence_parallel", of.sequence_parallel,
+                 "Whether the norms are split over the tensor-parallel GPUs too")
           .idle_if({no_tensor}),
-      switch_key("tensor_overlap", of.tensor_overlap, "Tensor-parallel traffic runs beside its GEMMs")
+      switch_key("tensor_overlap", of.tensor_overlap,
+                 "Whether tensor-parallel traffic runs beside the matrix multiplications")
           .idle_if({no_tensor}),
-      switch_key("data_overlap", of.data_overlap, "Data-parallel traffic runs beside compute")
+      switch_key("data_overlap", of.data_overlap, "Whether data-parallel traffic runs beside compute")
           .idle_if({one_copy}),
       choice_key("data_unit", of.data_unit,
                  "What one data-parallel collective carries: a `bucket` that grows with the ranks, as in "
@@ -103,122 +105,149 @@ Keys software_keys(Software& of) {
           .idle_if({one_copy})
           .listed(),
       switch_key("pipeline_overlap", of.pipeline_overlap,
-                 "A stage does not wait for its own sends. `1f1b` needs virtual stages for that")
+                 "Whether a pipeline stage goes on without waiting for its own sends. `1f1b` needs virtual "
+                 "stages for this")
           .idle_if({no_pipeline, sends_block}),
       switch_key("expert_overlap", of.expert_overlap,
-                 "Expert traffic runs beside another micro-batch's kernels")
+                 "Whether expert traffic runs beside another micro-batch's kernels")
           .idle_if({dense, idle::experts_whole, one_micro_batch}),
       choice_key("dispatcher", of.dispatcher,
-                 "`all-to-all`; or `deepep` or `hybridep`, which send a token once to each GPU or domain")
+                 "How tokens reach their experts: `all-to-all`, or `deepep` or `hybridep`, which send a "
+                 "token only once to each GPU or NVLink domain")
           .idle_if({dense}),
-      choice_key(
-          "expert_gemm", of.expert_gemm,
-          "`separate` (one for each expert), `grouped`, or `fused` with the activation and sized on the GPU")
+      choice_key("expert_gemm", of.expert_gemm,
+                 "How the experts' matrices are multiplied: `separate` (a kernel for each expert), "
+                 "`grouped`, or `fused` (with the activation, and with no wait for the host)")
           .idle_if({dense}),
-      switch_key("fused_permute", of.fused_permute, "Tokens are sorted to their experts by one kernel")
+      switch_key("fused_permute", of.fused_permute,
+                 "Whether a single kernel sorts the tokens by their experts")
           .idle_if({dense, compiled}),
       Key("cuda_graphs", of.cuda_graphs,
           offering(parse_graphs, {"true", "layers", "false", "attention", "mlp", "router", "experts"}),
           required("false"),
-          "`true` (the whole step), `layers`, `false`, or a list of `attention`, `mlp`, `router` and "
-          "`experts`")
+          "What runs as CUDA graphs, which saves kernel launches: `true` (the whole step), `layers`, "
+          "`false`, or a list of `attention`, `mlp`, `router` and `experts`")
           .listed(),
-      switch_key("fused_kernels", of.fused_kernels, "Norms, rotations and activations are one kernel each")
+      switch_key("fused_kernels", of.fused_kernels,
+                 "Whether each norm, rotation and activation is a single kernel")
           .idle_if({compiled}),
       switch_key("fused_norm", of.fused_norm,
-                 "A norm is one kernel even without `fused_kernels`, as PyTorch's own is")
+                 "Whether a norm is a single kernel even without `fused_kernels`, as PyTorch's own is")
           .idle_if({compiled}),
-      switch_key("compiled", of.compiled, "`torch.compile` fuses those, the permutation and the loss"),
-      choice_key("fp8_recipe", of.fp8_recipe, "`tensorwise`, `blockwise` or `mxfp8`").idle_if({not_fp8}),
-      switch_key("fp8_attention", of.fp8_attention, "Under FP8, attention is assumed 1.25 times as fast")
+      switch_key("compiled", of.compiled,
+                 "Whether `torch.compile` fuses the norms, rotations, activations, the sorting of tokens and "
+                 "the loss"),
+      choice_key("fp8_recipe", of.fp8_recipe,
+                 "How FP8 values are scaled: `tensorwise`, `blockwise` or `mxfp8`")
+          .idle_if({not_fp8}),
+      switch_key("fp8_attention", of.fp8_attention,
+                 "Whether attention runs in FP8 too, which is assumed to make it 1.25 times as fast")
           .idle_if({not_quantized}),
-      switch_key("fp8_gather", of.fp8_gather, "Under FP8, sharded weights are gathered in FP8")
+      switch_key("fp8_gather", of.fp8_gather,
+                 "Whether sharded weights are gathered in FP8 when the job trains in FP8")
           .idle_if({not_quantized}),
       switch_key("fused_gradient_accumulation", of.fused_gradient_accumulation,
-                 "The GEMM adds to the gradient"),
+                 "Whether the kernel that computes a gradient also adds it to the sum"),
       switch_key("fp32_shards", of.fp32_shards,
-                 "The optimizer works on FP32 shards of the weights and gradients. Under `zero3` they are "
-                 "the only copy, as in FSDP"),
+                 "Whether the optimizer works on FP32 shards of the weights and gradients. Under `zero3` "
+                 "they are the only copy, as in FSDP"),
       switch_key("master_weights", of.master_weights,
-                 "The optimizer keeps an FP32 copy of the weights. With neither this nor `fp32_shards`, "
-                 "training is wholly in BF16"),
-      switch_key("split_logits", of.split_logits, "Each tensor-parallel rank holds only its own logits")
+                 "Whether the optimizer keeps an FP32 copy of the weights. With neither this nor "
+                 "`fp32_shards`, training is wholly in BF16"),
+      switch_key("split_logits", of.split_logits,
+                 "Whether each tensor-parallel GPU holds only its own part of the logits")
           .idle_if({no_tensor}),
       switch_key("lean_loop", of.lean_loop,
-                 "Diffusion and graph models run in a loop of their own, whose step is one CUDA graph with "
-                 "no logging")
+                 "Whether diffusion and graph models run in a loop of their own, whose step is one CUDA "
+                 "graph with no logging")
           .idle_if({of_tokens}),
-      choice_key("gradient_precision", of.gradient_precision, "`bf16`, `fp16` or `fp32`"),
+      choice_key("gradient_precision", of.gradient_precision,
+                 "The number format in which gradients are summed and exchanged: `bf16`, `fp16` or `fp32`"),
       choice_key("attention_kernel", of.attention_kernel,
-                 "`unfused`, `portable` (FlashAttention-2 and its kin), `native` (cuDNN, FlashAttention-3) "
-                 "or `sdpa` (PyTorch's choice for the GPU)"),
+                 "The kernel for attention: `unfused`, `portable` (FlashAttention-2 and its kin), `native` "
+                 "(cuDNN or FlashAttention-3) or `sdpa` (PyTorch's choice for the GPU)"),
       factor_key("gemm_efficiency", of.gemm_efficiency, "0.01", "2",
-                 "Against the GPU's own figure, which is for GEMMs without a pause")
+                 "The speed of matrix multiplications, as a share of what the GPU sustains when it runs them "
+                 "without a pause")
           .fitted({0.7, 1.2, 1, 0.05}),
       factor_key("grouped_efficiency", of.grouped_efficiency, "0.01", "2",
-                 "Of the experts' GEMMs, unless fused, against that")
+                 "The speed of the experts' matrix multiplications, unless they are fused, as a share of "
+                 "that of dense ones")
           .idle_if({dense})
           .fitted({0.5, 1, 0.9, 0.08}),
       factor_key("block_scaling_efficiency", of.block_scaling_efficiency, "0.01", "2",
-                 "Likewise, of GEMMs with a scale for each block")
+                 "The speed of matrix multiplications with a scale for each block, as a share of that with "
+                 "one scale for each tensor")
           .idle_if({not_quantized})
           .fitted({0.6, 1, 0.9, 0.06}),
-      factor_key("attention_efficiency", of.attention_efficiency, "0.01", "2", "Against the GPU's own figure")
+      factor_key("attention_efficiency", of.attention_efficiency, "0.01", "2",
+                 "The speed of attention, as a share of what the GPU reaches in a benchmark")
           .fitted({0.3, 1.25, 0.9, 0.2}),
       factor_key("memory_passes", of.memory_passes, "0", "100",
-                 "Element-wise traffic, over the least possible")
+                 "The memory traffic of element-wise kernels, as a multiple of the least possible")
           .fitted({1, 5, 1.4, 0.3}),
-      factor_key("routing_passes", of.routing_passes, "0", "100", "Likewise, for sorting tokens to experts")
+      factor_key("routing_passes", of.routing_passes, "0", "100",
+                 "The memory traffic of sorting tokens by their experts, as a multiple of the least possible")
           .idle_if({dense})
           .fitted({1, 8, 2, 1}),
       factor_key("routing_imbalance", of.routing_imbalance, "1", "100",
-                 "The busiest GPU's tokens over the mean, under learned routing")
+                 "The busiest GPU's tokens divided by the mean, under learned routing")
           .idle_if({dense})
           .fitted({1, 2, 1.3, 0.2}),
-      factor_key("collective_efficiency", of.collective_efficiency, "0.01", "1", "Bandwidth over nccl-tests'")
+      factor_key("collective_efficiency", of.collective_efficiency, "0.01", "1",
+                 "The bandwidth of collectives in training, as a share of that in nccl-tests")
           .fitted({0.3, 1, 0.88, 0.1}),
       factor_key("data_efficiency", of.data_efficiency, "0.01", "1",
-                 "That of data-parallel traffic between NVLink domains, over the rest")
+                 "The bandwidth of data-parallel traffic between NVLink domains, as a share of that of other "
+                 "collectives")
           .idle_if({one_copy})
           .fitted({0.45, 1, 0.85, 0.2}),
       factor_key("all_to_all_efficiency", of.all_to_all_efficiency, "0.01", "2",
-                 "That of this dispatcher between NVLink domains")
+                 "The share of the bandwidth between NVLink domains that the `all-to-all` dispatcher reaches")
           .idle_if({dense})
           .fitted({0.2, 1.1, 0.8, 0.2}),
-      factor_key("deepep_efficiency", of.deepep_efficiency, "0.01", "2", "Likewise")
+      factor_key("deepep_efficiency", of.deepep_efficiency, "0.01", "2",
+                 "The share of the bandwidth between NVLink domains that the `deepep` dispatcher reaches")
           .idle_if({dense})
           .fitted({0.2, 1.1, 0.7, 0.2}),
-      factor_key("hybridep_efficiency", of.hybridep_efficiency, "0.01", "2", "Likewise")
+      factor_key("hybridep_efficiency", of.hybridep_efficiency, "0.01", "2",
+                 "The share of the bandwidth between NVLink domains that the `hybridep` dispatcher reaches")
           .idle_if({dense})
           .fitted({0.6, 1.1, 0.92, 0.05}),
       factor_key("overlap_share", of.overlap_share, "0", "1",
                  "The part of a transfer that can run beside the kernels that are meant to hide it")
           .fitted({0.2, 1, 0.75, 0.15}),
-      factor_key("pairing_share", of.pairing_share, "0", "1", "The same for expert traffic, over that")
+      factor_key("pairing_share", of.pairing_share, "0", "1",
+                 "The share of expert traffic that can hide behind another micro-batch's kernels, as a "
+                 "multiple of `overlap_share`")
           .idle_if({dense})
           .fitted({0.2, 1, 0.75, 0.2}),
-      factor_key("overlap_slowdown", of.overlap_slowdown, "0", "1", "Compute lost to each second of traffic")
+      factor_key("overlap_slowdown", of.overlap_slowdown, "0", "1",
+                 "The seconds of compute that are lost to each second of traffic that runs beside it")
           .fitted({0.02, 0.7, 0.15, 0.12}),
-      overhead_key("launch_overhead", of.launch_overhead, "Host time for each kernel")
+      overhead_key("launch_overhead", of.launch_overhead, "The time that the host takes to launch one kernel")
           .idle_if({in_one_graph})
           .fitted({5, 200, 40, 25}),
-      overhead_key("expert_overhead", of.expert_overhead, "Host time for each expert of a grouped GEMM")
+      overhead_key("expert_overhead", of.expert_overhead,
+                   "The time that the host takes for each expert of a grouped matrix multiplication")
           .idle_if({dense, in_one_graph})
           .fitted({1, 80, 10, 8}),
       overhead_key("routing_overhead", of.routing_overhead,
-                   "Host time once it has an expert layer's token counts; 0 if it does not wait for them")
+                   "The time that the host takes once it has an expert layer's token counts, or 0 if it does "
+                   "not wait for them")
           .idle_if({dense, in_one_graph})
           .fitted({20, 4000, 400, 400}),
       overhead_key("batch_overhead", of.batch_overhead,
-                   "Host time for each micro-batch, besides its launches")
+                   "The time that the host takes for each micro-batch, besides its launches")
           .in("ms", 1e-3)
           .fitted({0, 80, 2, 8}),
-      overhead_key("step_overhead", of.step_overhead, "Data loading and logging, once a step")
+      overhead_key("step_overhead", of.step_overhead,
+                   "The time for loading data and logging, once in each step")
           .in("ms", 1e-3)
           .fitted({0.5, 100, 10, 8}),
       overhead_key("step_jitter", of.step_jitter,
                    "How late one rank is in a step, on average, from garbage collection and the like. All "
-                   "wait for the latest")
+                   "the ranks wait for the latest")
           .in("ms", 1e-3)
           .fitted({0, 40, 3, 4}),
       overhead_key("lean_jitter", of.lean_jitter,
@@ -249,7 +278,7 @@ Keys software_keys(Software& of) {
           .idle_if({no_engines})
           .fitted({0.6, 1.4, 1, 0.15}),
       factor_key("decode_expert_efficiency", of.decode_expert_efficiency, "0.01", "2",
-                 "The speed of an engine's expert GEMMs, against that of its others")
+                 "The speed of an engine's expert GEMMs, as a share of the speed of its dense GEMMs")
           .idle_if({no_engines, dense})
           .fitted({0.3, 1.1, 0.8, 0.2}),
       factor_key("decode_collective_share", of.decode_collective_share, "0", "10",
@@ -301,13 +330,14 @@ Keys software_keys(Software& of) {
                "The rate at which new weights are gathered, converted and loaded, besides their time on the "
                "fabric")
           .idle_if({no_engines}),
-      factor_key("logit_bytes", of.logit_bytes, "0", "100", "Held for each logit at the loss's peak")
+      factor_key("logit_bytes", of.logit_bytes, "0", "100",
+                 "The bytes that are held for each logit while the loss is computed")
           .fitted({3, 32, 10, 6}),
       factor_key("gradient_buffer_bytes", of.gradient_buffer_bytes, "0", "100",
-                 "Further copies of each unsharded gradient")
+                 "The bytes of extra copies that are held for each gradient that is not sharded")
           .fitted({0, 8, 2, 2}),
       factor_key("allocator_slack", of.allocator_slack, "0", "10",
-                 "Gaps in the allocator's cache, over the activations")
+                 "The gaps in the memory allocator's cache, as a share of the activations")
           .fitted({0, 1, 0.15, 0.2}),
   };
 }

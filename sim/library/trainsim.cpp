@@ -1,5 +1,6 @@
 #include <trainsim/trainsim.hpp>
 
+#include "sim/formats/files/examples.hpp"
 #include "sim/formats/files/files.hpp"
 #include "sim/library/load.hpp"
 #include "sim/report/json/json.hpp"
@@ -7,7 +8,7 @@
 namespace trainsim {
 
 RunResult run(const std::filesystem::path& scenario, const RunOptions& options) try {
-  RunOutcome outcome = run_study(load_scenario(load_scenario_tree(scenario, options.set)),
+  RunOutcome outcome = run_study(load_scenario(load_scenario_tree(file_or_example(scenario), options.set)),
                                  {.jobs = options.jobs > 0 ? options.jobs : engine::available_cores()});
   std::ranges::move(take_encoding_notes(), std::back_inserter(outcome.notes));
   std::vector<std::string> warnings;

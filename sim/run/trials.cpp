@@ -13,7 +13,7 @@ namespace {
 // times what handling a fault does. A report reaches about to the end of the job.
 constexpr double fewest_in_a_report = 32;
 constexpr double most_in_a_report = 1024;
-constexpr int trials_per_worker = 250;
+constexpr int trials_per_worker = 500;
 
 using Trials = std::vector<std::vector<Trial>>;
 

@@ -10,6 +10,12 @@
 
 namespace trainsim {
 
+/// What is known of a run before its faults are replayed.
+struct FirstFigures {
+  Seconds step;
+  std::optional<double> mfu;
+};
+
 struct StudyOptions {
   int jobs = 1;
   bool keep_timeline = false;
@@ -18,6 +24,7 @@ struct StudyOptions {
 
   /// Hears what the user should know before the work is done. The result has these too.
   std::function<void(const Warning&)> on_warning{};
+  std::function<void(const FirstFigures&)> on_step{};
 
   void report(std::string_view task, double share) const {
     if (on_progress) on_progress(task, share);

@@ -159,6 +159,7 @@ bool parse_flag(std::string_view text) {
 Seconds parse_duration(std::string_view text) {
   constexpr std::string_view example = "600s, 10min, 12.4h or 54d";
   Seconds total;
+  double last_size = std::numeric_limits<double>::infinity();
   // As in 1h30min.
   for (std::string_view rest = trim(text);;) {
     const Measure measure = split_measure(rest, example);
@@ -168,6 +169,10 @@ Seconds parse_duration(std::string_view text) {
       throw BadValue("{} could be minutes or months. Write {}min, or days.", in_quotes(text), measure.number);
     const auto size = size_of(unit, time_units);
     if (!size) throw_bad_unit(text, measure, example);
+    if (*size >= last_size)
+      throw BadValue("{} looks like several durations. Write one, or put commas between them.",
+                     in_quotes(text));
+    last_size = *size;
     total += Seconds(measure.number * *size);
     rest = trim(measure.unit.substr(unit.size()));
     if (rest.empty()) return total;

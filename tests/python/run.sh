@@ -26,7 +26,13 @@ offline=(--quiet --no-index --no-build-isolation --no-cache-dir)
 TRAINSIM_PREBUILT=$program python -m pip wheel "${offline[@]}" "$root"
 python -m pip install "${offline[@]}" --ignore-installed trainsim-*.whl
 [[ $(venv/bin/trainsim --version) == "$("$program" --version)" ]]
+# The wheel's program takes no library from this system, and has the licence of each that it carries.
+package=$(echo venv/lib/python3*/site-packages/trainsim)
+LD_DEBUG=libs "$package/bin/trainsim" --version 2>&1 | grep 'calling init' >loaded
+grep -q "$package/lib/libsimgrid" loaded
+if sed -n "\\|$package/lib/|,\$p" loaded | grep -v "$package/lib/"; then exit 1; fi
+grep -qi 'lesser general public' "$package"/licences/libsimgrid[0-9]*.txt
 # Debian's own kernel would start Debian's Python, without the wheel.
 export IPYTHONDIR=$work/ipython JUPYTER_DATA_DIR=$work/jupyter PYDEVD_DISABLE_FILE_VALIDATION=1
 python -m ipykernel install --user >/dev/null
-python "$root/tests/python/installed.py" "$root/scenarios/llama3-405b.yaml" "$root/docs/guides/what-if.ipynb"
+python "$root/tests/python/installed.py" llama3-405b "$root/docs/guides/what-if.ipynb"

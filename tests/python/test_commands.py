@@ -28,7 +28,8 @@ def test_the_arguments_are_the_flags(command):
     flags = {flag.replace("-", "_") for flag in re.findall(r"^  (?:-\w,)?--([a-z-]+)", usage, re.M)}
     parameters = inspect.signature(function).parameters.values()
     named = {parameter.name for parameter in parameters if parameter.kind == parameter.KEYWORD_ONLY}
-    expected = {flag + "_" if keyword.iskeyword(flag) else flag for flag in flags - {"help", "json", "progress"}}
+    of_the_terminal = {"help", "json", "progress", "details"}
+    expected = {flag + "_" if keyword.iskeyword(flag) else flag for flag in flags - of_the_terminal}
     assert named - {"progress"} == expected
     assert (len(parameters) > len(named)) == ("Positionals:" in usage)
     assert function.__doc__

@@ -53,6 +53,11 @@ class BrowserCase(ServerCase):
     @classmethod
     def setUpClass(cls):
         super().setUpClass()
+        cls.browser = cls.start_browser()
+        cls.addClassCleanup(cls.browser.quit)
+
+    @classmethod
+    def start_browser(cls):
         options = webdriver.ChromeOptions()
         options.binary_location = shutil.which("chromium")
         flags = ["--headless=new", "--disable-gpu", "--disable-dev-shm-usage", "--disable-background-networking"]
@@ -61,14 +66,13 @@ class BrowserCase(ServerCase):
             options.add_argument(flag)
         options.add_experimental_option("prefs", {"download.default_directory": str(cls.outside)})
         options.set_capability("goog:loggingPrefs", {"browser": "SEVERE"})
-        cls.browser = webdriver.Chrome(service=Service(shutil.which("chromedriver")), options=options)
-        cls.addClassCleanup(cls.browser.quit)
+        return webdriver.Chrome(service=Service(shutil.which("chromedriver")), options=options)
 
     def setUp(self):
         self.resize(1200, 760)
 
     def tearDown(self):
-        self.browser.execute_script("sessionStorage.clear()")
+        self.browser.execute_script("localStorage.clear()")
         self.assertEqual([entry["message"] for entry in self.browser.get_log("browser")], [])
 
     def resize(self, width, height):
@@ -115,6 +119,38 @@ class BrowserCase(ServerCase):
 
     def open_file(self, path):
         self.find("#files").send_keys(str(path))
+
+    def drop(self, files):
+        """`files` are texts by name."""
+        self.browser.execute_script(
+            """const dataTransfer = new DataTransfer();
+            for (const [name, text] of Object.entries(arguments[0])) dataTransfer.items.add(new File([text], name));
+            document.body.dispatchEvent(new DragEvent("drop", {dataTransfer, bubbles: true, cancelable: true}));""",
+            files,
+        )
+
+    def open_example(self, name):
+        Select(self.find("#examples")).select_by_value(name)
+
+    def pin(self, count):
+        self.press("Pin to compare")
+        self.until(lambda: self.find("#pin-count").text == str(count))
+
+    def study(self, view, label):
+        self.find(f"#tab-{view}").click()
+        self.press(label, f"#{view} form")
+        self.wait_for(view)
+
+    def downloaded(self, label, name):
+        path = self.outside / name
+        path.unlink(missing_ok=True)
+        self.press(label)
+        self.until(path.exists, f"{name} was not downloaded")
+        return path.read_text()
+
+    def assert_figures_are_those_of(self, result):
+        self.assertEqual(self.figure("MFU"), f"{result['step']['mfu']:.1%}")
+        self.assertEqual(self.figure("Goodput"), f"{result['run']['goodput']['mean']:.1%}")
 
     def yaml(self):
         return self.find("#scenario-editor textarea").get_property("value")

@@ -3,7 +3,6 @@
 import subprocess
 
 from selenium.webdriver.common.keys import Keys
-from selenium.webdriver.support.ui import Select
 from served import JOB, REPOSITORY, BrowserCase, run_json
 
 MARKUP = "</script><img id=injected src=x>"
@@ -22,9 +21,7 @@ class Page(BrowserCase):
         return children.stdout.split()
 
     def assert_figures_are_those_of_the_yaml(self):
-        result = run_json(self.yaml())
-        self.assertEqual(self.figure("MFU"), f"{result['step']['mfu']:.1%}")
-        self.assertEqual(self.figure("Goodput"), f"{result['run']['goodput']['mean']:.1%}")
+        self.assert_figures_are_those_of(run_json(self.yaml()))
 
     def test_controls_yaml_address_and_downloads_stay_in_step(self):
         self.visit()
@@ -52,9 +49,10 @@ class Page(BrowserCase):
         self.wait_for_yaml("scale: 9")
         self.assertEqual(self.field("failures.scale").get_property("value"), "9")
         self.assert_figures_are_those_of_the_yaml()
-        drawn = self.browser.execute_script("return Object.keys(Chart.instances).length")
-        self.assertEqual(drawn, len(self.find_all("canvas")), "every chart is drawn, and no old one is kept")
-        self.assertGreater(drawn, 0)
+        charts = len(self.find_all("canvas"))
+        self.assertGreater(charts, 0)
+        drawn = "return Object.keys(Chart.instances).length"
+        self.until(lambda: self.browser.execute_script(drawn) == charts, "each chart is drawn, and no old one is kept")
 
         text = self.yaml()
         self.until(lambda: "scale%3A+9%7D" in self.browser.current_url)
@@ -131,21 +129,29 @@ class Page(BrowserCase):
         self.press("Open", "#pins")
         self.until(lambda: "nodes" not in self.yaml())
 
-    def test_a_layout_and_an_interval_are_found_and_applied(self):
+    def test_a_layout_is_used_and_the_others_stay_with_their_gains(self):
         self.visit()
-        self.find("#tab-search").click()
-        self.press("Find the best layout")
-        self.wait_for("search")
-        layout = self.find("#search .offers .primary").get_attribute("title")
+        self.study("search", "Find the best layout")
+        rows = self.find_all("#search .offers li")
+        self.assertRegex(rows[0].text, r"\d m?s, [\d.]+% faster than now")
+        layout = rows[0].text.partition(":")[0]
         self.press("Use the fastest")
         self.wait_for_yaml("micro_batch")
         self.assertEqual(run_json(self.yaml())["layout"], layout)
         self.assertIn("gradient_precision: fp32", self.yaml())
+        self.wait_for("search")
+        self.assertIn("in use", rows[0].text)
+        self.assertIn("slower than now", rows[-1].text)
+        self.enter("platform.nodes", "8")
         self.wait_for("search", "stale")
 
+    def test_an_interval_is_found_and_applied(self):
+        self.visit()
         self.find("#tab-tune").click()
-        self.find("#tune input").send_keys("1min, 30min", Keys.ENTER)
+        self.find("#tune input").send_keys("1min 3 min, 30min", Keys.ENTER)
         self.wait_for("tune")
+        self.assertEqual(self.find("#tune .offers").text.count("restart in"), 3)
+        self.assertRegex(self.find("#tune .report").get_property("innerHTML"), r'"name":"[\d.]+ \w+: [\d.]+%"')
         self.press("restart in 30 min")
         self.wait_for_yaml("restart: 30min")
         self.assertIn("interval:", self.yaml())
@@ -170,7 +176,8 @@ class Page(BrowserCase):
         self.wait_for("plan")
         self.assertRegex(self.find("#plan h1").text, r'^Buy \d+ .* from the quote "(old|new)"')
 
-        Select(self.find("#examples")).select_by_value("cluster/placement.yaml")
+        self.open_example("cluster/placement.yaml")
+        self.until(lambda: self.find("#cluster").is_displayed())
         self.assertIn("jobs:", self.find("#cluster-editor textarea").get_property("value"))
         self.find("#cluster input").send_keys("simulation.duration=1d")
         self.press("Run the cluster")
@@ -178,12 +185,7 @@ class Page(BrowserCase):
 
     def test_a_config_is_dropped_and_a_log_is_imported(self):
         self.visit()
-        self.browser.execute_script(
-            """const dataTransfer = new DataTransfer();
-            dataTransfer.items.add(new File([arguments[0]], "config.json"));
-            document.body.dispatchEvent(new DragEvent("drop", {dataTransfer, bubbles: true, cancelable: true}));""",
-            (REPOSITORY / "tests/data/config.json").read_text(),
-        )
+        self.drop({"config.json": (REPOSITORY / "tests/data/config.json").read_text()})
         self.wait_for_yaml("experts: 16")
         self.assert_figures_are_those_of_the_yaml()
 
@@ -196,7 +198,7 @@ class Page(BrowserCase):
     def test_the_keyboard_and_a_phone(self):
         self.resize(390, 800)
         self.visit()
-        Select(self.find("#examples")).select_by_value("failures/spot.yaml")
+        self.open_example("failures/spot.yaml")
         self.wait_for_yaml("spot")
         self.find("#tab-run").send_keys(Keys.END)
         for view in ("cluster", "plan", "tune", "search", "compare", "run"):

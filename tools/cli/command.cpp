@@ -55,12 +55,19 @@ const Flags::Text& Flags::output(const char* flag, const char* type, const char*
 }
 
 Flags::Input Flags::input(const char* name, const char* help, int most) {
-  return {files(name, help, most),
-          list("--set", "KEY=VALUE", "Override a key, such as recovery.restart=3min")};
+  const Texts& named = files(name, help, most);
+  command_.get_option(name)->transform(
+      [](const std::string& given) { return file_or_example(given).string(); });
+  return {named, list("--set", "KEY=VALUE", "Override a key, such as recovery.restart=3min")};
 }
 
 const Flags::Texts& Flags::vary(bool is_required) {
   return list("--vary", "KEY=A,B", "Try each value; several make a grid", is_required);
+}
+
+void Flags::offer_details() {
+  command_.add_flag("--details", details,
+                    "Also print spares, checkpoints, power, and the tables of time and links");
 }
 
 void Flags::study() {

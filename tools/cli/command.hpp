@@ -3,6 +3,7 @@
 #include <any>
 #include <deque>
 
+#include "sim/formats/files/examples.hpp"
 #include "sim/formats/files/files.hpp"
 #include "sim/keys/parsers.hpp"
 #include "sim/library/load.hpp"
@@ -54,16 +55,20 @@ class Flags {
       return load_platform(platform_named(files[0], set), reading);
     }
   };
-  Input input(const char* name = "SCENARIO", const char* help = "A scenario's YAML file", int most = 1);
+  Input input(const char* name = "SCENARIO",
+              const char* help = "A scenario's YAML file, or the name of an example", int most = 1);
   Input platform() { return input("PLATFORM", "A blueprint, a SimGrid XML file, or a scenario"); }
   const Texts& vary(bool is_required = false);
   /// --html and --jobs.
   void study();
+  /// --details.
+  void offer_details();
 
   const CLI::App& program() const;
 
   bool json = false;
   bool progress = false;
+  bool details = false;
   Text html;
   std::optional<int> jobs;
   std::vector<const Text*> outputs;

@@ -1,17 +1,30 @@
 #include <CLI/CLI.hpp>
+#include <boost/algorithm/string/replace.hpp>
 
 #include "sim/keys/catalog.hpp"
 #include "tools/cli/command.hpp"
 
 namespace trainsim {
 
-static std::vector<std::string> key_paths() {
-  std::vector<std::string> paths;
-  for (const auto& [path, facts] : key_facts()) {
-    if (!contains(path, any_item) && !contains(path, any_name) && !path.ends_with("base"))
-      paths.push_back(path);
+/// Each ends in an equals sign, or in a dot where a name of the user's own comes next.
+static std::string key_words(FileKind kind) {
+  std::set<std::string> words;
+  for (const auto& [path, facts] : keys_of(kind)) {
+    if (contains(path, any_item) || path.ends_with("base")) continue;
+    const std::size_t name = path.find(any_name);
+    words.insert(name == std::string::npos ? path + "=" : path.substr(0, name));
   }
-  return paths;
+  return fmt::format("{}", fmt::join(words, " "));
+}
+
+/// The keys under a name of the user's own, as in work.pretrain.gpus. The shell fills the name in.
+static std::string named_key_words(FileKind kind) {
+  std::string words;
+  for (const auto& [path, facts] : keys_of(kind)) {
+    if (!contains(path, any_item) && std::ranges::count(path, '*') == 1 && split(path, '.')[1] == any_name)
+      words += boost::replace_first_copy(path, "*", "${name}") + "= ";
+  }
+  return words;
 }
 
 /// Each command with its long options.
@@ -32,12 +45,21 @@ static std::string completion_for_bash(const CLI::App& program) {
     commands += command + " ";
     cases += fmt::format("      {}) words='--{}' ;;\n", command, fmt::join(options, " --"));
   }
+  std::string keys;
+  for (const FileKind kind : {FileKind::plan, FileKind::cluster})
+    keys += fmt::format("      {}) words='{}'\n        [[ -z $name ]] || words+=\" {}\" ;;\n", name_of(kind),
+                        key_words(kind), named_key_words(kind));
   return fmt::format(R"(_trainsim() {{
   local word=${{COMP_WORDS[COMP_CWORD]}} before=${{COMP_WORDS[COMP_CWORD-1]}} words=
   if ((COMP_CWORD == 1)); then
     words='{}--help --version'
   elif [[ $before == --set || $before == --vary ]]; then
-    words='{}='
+    local name=${{word#*.}}
+    # compgen expands its words, so only a plain name may go into them.
+    [[ $name =~ ^([[:alnum:]_-]+)\. ]] && name=${{BASH_REMATCH[1]}} || name=
+    case ${{COMP_WORDS[1]}} in
+{}      *) words='{}' ;;
+    esac
     compopt -o nospace 2>/dev/null
   elif [[ $word == -* ]]; then
     case ${{COMP_WORDS[1]}} in
@@ -47,7 +69,7 @@ static std::string completion_for_bash(const CLI::App& program) {
 }}
 complete -o default -F _trainsim trainsim
 )",
-                     commands, fmt::join(key_paths(), "= "), cases);
+                     commands, keys, key_words(FileKind::scenario), cases);
 }
 
 static std::string completion_for_fish(const CLI::App& program) {

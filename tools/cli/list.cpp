@@ -14,7 +14,9 @@ static Result list_names(const StudyOptions& /*options*/) {
   catalogue.kinds.insert(catalogue.kinds.end(), {{"topologies", names_in(topologies())},
                                                  {"schedules", names_in(schedules())},
                                                  {"algorithms", names_in(algorithms())},
-                                                 {"effects", names_in(effects())}});
+                                                 {"effects", names_in(effects())},
+                                                 {"examples", example_names("scenarios")},
+                                                 {"example_platforms", example_names("platforms")}});
   return catalogue;
 }
 

@@ -30,7 +30,7 @@ class ProgressBar {
     if (now < next_ || (!is_json_ && isatty(STDERR_FILENO) == 0)) return;
     next_ = now + std::chrono::milliseconds(50);
     if (is_json_) {
-      std::cerr << progress_as_json(task, share) + "\n";
+      std::cerr << progress_as_json(task, share, known_) + "\n";
       return;
     }
     const auto filled = static_cast<std::size_t>(std::clamp(share, 0.0, 1.0) * width);
@@ -39,8 +39,15 @@ class ProgressBar {
     is_shown_ = true;
   }
 
+  /// Every later line repeats them, since a reader may skip lines.
+  void tell(const FirstFigures& figures) {
+    known_ = figures;
+    if (is_json_) std::cerr << progress_as_json("replaying faults", 0, known_) + "\n";
+  }
+
  private:
   bool is_json_;
+  std::optional<FirstFigures> known_;
   std::chrono::steady_clock::time_point next_ =
       std::chrono::steady_clock::now() + std::chrono::milliseconds(is_json_ ? 0 : 200);
   bool is_shown_ = false;
@@ -100,7 +107,8 @@ int execute(const Flags& flags, const Action& action, const std::vector<std::str
                           [&](const Warning& warning) {
                             bar.emplace(flags.progress);
                             tell(warning);
-                          }});
+                          },
+                          [&](const FirstFigures& figures) { bar->tell(figures); }});
   bar.reset();
   if (const auto* verbatim = std::get_if<Verbatim>(&answer)) {
     print_whole(verbatim->text);
@@ -117,7 +125,7 @@ int execute(const Flags& flags, const Action& action, const std::vector<std::str
   if (flags.json) {
     print_whole(as_json(result) + "\n");
   } else {
-    print_report(whole_report(result));
+    print_report(flags.details ? in_detail(whole_report(result)) : whole_report(result));
   }
   const auto* check = std::get_if<CheckResult>(&result);
   return check != nullptr && !check->passes() ? 1 : 0;

@@ -6,6 +6,7 @@ namespace trainsim {
 static Action declare_run(Flags& flags) {
   const auto input = flags.input();
   flags.study();
+  flags.offer_details();
   const auto& timeline = flags.output("--trace", "FILE.json", "Write one step for Perfetto");
   const auto& power =
       flags.output("--power", "FILE.csv", "Write the power through steps, a checkpoint and a crash");
@@ -22,6 +23,6 @@ static Action declare_run(Flags& flags) {
 }
 
 const Command run_command("run", "Predict step time, MFU, memory, goodput, power and cost",
-                          "scenarios/llama3-405b.yaml --set recovery.restart=3min", declare_run);
+                          "llama3-405b --set recovery.restart=3min", declare_run);
 
 }  // namespace trainsim

@@ -59,7 +59,7 @@ SlurmSubmission ShardFlags::submit(const Flags::Input& input, const std::string&
                                    const std::string& results) const {
   if (input.files[0] == "-")
     throw InputError("--slurm: the shards cannot read this standard input. Name a file.");
-  std::vector<std::string> command{std::filesystem::read_symlink("/proc/self/exe"), command_,
+  std::vector<std::string> command{std::filesystem::canonical(own_program()), command_,
                                    std::filesystem::absolute(input.files[0]), "--output=" + folder};
   for (const std::string& assignment : input.set) command.push_back("--set=" + assignment);
   std::ranges::move(more, std::back_inserter(command));

@@ -28,6 +28,11 @@ TemporaryFolder::~TemporaryFolder() {
   std::filesystem::remove_all(path_, ignored);
 }
 
+std::filesystem::path own_program() {
+  const char* wrapper = std::getenv("TRAINSIM_WRAPPER");
+  return wrapper != nullptr ? wrapper : "/proc/self/exe";
+}
+
 struct Process::Running {
   process::pipe errors;
   process::child child;
@@ -43,7 +48,7 @@ Process::Process(const Launch& launch) : running_(std::make_unique<Running>()) {
     close_range(STDERR_FILENO + 1, ~0U, CLOSE_RANGE_CLOEXEC);
   };
   running_->child = process::child(
-      process::exe = "/proc/self/exe", process::args = launch.arguments,
+      process::exe = own_program().string(), process::args = launch.arguments,
       process::start_dir = launch.folder.string(), process::env[launch.variable] = launch.value,
       (process::std_in < launch.input.string()), (process::std_out > launch.output.string()),
       (process::std_err > running_->errors), process::extend::on_exec_setup = detach_from_server);

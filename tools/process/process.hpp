@@ -23,6 +23,9 @@ class TemporaryFolder {
   std::filesystem::path path_;
 };
 
+/// What starts this program. In a download that carries its own libraries, that is a script.
+std::filesystem::path own_program();
+
 /// This program, started again. It is killed if it is still running when this is destroyed.
 class Process {
  public:

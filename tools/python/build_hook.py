@@ -1,9 +1,9 @@
-"""Puts the program into the wheel: the one that TRAINSIM_PREBUILT names, or else one that CMake builds."""
+"""Puts the program into the wheel, with its libraries. CMake builds it, unless TRAINSIM_PREBUILT names one."""
 
 import os
+import platform
 import shutil
 import subprocess
-import sysconfig
 import tempfile
 from pathlib import Path
 
@@ -36,10 +36,16 @@ class CarryProgram(BuildHookInterface):
             return  # The package then stays in the checkout, and starts the program on the PATH.
         program = os.environ.get("TRAINSIM_PREBUILT") or compile_program(self.root, Path(self.scratch.name))
         self.check_version(program)
-        build_data["force_include"][str(Path(program).resolve())] = "trainsim/bin/trainsim"
-        # Any Python will do, but the program links this system's libraries, so the wheel is not manylinux.
-        build_data["tag"] = "py3-none-" + sysconfig.get_platform().replace("-", "_").replace(".", "_")
-        build_data["pure_python"] = False
+        # The licences of the libraries come from dpkg. Without it, the wheel is for the system that built it.
+        if shutil.which("dpkg-query"):
+            bundle = Path(self.scratch.name, "bundle")
+            subprocess.check_call([Path(self.root, "tools/package/bundle.sh"), program, bundle])
+            build_data["force_include"][str(bundle)] = "trainsim"
+            build_data["tag"] = f"py3-none-manylinux_2_17_{platform.machine()}"
+        else:
+            build_data["force_include"][str(Path(program).resolve())] = "trainsim/bin/trainsim"
+            build_data["tag"] = f"py3-none-linux_{platform.machine()}"
+build_data["pure_python"] = False
 
     def check_version(self, program):
         found = subprocess.check_output([Path(program).resolve(), "--version"], text=True).strip()

@@ -11,6 +11,7 @@
 
 #include "models/input_error.hpp"
 #include "models/limits.hpp"
+#include "sim/formats/files/examples.hpp"
 #include "sim/formats/files/files.hpp"
 #include "sim/text/text.hpp"
 
@@ -50,7 +51,7 @@ std::filesystem::path standard_input() {
 
 void check_is_readable(const std::filesystem::path& path) {
   const char* folders = std::getenv(readable_folders_variable);
-  if (folders == nullptr || path == "-") return;
+  if (folders == nullptr || path == "-" || example_text(path)) return;
   std::error_code ignored;
   const std::filesystem::path real =
       std::filesystem::weakly_canonical(std::filesystem::absolute(path, ignored), ignored);
@@ -58,13 +59,13 @@ void check_is_readable(const std::filesystem::path& path) {
     return !folder.empty() && std::ranges::mismatch(folder, real).in1 == folder.end();
   };
   if (std::ranges::none_of(split(folders, '\n'), holds_it))
-    throw InputError(
-        "{}: is outside the folder that `trainsim serve` was started in. Copy it there, or start higher up.",
-        printable(path.string()));
+    throw InputError("{}: is outside the folder that `trainsim serve` was started in. Drop it on the page.",
+                     printable(path.string()));
 }
 
 void read_blocks(const std::filesystem::path& path, std::size_t most_bytes,
                  const std::function<void(std::string_view)>& take) {
+  if (const auto text = example_text(path)) return take(*text);
   check_is_readable(path);
   constexpr std::size_t block_size = 4U << 20U;
   const auto check_size = [&](std::uintmax_t size) {

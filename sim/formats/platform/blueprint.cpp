@@ -130,9 +130,7 @@ void remark_on_fabric(const Platform& platform, Reading& reading) {
   if (!has_uplinks) return;
   if (network.routing == Routing::ecmp && reading.default_of("platform.fabric.paths_per_flow") != nullptr)
     reading.notes.push_back(
-        fmt::format("{} queue pairs between two GPUs are assumed (fabric.paths_per_flow). That is not NCCL's "
-                    "setting: NCCL "
-                    "opens NCCL_IB_QPS_PER_CONNECTION of them for each channel.",
+        fmt::format("ECMP is assumed to hash {} queue pairs between two GPUs (fabric.paths_per_flow).",
                     network.paths_per_flow));
 }
 

@@ -180,6 +180,13 @@ void warn_of_idle_keys(const Scenario& scenario, Reading& reading) {
     if (setting.origin != Origin::user || setting.is_translated ||
         is_listed(canonical(setting.text), "false no off none 0 ring learned"))
       continue;
+    if (setting.key == "failures.scale" && scenario.failures.causes.empty() &&
+        !scenario.failures.incident_list)
+      reading.warn(
+          {Concern::no_effect,
+           setting.key,
+           fmt::format("{}: {} has no effect on this job: it has no faults.", setting.source, setting.key),
+           {{"Give it typical faults", {{"failures.base", "typical"}}}}});
     const std::optional<IdleKey> idle = find_idleness(setting.key, deployment, !scenario.main().open.layout);
     if (idle && std::ranges::count(reading.warnings, idle->path, &Warning::key) == 0)
       reading.warn(Concern::no_effect, std::string(idle->path), "{}: {} has no effect on this job: {}.",

@@ -1,5 +1,6 @@
 #include <yaml-cpp/yaml.h>
 
+#include "sim/formats/files/examples.hpp"
 #include "sim/formats/scenario/scenario.hpp"
 #include "sim/formats/yaml/reuse.hpp"
 
@@ -25,6 +26,10 @@ void emit(YAML::Emitter& out, const Tree& tree) {
   }
 }
 
+std::filesystem::path seen_from(const std::filesystem::path& folder, const std::filesystem::path& file) {
+  return example_text(file) ? file.lexically_normal() : std::filesystem::proximate(file, folder);
+}
+
 /// A path on the command line starts from the working directory, and in a file from the file's folder.
 void move_paths(Tree& tree, const std::string& key, const std::filesystem::path& folder) {
   for (Tree& child : tree.children) {
@@ -36,7 +41,7 @@ void move_paths(Tree& tree, const std::string& key, const std::filesystem::path&
                folder);
   }
   if (!tree.is_scalar() || !names_a_file(key, tree.text)) return;
-  tree.text = std::filesystem::proximate(path_named_by(tree), folder);
+  tree.text = seen_from(folder, path_named_by(tree));
   if (!names_a_file(key, tree.text)) tree.text.insert(0, "./");
 }
 
@@ -73,7 +78,7 @@ std::string as_overlay(const std::filesystem::path& output, const std::filesyste
     above.set("base", std::move(lower));
     return above;
   };
-  Tree below = Tree::scalar(std::filesystem::proximate(base, folder), {});
+  Tree below = Tree::scalar(seen_from(folder, base), {});
   // A stream cannot be named again.
   if (base == "-") move_paths(below = load_scenario_tree(base), "", folder);
   Tree scenario = on_top_of(std::move(below));

@@ -2,6 +2,7 @@
 
 #include "models/limits.hpp"
 #include "sim/formats/embedded.hpp"
+#include "sim/formats/files/examples.hpp"
 #include "sim/formats/files/files.hpp"
 #include "sim/keys/catalog.hpp"
 
@@ -88,7 +89,7 @@ class Resolver {
     const std::filesystem::path file = path_named_by(name);
     check_is_readable(file);
     std::error_code ignored;
-    if (file != "-" && !std::filesystem::exists(file, ignored)) {
+    if (file != "-" && !std::filesystem::exists(file, ignored) && !example_text(file)) {
       const bool looks_like_path = kind_ == Presets::none || contains(name.text, "/") ||
                                    contains(name.text, ".yaml") || contains(name.text, ".json");
       if (looks_like_path)

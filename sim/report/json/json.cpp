@@ -311,8 +311,10 @@ std::string error_as_json(const std::exception& error) {
   return to_text(json, 2);
 }
 
-std::string progress_as_json(std::string_view task, double share) {
-  return to_text({{"progress", {{"task", task}, {"share", std::clamp(share, 0.0, 1.0)}}}});
+std::string progress_as_json(std::string_view task, double share, const std::optional<FirstFigures>& known) {
+  Json progress{{"task", task}, {"share", std::clamp(share, 0.0, 1.0)}};
+  if (known) progress["step"] = {{"time_s", known->step}, {"mfu", or_null(known->mfu)}};
+  return to_text({{"progress", progress}});
 }
 
 std::string as_json(const Result& result) {

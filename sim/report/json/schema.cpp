@@ -56,14 +56,18 @@ Json& property_at(Json& schema, std::string_view path) {
 
 }  // namespace
 
-std::string scenario_schema() {
+std::string schema_of(FileKind kind) {
   Json schema{{"$schema", "http://json-schema.org/draft-07/schema#"},
-              {"title", "A trainsim scenario"},
+              {"title", fmt::format("A trainsim {}", name_of(kind))},
               {"type", "object"}};
-  for_each_table([&](std::string_view path, const Keys& keys) { add_keys(property_at(schema, path), keys); });
-  property_at(schema, "recovery.spares").erase("type");
-  property_at(schema, "training.phases")["items"] = {{"$ref", "#"}};
-  offer(property_at(schema, "parallelism"), {{"auto"}});
+  for_each_table(kind, [&](std::string_view path, const Keys& keys) {
+    Json& map = property_at(schema, path);
+    add_keys(map, keys);
+    // A key that also has keys of its own takes a map as well as a value.
+    if (!path.empty()) map.erase("type");
+    if (path.ends_with("parallelism")) offer(map, {{"auto"}});
+    if (path == "training") map["properties"]["phases"]["items"] = {{"$ref", "#"}};
+  });
   return to_text(schema, 2);
 }
 

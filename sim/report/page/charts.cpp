@@ -64,13 +64,16 @@ Chart memory_chart(const RunOutcome& run) {
     datasets.push_back(
         bars(name, values, datasets.size() + (datasets.size() > 2 ? 2 : 0), {{"maxBarThickness", 70}}));
   }
-  return {"Memory on each pipeline stage",
-          fmt::format(
-              "Tensors at their peak. A GPU has {}, of which CUDA, NCCL and the allocator's gaps take {}.",
-              show(run.memory.capacity), show(*run.memory.reserved - *run.memory.peak)),
-          chart("bar", stage_labels(run), datasets, axis("stage", {{"stacked", true}}),
-                axis("GB", {{"stacked", true}, {"suggestedMax", run.memory.capacity / gigabyte}})),
-          260, true};
+  Json reserves;
+  for (const MemoryUse& stage : run.memory.stages) reserves.push_back(stage.reserve / gigabyte);
+  datasets.push_back(bars("CUDA, NCCL and gaps", reserves, 7, {{"maxBarThickness", 70}}));
+  const double capacity = run.memory.capacity / gigabyte;
+  const Json limit{{"axis", "y"}, {"value", capacity}, {"label", "a GPU has " + show(run.memory.capacity)}};
+  return {
+      "Memory on each pipeline stage", "What the fullest GPU of each stage holds at its peak.",
+      chart("bar", stage_labels(run), datasets, axis("stage", {{"stacked", true}}),
+            axis("GB", {{"stacked", true}, {"suggestedMax", 1.05 * capacity}}), "x", Json::array({limit})),
+      260, true};
 }
 
 Chart cycle_chart(const RunOutcome& run) {
@@ -288,16 +291,18 @@ std::vector<Chart> charts_for(const TuneResult& result) {
     for (const auto& [interval, goodput] : option.curve) {
       points.push_back(point(interval / minute, 100 * goodput.mean));
       radii.push_back(interval == option.interval ? 5 : 1.5);
+      if (interval == option.interval)
+        points.back()["name"] = fmt::format("{}: {}", show(interval), percent(goodput.mean));
     }
     curves.emplace_back(line(label, points, apart(curves.size())))["pointRadius"] = radii;
     labels.push_back(label_of(label));
     saved.push_back(result.baseline.gpu_hours - option.gpu_hours);
   }
-  std::vector<Chart> charts{
-      {"Goodput against the checkpoint interval",
-       "Every point meets the same faults. The large dot is the best.",
-       scatter(curves, axis("minutes between saves", {{"type", "logarithmic"}}), axis("% goodput")), 340,
-       true}};
+  std::vector<Chart> charts{{"Goodput against the checkpoint interval",
+                             "Every point meets the same faults. The large dot is the best.",
+                             scatter(curves, axis("minutes between saves", {{"type", "logarithmic"}}),
+                                     axis("% goodput", {{"grace", "10%"}})),
+                             340, true}};
   if (!result.levers.empty()) charts.insert(charts.begin(), lever_chart(result.levers));
   if (result.options.size() > 1)
     charts.push_back({"What each option saves",

@@ -56,11 +56,19 @@ Chart cost_against_time(std::vector<Choice> choices, const std::string& caption,
 
   Json x = axis(in_days ? "days" : "hours", {{"grace", "15%"}});
   Json y = axis(fmt::format("total cost, {}US dollars", in_millions ? "million " : ""), {{"grace", "10%"}});
+  // An axis that spans less would stretch a gap that means nothing over the whole chart.
+  constexpr double least_reach = 0.03;
+  const auto around = [](double low, double high) {
+    return Json{{"suggestedMin", low * (1 - least_reach)}, {"suggestedMax", high * (1 + least_reach)}};
+  };
+  const double time = first.time / time_unit;
+  x.update(around(time, time));
+  y.update(around(first.price / price_unit, first.price / price_unit));
   Json limits = Json::array();
   if (deadline) {
     const double value = *deadline / time_unit;
     limits.push_back({{"axis", "x"}, {"value", value}, {"label", "deadline " + show(*deadline)}});
-    x.update({{"suggestedMin", 0.99 * value}, {"suggestedMax", 1.01 * value}});
+    x.update(around(std::min(time, value), std::max(time, value)));
   }
   return {"Cost against days", caption + " Nothing is both cheaper and faster than a design on the frontier.",
           chart("scatter", Json::array(), datasets, x, y, "x", limits),

@@ -10,25 +10,13 @@ std::string show_mean(double count) {
   return count >= 100 || count == std::round(count) ? show_whole(count) : fmt::format("{:.1f}", count);
 }
 
-template <class Cause>
-std::string largest_shares(const PerEnum<Cause, Seconds>& parts) {
-  constexpr double too_small = 0.0005;
-  auto causes = all_of<Cause>();
-  std::ranges::stable_sort(causes, std::greater(), [&](Cause cause) { return parts[cause]; });
-  std::vector<std::string> words;
-  for (const Cause cause : causes) {
-    if (parts[cause] > too_small * parts.sum())
-      words.push_back(fmt::format("{} {}", name_of(cause), show_percent(parts[cause] / parts.sum())));
-  }
-  return words.empty() ? "-" : fmt::format("{}", fmt::join(words, ", "));
-}
-
 Table overview(const ClusterOutcome& outcome) {
   const auto range = [&](const auto& spread, auto shown_as) {
     return shown_as(spread.mean) +
            (spread.p05 == spread.p95
                 ? ""
-                : fmt::format(" (90%: {} to {})", shown_as(spread.p05), shown_as(spread.p95)));
+                : fmt::format(" (90%: {} to {})", shown_as(std::min(spread.p05, spread.mean)),
+                              shown_as(std::max(spread.p95, spread.mean))));
   };
   const auto share = [](double value) { return show_percent(value); };
   const auto time = [](Seconds value) { return show(value); };

@@ -11,17 +11,12 @@ std::string why_slower(const Duel& duel, const ComparedRun& slow, const Compared
   if (part == nullptr)
     return fmt::format("its step takes {} against {}", show(slow.step.time), show(fast.step.time));
 
-  constexpr PerEnum<StepPart, const char*> phrases{
-      {"compute", "recompute", "exposed tensor-parallel traffic", "exposed context-parallel traffic",
-       "exposed expert all-to-all", "exposed pipeline traffic", "exposed data-parallel traffic",
-       "the pipeline bubble", "optimizer", "waiting for the host's launches", "copying to the host", "input",
-       "waiting for generation", "sending the weights"}};
   const auto amount = [&](const StepFigures& step) {
     const Seconds time = (*step.breakdown)[*part];
     return duel.has_same_step ? show(time) : percent(time / step.time);
   };
-  std::string text =
-      fmt::format("{} takes {} of its step against {}", phrases[*part], amount(slow.step), amount(fast.step));
+  std::string text = fmt::format("{} takes {} of its step against {}", step_part_in_words[*part],
+                                 amount(slow.step), amount(fast.step));
   if (const auto tier = duel.busiest_tier) {
     const TierLoad& load = slow.network->tiers[*tier];
     text +=

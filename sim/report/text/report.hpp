@@ -19,11 +19,22 @@ struct Table {
   Place place = Place::before_charts;
 };
 
+/// Something worth changing, and the command that looks into it.
+struct Advice {
+  std::string text;
+  std::string_view command;
+  std::string_view what_it_does;
+
+  std::string on_the_command_line() const { return fmt::format("`trainsim {}` {}.", command, what_it_does); }
+};
+
 struct Report {
   std::string headline;
   std::vector<std::string> verdict{};
   std::vector<Table> tables{};
   std::vector<std::string> notes{};
+  std::vector<Advice> advice{};
+  std::vector<Table> details{};     ///< Text has them only on request. A page has them after its charts.
   bool leads_with_a_chart = false;  ///< On a page, its first chart comes before its tables.
   bool folds_warnings = false;      ///< On a page, they go to the end with its notes and its folded tables.
   /// A result that is a file's text. It alone goes to the standard output, so that it can be redirected.
@@ -51,6 +62,9 @@ Report report_of(const PlanResult& result);
 /// With the result's notes.
 Report whole_report(const Result& result);
 std::string as_text(const Report& report);
+/// With its details among its tables.
+Report in_detail(Report report);
+std::vector<Advice> advice_on(const RunOutcome& outcome);
 /// Leaves out the columns that have only dashes, or nothing.
 Table without_blank_columns(const Table& table);
 /// For --attempts.
@@ -110,7 +124,7 @@ inline const char* unit_of_work(const RunOutcome& run) {
   return run.model && !run.model->has_tokens ? "samples" : "tokens";
 }
 inline std::string memory_cell(const RunOutcome& run) {
-  return shown(run.memory.peak) + (run.memory.fits == false ? " (too much)" : "");
+  return shown(run.memory.reserved) + (run.memory.fits == false ? " (too much)" : "");
 }
 
 template <class Enum>
@@ -119,6 +133,25 @@ std::string in_words(Enum value) {
   std::ranges::replace(name, '_', ' ');
   return name;
 }
+
+/// "compute 76.1%, tensor 13.4%": the parts that are not too small to matter, with the largest first.
+template <class Part>
+std::string largest_shares(const PerEnum<Part, Seconds>& parts, double too_small = 0.0005) {
+  auto order = all_of<Part>();
+  std::ranges::stable_sort(order, std::greater(), [&](Part part) { return parts[part]; });
+  std::vector<std::string> words;
+  for (const Part part : order) {
+    if (parts[part] > too_small * parts.sum())
+      words.push_back(fmt::format("{} {}", in_words(part), show_percent(parts[part] / parts.sum())));
+  }
+  return words.empty() ? "-" : fmt::format("{}", fmt::join(words, ", "));
+}
+
+inline constexpr PerEnum<StepPart, const char*> step_part_in_words{
+    {"compute", "recompute", "exposed tensor-parallel traffic", "exposed context-parallel traffic",
+     "exposed expert all-to-all", "exposed pipeline traffic", "exposed data-parallel traffic",
+     "the pipeline bubble", "optimizer", "waiting for the host's launches", "copying to the host", "input",
+     "waiting for generation", "sending the weights"}};
 
 inline constexpr PerEnum<CostPart, const char*> cost_in_words{
     {"nodes", "network", "storage", "interest", "support", "building", "energy", "rent"}};

@@ -1,3 +1,5 @@
+#include <boost/algorithm/string/case_conv.hpp>
+
 #include "sim/report/text/report.hpp"
 #include "sim/text/dates.hpp"
 
@@ -31,11 +33,26 @@ std::string run_answer(const RunOutcome& outcome) {
 
 std::string step_fact(const RunOutcome& outcome) {
   const StepFigures& step = outcome.step;
-  const std::string text = show(step.time) + (step.is_measured ? ", as measured" : "");
+  std::string text = show(step.time) + (step.is_measured ? ", as measured" : "");
+  if (const auto& known = outcome.accuracy)
+    text +=
+        fmt::format(" (9 real runs in 10 would take {} to {})", show(known->shortest), show(known->longest));
   if (step.rate_per_gpu)
-    return fmt::format("{}; {} TFLOP/s a GPU; {} {}/s", text, show(step.rate_per_gpu->value() / 1e12),
-                       show_count(*step.tokens_per_s), unit_of_work(outcome));
+    return fmt::format("{}; {} {}/s", text, show_count(*step.tokens_per_s), unit_of_work(outcome));
   return text + (step.samples_per_s ? fmt::format("; {} samples/s", show(*step.samples_per_s)) : "");
+}
+
+std::string mfu_fact(const StepFigures& step) {
+  const double rate = step.rate_per_gpu->value() / 1e12;
+  return fmt::format("{}: each GPU does {} TFLOP/s, and its dense {} peak is {} TFLOP/s", percent(step.mfu),
+                     show(rate), boost::to_upper_copy(std::string(name_of(step.precision))),
+                     show(rate / *step.mfu));
+}
+
+std::string memory_fact(const MemoryFigures& memory) {
+  return fmt::format("{} of {} on the fullest GPU, of which tensors take {}{}", shown(memory.reserved),
+                     show(memory.capacity), shown(memory.peak),
+                     memory.headroom >= Bytes() ? "" : ": DOES NOT FIT");
 }
 
 std::string cycle_fact(const CycleResult& cycle) {
@@ -71,47 +88,66 @@ std::string checkpoint_fact(const RunOutcome& outcome) {
   std::string tiers;
   for (const Store store : {Store::memory, Store::local}) {
     if (outcome.saves[store])
-      tiers += fmt::format(". The {} store, {}, serves {}", name_of(store), cadence(store),
-                           show(outcome.run.restores[store]));
+      tiers += fmt::format(". The {} store is written {}, and serves {} restores", name_of(store),
+                           cadence(store), show(outcome.run.restores[store]));
   }
   const SaveCycle& save = *outcome.saves[Store::shared];
-  return fmt::format("{}{}; stalls {}, durable after {}, loads in {}{}",
-                     outcome.checkpoint_size ? show(*outcome.checkpoint_size) + " " : "",
+  if (!tiers.empty())
+    tiers += fmt::format(". Shared storage serves {}", show(outcome.run.restores[Store::shared]));
+  return fmt::format("{} {}. A save holds training up for {}, is safe after {}, and takes {} to load{}",
+                     outcome.checkpoint_size ? show(*outcome.checkpoint_size) + " is saved" : "Saved",
                      cadence(Store::shared), show(save.stall), show(save.durable_after), show(save.load),
-                     tiers.empty() ? ""
-                                   : fmt::format("; serves {} restores{}",
-                                                 show(outcome.run.restores[Store::shared]), tiers));
+                     tiers);
 }
 
-std::string spares_fact(const LongRun& run) {
+std::string spares_fact(const RunOutcome& outcome) {
+  const LongRun& run = outcome.run;
+  const GpuCount& gpus = outcome.gpus;
   const SparesAdvice& advice = run.spares_advice;
   const bool rate_varies =
       std::ranges::count(run.unknowns, std::optional(Practice::fault_rate), &Unknown::practice) > 0;
-  const std::string when = rate_varies ? "in 95% of runs at the typical fault rate" : "in 95% of runs";
-  if (!run.spare_domains_needed)
-    return fmt::format("{} would do {}", counted(advice.nodes, "spare node"), when);
-  if (advice.domains == 0) return "its idle nodes would do " + when;
-  const std::string at_home = fmt::format(", beside the {} in the job's own NVLink domains",
-                                          counted(run.spares_at_home, "spare node"));
-  return fmt::format("{} would do {}{}", counted(advice.domains, "whole spare domain"), when,
-                     run.spares_at_home > 0 ? at_home : "");
+  std::string enough = counted(advice.nodes, "spare node");
+  if (run.spare_domains_needed) {
+    enough =
+        advice.domains == 0 ? "no spares but its idle nodes" : counted(advice.domains, "whole spare domain");
+    if (advice.domains > 0 && run.spares_at_home > 0)
+      enough +=
+          fmt::format(", beside the {} in its own NVLink domains", counted(run.spares_at_home, "spare node"));
+  }
+  const std::string text = fmt::format("In 95% of runs{} the job needs {}",
+                                       rate_varies ? " at the typical fault rate" : "", enough);
+  if (!gpus.has_unlimited_spares) return fmt::format("{}. It has {}", text, counted(gpus.spare, "spare GPU"));
+  if (gpus.paid == gpus.total) return text;
+  return fmt::format("{}. The price includes {} for that", text, counted(gpus.paid - gpus.total, "more GPU"));
+}
+
+/// The mean of a count that is usually large needs no decimals.
+std::string mean_count(double count, std::string_view things) {
+  return fmt::format("{} {}", count >= 10 ? show_whole(count) : fmt::format("{:.2g}", count), things);
+}
+
+std::string interruptions_fact(const LongRun& run) {
+  std::vector<std::string> kinds;
+  for (const auto& [count, kind] : {std::pair{run.faults.mean, "faults"},
+                                    {run.stops.mean, "stops for bugs and changes"},
+                                    {run.planned_stops.mean, "planned stops"}}) {
+    if (count > 0) kinds.push_back(mean_count(count, kind));
+  }
+  if (kinds.empty()) return "none";
+  const std::string last = kinds.back();
+  kinds.pop_back();
+  return fmt::format("{}{}{}, on average", fmt::join(kinds, ", "), kinds.empty() ? "" : " and ", last);
 }
 
 std::string fault_fact(const LongRun& run) {
-  if (run.restarts.mean == 0 && run.faults.mean == 0) return "none";
-  std::vector<std::string> kinds;
-  if (run.covers_operators && run.faults.p50 > 0)
-    kinds.push_back(show_whole(run.faults.p50) + " in the median run");
+  std::string text = fmt::format("The median run has {}, and a restart takes {}",
+                                 counted(std::lround(run.faults.p50), "fault"), show(run.restart));
   for (const auto& [count, kind] : {std::pair{run.passing_faults, "pass with no restart"},
                                     {run.heals, "are healed"},
                                     {run.faults_on_lemons, "are on lemons"}}) {
-    if (count >= 1) kinds.push_back(fmt::format("{} {}", show(count), kind));
+    if (count >= 1) text += ". On average " + mean_count(count, kind);
   }
-  return fmt::format(
-      "{} faults{}{} and {} planned stops; a restart takes {}", show(run.faults.mean),
-      kinds.empty() ? "" : fmt::format(" ({})", fmt::join(kinds, "; ")),
-      run.stops.mean > 0 ? fmt::format(", {} stops for bugs and changes", show(run.stops.mean)) : "",
-      show(run.planned_stops.mean), show(run.restart));
+  return text;
 }
 
 std::string goodput_fact(const LongRun& run) {
@@ -120,10 +156,9 @@ std::string goodput_fact(const LongRun& run) {
   const std::string range =
       fmt::format("{}9 runs in 10 get {} to {}", is_widened ? "over " : "",
                   percent(std::min(goodput.p05, goodput.mean)), percent(std::max(goodput.p95, goodput.mean)));
-  if (!run.covers_operators)
-    return fmt::format("{}; {}, by the luck of the faults", percent(goodput.mean), range);
-  return fmt::format("{} on average, and {} in the median run; {}, depending on the operator and on luck",
-                     percent(goodput.mean), percent(goodput.p50), range);
+  if (goodput.p05 == goodput.p95) return percent(goodput.mean) + " of the wall time is productive";
+  return fmt::format("{}; {}, depending on {}", percent(goodput.mean), range,
+                     run.covers_operators ? "the operator and on luck" : "the luck of the faults");
 }
 
 std::string unknowns_fact(const std::vector<Unknown>& unknowns) {
@@ -147,82 +182,89 @@ std::string unknowns_fact(const std::vector<Unknown>& unknowns) {
              : fmt::format("{}. Next is {}, at {}", first, named(unknowns[1]), moves(unknowns[1]));
 }
 
-std::string cost_fact(const RunOutcome& outcome) {
-  const CostFigures& cost = outcome.cost;
-  std::string text = fmt::format("{} {}, at {} a GPU-hour in all", show(cost.total()),
-                                 cost.is_rented ? "rented" : "owned", show(cost.per_gpu_hour));
-  if (cost.per_million_tokens)
-    text += fmt::format(", {} a million {}", show(*cost.per_million_tokens), unit_of_work(outcome));
-  if (cost.capex > Dollars()) text += fmt::format("; {} to buy", show(cost.capex));
-  return text + (cost.placeholder_prices.empty() ? "" : " (placeholder prices)");
+std::string cost_fact(const CostFigures& cost) {
+  return fmt::format("{} for the run, on {} cluster{}", show_about(cost.total()),
+                     cost.is_rented ? "a rented" : "an owned",
+                     cost.placeholder_prices.empty() ? "" : ", at placeholder prices");
 }
 
-Table run_facts(const RunOutcome& outcome) {
-  const GpuCount& gpus = outcome.gpus;
+std::string prices_fact(const RunOutcome& outcome) {
+  const CostFigures& cost = outcome.cost;
+  std::string text = fmt::format("All in, a GPU-hour costs {}", show(cost.per_gpu_hour));
+  if (cost.per_million_tokens)
+    text += fmt::format(", and a million {} cost {}", unit_of_work(outcome), show(*cost.per_million_tokens));
+  return text +
+         (cost.capex > Dollars() ? fmt::format(". The cluster costs {} to buy", show(cost.capex)) : "");
+}
 
-  const SitePower& power = outcome.power;
-  const MemoryFigures& memory = outcome.memory;
+std::string power_fact(const SitePower& power) {
+  return fmt::format(
+      "The site draws {} on average and {} at its peak, and swings by {}. A rack draws {}. The run uses {} "
+      "MWh",
+      show(power.facility), show(power.peak_facility), show(power.swing), show(power.rack),
+      show(power.energy / kilowatt_hour / 1000));
+}
+
+Table main_facts(const RunOutcome& outcome) {
+  constexpr double small_share = 0.015;
+  const LongRun& run = outcome.run;
   Table facts;
   const auto add = [&](const char* label, const std::string& text) { facts.rows.push_back({label, text}); };
   add("Step", step_fact(outcome));
-  if (const auto& cycle = outcome.step.cycle) {
-    add("Stages", cycle_fact(*cycle));
-    add("Engines", engine_fact(*cycle));
-  }
-  if (outcome.data) add("Data", data_fact(*outcome.data));
-  if (const auto& known = outcome.accuracy)
-    add("Model error", fmt::format("{} to {} a step in 9 real runs of 10; {} mean, on {} similar runs ({})",
-                                   show(known->shortest), show(known->longest), percent(known->mean),
-                                   known->similar_runs, known->basis));
+  if (outcome.step.cycle) add("Stages", cycle_fact(*outcome.step.cycle));
+  if (outcome.step.mfu > 0) add("MFU", mfu_fact(outcome.step));
+  add("Goodput", goodput_fact(run));
+  add("Interruptions", interruptions_fact(run));
   if (outcome.model) {
+    const Layout& layout = outcome.choice.layout;
     add("Layout",
-        fmt::format("{}; {}; {} parameters", outcome.choice.in_words(), outcome.choice.layout.schedule->name,
-                    show_count(std::round(outcome.model->parameters))));
-    const bool is_past_host = !memory.host_holds_offload && memory.headroom >= Bytes();
-    add("Memory", fmt::format("{} of tensors and {} reserved, of {} on the fullest GPU{}", shown(memory.peak),
-                              shown(memory.reserved), show(memory.capacity),
-                              *memory.fits || is_past_host ? "; " + shown(memory.headroom) + " left"
-                                                           : ": DOES NOT FIT"));
-    if (std::ranges::any_of(memory.stages, [](const MemoryUse& use) { return use.host > Bytes(); }))
-      add("Host memory", shown(memory.host) + " in each node, for what is offloaded and for saves" +
-                             (memory.host_holds_offload ? "" : ": DOES NOT FIT"));
+        outcome.choice.in_words() + (layout.pipeline > 1 ? fmt::format("; {}", layout.schedule->name) : ""));
+    add("Memory", memory_fact(outcome.memory));
   }
-  add("GPUs",
-      fmt::format(
-          "{} working, {} idle, {}{}", show_whole(gpus.working), show_whole(gpus.idle()),
-          gpus.has_unlimited_spares ? "unlimited spares" : show_whole(gpus.spare) + " spare",
-          gpus.paid > gpus.total ? fmt::format(" ({} paid for)", show_whole(gpus.paid - gpus.total)) : ""));
-  add("Goodput", goodput_fact(outcome.run));
-  if (!outcome.run.unknowns.empty()) add("To measure", unknowns_fact(outcome.run.unknowns));
-  add("Faults", fault_fact(outcome.run));
-  if (outcome.run.faults.mean + outcome.run.planned_stops.mean > 0) add("Spares", spares_fact(outcome.run));
+  if (outcome.gpus.idle() > 0)
+    add("Idle GPUs",
+        fmt::format("{} of {}", show_whole(outcome.gpus.idle()), show_whole(outcome.gpus.total)));
+  add("Cost", cost_fact(outcome.cost));
+  if (outcome.step.breakdown && !outcome.step.cycle)
+    add("The step", largest_shares(*outcome.step.breakdown, small_share));
+  add("The run", largest_shares(run.breakdown, small_share));
+  if (!run.unknowns.empty())
+    add("To measure", fmt::format("Your own {} would narrow the range most", key_of(run.unknowns.front())));
+  return facts;
+}
+
+Table further_facts(const RunOutcome& outcome) {
+  const LongRun& run = outcome.run;
+  const MemoryFigures& memory = outcome.memory;
+  Table facts;
+  const auto add = [&](const char* label, const std::string& text) { facts.rows.push_back({label, text}); };
+  if (const auto& model = outcome.model)
+    add("Model", fmt::format("{}, with {} parameters, on the software {}", model->name,
+                             show_count(std::round(model->parameters)), model->software));
+  if (const auto& known = outcome.accuracy)
+    add("Model error", fmt::format("The step was off by {} on average, on {} similar runs ({})",
+                                   percent(known->mean), known->similar_runs, known->basis));
+  if (!run.unknowns.empty()) add("Unknowns", unknowns_fact(run.unknowns));
+  if (outcome.step.cycle) add("Engines", engine_fact(*outcome.step.cycle));
+  if (outcome.data) add("Data", data_fact(*outcome.data));
+  if (std::ranges::any_of(memory.stages, [](const MemoryUse& use) { return use.host > Bytes(); }))
+    add("Host memory", shown(memory.host) + " in each node, for what is offloaded and for saves" +
+                           (memory.host_holds_offload ? "" : ": DOES NOT FIT"));
+  if (run.faults.mean > 0) add("Faults", fault_fact(run));
+  if (run.faults.mean + run.planned_stops.mean > 0) add("Spares", spares_fact(outcome));
   add("Checkpoint", checkpoint_fact(outcome));
-  add("Power", fmt::format("{} at the site, peak {}; swings {}; {} a rack; {} MWh", show(power.facility),
-                           show(power.peak_facility), show(power.swing), show(power.rack),
-                           show(power.energy / kilowatt_hour / 1000)));
-  add("Cost", cost_fact(outcome));
+  add("Power", power_fact(outcome.power));
+  add("Prices", prices_fact(outcome));
   return facts;
 }
 
 template <class Part>
-std::vector<Row> time_rows(const PerEnum<Part, Seconds>& parts, Seconds total) {
-  std::vector<Row> rows;
+Table time_table(const char* whole, const PerEnum<Part, Seconds>& parts, Seconds total) {
+  Table table{{whole, "time", "share"}};
   for (const Part part : all_of<Part>()) {
     if (parts[part] / total >= 5e-4)
-      rows.push_back({in_words(part), show(parts[part]), percent(parts[part] / total)});
+      table.rows.push_back({in_words(part), show(parts[part]), percent(parts[part] / total)});
   }
-  return rows;
-}
-
-Table time_table(const RunOutcome& outcome) {
-  Table table{{"The run", "time", "share"}, time_rows(outcome.run.breakdown, outcome.run.wall_time.mean)};
-  if (!outcome.step.breakdown) return table;
-  std::vector<Row> step = time_rows(*outcome.step.breakdown, outcome.step.time);
-  step.resize(std::max(step.size(), table.rows.size()), Row(3));
-  table.rows.resize(step.size(), Row(3));
-  table.header.insert(table.header.begin(), {"The step", "time", "share", "  "});
-  for (std::size_t index = 0; index < step.size(); ++index)
-    table.rows[index].insert(table.rows[index].begin(), {step[index][0], step[index][1], step[index][2], ""});
   return table;
 }
 
@@ -237,7 +279,7 @@ Table phase_table(const RunOutcome& outcome) {
 }
 
 Table network_table(const NetworkUse& use, Seconds step) {
-  Table table{{"Links", "a step", "costs the step", "share", "mean load", "crossed by"}};
+  Table table{{"Links", "carry in a step", "cost the step", "share", "mean load", "crossed by"}};
   for (const Tier tier : all_of<Tier>()) {
     std::vector<std::string> groups;
     for (const Role role : all_of<Role>()) {
@@ -267,13 +309,17 @@ Report report_of(const RunOutcome& outcome) {
                             step.mfu ? percent(step.mfu) + " MFU, " : "", percent(outcome.run.goodput.mean),
                             outcome.memory.fits == false ? ", but it does not fit in memory" : ""),
                 {run_answer(outcome)},
-                {run_facts(outcome), time_table(outcome)}};
-  if (!outcome.phases.empty()) report.tables.insert(report.tables.begin() + 1, phase_table(outcome));
+                {main_facts(outcome)}};
+  report.advice = advice_on(outcome);
+  if (!outcome.phases.empty()) report.tables.push_back(phase_table(outcome));
+  report.details.push_back(further_facts(outcome));
+  if (step.breakdown) report.details.push_back(time_table("The step", *step.breakdown, step.time));
+  report.details.push_back(time_table("The run", outcome.run.breakdown, outcome.run.wall_time.mean));
   if (outcome.phases.size() > 1)
-    report.notes.emplace_back("What is said of one step is of the phase that does the most work.");
+    report.notes.emplace_back("The figures of one step are those of the phase that does the most work.");
   if (const Table links = network_table(outcome.network.value_or(NetworkUse()), step.time);
       !links.rows.empty())
-    report.tables.push_back(links);
+    report.details.push_back(links);
   return report;
 }
 

@@ -113,9 +113,10 @@ Report report_of(const SearchResult& result) {
   Report report{
       fmt::format("{}: the fastest layout is {}, at {} a step", result.name, best.name, show(best.step.time)),
       {what_was_searched(result)},
-      {{{"Layout", "GPUs", "idle", "step", "MFU", "memory", "left", "goodput", "gradients"}}}};
+      {{{"No.", "Layout", "GPUs", "idle", "step", "MFU", "memory", "left", "goodput", "gradients"}}}};
   for (const RunOutcome& run : result.fastest)
-    report.tables[0].rows.push_back({run.name, show_whole(run.gpus.working), show_whole(run.gpus.idle()),
+    report.tables[0].rows.push_back({std::to_string(report.tables[0].rows.size() + 1), run.name,
+                                     show_whole(run.gpus.working), show_whole(run.gpus.idle()),
                                      show(run.step.time), percent(run.step.mfu), memory_cell(run),
                                      shown(run.memory.headroom), percent(run.run.goodput.mean),
                                      std::string(name_of(*run.choice.gradients))});

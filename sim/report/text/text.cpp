@@ -1,3 +1,5 @@
+#include <utility>
+
 #include "sim/report/text/report.hpp"
 
 namespace trainsim {
@@ -91,9 +93,17 @@ std::string as_text(const Report& report) {
   for (const Table& table : report.tables)
     text += "\n" + (table.title.empty() ? "" : wrapped(table.title)) +
             (table.header.empty() ? facts_as_text(table) : table_as_text(table));
-  if (!report.notes.empty()) text += "\n";
+  if (!report.advice.empty() || !report.notes.empty() || !report.details.empty()) text += "\n";
+  for (const Advice& advice : report.advice)
+    text += wrapped(advice.text + " " + advice.on_the_command_line());
   for (const std::string& note : report.notes) text += wrapped(note);
+  if (!report.details.empty()) text += "Add --details for spares, checkpoints, power and the links.\n";
   return text;
+}
+
+Report in_detail(Report report) {
+  std::ranges::move(std::exchange(report.details, {}), std::back_inserter(report.tables));
+  return report;
 }
 
 }  // namespace trainsim

@@ -34,6 +34,7 @@ struct StepFigures {
   bool is_measured = false;
   std::optional<double> tokens_per_s, samples_per_s, mfu, mfu_6nd, mfu_full_attention;
   std::optional<FlopRate> rate_per_gpu;
+  Precision precision = Precision::bf16;  ///< Whose peak the MFU is a share of.
   std::optional<StepBreakdown> breakdown;
   std::optional<CycleResult> cycle;
   bool operator==(const StepFigures&) const = default;

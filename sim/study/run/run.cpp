@@ -32,6 +32,7 @@ StepFigures step_figures(const PreparedRun& run, std::size_t index) {
   const FlopRate peak = run.scenario.platform->gpu.peak(job.training.precision);
   step.rate_per_gpu = rate(flops->matrices + flops->causal_attention);
   step.mfu = *step.rate_per_gpu / peak;
+  step.precision = job.training.precision;
   if (job.work().has_tokens()) step.mfu_6nd = rate(Flops(6 * job.parameters().active)) / peak;
   step.mfu_full_attention = rate(flops->matrices + flops->full_attention) / peak;
   return step;
@@ -104,7 +105,7 @@ void judge_memory(RunOutcome& outcome, const Scenario& scenario, const Reading& 
   const bool was_wide = std::exchange(precision, GradientPrecision::fp32) == GradientPrecision::fp32;
   const MemoryUse use = fullest_gpu(wider);
   const std::string text = fmt::format("{} gradients are assumed ({}).", name, key);
-  if (was_wide || use.tensors() < 1.005 * *memory.peak) return outcome.notes.push_back(text);
+  if (was_wide || use.tensors() < 1.005 * *memory.peak) return;
   const std::string instead = fmt::format("{} With FP32, which is Megatron's default, the tensors take {}",
                                           text, show(use.tensors()));
   if (*memory.fits && !use.fits(scenario.platform->gpu))
@@ -259,7 +260,12 @@ RunOutcome run_study(const PreparedRun& run, const LoadedScenario& request, cons
 }
 
 RunOutcome run_study(const LoadedScenario& loaded, const StudyOptions& options) {
-  return run_study(PreparedRun(loaded.scenario, options), loaded, options);
+  const PreparedRun run(loaded.scenario, options);
+  if (options.on_step) {
+    const StepFigures step = step_figures(run, run.scenario.main_index);
+    options.on_step({step.time, step.mfu});
+  }
+  return run_study(run, loaded, options);
 }
 
 }  // namespace trainsim

@@ -76,7 +76,7 @@ TEST(Rows, SayWhatAMeasurementHides) {
 
 TEST(Rows, TakeEveryChoiceThatTheyCallTheirOnlyOnes) {
   int choices = 0;
-  for_each_table([&](std::string_view path, const Keys& keys) {
+  for_each_table(FileKind::scenario, [&](std::string_view path, const Keys& keys) {
     for (const Key& key : keys) {
       if (!key.choices.are_all) continue;
       for (const std::string& word : key.choices.words)

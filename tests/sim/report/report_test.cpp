@@ -36,7 +36,7 @@ TEST(Json, KeepsAnErrorsPartsThroughAWorker) {
 }
 
 TEST(Schema, TellsEachKeysKindAndChoices) {
-  const Json training = Json::parse(scenario_schema())["properties"]["training"]["properties"];
+  const Json training = Json::parse(schema_of(FileKind::scenario))["properties"]["training"]["properties"];
   EXPECT_EQ(training["precision"]["x-kind"], "choice");
   EXPECT_THAT(training["precision"]["x-choices"].get<Sets>(),
               testing::UnorderedElementsAre("bf16", "fp16", "fp8", "fp4"));

@@ -12,9 +12,9 @@ def list_names() -> Result:
     return call("list", [], {})
 
 
-def schema() -> dict[str, Any]:
-    """Give the JSON Schema of a scenario."""
-    return dict(json.loads(printed_by("schema")))
+def schema(kind: str = "scenario") -> dict[str, Any]:
+    """Give the JSON Schema of a "scenario", a "plan" or a "cluster" file."""
+    return dict(json.loads(printed_by("schema", kind)))
 
 
 def completion(shell: str = "bash") -> str:

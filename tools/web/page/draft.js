@@ -1,7 +1,13 @@
 import {asProblem, edit} from "./server.js";
 
 /** @typedef {import("./server.js").Changes} Changes */
-/** @typedef {{text: string, name: string, example?: string}} Source `example` is where its relative paths start. */
+/**
+ * @typedef {object} Source
+ * @property {string} text
+ * @property {string} name
+ * @property {string} [example] The one that it began as, where its relative paths start.
+ * @property {Record<string, string>} [files] Those that it names and that were dropped on the page, by name.
+ */
 
 /** @type {(value: unknown) => value is Record<string, unknown>} */
 export const isMap = (value) => typeof value === "object" && value !== null && !Array.isArray(value);
@@ -15,11 +21,14 @@ export const stemOf = (path) => path.replace(/^.*\//, "").replace(/\.\w+$/, "");
 
 /**
  * A YAML file that is being edited. Its text is the only state, and only the server parses it.
- * Events: "opened" for another file, "editing" as soon as a change begins, "settled" when none is left to make.
+ * Events: "opened" for another file, "editing" as soon as a change begins, "settled" when none is left to make, and
+ * "replacing" before a change that the user may want to go back on.
  */
 export class Draft extends EventTarget {
-  constructor() {
+  /** @param {import("./server.js").Example[]} examples */
+  constructor(examples) {
     super();
+    this.examples = examples;
     /** @type {Source} */
     this.source = {text: "", name: ""};
     /** @type {unknown} */
@@ -32,7 +41,7 @@ export class Draft extends EventTarget {
     this.epoch = 0;
   }
 
-  /** @param {"opened" | "editing" | "settled"} type @param {() => void} listener */
+  /** @param {"opened" | "editing" | "settled" | "replacing"} type @param {() => void} listener */
   on(type, listener) {
     this.addEventListener(type, listener);
   }
@@ -64,10 +73,29 @@ export class Draft extends EventTarget {
     });
   }
 
+  /**
+   * Like `set`, but Back undoes it.
+   * @param {Changes} changes
+   */
+  replace(changes) {
+    this.dispatchEvent(new Event("replacing"));
+    this.set(changes);
+  }
+
+  /**
+   * An example's opening comment describes it as it was, and is false once a value has changed.
+   */
+  withoutExampleComment() {
+    const {text, example} = this.source;
+    const [comment] = /^(#.*\n)*/.exec(this.examples.find(({name}) => name === example)?.text ?? "") ?? [""];
+    return text.startsWith(comment) ? text.slice(comment.length) : text;
+  }
+
   /** @private @param {Changes} changes @param {number} epoch */
   async apply(changes, epoch) {
     try {
-      const {text, tree} = await edit(this.source.text, changes);
+      const before = Object.keys(changes).length > 0 ? this.withoutExampleComment() : this.source.text;
+      const {text, tree} = await edit(before, changes);
       if (epoch !== this.epoch) return;
       Object.assign(this, {source: {...this.source, text}, tree, problem: undefined});
     } catch (error) {
@@ -92,9 +120,9 @@ export class Draft extends EventTarget {
 
   /** @param {string} command @param {string[]} options @returns {import("./server.js").Request} */
   request(command, options = []) {
-    const {text, name, example} = this.source;
+    const {text, name, example, files} = this.source;
     // A file that arrives on the standard input has no name to give to its results.
     const naming = this.written("name") || !name ? [] : [`--set=name=${JSON.stringify(name)}`];
-    return {command, text, example, arguments: [...naming, ...options]};
+    return {command, text, example, beside: files, arguments: [...naming, ...options]};
   }
 }

@@ -1,4 +1,4 @@
-import {button, Debounced, element} from "./dom.js";
+import {button, byId, Debounced, element} from "./dom.js";
 import {magnitude} from "./units.js";
 
 /** @typedef {import("./server.js").Schema} Schema */
@@ -7,7 +7,8 @@ import {magnitude} from "./units.js";
  * @property {string} label
  * @property {string[]} [stops] Of a slider.
  * @property {string[]} [choices] For a menu, in place of the schema's.
- * @property {boolean} [explains] Whether the description is shown, or is only a tooltip.
+ * @property {string} [empty] What an empty box means.
+ * @property {boolean} [explains] Whether the description is always shown, or only while the field has the focus.
  */
 /**
  * @typedef {object} Shown
@@ -30,7 +31,7 @@ function controlFor(schema, look) {
   if (schema["x-kind"] === "flag") return element("input", {type: "checkbox"});
   if (look.choices || (schema["x-kind"] === "choice" && !look.stops)) return element("select");
   return element("input", {
-    placeholder: schema["x-default"] ?? "",
+    placeholder: look.empty ?? (schema.default ? "off" : (schema["x-default"]?.replace(/`/g, "") ?? "not set")),
     spellcheck: false,
     autocapitalize: "off",
     autocomplete: "off",
@@ -44,12 +45,14 @@ export class Field {
     const id = `key-${key}`;
     const description = schema.description?.replace(/`/g, "") ?? "";
     this.key = key;
-    this.words = `${key} ${description}`.toLowerCase().replace(/_/g, " ");
-    this.choices = look.choices ?? schema["x-choices"]  ?? [];
+    this.label = look.label;
+    this.words = `${key} ${look.label} ${description}`.toLowerCase().replace(/_/g, " ");
+    this.choices = look.choices ?? schema["x-choices"] ?? [];
     this.stops = look.stops ?? [];
     this.control = Object.assign(controlFor(schema, look), {id});
-    this.slider =
-      look.stops && element("input", {type: "range", max: String(this.stops.length - 1), ariaLabel: look.label});
+    // The arrow keys move it from its box, so it need not be a stop of its own for the Tab key.
+    const range = {type: "range", max: String(this.stops.length - 1), ariaLabel: look.label, tabIndex: -1};
+    this.slider = look.stops && element("input", range);
     this.error = element("div", {className: "error", id: `${id}-error`});
     this.reset = button(
       "Reset",
@@ -66,7 +69,7 @@ export class Field {
     this.inherited = "";
     this.typing = new Debounced(typingPauseMs, () => onChange(this.control.value.trim() || null));
 
-    const label = element("label", {htmlFor: id, title: `${key}: ${description}`}, look.label);
+    const label = element("label", {htmlFor: id}, look.label);
     this.node = element(
       "div",
       {className: "field"},
@@ -75,8 +78,9 @@ export class Field {
     );
     if (look.explains)
       this.node.append(element("p", {className: "note", id: `${id}-note`}, description, " ", this.reset));
+    else this.node.addEventListener("focusin", () => (byId("help").textContent = `${description}. (${key})`));
     this.node.append(this.error);
-    this.control.setAttribute("aria-describedby", look.explains ? `${this.error.id} ${id}-note` : this.error.id);
+    this.control.setAttribute("aria-describedby", `${this.error.id} ${look.explains ? `${id}-note` : "help"}`);
     this.listen(onChange);
   }
 
@@ -104,10 +108,19 @@ export class Field {
         control.setAttribute("list", `${control.id}-choices`);
       }
     }
-    slider?.addEventListener("input", () => {
+    if (!slider) return;
+    const takeStop = () => {
+      this.isTyping = false;
       control.value = slider.ariaValueText = this.stops[slider.valueAsNumber];
       onChange(control.value);
-    });
+    };
+    slider.oninput = takeStop;
+    control.onkeydown = (event) => {
+      if (event.key !== "ArrowUp" && event.key !== "ArrowDown") return;
+      event.preventDefault();
+      slider.stepUp(event.key === "ArrowUp" ? 1 : -1);
+      takeStop();
+    };
   }
 
   /** @param {Shown} shown */
@@ -123,7 +136,7 @@ export class Field {
         ...(this.choices.includes(chosen) ? [] : [chosen]),
         ...this.choices,
       ]);
-      const options = [...names].map((name) => new Option(name || unset, name));
+      const options = [...names].map((name) => new Option(name || (unset ?? "off"), name));
       // Replacing the options would close a menu that is open.
       if (options.map(({text}) => text).join("\n") !== [...control.options].map(({text}) => text).join("\n"))
         control.replaceChildren(...options);
@@ -141,7 +154,13 @@ export class Field {
 
   /** @param {(Node | string)[]} contents None if all is well. */
   showError(...contents) {
+    if (this.error.contains(document.activeElement)) this.control.focus();
     this.error.replaceChildren(...contents);
     this.control.setAttribute("aria-invalid", String(contents.length > 0));
+  }
+
+  /** @param {string} text Something that is not wrong, but is worth knowing. */
+  showRemark(text) {
+    this.error.replaceChildren(element("span", {className: "remark"}, text));
   }
 }

@@ -1,4 +1,4 @@
-import {element} from "./dom.js";
+import {button, byId, element} from "./dom.js";
 import {compact, duration, percent, rounded} from "./units.js";
 
 /** @type {(value: number | null | undefined, format: (value: number) => string) => string} */
@@ -20,12 +20,56 @@ export const figuresOf = ({step, run, memory, cost}) => [
   ],
 ];
 
-/** @type {(list: HTMLElement, result: any) => void} */
-export function showFigures(list, result) {
-  list.replaceChildren(
-    ...figuresOf(result).map(([label, text]) => {
-      const className = label === "Memory" && result.memory?.fits === false ? "bad" : "";
-      return element("div", {className}, element("dt", {}, label), element("dd", {}, text));
-    }),
-  );
+const figuresOfStep = 2;
+
+/** The row of figures above the result. Each label is a button that shows what the figure means. */
+export class Figures {
+  /** @param {(term: string) => string} meaningOf */
+  constructor(meaningOf) {
+    this.meaningOf = meaningOf;
+    this.list = byId("figures");
+    this.meaning = byId("meaning");
+    this.tiles = figuresOf({}).map(([label, text]) => {
+      const name = button(label, () => this.explain(name), "term");
+      name.setAttribute("aria-expanded", "false");
+      name.setAttribute("aria-controls", this.meaning.id);
+      return {name, value: element("dd", {}, text)};
+    });
+    this.list.append(...this.tiles.map(({name, value}) => element("div", {}, element("dt", {}, name), value)));
+  }
+
+  /** @param {any} result */
+  show(result) {
+    for (const [index, [label, text]] of figuresOf(result).entries()) {
+      const {name, value} = this.tiles[index];
+      name.textContent = label;
+      value.textContent = text;
+      value.className = label === "Memory" && result.memory?.fits === false ? "bad" : "";
+    }
+  }
+
+  /**
+   * The step is known long before the faults have been replayed.
+   * @param {unknown} step
+   */
+  showStep(step) {
+    for (const [index, [, text]] of figuresOf({step}).entries()) {
+      const isKnown = index < figuresOfStep;
+      Object.assign(this.tiles[index].value, {textContent: isKnown ? text : "…", className: isKnown ? "fresh" : ""});
+    }
+  }
+
+  /** @param {import("./task.js").State} state */
+  follow(state) {
+    this.list.dataset.state = state;
+    for (const {value} of this.tiles) value.classList.remove("fresh");
+  }
+
+  /** @private @param {HTMLElement} pressed */
+  explain(pressed) {
+    const opens = pressed.getAttribute("aria-expanded") === "false";
+    for (const {name} of this.tiles) name.setAttribute("aria-expanded", String(opens && name === pressed));
+    const term = pressed.textContent ?? "";
+    this.meaning.textContent = opens ? `${term}: ${this.meaningOf(term)}` : "";
+  }
 }

@@ -1,4 +1,4 @@
-import {byId, element, find} from "./dom.js";
+import {button, byId, element, find, notify} from "./dom.js";
 import {isMap, valueAt} from "./draft.js";
 import {Field} from "./field.js";
 import {automaticLayout, fixedLayout, isAutomatic, layoutFollowing} from "./layout.js";
@@ -9,6 +9,10 @@ import {mainKeys} from "./main_keys.js";
 const profileKeys = ["training.software", "failures", "recovery"];
 /** A scenario has only one of these. */
 const lengthKeys = ["training.tokens", "training.steps", "training.duration"];
+
+/** A quote is for one kind of GPU. */
+const priceKeys = ["platform.cost.node", "platform.cost.gpu_hour"];
+const totalDescription = "The number of GPUs in the whole cluster. Changing it sets the number of nodes";
 
 /** @type {(schema: Schema, key: string) => Schema} */
 export const schemaAt = (schema, key) => key.split(".").reduce((node, part) => node.properties?.[part] ?? {}, schema);
@@ -36,20 +40,32 @@ function asYaml(value) {
 
 /** A field for each key of a scenario, in step with its draft. */
 export class Form {
-  /** @param {import("./draft.js").Draft} draft @param {Schema} schema */
-  constructor(draft, schema) {
+  /** @param {import("./draft.js").Draft} draft @param {Schema} schema @param {(field: Field) => void} reveal */
+  constructor(draft, schema, reveal) {
+    this.reveal = reveal;
     this.draft = draft;
     this.schema = schema;
     /** @type {Map<string, Field>} */
     this.fields = new Map();
     /** @type {Map<string, string>} The last good run's, for the keys that the YAML does not have. */
     this.settings = new Map();
-    /** @type {any} */
+    /** @type {any} That of the last good run. */
     this.result = undefined;
+    this.isResultCurrent = false;
+    /** The user wants the layout written down, as soon as there is one for the scenario as it stands. */
+    this.awaitsLayout = false;
+    this.total = new Field("gpus", {description: totalDescription}, {label: "GPUs in all", empty: ""}, (value) =>
+      this.changeTotal(value),
+    );
     this.automatic = element("input", {type: "checkbox", id: "automatic-layout", onchange: () => this.switchLayout()});
     this.addMainKeys();
     this.addOtherKeys();
-    draft.on("opened", () => this.resolve(new Map(), undefined));
+    draft.on("opened", () => {
+      this.awaitsLayout = false;
+      for (const field of [this.total, ...this.fields.values()]) field.isTyping = false;
+      this.resolve(new Map(), undefined);
+    });
+    draft.on("editing", () => (this.isResultCurrent = false));
     draft.on("settled", () => this.refresh());
   }
 
@@ -57,6 +73,8 @@ export class Form {
   resolve(settings, result) {
     this.settings = settings;
     this.result = result;
+    this.isResultCurrent = Boolean(result);
+    if (this.awaitsLayout) this.switchLayout();
     this.refresh();
   }
 
@@ -82,7 +100,8 @@ export class Form {
   /** @private */
   addMainKeys() {
     for (const [title, keys] of Object.entries(mainKeys)) {
-      const fields = keys.map(({key, label, stops, choices}) => this.addField(key, {label, stops, choices}));
+      const fields = keys.map((main) => this.addField(main.key, main));
+      if (title === "Cluster") fields.push(this.total.node);
       const contents =
         title === "Layout"
           ? [
@@ -126,7 +145,12 @@ export class Form {
         group.hidden = !group.querySelector(".field:not([hidden])");
         group.open = words.length > 0;
       }
-      byId("no-keys").hidden = [...groups.values()].some((group) => !group.hidden);
+      const main = [...this.fields.values()].filter(
+        (field) => words.length > 0 && !keys.includes(field.key) && words.every((word) => field.words.includes(word)),
+      );
+      const links = main.map((field) => button(field.label, () => this.reveal(field), "link"));
+      byId("main-matches").replaceChildren(...(main.length > 0 ? ["Among the main settings:", ...links] : []));
+      byId("no-keys").hidden = main.length > 0 || [...groups.values()].some((group) => !group.hidden);
     };
   }
 
@@ -135,24 +159,51 @@ export class Form {
     // Choosing a profile keeps the changes that were made to the last one. A model or a GPU starts afresh.
     const keepsChanges = profileKeys.includes(key) && this.holdsKeys(key);
     const rivals = lengthKeys.filter((other) => other !== key);
-    this.draft.set({
+    const changes = {
       ...layoutFollowing(this.draft, this.settings, key),
       [keepsChanges ? `${key}.base` : key]: value,
       ...Object.fromEntries(value && lengthKeys.includes(key) ? rivals.map((rival) => [rival, null]) : []),
-      ...(key === "model" && this.isNamedForModel() ? {name: value} : {}),
-    });
+    };
     this.settings.delete(key);
+    if (key === "model" && value) this.changeModel(value, changes);
+    else if (key === "platform.gpu") this.changeGpu(changes);
+    else this.draft.set(changes);
   }
 
   /**
-   * Such a name would go on heading the results of another model.
-   * @private
+   * A name that came with the file or with the old model would go on heading the results of the new one.
+   * @private @param {string} model @param {import("./server.js").Changes} changes
    */
-  isNamedForModel() {
-    return String(this.draft.written("name") ?? this.draft.source.name).startsWith(String(this.draft.written("model")));
+  changeModel(model, changes) {
+    const {draft} = this;
+    const name = String(draft.written("name") ?? draft.source.name);
+    const renames = name === draft.source.name || name.startsWith(String(draft.written("model")));
+    draft.replace(renames ? {...changes, name: model} : changes);
+    if (renames) draft.source = {...draft.source, name: model};
   }
 
-  /** @private @param {string} key */
+  /** @private @param {import("./server.js").Changes} changes */
+  changeGpu(changes) {
+    const quoted = priceKeys.filter((key) => this.draft.written(key));
+    if (quoted.length === 0 && !this.holdsKeys("platform.gpu")) return this.draft.set(changes);
+    this.draft.replace({...changes, ...this.draft.defaults(...quoted)});
+    if (quoted.length > 0) notify("Your price was for the other GPU, so it is reset. Enter this one's under Prices.");
+  }
+
+  /** @private @param {string | null} text */
+  changeTotal(text) {
+    const gpus = Number(text?.replace(/[_,\s]/g, ""));
+    const isCount = Number.isInteger(gpus) && gpus > 0;
+    this.total.showError(...(isCount || !text ? [] : ["Write a whole number, such as 4096."]));
+    if (isCount && this.gpusInNode()) this.change("platform.nodes", String(Math.ceil(gpus / this.gpusInNode())));
+  }
+
+  /** @private */
+  gpusInNode() {
+    return Number(this.settings.get("platform.gpus_per_node")?.replace(/[_,]/g, "") ?? 0);
+  }
+
+/** @private @param {string} key */
   holdsKeys(key) {
     return Boolean(schemaAt(this.schema, key).properties) && isMap(this.draft.written(key));
   }
@@ -160,19 +211,18 @@ export class Form {
   /** @private */
   switchLayout() {
     const {draft, schema, result} = this;
+    this.awaitsLayout = !this.automatic.checked && !this.isResultCurrent;
+    if (this.awaitsLayout) return;
     this.settings = new Map([...this.settings].filter(([key]) => !key.startsWith("parallelism.")));
-    if (this.automatic.checked) draft.set(automaticLayout(draft));
-    else
-      draft.set(
-        result?.parallelism ? fixedLayout(draft, schema, result) : {parallelism: null, "parallelism.tensor": "1"},
-      );
+    draft.replace(this.automatic.checked ? automaticLayout(draft) : fixedLayout(draft, schema, result));
   }
 
-  /** @private @param {string} key */
+/** @private @param {string} key */
   inherited(key) {
     if ((key === "model" || key === "platform.gpu") && this.holdsKeys(key)) return "your own";
-    const fallback = lengthKeys.includes(key) ? "" : schemaAt(this.schema, key).default;
-    return this.settings.get(key) ?? String(fallback ?? "");
+    // A key that the last run did not read is in a part that is off, and its default would make that look on.
+    const isMain = Object.values(mainKeys).some((keys) => keys.some((main) => main.key === key));
+    return this.settings.get(key) ?? String((isMain && schemaAt(this.schema, key).default) || "");
   }
 
   /** @private */
@@ -183,7 +233,8 @@ export class Form {
         .flat()
         .map(({key, outcome}) => [key, this.result && outcome?.(this.result)]),
     );
-    this.automatic.checked = isAutomatic(this.draft, this.settings);
+    this.automatic.checked = !this.awaitsLayout && isAutomatic(this.draft, this.settings);
+    this.total.show({value: String(this.result?.gpus.total ?? ""), isWritten: false});
     for (const [key, field] of this.fields) {
       const written = this.draft.written(this.holdsKeys(key) ? `${key}.base` : key);
       const isSearched = this.automatic.checked && mainKeys.Layout.some((main) => main.key === key);

@@ -43,7 +43,7 @@ export const automaticLayout = (draft) => ({
  * Writes the layout of a `run` result into the scenario.
  * @type {(draft: Draft, schema: import("./server.js").Schema, result: any) => Changes}
  */
-export function fixedLayout(draft, schema, {parallelism, training, gradient_precision}) {
+export function fixedLayout(draft, schema, {parallelism, training, gradient_precision, generation}) {
   const keys = schema.properties?.parallelism.properties ?? {};
   // What is left out would come from the base file, and not from the default.
   const needed = Object.entries(parallelism).filter(
@@ -57,19 +57,36 @@ export function fixedLayout(draft, schema, {parallelism, training, gradient_prec
     "training.micro_batch": String(training.micro_batch),
     "training.recompute": training.recompute,
     ...(gradient_precision ? {"training.software.gradient_precision": gradient_precision} : {}),
+    ...(generation && {
+      "training.rl.generation.gpus": generation.is_shared ? "shared" : String(generation.gpus),
+      "training.rl.generation.tensor": String(generation.tensor),
+      "training.rl.generation.expert": String(generation.expert),
+    }),
   };
 }
 
 /** @type {(draft: Draft) => Remedy} */
 export const chooseLayout = (draft) => ({label: "Let trainsim choose the layout", changes: automaticLayout(draft)});
 
-/** @type {(draft: Draft, cure: import("./server.js").Cure) => Remedy} */
-export function remedyOf(draft, {text, set}) {
-  const changes = set.map((assignment) => {
+/**
+ * Each of `assignments` is KEY=VALUE.
+ * @type {(draft: Draft, assignments: string[]) => Changes}
+ */
+export function changesOf(draft, assignments) {
+  const changes = assignments.map((assignment) => {
     const [key, value] = assignment.split(/=(.*)/s);
     return value === "null" ? draft.defaults(key) : {[key]: value};
   });
-  return {label: text, changes: Object.assign({}, ...changes)};
+  return Object.assign({}, ...changes);
+}
+
+/**
+ * The cures of a result's warnings, once each.
+ * @type {(draft: Draft, result: {remarks?: {cures: import("./server.js").Cure[]}[]}) => Remedy[]}
+ */
+export function curesIn(draft, {remarks = []}) {
+  const byText = new Map(remarks.flatMap(({cures}) => cures).map((cure) => [cure.text, cure]));
+  return [...byText.values()].map(({text, set}) => ({label: text, changes: changesOf(draft, set)}));
 }
 
 /**
@@ -77,7 +94,7 @@ export function remedyOf(draft, {text, set}) {
  * @type {(draft: Draft, problem: import("./server.js").Problem) => Remedy[]}
  */
 export function remediesFor(draft, {key, cures}) {
-  const remedies = cures.map((cure) => remedyOf(draft, cure));
+  const remedies = curesIn(draft, {remarks: [{cures}]});
   const isAboutLayout = key.startsWith("parallelism") || (key === "training.global_batch" && cures.length > 0);
   return isAboutLayout && draft.written("parallelism") !== "auto" ? [...remedies, chooseLayout(draft)] : remedies;
 }

@@ -3,8 +3,9 @@ import {byId, Debounced, download, element, find, notify} from "./dom.js";
 import {Draft, stemOf} from "./draft.js";
 import {contentsOf, Opener} from "./files.js";
 import {Pins} from "./pins.js";
+import {searchStudy} from "./search.js";
 import {asProblem, start} from "./server.js";
-import {fileStudy, searchStudy, tuneStudy} from "./studies.js";
+import {fileStudy, tuneStudy} from "./studies.js";
 import {Tabs} from "./tabs.js";
 import {WhatIf} from "./what_if.js";
 
@@ -32,61 +33,98 @@ class Page {
   /** @param {import("./server.js").Start} start */
   constructor({examples, schema}) {
     this.examples = examples;
-    this.drafts = {scenario: new Draft(), plan: new Draft(), cluster: new Draft()};
+    this.drafts = {scenario: new Draft(examples), plan: new Draft(examples), cluster: new Draft(examples)};
+    /** What is open where the address says nothing. */
+    this.usualSources = Object.fromEntries(kindNames.map((kind) => [kind, this.firstSource(kind)]));
     const {scenario, plan, cluster} = this.drafts;
     /** @type {(changes: import("./server.js").Changes) => void} */
     const apply = (changes) => {
-      scenario.set(changes);
-      this.views.select("run");
-      byId("tab-run").focus();
+      scenario.replace(changes);
+      this.goTo("run");
     };
-    const whatIf = new WhatIf(scenario, schema);
-    /** @type {Record<string, import("./task.js").Task>} */
-    this.tasks = {
-      run: whatIf.task,
-      compare: new Pins(whatIf, (source) => this.open("scenario", source)).task,
-      search: searchStudy(scenario, schema, apply),
+    const whatIf = new WhatIf(scenario, schema, (command) => this.followAdvice(command));
+    /** @type {Pins} */
+    this.pins = new Pins(whatIf, (source) => this.open("scenario", source).then(() => this.goTo("run")));
+    /** @type {Record<string, import("./studies.js").Study>} */
+    this.studies = {
+      compare: this.pins.task,
+      search: searchStudy(whatIf, schema, apply),
       tune: tuneStudy(scenario, apply),
       plan: fileStudy("plan", plan),
       cluster: fileStudy("cluster", cluster),
     };
+    /** @type {Record<string, import("./task.js").Task>} */
+    this.tasks = {run: whatIf.task, ...this.studies};
     // Browsers limit how often the address may be replaced.
     this.remember = new Debounced(100, () => this.writeAddress());
-    this.views = new Tabs(byId("views"), () => {
+    this.views = new Tabs(byId("views"), (view) => {
+      if (this.studies[view]?.isOwed) this.studies[view].retry();
       this.showView();
       this.remember.soon();
     });
-    for (const draft of Object.values(this.drafts)) draft.on("settled", () => this.remember.soon());
+    for (const draft of Object.values(this.drafts)) {
+      draft.on("settled", () => this.remember.soon());
+      draft.on("replacing", () => this.addToHistory());
+    }
     for (const task of Object.values(this.tasks)) task.addEventListener("change", () => this.showView());
-    new Opener(scenario, schema, (kind, source) => this.open(kind, source)).listen();
+    for (const study of Object.values(this.studies)) study.addEventListener("change", () => this.remember.soon());
+    this.pins.addEventListener("change", () => this.writeAddress());
+    const open = (/** @type {Kind} */ kind, /** @type {Source} */ source) => this.open(kind, source);
+    new Opener(this.drafts, schema, open, () => this.kind).listen();
     this.offerExamples();
     this.offerDownloads();
-    addEventListener("hashchange", () => this.readAddress());
+    addEventListener("popstate", () => this.readAddress(Boolean(history.state?.isOurs)));
+    byId("inputs").onkeydown = ({key}) => {
+      if (key === "Escape") this.goTo(this.views.selected);
+    };
   }
 
-  /** The kind of file that the selected view reads. */
+/** The kind of file that the selected view reads. */
   get kind() {
     return kindNames.find((kind) => kinds[kind].view === this.views.selected) ?? "scenario";
   }
 
-  /** @param {Kind} kind @param {Source} source */
-  open(kind, source) {
+  /**
+   * What was open before stays in the history, for Back.
+   * @param {Kind} kind @param {Source} source
+   */
+  async open(kind, source) {
     notify();
+    await this.drafts[kind].edits;
+    this.addToHistory();
     this.drafts[kind].open(source);
     this.views.select(kinds[kind].view);
   }
 
-  /**
+  /** @private */
+  addToHistory() {
+    this.writeAddress();
+    history.pushState(history.state, "");
+  }
+
+  /** @private @param {string} view */
+  goTo(view) {
+    this.views.select(view);
+    byId(`tab-${view}`).focus();
+  }
+
+  /** @private @param {string} command @returns {void} */
+  followAdvice(command) {
+    if (command === "compare") return this.pins.pin();
+    this.goTo(command);
+    this.studies[command].retry();
+  }
+
+/**
    * Opens the address's files; or else the one that the server was started with; or else examples.
    * @param {import("./server.js").Start["file"]} file
    */
   async begin(file) {
-    const sources = Object.fromEntries(kindNames.map((kind) => [kind, this.firstSource(kind)]));
     const contents = file && (await contentsOf(file));
     const kind = kindNames.find((name) => name === contents) ?? "scenario";
-    if (file) sources[kind] = {name: stemOf(file.name), text: file.text};
+    if (file) this.usualSources[kind] = {name: stemOf(file.name), text: file.text};
     this.views.select(kinds[kind].view);
-    this.readAddress(sources);
+    this.readAddress(false);
   }
 
   /** @private @param {Kind} kind @returns {Source} */
@@ -95,18 +133,24 @@ class Page {
     return example ? sourceOf(example) : {name: kind, text: ""};
   }
 
-  /** @private @param {Record<string, Source>} fallbacks */
-  readAddress(fallbacks = {}) {
-    const {view, sources} = readAddress(kindNames);
+  /** @private @param {boolean} isStepInHistory Then the pins stay as they are, so that Back loses none. */
+  readAddress(isStepInHistory) {
+    const {view, sources, pins, studies} = readAddress(kindNames);
+    notify();
     for (const kind of kindNames) {
-      const source = sources[kind] ?? fallbacks[kind];
-      if (source) this.drafts[kind].open(source);
+      const source = sources[kind] ?? this.usualSources[kind];
+      const {text, name, files} = this.drafts[kind].source;
+      if (source.text !== text || source.name !== name || Boolean(source.files) !== Boolean(files))
+        this.drafts[kind].open(source);
     }
-    this.views.select(view);
+    if (!isStepInHistory) this.pins.restore(pins);
+    for (const study of Object.values(this.studies)) study.restore(studies);
+    this.views.select(view || this.views.selected);
   }
 
-  /** @private */
+/** @private */
   writeAddress() {
+    this.remember.cancel();
     const inUse = kindNames.filter(
       (kind) =>
         kind === "scenario" || kind === this.kind || this.drafts[kind].source.text !== this.firstSource(kind).text,
@@ -114,6 +158,8 @@ class Page {
     writeAddress({
       view: this.views.selected,
       sources: Object.fromEntries(inUse.map((kind) => [kind, this.drafts[kind].source])),
+      pins: this.pins.stored(),
+      studies: Object.fromEntries(Object.values(this.studies).flatMap((study) => study.fields())),
     });
   }
 
@@ -159,17 +205,15 @@ class Page {
     };
     byId("download-report").onclick = () => {
       const view = this.views.selected;
-      download(`${this.drafts[this.kind].source.name}-${view}.html`, this.tasks[view].report.html, "text/html");
+      const {name} = this.drafts[this.kind].source;
+      download(`${name}-${view}.html`, this.tasks[view].report.forDownload(name), "text/html");
     };
   }
 }
 
 byId("dismiss").onclick = () => notify();
-byId("skip").onclick = (event) => {
-  // Following the link would replace the fragment, which holds the scenario.
-  event.preventDefault();
-  byId("results").focus();
-};
+byId("to-results").onclick = () => byId("results").focus();
+byId("to-inputs").onclick = () => byId("inputs").focus();
 start()
   .then((answer) => {
     byId("version").textContent = answer.version;

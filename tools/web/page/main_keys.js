@@ -5,7 +5,8 @@
  * @property {string} key
  * @property {string} label
  * @property {string[]} [stops] For a slider. Its box takes any other value.
- * @property {string[]} [choices] For a menu. With neither, the menu has the schema's names.
+ * @property {string[]} [choices] For a menu. With neither, the schema decides between a menu and a box.
+ * @property {string} [empty] What an empty box means.
  * @property {(result: any) => number | undefined} [outcome] What `auto` came to.
  */
 
@@ -19,7 +20,12 @@ export const mainKeys = {
     {key: "platform.gpu", label: "GPU"},
     // Doubling keeps a batch divisible among the replicas.
     {key: "platform.nodes", label: "Nodes", stops: doublings(1, 16384)},
+  ],
+  Fabric: [
+    {key: "platform.fabric.topology", label: "Wiring"},
     {key: "platform.fabric.oversubscription", label: "Oversubscription", stops: ["1", "2", "3", "4", "7", "15"]},
+    {key: "platform.fabric.transport", label: "Network"},
+    {key: "platform.fabric.routing", label: "Routing"},
   ],
   Job: [
     {key: "model", label: "Model"},
@@ -39,7 +45,10 @@ export const mainKeys = {
     {key: "parallelism.sharding", label: "Sharding"},
   ],
   "Faults and checkpoints": [
+    {key: "failures", label: "Faults"},
     {key: "failures.scale", label: "Fault rate ×", stops: ["0.1", "0.25", "0.5", "1", "1.5", "2", "3", "4", "6", "10"]},
+    {key: "recovery", label: "Operator"},
+    {key: "recovery.spares", label: "Spare nodes"},
     {
       key: "checkpoint.interval",
       label: "Save every",
@@ -52,5 +61,9 @@ export const mainKeys = {
       stops: ["10s", "30s", "1min", "2min", "3min", "5min", "10min", "15min", "20min", "30min", "1h", "2h"],
       outcome: (result) => result.run?.restart_s,
     },
+  ],
+  "Prices, in US dollars": [
+    {key: "platform.cost.node", label: "To buy a node", empty: "rented"},
+    {key: "platform.cost.gpu_hour", label: "Or a GPU-hour", empty: "not rented"},
   ],
 };

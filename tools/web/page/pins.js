@@ -1,77 +1,175 @@
+import {fitsInAddress, parsed} from "./address.js";
+import {withBareNames} from "./companions.js";
 import {button, byId, element, find, notify} from "./dom.js";
+import {isMap} from "./draft.js";
 import {figuresOf} from "./figures.js";
 import {asProblem, edit, run} from "./server.js";
-import {study} from "./studies.js";
+import {Study} from "./studies.js";
+import {dollars} from "./units.js";
 
 /** @typedef {import("./draft.js").Source} Source */
 /**
  * @typedef {object} Pin
- * @property {string} name
+ * @property {string} name The user's, or empty.
+ * @property {string} gpus
  * @property {string} summary
- * @property {Record<string, string>} settings
+ * @property {Record<string, string>} keys What `standalone` says.
  * @property {Source} source As it was written, to go back to.
- * @property {string} standalone The same with no other file named, since designs from different folders run together.
+ * @property {string} standalone The same with its bases merged in, since designs from different folders run together.
  */
 
 const storageKey = "trainsim.pins";
+const mostKeysInName = 3;
 
-/** Designs that are kept to be compared. They last as long as the browser's tab. */
-export class Pins {
+/** @type {(tree: unknown, prefix?: string) => [string, string][]} */
+const flattened = (tree, prefix = "") =>
+  Object.entries(isMap(tree) ? tree : {}).flatMap(([key, value]) =>
+    isMap(value) ? flattened(value, `${prefix}${key}.`) : [[prefix + key, String(value)]],
+  );
+
+/** @type {(stored: unknown) => Pin[]} */
+const pinsIn = (stored) =>
+  (Array.isArray(stored) ? stored : []).filter(
+    (pin) =>
+      isMap(pin?.keys) &&
+      [pin.name, pin.gpus, pin.summary, pin.standalone, pin.source?.text].every((text) => typeof text === "string"),
+  );
+
+/** @type {(a: Pin, b: Pin) => boolean} */
+const areAlike = (a, b) => a.standalone === b.standalone && a.name === b.name;
+
+/**
+ * A design goes by its GPUs, and by the settings that tell it from others on the same GPUs.
+ * @type {(pins: Pin[]) => string[]}
+ */
+function namesOf(pins) {
+  /** @type {string[]} */
+  const names = [];
+  for (const pin of pins) {
+    const twins = pins.filter(({gpus}) => gpus === pin.gpus);
+    const own = Object.entries(pin.keys)
+      .filter(([key, value]) => key !== "name" && twins.some((twin) => twin.keys[key] !== value))
+      .map(([key, value]) => `${key.replace(/\.base$/, "").replace(/^.*\./, "")} ${value}`);
+    const apart = own.length > 0 ? ` (${own.slice(0, mostKeysInName).join("; ")})` : "";
+    const wanted = pin.name || pin.gpus + apart;
+    let name = wanted;
+    for (let copy = 2; names.includes(name); copy += 1) name = `${wanted} (${copy})`;
+    names.push(name);
+  }
+  return names;
+}
+
+/** @type {(result: any) => string} */
+function summaryOf(result) {
+  const {basis, unit_price_usd: price} = result.cost;
+  const priced = `${dollars(price)} ${basis === "rented" ? "a GPU-hour" : "a node"}`;
+  const figures = figuresOf(result).map((figure) => figure.join(" "));
+  return `${[result.model.name, result.layout, priced].filter(Boolean).join("; ")}\n${figures.join(" · ")}`;
+}
+
+/**
+ * Designs that are kept to be compared. The address holds them, and so does the browser, for an address that does not.
+ * Event: "change".
+ */
+export class Pins extends EventTarget {
   /** @param {import("./what_if.js").WhatIf} whatIf @param {(source: Source) => void} open */
   constructor(whatIf, open) {
+    super();
     this.whatIf = whatIf;
     this.open = open;
     /** @type {Pin[]} */
-    this.pins = JSON.parse(sessionStorage.getItem(storageKey) ?? "[]");
-    this.task = study("compare", (task, options) => {
-      const files = Object.fromEntries(
-        this.pins.map(({standalone}, index) => [`design-${String(index + 1).padStart(3, "0")}.yaml`, standalone]),
-      );
-      task.start({command: "compare", files, arguments: options});
+    this.pins = [];
+    /** The user asked for a pin before the result had come. */
+    this.isWanted = false;
+    /** @type {Study} */
+    this.task = new Study("compare", (options) => this.compare(options));
+    whatIf.addEventListener("result", () => this.isWanted && this.pin());
+    whatIf.draft.on("editing", () => (byId("pinned").textContent = ""));
+    whatIf.task.addEventListener("change", () => {
+      if (whatIf.task.state === "failed" || whatIf.task.state === "cancelled") this.isWanted = false;
     });
-    whatIf.task.addEventListener(
-      "change",
-      () => (find("#pin", HTMLButtonElement).disabled = whatIf.task.state !== "done"),
-    );
     byId("pin-form").onsubmit = (event) => {
       event.preventDefault();
-      this.add().catch((error) => notify(asProblem(error).message));
+      this.pin();
     };
     this.show();
   }
 
-  /** @private */
-  async add() {
-    const {draft, result} = this.whatIf;
-    const {source} = draft;
-    const nameBox = find("#pin-name", HTMLInputElement);
-    const settings = Object.fromEntries(this.whatIf.form.settings);
-    const wanted = nameBox.value.trim() || this.nameFor(`${result.gpus.total} ${result.gpus.type}`, settings);
-    nameBox.value = "";
-    const {text} = await run(draft.request("show"));
-    let name = wanted;
-    for (let copy = 2; this.has(name); copy += 1) name = `${wanted} (${copy})`;
-    const standalone = (await edit(text, {name: JSON.stringify(name)})).text;
-    const figures = figuresOf(result)
-      .map((figure) => figure.join(" "))
-      .join(" · ");
-    const summary = `${result.model?.name ?? source.name}; ${result.layout}\n${figures}`;
-    this.keep([...this.pins, {name, summary, settings, source, standalone}]);
+  /** For the address, which cannot hold large files. */
+  stored() {
+    if (this.pins.length === 0) return undefined;
+    return this.pins.map((pin) =>
+      fitsInAddress(pin.source.files) ? pin : {...pin, source: {...pin.source, files: undefined}},
+    );
   }
 
   /**
-   * A design goes by its GPUs; or, if another has the same, also by the first setting that tells them apart.
-   * @private @param {string} gpus @param {Record<string, string>} settings
+   * Adds the pins of an address to those that are here.
+   * @param {unknown} stored
    */
-  nameFor(gpus, settings) {
-    const twin = this.pins.find(({name}) => name === gpus);
-    const key = twin && Object.keys(settings).find((each) => each !== "name" && settings[each] !== twin.settings[each]);
-    return key ? `${gpus} (${key.split(".").pop()} ${settings[key]})` : gpus;
+  restore(stored) {
+    const found = pinsIn(stored ?? (this.pins.length > 0 ? [] : parsed(localStorage.getItem(storageKey))));
+    const added = found.filter((pin) => !this.pins.some((other) => areAlike(pin, other)));
+    if (added.length === 0) return;
+    this.pins.push(...added);
+    this.task.outdate();
+    this.show();
   }
 
-  /** @private @param {string} name */
-  has(name) {
-    return this.pins.some((pin) => pin.name === name);
+  pin() {
+    const {result, task} = this.whatIf;
+    this.isWanted = !result && task.state === "running";
+    if (result) this.add(result).catch((error) => notify(asProblem(error).message));
+    else if (!this.isWanted) notify("Only a design that has a result can be pinned.");
+  }
+
+  /** @private @param {any} result */
+  async add(result) {
+    const {draft} = this.whatIf;
+    const {source} = draft;
+    const nameBox = find("#pin-name", HTMLInputElement);
+    const name = nameBox.value.trim();
+    nameBox.value = "";
+    const {text: standalone} = await run(draft.request("show", ["--yaml"]));
+    const keys = Object.fromEntries(flattened((await edit(standalone)).tree));
+    const gpus = `${result.gpus.total} ${result.gpus.type}`;
+    const pin = {name, gpus, summary: summaryOf(result), keys, source, standalone};
+    // A design is pinned once. Pinning it again under a name only renames it.
+    const known = this.pins.find((other) => other.standalone === standalone);
+    const renamed = {...pin, name: name || (known?.name ?? "")};
+    this.keep(known ? this.pins.map((other) => (other === known ? renamed : other)) : [...this.pins, pin]);
+    byId("pinned").textContent = `Pinned. ${this.pins.length < 2 ? "Change something, and pin again." : ""}`;
+  }
+
+  /** @private @param {string[]} options */
+  async compare(options) {
+    const names = namesOf(this.pins);
+    /** @type {Record<string, string>} */
+    const files = {};
+    /** @type {Record<string, string>} */
+    const beside = {};
+    this.task.stop("running");
+    try {
+      for (const [index, {standalone, source}] of [...this.pins].entries()) {
+        const design = `design-${String(index + 1).padStart(3, "0")}`;
+        const own = source.files ?? {};
+        // Two designs may have different files of one name.
+        const text = withBareNames(standalone, Object.keys(own), `${design}-`);
+        for (const [name, contents] of Object.entries(own)) beside[`${design}-${name}`] = contents;
+        files[`${design}.yaml`] = (await edit(text, {name: JSON.stringify(names[index])})).text;
+      }
+    } catch (error) {
+      return this.task.fail(asProblem(error));
+    }
+    if (this.task.state !== "running") return;
+    const answer = await this.task.start({command: "compare", files, beside, arguments: options});
+    const [searches] = this.task.boxes;
+    if (searches.checked || !this.task.report.node.textContent?.includes("--best-layouts") || !answer) return;
+    const search = () => {
+      searches.checked = true;
+      this.task.retry();
+    };
+    this.task.offers.append(button("Compare again, each with its best layout", search));
   }
 
   /** @private @param {Pin[]} pins */
@@ -79,32 +177,33 @@ export class Pins {
     this.pins = pins;
     this.task.outdate();
     this.show();
-    sessionStorage.setItem(storageKey, JSON.stringify(pins));
+    this.dispatchEvent(new Event("change"));
+    localStorage.setItem(storageKey, JSON.stringify(this.stored() ?? []));
+  }
+
+  /** @private @param {Pin} pin @param {string} name */
+  row(pin, name) {
+    const remove = () => {
+      this.keep(this.pins.filter((other) => other !== pin));
+      byId("tab-compare").focus();
+    };
+    return element(
+      "li",
+      {},
+      element("div", {}, element("strong", {}, name), element("p", {className: "note"}, pin.summary)),
+      Object.assign(
+        button("Open", () => this.open(pin.source)),
+        {ariaLabel: `Open ${name}`},
+      ),
+      Object.assign(button("Remove", remove), {ariaLabel: `Remove ${name}`}),
+    );
   }
 
   /** @private */
   show() {
+    const names = namesOf(this.pins);
     byId("pin-count").textContent = this.pins.length > 0 ? String(this.pins.length) : "";
     find("#compare form button", HTMLButtonElement).disabled = this.pins.length < 2;
-    byId("pins").replaceChildren(
-      ...this.pins.map((pin) =>
-        element(
-          "li",
-          {},
-          element("div", {}, element("strong", {}, pin.name), element("p", {className: "note"}, pin.summary)),
-          Object.assign(
-            button("Open", () => this.open(pin.source)),
-            {ariaLabel: `Open ${pin.name}`},
-          ),
-          Object.assign(
-            button("Remove", () => {
-              this.keep(this.pins.filter((other) => other !== pin));
-              byId("tab-compare").focus();
-            }),
-            {ariaLabel: `Remove ${pin.name}`},
-          ),
-        ),
-      ),
-    );
+    byId("pins").replaceChildren(...this.pins.map((pin, index) => this.row(pin, names[index])));
   }
 }

@@ -11,11 +11,11 @@
 /** @typedef {Record<string, string | null>} Changes A null removes its key. */
 /**
  * @typedef {{command: string, text?: string, example?: string, files?: Record<string, string>,
- *   arguments?: string[]}} Request
+ *   beside?: Record<string, string>, arguments?: string[]}} Request `beside` are files that the others name.
  */
 /** @typedef {{result: any, html: string, text: string}} Answer `result` is described in docs/reference/json.md. */
 /** @typedef {{text: string, set: string[]}} Cure Each of `set` is KEY=VALUE. */
-/** @typedef {{task: string, share: number}} Progress */
+/** @typedef {{task: string, share: number, step?: {time_s: number, mfu: number | null}}} Progress */
 
 export const largestRequestBytes = 16 * 2 ** 20;
 
@@ -28,6 +28,7 @@ export class Problem extends Error {
   constructor({message, text = message, kind = "input", key = "", file = "", line = 0, cures = []}) {
     // The text that was sent has no name worth showing, and the page has its own way to point at a line.
     super(file && file !== "-" ? message : (key ? `${key}: ` : "") + text);
+    if (/there is no file|cannot be read/.test(text)) this.message += " Or drop that file on the page.";
     /** Without its place. */
     this.text = text;
     this.cures = cures;

@@ -22,6 +22,9 @@ export class Task extends EventTarget {
     this.retryButton = button("Run again", () => this.retry(), "retry");
     this.problemBox = element("div", {className: "problem", hidden: true});
     this.problemBox.setAttribute("role", "alert");
+    // Every percent would be too much to hear.
+    this.announcement = element("span", {className: "unseen"});
+    this.announcement.setAttribute("role", "status");
     /** Buttons that act on the result. */
     this.offers = element("div", {className: "offers"});
     const status = element(
@@ -32,9 +35,12 @@ export class Task extends EventTarget {
       this.cancelButton,
       this.retryButton,
     );
-    panel.append(status, this.problemBox, this.offers, this.report.node);
+    panel.tabIndex = -1;
+    panel.append(this.announcement, status, this.problemBox, this.offers, this.report.node);
     this.controller = new AbortController();
     this.retry = () => {};
+    /** @type {(progress: import("./server.js").Progress) => void} */
+    this.onProgress = () => {};
     /** @type {State} */
     this.state = "empty";
     this.enter("empty");
@@ -50,13 +56,15 @@ export class Task extends EventTarget {
     this.stop("running");
     const {signal} = this.controller;
     try {
-      const answer = await run(request, signal, ({task, share}) => {
+      const answer = await run(request, signal, (progress) => {
         if (signal.aborted) return;
-        this.progress.value = share;
-        this.words.textContent = `${task}: ${Math.round(100 * share)}%`;
+        this.progress.value = progress.share;
+        this.words.textContent = `${progress.task}: ${Math.round(100 * progress.share)}%`;
+        this.onProgress(progress);
       });
       if (signal.aborted) return undefined;
-      this.report.show(answer.html);
+      if (this.report.node.contains(document.activeElement)) this.panel.focus({preventScroll: true});
+      this.report.show(answer.html, request);
       this.offers.replaceChildren();
       this.enter("done");
       return answer;
@@ -92,7 +100,8 @@ export class Task extends EventTarget {
   /** @private @param {State} state */
   enter(state) {
     const old = this.report.html ? "Out of date: this is the last good result." : "";
-    const hadFocus = [this.cancelButton, this.retryButton].some((control) => control === document.activeElement);
+    const focused = document.activeElement;
+    const passing = [this.cancelButton, this.retryButton, this.offers, this.problemBox];
     this.state = this.panel.dataset.state = state;
     this.words.textContent = {
       empty: "",
@@ -106,7 +115,11 @@ export class Task extends EventTarget {
     this.progress.hidden = this.cancelButton.hidden = state !== "running";
     this.retryButton.hidden = state !== "cancelled" && state !== "stale";
     this.problemBox.hidden = true;
-    if (hadFocus) (state === "running" ? this.cancelButton : this.retryButton).focus();
+    const headline = this.report.node.querySelector("h1")?.textContent;
+    this.announcement.textContent = state === "done" ? `Done. ${headline}` : this.words.textContent;
+    // What had the focus may have just gone, and the focus would then fall back to the start of the page.
+    if (state !== "done" && passing.some((part) => part.contains(focused))) this.panel.focus({preventScroll: true});
+    if (state === "done" && focused === this.cancelButton) this.panel.focus({preventScroll: true});
     this.dispatchEvent(new Event("change"));
   }
 }

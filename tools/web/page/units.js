@@ -6,6 +6,9 @@ export const rounded = (value) => value.toLocaleString("en-US", {maximumSignific
 /** @type {(value: number) => string} */
 export const compact = (value) => value.toLocaleString("en-US", {notation: "compact", maximumSignificantDigits: 3});
 
+/** @type {(usd: number) => string} */
+export const dollars = (usd) => `$${usd < 100 ? usd.toFixed(2) : Math.round(usd).toLocaleString("en-US")}`;
+
 /** @type {(share: number) => string} */
 export const percent = (share) => `${(100 * share).toFixed(1)}%`;
 

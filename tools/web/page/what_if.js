@@ -1,35 +1,55 @@
 import {button, byId, Debounced, element} from "./dom.js";
 import {Editor} from "./editor.js";
-import {showFigures} from "./figures.js";
+import {Figures} from "./figures.js";
 import {Form} from "./form.js";
-import {chooseLayout, remediesFor, remedyOf} from "./layout.js";
+import {chooseLayout, curesIn, remediesFor} from "./layout.js";
 import {Tabs} from "./tabs.js";
 import {Task} from "./task.js";
 
 /** @typedef {import("./server.js").Problem} Problem */
 
-const pauseMs = 80;
+/** Long enough to pass over the stops of a slider that is being dragged. */
+const pauseMs = 10;
+const typingPauseMs = 250;
 
-/** Runs the scenario after every change, and puts each error where it can be mended. */
-export class WhatIf {
-  /** @param {import("./draft.js").Draft} draft @param {import("./server.js").Schema} schema */
-  constructor(draft, schema) {
+/** The button that stands in for each command that a report advises. */
+const adviceLabels = {search: "Find the best layout", tune: "See what to fix first", compare: "Pin it to compare"};
+
+/**
+ * Runs the scenario after every change, and puts each error where it can be mended.
+ * Event: "result", once `result` is that of the scenario as it stands.
+ */
+export class WhatIf extends EventTarget {
+  /**
+   * @param {import("./draft.js").Draft} draft
+   * @param {import("./server.js").Schema} schema
+   * @param {(command: string) => void} followAdvice
+   */
+  constructor(draft, schema, followAdvice) {
+    super();
     this.draft = draft;
-    this.form = new Form(draft, schema);
+    this.followAdvice = followAdvice;
+    this.form = new Form(draft, schema, (field) => this.reveal(field));
     this.editor = new Editor(byId("scenario-editor"), draft, "The scenario, as YAML");
     this.editors = new Tabs(byId("editors"));
     this.task = new Task(byId("run"), {chartsFirst: true});
-    /** @type {any} That of the last good run. */
+    this.figures = new Figures((term) => this.task.report.meaningOf(term));
+    /** @type {any} Undefined from a change until its result comes. */
     this.result = undefined;
     const rerun = new Debounced(pauseMs, () => this.run());
     this.task.retry = () => draft.set({});
     this.task.cancelButton.addEventListener("click", () => rerun.cancel());
-    this.task.addEventListener("change", () => (byId("figures").dataset.state = this.task.state));
+    this.task.addEventListener("change", () => this.figures.follow(this.task.state));
+    this.task.onProgress = ({step}) => step && this.figures.showStep(step);
     draft.on("editing", () => {
+      this.result = undefined;
       rerun.cancel();
       this.task.stop("running");
     });
-    draft.on("settled", () => rerun.soon());
+    draft.on("settled", () => {
+      rerun.pauseMs = document.activeElement === this.editor.box ? typingPauseMs : pauseMs;
+      rerun.soon();
+    });
   }
 
   /** @private */
@@ -41,19 +61,25 @@ export class WhatIf {
     this.result = answer.result;
     this.form.clearErrors();
     this.editor.showProblem(undefined);
-    this.form.resolve(task.report.settings(), answer.result);
-    showFigures(byId("figures"), answer.result);
-    /** @type {{cures: import("./server.js").Cure[]}[]} */
-    const remarks = answer.result.remarks;
-    const remedies = remarks.flatMap(({cures}) => cures.map((cure) => remedyOf(draft, cure)));
+    this.figures.show(answer.result);
+    const remedies = curesIn(draft, answer.result);
     if (answer.result.memory?.fits === false) remedies.push(chooseLayout(draft));
-    const byLabel = new Map(remedies.map((remedy) => [remedy.label, remedy]));
-    task.offers.append(...[...byLabel.values()].map((remedy) => this.remedyButton(remedy)));
+    task.offers.append(...remedies.map((remedy) => this.remedyButton(remedy)));
+    for (const [command, label] of Object.entries(adviceLabels)) {
+      const advice = task.report.node.querySelector(`.advice[data-command=${command}]`);
+      advice?.append(button(label, () => this.followAdvice(command)));
+    }
+    for (const {concern, key, text} of answer.result.remarks) {
+      if (concern === "no_effect") this.form.fields.get(key)?.showRemark(text.replace(/^-:\d+: /, ""));
+    }
+    this.form.resolve(task.report.settings(), answer.result);
+    // Resolving the form may itself have changed the scenario.
+    if (this.result) this.dispatchEvent(new Event("result"));
   }
 
   /** @private @param {import("./layout.js").Remedy} remedy */
   remedyButton({label, changes}) {
-    return button(label, () => this.draft.set(changes));
+    return button(label, () => this.draft.replace(changes));
   }
 
   /** @private @param {Problem} problem */

@@ -4,6 +4,7 @@
 
 #include "models/limits.hpp"
 #include "sim/formats/embedded.hpp"
+#include "sim/formats/files/examples.hpp"
 #include "sim/formats/files/files.hpp"
 #include "sim/formats/scenario/scenario.hpp"
 #include "sim/formats/yaml/reuse.hpp"
@@ -50,7 +51,7 @@ Documents::Documents(const std::optional<std::filesystem::path>& file)
     : start_{{"version", TRAINSIM_VERSION},
              {"file", nullptr},
              {"examples", Json::array()},
-             {"schema", Json::parse(scenario_schema())}} {
+             {"schema", Json::parse(schema_of(FileKind::scenario))}} {
   if (file) {
     start_["file"] = {{"name", file->filename()}, {"text", read_text(*file, limits::yaml_bytes)}};
     own_folder_ = std::filesystem::absolute(*file).parent_path();
@@ -67,12 +68,12 @@ Documents::Documents(const std::optional<std::filesystem::path>& file)
 }
 
 Json Documents::described(const std::string& name) const {
-  const std::filesystem::path path = examples() / "scenarios" / name;
+  const std::filesystem::path path = example_path("scenarios/" + name);
   const Tree tree = load_scenario_tree(path);
   const std::string kind = tree.find("jobs") != nullptr   ? "cluster"
                            : tree.find("work") != nullptr ? "plan"
                                                           : "scenario";
-  std::string text = contents_of(path);
+  std::string text(*example_text(path));
   // Written out, so that the controls show its values and a download needs no other file.
   if (kind == "scenario") text = leading_comments(text) + as_scenario(with_files_inlined(tree), path, {});
   return {{"name", name}, {"kind", kind}, {"text", text}};

@@ -16,7 +16,7 @@ std::vector<std::string> flags_of(const Json& request) {
   auto flags = request.value("arguments", std::vector<std::string>());
   for (const std::string& flag : flags) {
     const std::string name = flag.substr(0, flag.find('='));
-    if (flag != "--best-layouts" &&
+    if (!is_listed(flag, "--best-layouts --yaml") &&
         (!is_listed(name, "--set --vary --restart --spares --gpu --gpus --model --top --for") ||
          flag.size() <= name.size() + 1))
       throw InputError("{} is not an option that the page may give.", in_quotes(flag));
@@ -24,9 +24,8 @@ std::vector<std::string> flags_of(const Json& request) {
   return flags;
 }
 
-/// The folder's own files stay in reach beside them, for the paths that they name.
-std::vector<std::string> store_files(const Json& files, const std::filesystem::path& folder,
-                                     const std::filesystem::path& neighbours) {
+/// Returns their names, as operands.
+std::vector<std::string> store_files(const Json& files, const std::filesystem::path& folder) {
   if (files.size() > most_uploads)
     throw InputError("there are more than {} files. Give fewer.", most_uploads);
   std::filesystem::create_directory(folder);
@@ -37,10 +36,14 @@ std::vector<std::string> store_files(const Json& files, const std::filesystem::p
     store(folder / name, text.get<std::string>());
     names.push_back(name.starts_with('-') ? "./" + name : name);
   }
+  return names;
+}
+
+/// They stay in reach of the uploads, for the paths that those name.
+void link_neighbours(const std::filesystem::path& neighbours, const std::filesystem::path& folder) {
   std::error_code taken;
   for (const auto& entry : std::filesystem::directory_iterator(neighbours))
     std::filesystem::create_symlink(entry.path(), folder / entry.path().filename(), taken);
-  return names;
 }
 
 Process::Launch launch_of(const Json& request, const Documents& documents, const std::filesystem::path& own) {
@@ -57,18 +60,18 @@ Process::Launch launch_of(const Json& request, const Documents& documents, const
   std::vector<std::string>& arguments = launch.arguments;
   store(launch.input, request.value("text", ""));
   std::vector<std::string> operands;
-  if (const Json files = request.value("files", Json()); !files.empty()) {
-    operands = store_files(files, own / "files", launch.folder);
+  const Json files = request.value("files", Json::object());
+  const Json beside = request.value("beside", Json::object());
+  if (!files.empty() || !beside.empty()) {
+    store_files(beside, own / "files");
+    operands = store_files(files, own / "files");
+    link_neighbours(launch.folder, own / "files");
     launch.folder = own / "files";
   }
   if (request.contains("text")) operands = {"-"};
   arguments.insert(arguments.end(), operands.begin(), operands.end());
   std::ranges::move(flags_of(request), std::back_inserter(arguments));
-  if (command == "show") {
-    arguments.emplace_back("--yaml");
-  } else if (command != "import") {
-    arguments.insert(arguments.end(), {"--html", own / "report.html"});
-  }
+  if (!is_listed(command, "show import")) arguments.insert(arguments.end(), {"--html", own / "report.html"});
   return launch;
 }
 
@@ -103,7 +106,7 @@ Json run_for_page(const Json& request, const Documents& documents,
                         fmt::format("the page stops a run after {} minutes. Run it from the command line.",
                                     longest_wait.count()));
   }
-  return answer_in(own.path(), request.at("command") == "show");
+  return answer_in(own.path(), std::ranges::count(flags_of(request), "--yaml") > 0);
 }
 
 }  // namespace trainsim

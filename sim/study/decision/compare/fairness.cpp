@@ -131,7 +131,8 @@ void warn_of_pinned_layouts(CompareResult& result, const Grid& grid, const Desig
   if (distinct.size() < 2 || std::ranges::any_of(grid.keys(), varies_layout)) return;
   if (distinct.size() > most_searches) {
     result.notes.emplace_back(
-        "With so many designs, no search checks that their layouts suit them. --best-layouts does.");
+        "With so many designs, no search checks that their layouts suit them. Add --best-layouts to give "
+        "each its own.");
     return;
   }
 

@@ -42,6 +42,18 @@ TEST(PlatformXml, ShippedFilesAreWhatTheirBlueprintsGive) {
             xml_of("{gpu: h200-sxm, nodes: 8, fabric: {topology: top-of-rack}}"));
 }
 
+TEST(PlatformXml, ShippedRailOptimizedClustersEqualTheirBlueprints) {
+  for (const std::string gpu : {"h100", "h200"}) {
+    const std::string stem = "platforms/" + gpu + "-rails";
+    EXPECT_EQ(project_text(stem + ".xml"), xml_of(in_project(stem + ".yaml")));
+    const Platform read = platform_of(in_project(stem + ".xml"));
+    EXPECT_EQ(read.fabric, platform_of(in_project(stem + ".yaml")).fabric);
+    EXPECT_EQ(read.gpu.name, gpu + "-sxm");
+    // Eight rails, with a leaf for each four of the eight nodes.
+    EXPECT_EQ(read.parts().leaf_switches, 16);
+  }
+}
+
 TEST(PlatformXml, KeepsEverySetting) {
   const Scratch scratch;
   const Platform platform = platform_of(
