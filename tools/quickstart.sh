@@ -7,4 +7,4 @@ source tools/packages.sh
 need "${build_packages[@]}"
 configure build
 compile build trainsim_cli
-build/bin/trainsim run scenarios/llama3-405b.yaml
+build/bin/trainsim run llama3-405b

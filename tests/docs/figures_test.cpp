@@ -221,7 +221,7 @@ TEST(TopologyGuide, QuotesPlanesAndSites) {
     return show(bill_of(*platform, platform->parts(), 1).price[BillPart::network]);
   };
   const std::string wide = "platform.fabric.switch_radix=128";
-  expect_says(page, "as well, and costs {} against its {}. -",
+  expect_says(page, "tiers as well, and costs {} against its {}. -",
               {price({wide}), price({wide, "platform.fabric.topology=rail-only"})});
   const double one_site = mean_step("two-sites", {"platform.sites.count=1"});
   for (const auto& [row, change] : {std::pair<std::string, std::string>{"12.8 Tb/s", "name=wide"},
@@ -246,12 +246,15 @@ TEST(ReinforcementGuide, QuotesTheSplitsAndTheGpus) {
     const StepFigures step = step_with({"training.rl.generation.gpus=" + gpus});
     const RlStages& stages = step.cycle->stages;
     expect_says(page, "| `" + gpus + "` | {} | {} | {} |",
-                {show(step.time), show(stages[RlStage::generate]), show(stages[RlStage::logprobs] + stages[RlStage::train])});
+                {show(step.time), show(stages[RlStage::generate]),
+                 show(stages[RlStage::logprobs] + stages[RlStage::train])});
   }
-  for (const auto& [row, lengths] : {std::pair<std::string, std::string>{"3,200", "{mean: 3200}"}, {"16,000", "{mean: 16000, max: 20000}"}}) {
+  for (const auto& [row, lengths] : {std::pair<std::string, std::string>{"3,200", "{mean: 3200}"},
+                                     {"16,000", "{mean: 16000, max: 20000}"}}) {
     const std::string change = "training.rl.response_tokens=" + lengths;
-    expect_says(page, "| " + row + " tokens | {} | {} |",
-                {show(step_with({change}).time), show(step_with({change, "platform={gpu: gb300, nodes: 16}"}).time)});
+    expect_says(
+        page, "| " + row + " tokens | {} | {} |",
+        {show(step_with({change}).time), show(step_with({change, "platform={gpu: gb300, nodes: 16}"}).time)});
   }
 }
 

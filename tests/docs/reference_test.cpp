@@ -25,8 +25,25 @@ void expect_table(const std::string& page, const std::string& name,
   std::string table =
       has_defaults ? "| Key | Default | Meaning |\n|---|---|---|\n" : "| Key | Meaning |\n|---|---|\n";
   for (const auto& [prefix, keys] : parts) table += rows_of(keys, prefix, has_defaults);
-  expect_says("docs/reference/" + page, fmt::format("<!-- {} keys, from sim/keys/ -->{{}}<!-- end -->", name),
-              {"\n" + table}, "((?s:.*?))");
+  expect_says(contains(page, "/") ? page : "docs/reference/" + page,
+              fmt::format("<!-- {} keys, from sim/keys/ -->{{}}<!-- end -->", name), {"\n" + table},
+              "((?s:.*?))");
+}
+
+bool is_fitted(const Key& key) { return key.plausible.most > 0; }
+
+Keys without(Keys keys, const std::function<bool(const Key&)>& is_left_out) {
+  std::erase_if(keys, is_left_out);
+  return keys;
+}
+
+TEST(Manual, HasTheFittedConstantsOnTheModelsPages) {
+  Software software;
+  Gpu gpu;
+  const auto is_chosen = std::not_fn(is_fitted);
+  expect_table("docs/models/step.md", "fitted software", {{"", without(software_keys(software), is_chosen)}},
+               false);
+  expect_table("docs/models/hardware.md", "fitted gpu", {{"", without(gpu_keys(gpu), is_chosen)}}, false);
 }
 
 TEST(Manual, HasEveryKeyOfAScenario) {
@@ -42,7 +59,7 @@ TEST(Manual, HasEveryKeyOfAScenario) {
   expect_table(page, "training", {{"", training_keys(scenario.main(), false, false)}});
   Reinforcement learning;
   expect_table(page, "rl", {{"", reinforcement_keys(learning, job.layout.engines)}});
-  expect_table(page, "software", {{"", software_keys(job.training.software)}}, false);
+  expect_table(page, "software", {{"", without(software_keys(job.training.software), is_fitted)}}, false);
   expect_table(page, "parallelism", {{"", parallelism_keys(job, 1)}});
   expect_table(page, "model", {{"", transformer_keys(model)}});
   for (const WorkForm& form : work_forms())
@@ -101,7 +118,7 @@ TEST(Manual, HasEveryKeyOfABlueprint) {
   expect_table(page, "degraded link", of_link);
   expect_table(page, "degraded switch", {{"", degraded_switch_keys(entry)}});
   expect_table(page, "site", {{"", site_keys(platform, {})}});
-  expect_table(page, "gpu", {{"", gpu_keys(platform.gpu)}}, false);
+  expect_table(page, "gpu", {{"", without(gpu_keys(platform.gpu), is_fitted)}}, false);
 }
 
 }  // namespace

@@ -1,5 +1,7 @@
 #include "sim/report/text/report.hpp"
 
+#include <re2/re2.h>
+
 #include "sim/report/json/json.hpp"
 #include "sim/report/page/page.hpp"
 #include "tests/studies.hpp"
@@ -42,6 +44,38 @@ TEST(Schema, TellsEachKeysKindAndChoices) {
               testing::UnorderedElementsAre("bf16", "fp16", "fp8", "fp4"));
   EXPECT_EQ(training["recompute"]["x-kind"], "text");
   EXPECT_EQ(training["software"]["properties"]["compiled"]["x-kind"], "flag");
+}
+
+TEST(Schema, CoversPlansAndClusterFiles) {
+  const Json plan = Json::parse(schema_of(FileKind::plan))["properties"];
+  const Json& candidate = plan["candidates"]["additionalProperties"]["properties"];
+  EXPECT_TRUE(candidate.contains("lead_time") && candidate["cost"]["properties"].contains("node"));
+  const Json& work = plan["work"]["additionalProperties"]["properties"];
+  EXPECT_TRUE(work.contains("count") && work["training"]["properties"].contains("tokens"));
+  EXPECT_FALSE(plan.contains("training"));
+  const Json cluster = Json::parse(schema_of(FileKind::cluster))["properties"];
+  EXPECT_TRUE(cluster["queues"]["additionalProperties"]["properties"].contains("quota"));
+  EXPECT_TRUE(cluster["simulation"]["properties"].contains("duration"));
+  EXPECT_FALSE(cluster["simulation"]["properties"].contains("fold"));
+}
+
+TEST(Schema, HasNoHelpThatLeansOnTheRowAbove) {
+  const RE2 leaning("^(Likewise|The same|That |Those |Of |Or |Each$|Its |As above)");
+  for (const FileKind kind : all_of<FileKind>()) {
+    for_each_table(kind, [&](std::string_view /*path*/, const Keys& keys) {
+      for (const Key& key : keys) EXPECT_FALSE(RE2::PartialMatch(std::string(key.help), leaning)) << key.name;
+    });
+  }
+}
+
+TEST(Text, OfARunFitsOneScreenAndNamesThePeak) {
+  const Report report = whole_report(run_study(loaded_of(small_job, {"simulation.replicas=20"}), {}));
+  const std::string text = as_text(report);
+  EXPECT_LE(std::ranges::count(text, '\n'), 24);
+  // NVIDIA rates the H100 SXM at 989 TFLOP/s without sparsity.
+  EXPECT_THAT(text, HasSubstr("dense BF16 peak is 989 TFLOP/s"));
+  EXPECT_THAT(text, testing::Not(HasSubstr("nvlink")));
+  EXPECT_THAT(as_text(in_detail(report)), HasSubstr("nic "));
 }
 
 TEST(Page, HoldsItsSettingsAsJsonAndAUsersTextAsText) {

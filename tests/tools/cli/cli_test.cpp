@@ -41,8 +41,41 @@ TEST_F(Cli, PutsTheAnswerFirstOnOneScreen) {
   const Outcome run = trainsim("run " + in_project("scenarios/llama3-405b.yaml").string());
   EXPECT_THAT(std::string(split(run.out, '\n').front()),
               testing::ContainsRegex("a step, .* MFU, .* goodput"));
-  EXPECT_LE(split(run.out, '\n').size(), 35);
+  EXPECT_LE(split(run.out, '\n').size(), 24);
   EXPECT_EQ(run.err, "");
+}
+
+TEST_F(Cli, FindsAnExampleByItsNameButNeverInPlaceOfAUsersFile) {
+  const std::string quick = " --set simulation.replicas=5 --json";
+  EXPECT_EQ(trainsim("run llama3-70b-h200" + quick).json()["step"],
+            trainsim("run " + in_project("scenarios/llama3-70b-h200.yaml").string() + quick).json()["step"]);
+  EXPECT_EQ(trainsim("search llama3-8b-h100-xml --top 1 -o found.yaml" + quick).status, 0);
+  EXPECT_EQ(trainsim("run found.yaml" + quick).json()["gpus"]["total"], 64);
+  EXPECT_THAT(trainsim("run scenarios/llama3-70b.yaml").err,
+              testing::HasSubstr("write llama3-70b for the built-in"));
+  EXPECT_THAT(trainsim("run lama3-70b").err, testing::HasSubstr("llama3-70b"));
+  scratch.write("llama3-70b.yaml", small_job);
+  EXPECT_THAT(trainsim("run llama3-70b").err, testing::HasSubstr("there is llama3-70b.yaml"));
+}
+
+TEST_F(Cli, CompletesTheKeysOfEachKindOfFile) {
+  const auto completed = [&](const std::string& command, const std::string& word) {
+    scratch.write(
+        "try.sh",
+        fmt::format("source <(\"$1\" completion); COMP_WORDS=(trainsim {} f --set {}); COMP_CWORD=4\n"
+                    "_trainsim; echo \"${{COMPREPLY[@]}}\"",
+                    command, word));
+    return shell("bash try.sh \"$T\"").out;
+  };
+  EXPECT_EQ(completed("run", "recovery.restart_s"), "recovery.restart_success=\n");
+  EXPECT_EQ(completed("plan", "limits.b"), "limits.budget=\n");
+  EXPECT_EQ(completed("plan", "candidates.h200.lead"), "candidates.h200.lead_time=\n");
+  EXPECT_EQ(completed("cluster", "queues.research.q"), "queues.research.quota=\n");
+}
+
+TEST_F(Cli, RefusesSeveralDurationsWithoutCommas) {
+  EXPECT_THAT(trainsim("tune job.yaml --restart '1min 3min 10min'").err,
+              testing::HasSubstr("several durations"));
 }
 
 TEST_F(Cli, GivesAnErrorAsJsonWithItsPlace) {

@@ -122,7 +122,7 @@ class Page {
   async begin(file) {
     const contents = file && (await contentsOf(file));
     const kind = kindNames.find((name) => name === contents) ?? "scenario";
-    if (file) this.usualSources[kind] = {name: stemOf(file.name), text: file.text};
+    if (file) this.usualSources[kind] = "kind" in file ? sourceOf(file) : {name: stemOf(file.name), text: file.text};
     this.views.select(kinds[kind].view);
     this.readAddress(false);
   }

@@ -7,7 +7,7 @@
  *   "x-default"?: string, "x-kind"?: "flag" | "choice" | "text", "x-choices"?: string[]}} Schema
  */
 /** @typedef {{name: string, text: string}} TextFile */
-/** @typedef {{version: string, file: TextFile | null, examples: Example[], schema: Schema}} Start */
+/** @typedef {{version: string, file: TextFile | Example | null, examples: Example[], schema: Schema}} Start */
 /** @typedef {Record<string, string | null>} Changes A null removes its key. */
 /**
  * @typedef {{command: string, text?: string, example?: string, files?: Record<string, string>,

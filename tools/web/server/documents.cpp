@@ -54,7 +54,7 @@ Documents::Documents(const std::optional<std::filesystem::path>& file)
              {"schema", Json::parse(schema_of(FileKind::scenario))}} {
   if (file) {
     start_["file"] = {{"name", file->filename()}, {"text", read_text(*file, limits::yaml_bytes)}};
-    own_folder_ = std::filesystem::absolute(*file).parent_path();
+    if (!example_text(*file)) own_folder_ = std::filesystem::absolute(*file).parent_path();
   }
   for (const EmbeddedFile& example : example_files()) {
     std::filesystem::create_directories((examples() / example.name).parent_path());
@@ -62,8 +62,9 @@ Documents::Documents(const std::optional<std::filesystem::path>& file)
   }
   constexpr std::string_view folder = "scenarios/";
   for (const EmbeddedFile& example : example_files()) {
-    if (example.name.starts_with(folder))
-      start_["examples"].push_back(described(std::string(example.name.substr(folder.size()))));
+    if (!example.name.starts_with(folder)) continue;
+    start_["examples"].push_back(described(std::string(example.name.substr(folder.size()))));
+    if (file == example_path(example.name)) start_["file"] = start_["examples"].back();
   }
 }
 
