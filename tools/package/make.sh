@@ -18,4 +18,5 @@ tar -C "$work" --owner=0 --group=0 -czf "$work/$name.tar.gz" "$name"
 TRAINSIM_PREBUILT=build/bin/trainsim /usr/bin/python3 -m pip wheel --quiet --no-index --no-build-isolation \
   --no-cache-dir --wheel-dir "$work" .
 mkdir -p "$output"
+chmod 644 "$work"/*.whl
 mv --verbose "$work"/*.tar.gz "$work"/*.whl "$output"

@@ -45,7 +45,7 @@ class CarryProgram(BuildHookInterface):
         else:
             build_data["force_include"][str(Path(program).resolve())] = "trainsim/bin/trainsim"
             build_data["tag"] = f"py3-none-linux_{platform.machine()}"
-build_data["pure_python"] = False
+        build_data["pure_python"] = False
 
     def check_version(self, program):
         found = subprocess.check_output([Path(program).resolve(), "--version"], text=True).strip()
