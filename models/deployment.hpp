@@ -34,8 +34,15 @@ struct Deployment {
   std::vector<int> tight_groups() const {
     const Layout& layout = job.layout;
     if (const StepGraph* graph = job.work().graph()) return graph->tight_groups;
-    return {layout.tensor, layout.tensor * layout.context, layout.expert * layout.expert_tensor,
-            layout.engines.are_apart() ? 1 : layout.engines.size()};
+    std::vector<int> groups{layout.tensor, layout.tensor * layout.context,
+                            layout.expert * layout.expert_tensor};
+    if (!layout.engines.are_apart()) groups.push_back(layout.engines.size());
+    // The gaps that such a group would leave in each node would go to the engines, and cut those up.
+    const int node = platform->fabric.gpus_per_node();
+    std::erase_if(groups, [&](int group) {
+      return layout.engines.are_apart() && group > 0 && node % group != 0 && group % node != 0;
+    });
+    return groups;
   }
   PlacementRequest placement() const {
     const Layout& layout = job.layout;

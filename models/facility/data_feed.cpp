@@ -77,7 +77,8 @@ Warning advice_on(const DataFeed& feed, const Deployment& deployment, Seconds un
     free.job.training.data.source.reset();
     return *data_feed(free, deployment.blocks());
   }();
-  if (nearest.source < feed.source)
+  // GPUs in other NVLink domains are no nearer than the host.
+  if (nearest.source < feed.source && nearest.sharing <= platform.fabric.largest_domain())
     warning.cures = {{"Keep the data nearer", {{"training.data.from", "auto"}}}};
   if (feed.source == DataSource::storage) {
     const Bandwidth needed = feed.per_step / unhindered;
@@ -97,12 +98,16 @@ Warning advice_on(const DataFeed& feed, const Deployment& deployment, Seconds un
     const Bytes room = feed_from(DataSource::gpu, deployment, deployment.blocks()).room;
     warning.text += "the hosts' memory.";
     if (data.size && room > Bytes())
-      warning.text += fmt::format(" The memory of {} would hold the data, as would GPUs with more of it.",
-                                  counted(std::ceil(*data.size / room), "such GPU"));
+      warning.text +=
+          fmt::format(" An NVLink domain of {} would hold the data, as would GPUs with more memory.",
+                      counted(std::ceil(*data.size / room), "such GPU"));
   } else {
     warning.text +=
         "GPUs in other nodes. Faster NICs would help, as would an NVLink domain whose GPUs hold all of the "
         "data.";
+    if (const DataFeed hosts = feed_from(DataSource::host, deployment, deployment.blocks());
+        hosts.sharing == 1 && hosts.held <= hosts.room && hosts.reading < unhindered + waiting)
+      warning.cures.push_back({"Keep a copy in each host", {{"training.data.from", "host"}}});
   }
   return warning;
 }

@@ -11,7 +11,7 @@ void warn_of_refusals(const Job& job, const Gpu& gpu, Remarks& remarks) {
                  "the {} micro-batches are not a multiple of the {} pipeline stages. Megatron refuses to "
                  "interleave them unless its micro-batch group size is changed.",
                  job.micro_batches(), layout.pipeline);
-  if (layout.context > 1 && training.sequence_length % (2 * layout.context) != 0)
+  if (layout.context > 1 && !job.cuts_sequences_into(2 * layout.context))
     remarks.warn(Concern::doubtful_input, "training.sequence_length",
                  "training.sequence_length is not a multiple of 2 x context ({}), which Megatron needs to "
                  "balance the causal mask.",

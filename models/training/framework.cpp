@@ -61,7 +61,7 @@ std::optional<Obstacle> megatron_obstacle(const Job& job, const Heeds& heeds, Re
            "parallelism.virtual_stages",
            "interleaves only a multiple of the pipeline's stages of micro-batches. Change the batch, or do "
            "not interleave."},
-          {layout.context > 1 && training.sequence_length % (2 * layout.context) != 0, "parallelism.context",
+          {layout.context > 1 && !job.cuts_sequences_into(2 * layout.context), "parallelism.context",
            "needs twice this to divide the sequence. Lower it."},
           {recompute.modules[Module::activation] && cuts.experts == 0, "training.recompute",
            "recomputes the activation function only in experts. Use [norm], or [norm, mlp]."},
@@ -190,7 +190,7 @@ std::optional<Obstacle> titan_obstacle(const Job& job, const Heeds& heeds, Relea
           {shards * layout.context * layout.tensor % (layout.expert * layout.expert_tensor) != 0,
            "parallelism.expert",
            "spreads experts only within a shard group. Lower it, or raise parallelism.shard_group."},
-          {training.sequence_length % (2 * layout.tensor * layout.context) != 0 && layout.context > 1,
+          {!job.cuts_sequences_into(2 * layout.tensor * layout.context) && layout.context > 1,
            "parallelism.context", "needs 2 x tensor x context to divide the sequence. Change one of them."},
           {release == Release::toml && training.sequence_length % (2 * layout.tensor * layout.context) != 0,
            "parallelism.tensor",

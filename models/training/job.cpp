@@ -17,13 +17,19 @@ Problem check_batch(const Job& job, const Cuts& cuts) {
   const Layout& layout = job.layout;
   const std::int64_t round = std::int64_t{layout.data} * training.micro_batch;
   if (training.global_batch % round != 0) {
-    const Nearest nearest = nearest_multiples(training.global_batch, round);
+    Nearest nearest = nearest_multiples(training.global_batch, round);
+    if (const Reinforcement* work = job.reinforcement())
+      std::erase_if(nearest.values, [&](std::int64_t size) {
+        return std::int64_t{work->prompts} * work->samples % size != 0;
+      });
     const std::string each =
         training.micro_batch > 1 ? fmt::format(" in micro-batches of {}", training.micro_batch) : "";
-    return JobProblem{"training", job.work().batch_key(),
-                      fmt::format("{} does not divide among {} data-parallel replicas{}. {}",
-                                  training.global_batch, layout.data, each, nearest.text()),
-                      nearest};
+    return JobProblem{
+        "training", job.work().batch_key(),
+        fmt::format("{} does not divide among {} data-parallel replicas{}. {}", training.global_batch,
+                    layout.data, each,
+                    nearest.values.empty() ? "Change parallelism.data or the micro-batch." : nearest.text()),
+        nearest};
   }
   if (1.0 * job.micro_batches() * cuts.depth() > most_passes)
     return JobProblem{"training", job.work().batch_key(),

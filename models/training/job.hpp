@@ -15,6 +15,10 @@ struct Job : Execution {
   const Model& model() const { return dynamic_cast<const Transformer&>(work()).model; }
   /// Null for other work.
   const Reinforcement* reinforcement() const { return std::get_if<Reinforcement>(&workload); }
+  /// Responses of uneven length are padded to suit any number of parts.
+  bool cuts_sequences_into(int parts) const {
+    return reinforcement() != nullptr || training.sequence_length % parts == 0;
+  }
   ParameterCounts parameters() const { return work().parameters(training); }
   Blocks blocks(const Gpu& gpu, int gpus_per_domain) const {
     return work().blocks(*this, gpu, gpus_per_domain);

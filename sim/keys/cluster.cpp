@@ -24,9 +24,10 @@ Keys cluster_keys(Cluster& cluster) {
        "The cluster's hardware: a [blueprint or an XML platform](platform.md)"},
       {"scheduler", "slurm",
        "The scheduler: `slurm`, `kai`, `fifo` or `sjf`, or [a map](#scheduler) that changes one of them"},
-      {"queues", unset("one for each name that a job gives"), "A map of [queues](#queues), by name"},
+      {"queues", unset("one for each name that a job gives"),
+       "The [queues](#queues) that jobs wait in, each under its name"},
       {"jobs", required("{tuning: {gpus: 8, duration: 3h, count: 50}}"),
-       "A map of [jobs](#jobs), by any name"},
+       "The [jobs](#jobs) that arrive, each kind under a name of your own"},
       {"failures", "typical",
        "The faults of the whole cluster, written as [in a scenario](scenario.md#failures). `job_mtbf` is "
        "that of a job that runs on every node"},

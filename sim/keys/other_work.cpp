@@ -37,6 +37,9 @@ Keys response_keys(ResponseLengths& lengths) {
 
 Keys generation_keys(Reinforcement& work, EngineLayout& engines) {
   const auto shared_or_count = [](std::string_view text) {
+    if (canonical(text) == "auto" || contains(text, "%"))
+      throw BadValue(
+          "takes a number of GPUs, or shared. To have the split searched for, leave it out and give a lag.");
     return word_or<int>("shared", whole(1, limits::gpus))(text).value_or(0);
   };
   return {

@@ -18,8 +18,12 @@ Keys plan_keys(Plan& plan) {
       format_key(),
       {"name", plan.name, any_text, unset("the file's"), "The name that results show for this plan"},
       {"base", unset(), "Another plan file, which this one starts from and changes"},
-      {"work", required("{pretrain: {base: job.yaml}}"), "A map of [work](#work), by any name"},
-      {"candidates", required("{h200: {gpu: h200-sxm}}"), "A map of [candidates](#candidates), by any name"},
+      {"work", required("{pretrain: {base: job.yaml}}"),
+       "The [work](#work) that the cluster must do: scenarios without a platform, each under a name of your "
+       "own"},
+      {"candidates", required("{h200: {gpu: h200-sxm}}"),
+       "The [candidates](#candidates) to choose from: platforms with their prices, each under a name of your "
+       "own"},
       {"failures", unset(),
        "The [faults](scenario.md#failures) of all the work, unless a piece gives its own"},
       {"recovery", unset(),
@@ -50,7 +54,7 @@ Keys hold_keys(Hold& hold) {
       {"gpus", hold.gpus, whole(1, limits::planned_gpus), required("256"),
        "How many GPUs are kept from the other work"},
       {"duration", hold.duration, between(parse_duration, "1min", "100y"), required("365d"),
-       "For how long they are kept, from the delivery on"},
+       "How long the held GPUs are kept from the other work, counted from the delivery"},
   };
 }
 

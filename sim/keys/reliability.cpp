@@ -105,7 +105,8 @@ Keys checkpoint_keys(CheckpointPolicy& policy) {
 
 Keys failures_keys(Failures& failures) {
   return {
-      Key("causes", unset(), "A map of [causes](#causes), by any name").shaping({Pin::mtbf}),
+      Key("causes", unset(), "The [causes](#causes) of faults, each under a name of your own")
+          .shaping({Pin::mtbf}),
       Key("job_mtbf", failures.job_mtbf, parse_mtbf, unset(),
           "The mean time between the faults that restart the job. With a base or causes, their rates are "
           "scaled to it. Alone, it gives random crashes that each take one node")

@@ -98,7 +98,7 @@ TEST(FailuresGuide, QuotesLlama3sSpares) {
     expect_says(failures_guide, "| " + spares + " | {} | {} |", {with("shrink"), with("wait")});
   }
   const LongRun bursty = outcome_of("failures/stragglers").run;
-  expect_says(failures_guide, "of runs: {} nodes here",
+  expect_says(failures_guide, "of runs: {} nodes for",
               {show_whole(outcome_of("llama3-405b").run.spares_advice.nodes)});
   expect_says(failures_guide, "It needs {} spares, and reaches {} goodput",
               {show_whole(bursty.spares_advice.nodes), percent(bursty.goodput.mean)});
@@ -221,7 +221,7 @@ TEST(TopologyGuide, QuotesPlanesAndSites) {
     return show(bill_of(*platform, platform->parts(), 1).price[BillPart::network]);
   };
   const std::string wide = "platform.fabric.switch_radix=128";
-  expect_says(page, "tiers as well, and costs {} against its {}. -",
+  expect_says(page, "is gone: it costs {}, and rail-only costs {}. -",
               {price({wide}), price({wide, "platform.fabric.topology=rail-only"})});
   const double one_site = mean_step("two-sites", {"platform.sites.count=1"});
   for (const auto& [row, change] : {std::pair<std::string, std::string>{"12.8 Tb/s", "name=wide"},

@@ -31,7 +31,7 @@ package=$(echo venv/lib/python3*/site-packages/trainsim)
 LD_DEBUG=libs "$package/bin/trainsim" --version 2>&1 | grep 'calling init' >loaded
 grep -q "$package/lib/libsimgrid" loaded
 if sed -n "\\|$package/lib/|,\$p" loaded | grep -v "$package/lib/"; then exit 1; fi
-grep -qi 'lesser general public' "$package"/licences/libsimgrid[0-9]*.txt
+grep -q LGPL "$package"/licences/libsimgrid[0-9]*.txt
 # Debian's own kernel would start Debian's Python, without the wheel.
 export IPYTHONDIR=$work/ipython JUPYTER_DATA_DIR=$work/jupyter PYDEVD_DISABLE_FILE_VALIDATION=1
 python -m ipykernel install --user >/dev/null

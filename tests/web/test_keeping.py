@@ -78,6 +78,20 @@ class Keeping(BrowserCase):
         self.wait_for_yaml("nodes: 8")
         self.assertIn("$200,000 a node", self.find("#pins").get_property("textContent"))
 
+    def test_a_price_in_a_platforms_file_is_reset_too_and_a_removed_pin_comes_back(self):
+        self.visit()
+        job = JOB.replace("{gpu: h100-sxm, nodes: 4}", "quote.yaml")
+        self.drop({"priced.yaml": job, "quote.yaml": "{gpu: h100-sxm, nodes: 4, cost: {node: 123456}}"})
+        self.wait_for_yaml("quote.yaml")
+        self.choose("platform.gpu", "b200")
+        self.wait_for_yaml("b200")
+        self.pin(1)
+        self.find("#tab-compare").click()
+        self.assertNotIn("123,456", self.find("#pins").text)
+        self.press("Remove")
+        self.press("Put back")
+        self.assertEqual(self.find("#pin-count").text, "1")
+
     def test_a_study_is_out_of_date_once_its_options_change(self):
         self.visit()
         self.study("tune", "Tune the interval")

@@ -46,4 +46,11 @@ std::optional<std::pair<EngineLayout, Seconds>> fastest_engines(Job job, const O
 std::optional<JobProblem> find_engine_problem(const Job& job, const OpenEngine& open, const Gpu& gpu,
                                               int gpus);
 
+/// vLLM's default share of a GPU's memory, where it has the GPU to itself.
+inline constexpr double roomy_engine_memory = 0.9;
+inline Cure more_engine_memory() {
+  return {"Give the engines more memory",
+          {{"training.rl.generation.memory", show_percent(roomy_engine_memory, 0)}}};
+}
+
 }  // namespace trainsim

@@ -95,6 +95,9 @@ std::optional<JobProblem> find_engine_problem(const Job& job, const OpenEngine& 
                       {{"training.rl.generation.tensor", std::to_string(least.tensor)},
                        {"training.rl.generation.expert", std::to_string(least.expert)}}}};
   }
+  Job roomier = job;
+  std::get<Reinforcement>(roomier.workload).engine_memory = roomy_engine_memory;
+  if (!engine_layouts(roomier, open, gpu, gpus).empty()) problem.cures.push_back(more_engine_memory());
   return problem;
 }
 

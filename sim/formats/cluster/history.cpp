@@ -44,8 +44,11 @@ class HistoryReader {
     std::vector<std::string> skipped;
     for (const auto& [why, count] : skipped_)
       skipped.push_back(fmt::format("{} {}", counted(count, "row"), why));
-    const std::string skips =
+    std::string skips =
         skipped.empty() ? "Nothing skipped." : fmt::format("Skipped: {}.", fmt::join(skipped, "; "));
+    if (in_earlier_attempts_ > Seconds())
+      skips += fmt::format(" The earlier attempts held {} GPU-hours, which are not replayed.",
+                           show_count(in_earlier_attempts_ / hour));
     if (history_.jobs.empty())
       throw InputError("{}: has no job that ran on GPUs. {} Give a history that has some.", file, skips);
     std::vector<std::string> columns;
@@ -292,10 +295,12 @@ class HistoryReader {
     was_stopped = !table_.has(JobField::state) ||
                   is_listed(lowercase(cell(row, JobField::state)), "requeued preempted node_fail resizing");
     if (!is_same) index = history_.jobs.size();
-    if (is_same)
-      std::tie(history_.jobs[index].duration, history_.jobs[index].time_limit) =
-          std::pair(job.duration, job.time_limit);
-    return is_same;
+    if (!is_same) return false;
+    JobRequest& whole = history_.jobs[index];
+    in_earlier_attempts_ += whole.duration * whole.gpus;
+    whole.duration = job.duration;
+    whole.time_limit = job.time_limit;
+    return true;
   }
 
   const JobTable& table_;
@@ -310,6 +315,7 @@ class HistoryReader {
   std::set<int> used_;
   std::set<std::string> taken_as_seconds_;
   std::map<std::string_view, int> skipped_;
+  Seconds in_earlier_attempts_;  ///< Of GPU time.
   std::unordered_map<std::string, std::optional<Seconds>> midnights_;
   std::unordered_map<std::string, std::pair<std::size_t, bool>> last_rows_;
 };

@@ -13,6 +13,8 @@ void set_flag(Arguments& arguments, std::string_view flag, std::string_view valu
   static const std::map<std::string, std::string> renamed{
       {"fp8_format", "fp8"},
       {"fp4_format", "fp4"},
+      {"num_nodes", "nnodes"},
+      {"num_gpus", "nproc_per_node"},
       {"model_parallel_size", "tensor_model_parallel_size"},
       {"disable_bias_linear", "no_add_bias_linear"},
       {"no_overlap_p2p_communication", "no_overlap_p2p_comm"},
@@ -66,6 +68,27 @@ void refuse_a_script(const std::string& text, const std::string& file) {
         file);
 }
 
+/// What would otherwise be read as another job than the one that ran.
+void refuse_a_stray_word(const Word& word, std::string_view text, bool follows_flags,
+                         const std::string& file) {
+  static const RE2 damaged_flag(R"((?:-?[–—−]-?\w[\w.-]*|-[a-z]{3,}[._-][\w.-]+)(?:=.*)?)");
+  static const RE2 launcher(R"((?:.*/)?(?:torchrun|python[\d.]*|deepspeed|srun|mpirun))");
+  static const RE2 encoder(R"((?:.*/)?pretrain_(bert|t5)\.py)");
+  const Location place{file, word.line};
+  if (RE2::FullMatch(word.text, damaged_flag))
+    throw InputError(place, "{} looks like a flag whose dashes were damaged. Start it with two hyphens.",
+                     in_quotes(word.text));
+  if (RE2::FullMatch(word.text, encoder))
+    throw InputError(
+        place, "{} trains an encoder, which is not modelled. Time it, and give it as a measured workload.",
+        in_quotes(word.text));
+  if (!follows_flags || !RE2::FullMatch(word.text, launcher)) return;
+  const std::size_t before = text.find_last_not_of(" \t\r\n", word.begin - 1);
+  const bool starts_line = contains(text.substr(before, word.begin - before), "\n") && text[before] != '\\';
+  if (starts_line || contains("&;", text.substr(before, 1)))
+    throw InputError(place, "a second command starts here. Keep only the one that launches the job.");
+}
+
 /// torchtitan's are under a table, and are negated by a "no-" before their last name.
 void set_titan_flag(Arguments& arguments, const Flag& flag) {
   static const RE2 negation(R"(\.no_)");
@@ -82,11 +105,18 @@ void set_titan_flag(Arguments& arguments, const Flag& flag) {
 std::vector<Flag> flags_in(std::string_view text, const std::string& file) {
   static const RE2 stands_alone(
       R"(activation[-_]checkpoint:[\w-]+|\+{0,2}[a-z_]\w*(\.\w+)+=.*|\+{0,2}mixed_precision=.*)");
+  static const RE2 shell_operator(R"(^\d?[<>&;])");
   refuse_a_script(std::string(text), file);
   std::vector<Flag> flags;
   bool takes_values = false;
   for (const Word& word : shell_words(text, file)) {
-    if (word.text.starts_with("--") || RE2::FullMatch(word.text, stands_alone)) {
+    const std::string written(text.substr(word.begin, word.end - word.begin));
+    // What follows a pipe is another program's.
+    if (written.starts_with('|') && !flags.empty()) break;
+    refuse_a_stray_word(word, text, !flags.empty(), file);
+    if (RE2::PartialMatch(written, shell_operator)) {
+      takes_values = false;
+    } else if (word.text.starts_with("--") || RE2::FullMatch(word.text, stands_alone)) {
       const std::size_t equals = std::min(word.text.find('='), word.text.size());
       flags.push_back({word.text.substr(0, equals), word.text.substr(std::min(equals + 1, word.text.size())),
                        word.line, word.begin, word.end});
@@ -114,6 +144,8 @@ Arguments read_flags(std::span<const Flag> flags, Framework framework, const std
                     Tree::scalar(flag.value, {overrides.place.source, flag.line}));
     }
   }
+  // The rest is in that file.
+  if (arguments.values.contains("job.config_file")) arguments.absence = Arguments::Absence::unknown;
   if (overrides.children.empty()) return arguments;
   // Hydra's overrides change a configuration that is elsewhere.
   Arguments changed = read_bridge(overrides, file);

@@ -51,6 +51,10 @@ std::vector<Arguments> joined_by_framework(const std::vector<Arguments>& files) 
     const auto earlier = std::ranges::find(joined, file.framework, &Arguments::framework);
     if (earlier == joined.end()) {
       joined.push_back(file);
+    } else if (earlier->values.contains("job.config_file") && !earlier->is_dump) {
+      // torchtitan puts a command's overrides on top of the file that it names.
+      const Arguments overrides = std::exchange(*earlier, file);
+      earlier->join(overrides);
     } else {
       earlier->join(file);
     }
@@ -120,7 +124,8 @@ void ask_for_what_is_missing(const Tree& scenario, bool has_gpus, const std::str
         files);
 }
 
-void add_platform(Tree& scenario, std::int64_t gpus, Remarks& remarks) {
+/// `in_a_node` is how many processes the launcher starts on each of several nodes, or 0 if that is not known.
+void add_platform(Tree& scenario, std::int64_t gpus, std::int64_t in_a_node, Remarks& remarks) {
   const Tree* given = scenario.find("platform");
   if (given != nullptr &&
       (!given->is_map() || given->find("base") != nullptr || given->find("nodes") != nullptr))
@@ -132,8 +137,14 @@ void add_platform(Tree& scenario, std::int64_t gpus, Remarks& remarks) {
   }
   Reading unused;
   Section platform(*scenario.find("platform"), "platform", unused);
-  const double each =
-      std::max(1.0, number_at(scenario, "platform.gpus_per_node", read_gpu(platform).node.gpus));
+  const int usual = read_gpu(platform).node.gpus;
+  if (in_a_node > 0 && in_a_node < std::min<std::int64_t>(usual, gpus) &&
+      scenario.at_path("platform.gpus_per_node") == nullptr) {
+    set_value(scenario, "platform.gpus_per_node", std::to_string(in_a_node), "the launcher");
+    remarks.notes.push_back(
+        fmt::format("The launcher starts {} processes on a node, so a node has that many GPUs.", in_a_node));
+  }
+  const double each = std::max(1.0, number_at(scenario, "platform.gpus_per_node", usual));
   set_value(scenario, "platform.nodes", fmt::format("{:.0f}", std::ceil(static_cast<double>(gpus) / each)),
             "--gpus");
   remarks.notes.emplace_back(
@@ -250,6 +261,7 @@ ImportedJob import_job(const JobSources& request) {
   std::vector<std::string> names;
   std::vector<std::string> carried;
   std::optional<std::int64_t> gpus = request.gpus;
+  std::int64_t in_a_node = 0;
   for (const Arguments& file : joined_by_framework(request.files)) {
     names.push_back(file.file);
     std::ranges::copy_if(file.carried, std::back_inserter(carried), [](const std::string& each) {
@@ -259,6 +271,12 @@ ImportedJob import_job(const JobSources& request) {
     const Translation translation =
         translate(file, with_assignments(with_assignments(scenario, carried), request.assignments), gpus);
     gpus = translation.gpus;
+    if (Said said(file); said.lists("nnodes") && said.lists("nproc_per_node"))
+      in_a_node = said.count("nproc_per_node").value_or(0);
+    if (file.values.contains("job.config_file") && file.absence == Arguments::Absence::unknown &&
+        !file.is_dump)
+      job.warn(Concern::assumed, "", "{}: the rest of the job is in {}. Import that file too.", file.file,
+               printable(file.values.at("job.config_file").text));
     if (file.logged.tells_gpus || file.logged.parameters) job.logged = file.logged;
     if (scenario.at_path("training.software") == nullptr && !request.base.is_map())
       set_value(scenario, "training.software", translation.software, file.file);
@@ -272,7 +290,7 @@ ImportedJob import_job(const JobSources& request) {
       with_assignments(with_assignments(std::move(scenario), carried, files + ":"), request.assignments);
   ask_for_what_is_missing(scenario, gpus || has_own_size, files);
   if (!request.base.is_map()) drop_defaults(scenario);
-  if (gpus) add_platform(scenario, *gpus, job);
+  if (gpus) add_platform(scenario, *gpus, in_a_node, job);
   if (gpus && (scenario.at_path("parallelism.data") == nullptr || request.gpus))
     set_replicas(scenario, *gpus, files);
 
@@ -280,6 +298,11 @@ ImportedJob import_job(const JobSources& request) {
   for (const char* key :
        {"training.precision", "training.micro_batch", "training.recompute", "parallelism.sharding"}) {
     if (scenario.at_path(key) == nullptr && !request.base.is_map()) assumed.push_back(key);
+  }
+  for (const char* key : {"parallelism.tensor", "parallelism.pipeline"}) {
+    const bool has_degree = scenario.at_path("parallelism.tensor") != nullptr ||
+                            scenario.at_path("parallelism.pipeline") != nullptr;
+    if (has_degree && scenario.at_path(key) == nullptr && !request.base.is_map()) assumed.push_back(key);
   }
   if (!assumed.empty())
     job.warn(Concern::assumed, assumed.front(),

@@ -78,10 +78,11 @@ class Exporter {
       if (!assignment.starts_with("training.software.base=")) keys.push_back(split(assignment, '=').front());
     }
     if (!keys.empty())
-      file.warn(Concern::not_modelled, "",
-                "{}'s file has no setting for {}. See to that in the job's own code; the file notes it only "
-                "for `trainsim import`.",
-                name_of(framework_), fmt::join(keys, ", "));
+      file.warn(
+          Concern::not_modelled, "",
+          "{}'s file has no setting for {}. The prediction holds only if the job has that in another way. "
+          "The file notes it for `trainsim import`.",
+          name_of(framework_), fmt::join(keys, ", "));
     file.environment = environment_for(framework_, job, loaded_.scenario.platform->gpu);
     edit_.comments = {fmt::format("Written by trainsim for {}, on {}.", release_of(target_),
                                   counted(job.layout.gpus(), "GPU"))};
@@ -90,11 +91,24 @@ class Exporter {
       file.notes.push_back(fmt::format("Set {} in the job's environment.", variable));
     }
     file.text = target_.base ? merged(file) : text();
+    if (target_.base) check_launcher(file);
+    if (!target_.base && framework_ == Framework::megatron)
+      file.notes.emplace_back("The flags turn dropout off, since the step was predicted without it.");
     return file;
   }
 
  private:
   std::string text() const { return edited("", edit_, framework_, form_); }
+
+  void check_launcher(Remarks& remarks) const {
+    const Arguments theirs = *read_launch_file(target_.base->text, target_.base->file);
+    Said said(theirs);
+    const int gpus = loaded_.scenario.main().job.layout.gpus();
+    if (const auto launched = launched_gpus(said); launched && *launched != gpus)
+      remarks.warn(Concern::doubtful_input, "--base",
+                   "{} launches {} processes, and this layout needs {}. Change its nnodes.",
+                   target_.base->file, *launched, gpus);
+  }
 
   /// By key.
   std::map<std::string, Translated> keys_in(const std::string& text) const {
@@ -157,6 +171,12 @@ class Exporter {
     if (is_current_titan_) {
       Edit edit = edit_;
       const Arguments theirs = *read_launch_file(base, target_.base->file);
+      for (const char* name : {"job.config_file", "training.seq_len", "training.local_batch_size"}) {
+        if (theirs.values.contains(name))
+          throw InputError(theirs.values.at(name).place.at(name),
+                           "is a setting of an older torchtitan. Give that job's TOML file to --base, with "
+                           "--to torchtitan-0.2.");
+      }
       std::erase_if(edit.set, [&](const Written::Entry& each) {
         return is_listed(each.first, "module config") && theirs.values.contains("config");
       });

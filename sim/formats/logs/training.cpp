@@ -138,7 +138,8 @@ class Announcements {
     // Even Megatron of 2021 prints over a hundred. Fewer are an excerpt.
     constexpr std::size_t whole_dump = 60;
     if (config_margin_) read_config("---");
-    if (arguments_.values.size() >= whole_dump) arguments_.absence = Arguments::Absence::usual;
+    if (arguments_.values.size() >= whole_dump && !is_in_dump_)
+      arguments_.absence = Arguments::Absence::usual;
     Said said(arguments_);
     const auto degree = [&](const char* name) { return said.count(name).value_or(1); };
     // Each rank counts its own experts, so only a dense model's counts add up.

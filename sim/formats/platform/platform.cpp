@@ -49,7 +49,9 @@ void read_site(Section& keys, Section& fabric, Platform& platform) {
   const Section cost = keys.section("cost");
   for (const char* key : {"node", "nic", "life", "facility", "capital", "support"}) {
     if (cost.has(key) && cost.has("gpu_hour"))
-      cost.fail(key, "is for owning, and gpu_hour is for renting. Keep one of them.");
+      cost.fail_with_cures(key, "is for owning, and gpu_hour is for renting. Keep one of them.",
+                           {{"Own the cluster", {{cost.path_of("gpu_hour"), "null"}}},
+                            {"Rent it", {{cost.path_of(key), "null"}}}});
   }
   keys.read(site_keys(platform, {cost.has("gpu_hour"), cost.has("nic")})).finish();
   platform.prices.is_node_quoted = cost.has("node");

@@ -8,6 +8,24 @@ void show_as(Reading& reading, const std::string& key, const std::string& text) 
   reading.settings.push_back({key, text, Origin::assumed, "default", plain_number(text)});
 }
 
+/// Decoding across NVLink domains is slow, and the default share of memory can be all that forces it.
+void warn_if_engines_span_domains(Job job, const OpenEngine& open, const Deployment& deployment, int gpus,
+                                  Reading& reading) {
+  const auto fits_a_domain = [&] {
+    return !engine_layouts(job, open, deployment.platform->gpu,
+                           std::min(gpus, deployment.platform->fabric.largest_domain()))
+                .empty();
+  };
+  if (fits_a_domain()) return;
+  std::get<Reinforcement>(job.workload).engine_memory = roomy_engine_memory;
+  if (fits_a_domain())
+    reading.warn(
+        {Concern::slow,
+         "training.rl.generation.memory",
+         "with the default share of the GPUs' memory, an engine has to span NVLink domains, which slows it.",
+         {more_engine_memory()}});
+}
+
 }  // namespace
 
 void read_reinforcement(Section& training, Job& job) {
@@ -24,6 +42,10 @@ void read_reinforcement(Section& training, Job& job) {
   Section keys = training.section("rl");
   if (!keys.has("response_tokens")) keys.fail_missing("response_tokens", "{mean: 1000, max: 4096}");
   keys.read(reinforcement_keys(work, job.layout.engines)).finish();
+  if (job.training.image_tokens > work.prompt_tokens)
+    training.fail("image_tokens",
+                  "is more than the {} tokens of a prompt, which holds the images. Raise rl.prompt_tokens.",
+                  work.prompt_tokens);
   work.shape(job.training);
   job.workload = std::move(work);
 }
@@ -37,7 +59,8 @@ void check_split(Section& training, const Scenario& scenario) {
     keys.fail("gpus", "{} leaves none of the job's {} to train. Lower it, or write shared.", own,
               counted(own + deployment.usable_gpus(), "GPU"));
   if (work.engine_precision && gpu.peak(*work.engine_precision) == FlopRate())
-    keys.fail("precision", "{} has no units for it. Use bf16.", gpu.name);
+    keys.fail("precision", "{} has no units for it. Use {}.", gpu.name,
+              gpu.peak(Precision::fp8) > FlopRate() ? "fp8 or bf16" : "bf16");
 }
 
 void settle_engines(Section& training, Scenario& scenario) {
@@ -66,6 +89,8 @@ void settle_engines(Section& training, Scenario& scenario) {
   if (chooses_split) roomiest.layout.engines.own_gpus = gpus;
   if (const auto problem = find_engine_problem(roomiest, left_out, scenario.platform->gpu, gpus))
     refuse(*problem, keys);
+  if (!work.engine_memory && left_out.tensor)
+    warn_if_engines_span_domains(roomiest, left_out, deployment, gpus, reading);
   if (chooses_split) show_as(reading, keys.path_of("gpus"), "auto");
   if (phase.open.layout) return;
 

@@ -47,7 +47,14 @@ Section& Section::read(const Keys& keys, const Readers& readers) {
     } else if (key.assign) {
       read_value(key);
     } else if (key.open && (is_given || key.usual.kind != Default::Kind::unset)) {
-      section(key.name).read(key.open()).finish();
+      const Keys inner = key.open();
+      if (const Tree* given = tree_.find(key.name); given != nullptr && given->is_scalar()) {
+        std::vector<std::string_view> names;
+        std::ranges::transform(inner, std::back_inserter(names), &Key::name);
+        fail(key.name, "expected keys with values, but found {}. Write a map with some of: {}.",
+             in_quotes(given->text), fmt::join(names, ", "));
+      }
+      section(key.name).read(inner).finish();
     }
   }
   return *this;

@@ -20,8 +20,9 @@ std::string why_slower(const Duel& duel, const ComparedRun& slow, const Compared
   if (const auto tier = duel.busiest_tier) {
     const TierLoad& load = slow.network->tiers[*tier];
     text +=
-        duel.is_held_back ? fmt::format("; its {} links are full, asked for {:.1f} times what they carry",
-                                        name_of(*tier), load.demand)
+        duel.is_held_back
+            ? fmt::format("; its {} links are full, with {:.1f} times the traffic that they can carry",
+                          name_of(*tier), load.demand)
         : tier == Tier::site
             ? fmt::format("; the distance between its sites, or their window, costs it {}", show(load.cost))
             : fmt::format("; its busiest links are in the {} tier, full for {} of the step", name_of(*tier),
@@ -79,7 +80,10 @@ std::string speed_against(const Duel& duel, const ComparedRun& other, const Comp
   const std::string slower = percent(behind / fastest.time);
   if (contest.is_called())
     return fmt::format("is {} slower ({})",
-                       behind >= day / 10 ? fmt::format("{:.1f} days", behind / day) : show(behind), slower);
+                       behind >= day / 10 && fastest.time >= 2 * day
+                           ? fmt::format("{:.1f} days", behind / day)
+                           : show(behind),
+                       slower);
   if (contest.is_small) return fmt::format("takes about the same time (+{})", slower);
   return fmt::format("is predicted to be {} slower, but is the faster with odds of {}", slower,
                      show_odds(1 - contest.odds));
@@ -171,7 +175,7 @@ std::string sentence_of(const Duel& duel, const CompareResult& result) {
                                  cost_against(duel, other, fastest), speed_against(duel, other, fastest));
   text += is_slower ? ", because " + why_slower(duel, other, fastest) + "." : ".";
   if (is_slower && duel.is_one_sided)
-    text += " It is slower in every draw of the same job, so the model's error cannot reverse the gap.";
+    text += " It runs the same job and only adds time, so the model's error cannot reverse the gap.";
   if (const ComparedRun& dearer = other.price < fastest.price ? fastest : other; duel.break_even)
     text += fmt::format(" {} would break even at {} {}, against {} now.", dearer.name, show(*duel.break_even),
                         priced_unit(dearer.design), show(dearer.cost.unit_price));
@@ -213,7 +217,7 @@ Report report_of(const CompareResult& result) {
       std::ranges::any_of(designs, [](const ComparedRun& each) { return each.piece().steps.size() > 1; });
   report.notes.push_back(
       fmt::format("Time and cost are for the same {} {}. The odds of being cheapest or fastest count how "
-                  "operators differ and the step model's error, and a design wins with odds of 95%.{}",
+                  "operators differ and the step model's error, and a design needs odds of 95% to win.{}",
                   show_count(result.work), result.is_in_tokens ? unit_of_work(designs[0]) : "steps",
                   has_draws ? " ± is half the range over five draws of placement and hashing." : ""));
   std::vector<std::string> defaults;

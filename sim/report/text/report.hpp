@@ -151,7 +151,7 @@ inline constexpr PerEnum<StepPart, const char*> step_part_in_words{
     {"compute", "recompute", "exposed tensor-parallel traffic", "exposed context-parallel traffic",
      "exposed expert all-to-all", "exposed pipeline traffic", "exposed data-parallel traffic",
      "the pipeline bubble", "optimizer", "waiting for the host's launches", "copying to the host", "input",
-     "waiting for generation", "sending the weights"}};
+     "generating, or waiting for it", "sending the weights"}};
 
 inline constexpr PerEnum<CostPart, const char*> cost_in_words{
     {"nodes", "network", "storage", "interest", "support", "building", "energy", "rent"}};

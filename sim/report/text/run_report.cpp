@@ -57,9 +57,10 @@ std::string memory_fact(const MemoryFigures& memory) {
 
 std::string cycle_fact(const CycleResult& cycle) {
   const RlStages& stages = cycle.stages;
-  std::string text = fmt::format("generation {}, log-probabilities {}, training {}, sending the weights {}",
-                                 show(stages[RlStage::generate]), show(stages[RlStage::logprobs]),
-                                 show(stages[RlStage::train]), show(stages[RlStage::sync]));
+  std::string text =
+      fmt::format("generation {}, log-probabilities {}, training {}, handing the weights over {}",
+                  show(stages[RlStage::generate]), show(stages[RlStage::logprobs]),
+                  show(stages[RlStage::train]), show(stages[RlStage::sync]));
   for (const auto& [wait, words] : {std::pair{cycle.trainer_waits, "The trainer waits {} for responses"},
                                     {cycle.engines_wait, "The generators wait {} for new weights"}}) {
     if (wait > 0.005 * stages.sum()) text += ". " + fmt::format(fmt::runtime(words), show(wait));

@@ -102,6 +102,9 @@ Report report_of(const TuneResult& result) {
           show(baseline.restart), baseline.spares ? ", with " + spares_of(baseline) + " spares," : "",
           percent(baseline.goodput.mean))},
       {table, curve_of(best)}};
+  if (baseline.interval == forever && best.gpu_hours >= baseline.gpu_hours)
+    report.headline = fmt::format("{}: saving does not pay in this run. Without saves its goodput is {}",
+                                  result.name, percent(baseline.goodput.mean));
   if (result.levers.empty()) return report;
   report.tables.insert(report.tables.begin() + 1, lever_table(result.levers));
   report.notes.push_back(how_to_try(result.levers.front()));

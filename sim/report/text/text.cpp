@@ -18,8 +18,14 @@ std::string wrapped(const std::string& text, std::size_t indent = 0) {
   std::string lines;
   std::size_t column = indent;
   const std::string safe = printable(text);
-  for (const std::string_view word : words_of(safe)) {
-    if (column > indent && column + 1 + width_of(word) > screen_width) {
+  const std::vector<std::string_view> words = words_of(safe);
+  for (std::size_t index = 0; index < words.size(); ++index) {
+    const std::string_view word = words[index];
+    // A number stays on the line of its unit.
+    const bool has_unit =
+        std::isdigit(static_cast<unsigned char>(word.back())) != 0 && index + 1 < words.size();
+    const std::size_t needed = width_of(word) + (has_unit ? 1 + width_of(words[index + 1]) : 0);
+    if (column > indent && column + 1 + needed > screen_width) {
       lines += "\n" + std::string(indent, ' ');
       column = indent;
     }

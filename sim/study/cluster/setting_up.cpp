@@ -260,9 +260,11 @@ class ClusterSetter {
             ? ""
             : fmt::format(": {}, such as {},",
                           counted(std::ranges::count(setup_.entries[index].kinds, absent), "job"), first->id);
-    reading_.warn(Concern::hopeless, "jobs." + entry.name,
-                  "jobs.{}{} can never be placed, and {} left out: {}", entry.name, which,
-                  entry.history.empty() ? "is" : "are", reason);
+    reading_.warn(
+        Concern::hopeless, "jobs." + entry.name, "jobs.{}{} can never be placed, and {} left out: {}",
+        entry.name, which,
+        entry.history.empty() || std::ranges::count(setup_.entries[index].kinds, absent) == 1 ? "is" : "are",
+        reason);
   }
 
   Cluster& cluster_;

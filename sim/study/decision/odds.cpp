@@ -48,7 +48,8 @@ std::vector<Draws> draw_step_factors(std::span<const StepError> errors) {
 }
 
 std::vector<double> odds_of_being_lowest(std::span<const Draws* const> figures) {
-  constexpr double rounding = 1 + 1e-7;
+  // Figures that a report would call 0.0% apart differ only by the luck of the trials, and are a tie.
+  constexpr double rounding = 1.0005;
   std::vector<double> wins(figures.size());
   for (int draw = 0; draw < draw_count; ++draw) {
     double lowest = std::numeric_limits<double>::infinity();

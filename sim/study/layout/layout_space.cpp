@@ -174,11 +174,12 @@ std::vector<LayoutChoice> LayoutSpace::degrees() {
   if (request_.open.context_method && request_.runs_on() == Framework::torchtitan)
     layout.context_method = ContextMethod::all_gather;
   std::vector<LayoutChoice> found;
+  // Responses are padded to suit the ranks, so their mean length says nothing.
+  const int cut_length = given_.reinforcement() != nullptr ? widest_context : given_.training.sequence_length;
   dividing_ = along(Axis::data, divisors_of(given_.training.global_batch, room_));
   for (const int tensor : along(Axis::tensor, divisors_of(cuts_.width, widest_tensor))) {
     layout.tensor = tensor;
-    for (const int context :
-         along(Axis::context, divisors_of(given_.training.sequence_length, widest_context))) {
+    for (const int context : along(Axis::context, divisors_of(cut_length, widest_context))) {
       layout.context = context;
       for (const int pipeline :
            along(Axis::pipeline, up_to(std::min(cuts_.depth() + 2, room_ / (tensor * context))))) {

@@ -73,6 +73,9 @@ void judge_data(RunOutcome& outcome, const PreparedRun& run) {
                               show(std::max(feed.room, Bytes()))),
                   {{"Keep it where it fits", {{"training.data.from", "auto"}}}}});
   }
+  if (feed.source != DataSource::storage && feed.held == Bytes())
+    outcome.warn(Concern::assumed, "training.data.size",
+                 "the data is taken to need no room. Give training.data.size to check that it fits.");
   if (step.data_wait > telling_share * step.time && !outcome.step.is_measured)
     outcome.warn(advice_on(feed, run.scenario.deploy(), step.time - step.data_wait, step.data_wait));
 }

@@ -178,7 +178,7 @@ TEST(Assumptions, OfEthernetAreSaid) {
     const Json result = run_of(sharded_job, {"platform.fabric=" + fabric});
     return result["warnings"].dump() + result["notes"].dump();
   };
-  EXPECT_THAT(remarks("{routing: ecmp}"), HasSubstr("NCCL_IB_QPS_PER_CONNECTION"));
+  EXPECT_THAT(remarks("{routing: ecmp}"), HasSubstr("4 queue pairs"));
   EXPECT_THAT(remarks("{paths_per_flow: 8}"), HasSubstr("changes nothing"));
 }
 

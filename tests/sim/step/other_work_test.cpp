@@ -32,6 +32,15 @@ TEST(Reinforcement, WithALagAStepIsTheSlowerSideAndTheSending) {
   EXPECT_THAT(at(in_turn, "step.rl_waits_s.trainer"), within(1e-6, at(in_turn, "step.rl_s.generate")));
 }
 
+TEST(Reinforcement, TheTrainersLayoutLeavesSeparateEnginesWhole) {
+  const auto generating = [](const std::string& degree) {
+    const Sets changes{"platform.nodes=8", "training.rl.generation={gpus: 24, tensor: 4}",
+                       "parallelism={tensor: 1, data: 8, " + degree + ": 5}"};
+    return at(run_of(learning, changes), "step.rl_s.generate");
+  };
+  EXPECT_THAT(generating("context"), within(1e-6, generating("pipeline")));
+}
+
 TEST(Reinforcement, TheWeightsCrossTheFabric) {
   const auto sending = [](const std::string& nic) {
     return at(run_of(learning, {split.front(), "platform.nic={per_node: 1, bandwidth: " + nic + "}"}), "step.rl_s.sync");

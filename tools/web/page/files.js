@@ -25,6 +25,7 @@ const telltaleKeys = [
 export async function contentsOf({name, text}) {
   if (!/\.(ya?ml|json)$/i.test(name)) return "foreign";
   const parsed = await edit(text).catch(() => undefined);
+  if (!parsed && /\.json$/i.test(name)) return "foreign";
   // YAML that does not parse goes to the editor, where it can be mended.
   if (!parsed) return "scenario";
   return telltaleKeys.find(([, keys]) => keys.some((key) => valueAt(parsed.tree, key) !== undefined))?.[0] ?? "foreign";

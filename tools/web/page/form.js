@@ -10,8 +10,8 @@ const profileKeys = ["training.software", "failures", "recovery"];
 /** A scenario has only one of these. */
 const lengthKeys = ["training.tokens", "training.steps", "training.duration"];
 
-/** A quote is for one kind of GPU. */
-const priceKeys = ["platform.cost.node", "platform.cost.gpu_hour"];
+const nodePriceKey = "platform.cost.node";
+const rentKey = "platform.cost.gpu_hour";
 const totalDescription = "The number of GPUs in the whole cluster. Changing it sets the number of nodes";
 
 /** @type {(schema: Schema, key: string) => Schema} */
@@ -57,6 +57,8 @@ export class Form {
     this.total = new Field("gpus", {description: totalDescription}, {label: "GPUs in all", empty: ""}, (value) =>
       this.changeTotal(value),
     );
+    // The total comes to whole nodes, which the box should then show.
+    this.total.control.addEventListener("change", () => (this.total.isTyping = false));
     this.automatic = element("input", {type: "checkbox", id: "automatic-layout", onchange: () => this.switchLayout()});
     this.addMainKeys();
     this.addOtherKeys();
@@ -163,7 +165,11 @@ export class Form {
       ...layoutFollowing(this.draft, this.settings, key),
       [keepsChanges ? `${key}.base` : key]: value,
       ...Object.fromEntries(value && lengthKeys.includes(key) ? rivals.map((rival) => [rival, null]) : []),
+      // A cluster is either bought or rented.
+      ...(value && key === nodePriceKey && this.settings.has(rentKey) ? this.without(rentKey) : {}),
+      ...(value && key === rentKey ? this.without(nodePriceKey) : {}),
     };
+    notify();
     this.settings.delete(key);
     if (key === "model" && value) this.changeModel(value, changes);
     else if (key === "platform.gpu") this.changeGpu(changes);
@@ -182,15 +188,37 @@ export class Form {
     if (renames) draft.source = {...draft.source, name: model};
   }
 
-  /** @private @param {import("./server.js").Changes} changes */
+  /**
+   * A quote is for one kind of GPU.
+   * @private @param {import("./server.js").Changes} changes
+   */
   changeGpu(changes) {
-    const quoted = priceKeys.filter((key) => this.draft.written(key));
-    if (quoted.length === 0 && !this.holdsKeys("platform.gpu")) return this.draft.set(changes);
-    this.draft.replace({...changes, ...this.draft.defaults(...quoted)});
-    if (quoted.length > 0) notify("Your price was for the other GPU, so it is reset. Enter this one's under Prices.");
+    const {basis, placeholder_prices: placeholders = []} = this.result?.cost ?? {};
+    const isRented = basis === "rented" || Boolean(this.draft.written(rentKey));
+    const isQuoted = this.draft.written(nodePriceKey) || (basis && !placeholders.includes(nodePriceKey));
+    if (!isRented && !isQuoted) {
+      if (this.holdsKeys("platform.gpu")) this.draft.replace(changes);
+      else this.draft.set(changes);
+      return;
+    }
+    this.draft.replace({...changes, ...this.without(isRented ? rentKey : nodePriceKey)});
+    notify(
+      `Your ${isRented ? "rent" : "price"} was for the other GPU, so this cluster is bought at a placeholder price.`,
+      "Enter its own price or rent under Prices.",
+    );
   }
 
-  /** @private @param {string | null} text */
+  /**
+   * A null also hides a value in a file that the scenario names.
+   * @private @param {string} key @returns {import("./server.js").Changes}
+   */
+  without(key) {
+    const {draft} = this;
+    const namesFile = draft.written("base") || draft.written("platform.base") || !isMap(draft.written("platform"));
+    return {[key]: namesFile ? "null" : null};
+  }
+
+/** @private @param {string | null} text */
   changeTotal(text) {
     const gpus = Number(text?.replace(/[_,\s]/g, ""));
     const isCount = Number.isInteger(gpus) && gpus > 0;

@@ -49,6 +49,7 @@ function namesOf(pins) {
     const twins = pins.filter(({gpus}) => gpus === pin.gpus);
     const own = Object.entries(pin.keys)
       .filter(([key, value]) => key !== "name" && twins.some((twin) => twin.keys[key] !== value))
+      .filter(([key]) => !key.startsWith("model.") || twins.every((twin) => twin.keys.model === pin.keys.model))
       .map(([key, value]) => `${key.replace(/\.base$/, "").replace(/^.*\./, "")} ${value}`);
     const apart = own.length > 0 ? ` (${own.slice(0, mostKeysInName).join("; ")})` : "";
     const wanted = pin.name || pin.gpus + apart;
@@ -59,12 +60,12 @@ function namesOf(pins) {
   return names;
 }
 
-/** @type {(result: any) => string} */
-function summaryOf(result) {
+/** @type {(result: any, model: string | null) => string} */
+function summaryOf(result, model) {
   const {basis, unit_price_usd: price} = result.cost;
   const priced = `${dollars(price)} ${basis === "rented" ? "a GPU-hour" : "a node"}`;
   const figures = figuresOf(result).map((figure) => figure.join(" "));
-  return `${[result.model.name, result.layout, priced].filter(Boolean).join("; ")}\n${figures.join(" · ")}`;
+  return `${[model, result.layout, priced].filter(Boolean).join("; ")}\n${figures.join(" · ")}`;
 }
 
 /**
@@ -131,9 +132,11 @@ export class Pins extends EventTarget {
     const name = nameBox.value.trim();
     nameBox.value = "";
     const {text: standalone} = await run(draft.request("show", ["--yaml"]));
-    const keys = Object.fromEntries(flattened((await edit(standalone)).tree));
+    // A model that was dropped goes by the name of its file.
+    const model = result.model.name === "custom" ? source.name : result.model.name;
+    const keys = {...(model && {model}), ...Object.fromEntries(flattened((await edit(standalone)).tree))};
     const gpus = `${result.gpus.total} ${result.gpus.type}`;
-    const pin = {name, gpus, summary: summaryOf(result), keys, source, standalone};
+    const pin = {name, gpus, summary: summaryOf(result, model), keys, source, standalone};
     // A design is pinned once. Pinning it again under a name only renames it.
     const known = this.pins.find((other) => other.standalone === standalone);
     const renamed = {...pin, name: name || (known?.name ?? "")};
@@ -175,6 +178,7 @@ export class Pins extends EventTarget {
   /** @private @param {Pin[]} pins */
   keep(pins) {
     this.pins = pins;
+    byId("removed").replaceChildren();
     this.task.outdate();
     this.show();
     this.dispatchEvent(new Event("change"));
@@ -185,7 +189,12 @@ export class Pins extends EventTarget {
   row(pin, name) {
     const remove = () => {
       this.keep(this.pins.filter((other) => other !== pin));
-      byId("tab-compare").focus();
+      const putBack = button(`Put back ${name}`, () => {
+        this.keep([...this.pins, pin]);
+        byId("tab-compare").focus();
+      });
+      byId("removed").append(putBack);
+      putBack.focus();
     };
     return element(
       "li",

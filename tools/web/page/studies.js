@@ -78,18 +78,22 @@ const intervalOffers = ({baseline, results}, apply) =>
       const written = (seconds) => duration(seconds).replace(/[ ,]/g, "");
       const changes = {"checkpoint.interval": written(tuned.best_interval_s)};
       const label = `Save every ${duration(tuned.best_interval_s)}`;
-      if (tuned.restart_s === baseline.restart_s) return button(label, () => apply(changes), "primary");
+      const isBest = results.every((/** @type {any} */ other) => other.gpu_hours_saved <= tuned.gpu_hours_saved);
+      const look = isBest ? "primary" : "";
+      if (tuned.restart_s === baseline.restart_s) return button(label, () => apply(changes), look);
       // An interval is the best only for the restart time that it was tuned with.
-      return button(`${label}, restart in ${duration(tuned.restart_s)}`, () =>
-        apply({...changes, "recovery.restart": written(tuned.restart_s)}),
-      );
+      const both = {...changes, "recovery.restart": written(tuned.restart_s)};
+      return button(`${label}, restart in ${duration(tuned.restart_s)}`, () => apply(both), look);
     });
+
+const offeredLevers = 3;
 
 /** @typedef {{name: string, set: string[], usd_saved: number}} Lever */
 /** @type {(draft: Draft, levers: Lever[], apply: Apply) => HTMLElement[]} */
 const leverOffers = (draft, levers, apply) =>
   levers
     .filter((lever) => lever.usd_saved > 0)
+    .slice(0, offeredLevers)
     .map(({name, set}) => button(`Try ${name}`, () => apply(changesOf(draft, set))));
 
 /** @type {(draft: Draft, apply: Apply) => Study} */

@@ -48,6 +48,40 @@ Job job_of_files(const std::vector<std::string>& texts, const std::string& given
   return loaded_from(import_job(sources).scenario).scenario.main().job;
 }
 
+const std::string plain_flags = "--seq-length 4096 --micro-batch-size 1 --global-batch-size 64 --bf16 ";
+
+TEST(Import, RefusesWhatWouldBeReadAsAnotherJob) {
+  const auto refused = [](const std::string& text) { return refusal([&] { job_of_files({text}, "model: llama3-8b"); }); };
+  for (const char* dashes : {"–-", "—", "-"})
+    EXPECT_THAT(refused(plain_flags + dashes + "tensor-model-parallel-size 4"), HasSubstr("two hyphens"));
+  EXPECT_THAT(refused(plain_flags + "\npython convert.py --seq-length 1024"), HasSubstr("x:2: a second command"));
+  EXPECT_THAT(refused("torchrun pretrain_bert.py " + plain_flags), HasSubstr("an encoder"));
+  EXPECT_EQ(refused("srun --nodes 8 \\\n torchrun train.py " + plain_flags), "(accepted)");
+}
+
+TEST(Import, PutsOverridesOnTopOfTheFileThatTheyName) {
+  const std::string overrides = "--job.config_file l8.toml --training.seq_len 4096";
+  const std::string toml = "[training]\nseq_len = 8192\nlocal_batch_size = 2\n";
+  for (const auto& files : {std::vector{overrides, toml}, {toml, overrides}}) {
+    const Training training = job_of_files(files, "model: llama3-8b").training;
+    EXPECT_EQ(std::pair(training.sequence_length, training.micro_batch), std::pair(4096, 2));
+  }
+}
+
+TEST(Import, KeepsTheLaunchersNodes) {
+  const Arguments flags = *read_launch_file("torchrun --nnodes 16 --nproc_per_node 4 t.py " + plain_flags, "x");
+  const LoadedScenario loaded = loaded_from(import_job({{flags}, {}, {}, yaml("model: llama3-8b")}).scenario);
+  EXPECT_EQ(loaded.scenario.platform->fabric.node_count(), 16);
+}
+
+TEST(Export, PutsNewFlagsBeforeAPipe) {
+  const std::string base = "torchrun t.py " + plain_flags + "--save /ck 2>&1 | tee --append log\n";
+  const LoadedScenario wanted = loaded_of(small_job, {"parallelism.tensor=4", "parallelism.data=null"});
+  const std::string text = as_launch_file(wanted, {Framework::megatron, {}, {{base, "x"}}}).text;
+  EXPECT_LT(text.find("--tensor-model-parallel-size 4"), text.find(" 2>&1 | tee --append log\n"));
+  EXPECT_THAT(text, HasSubstr(" 2>&1 | tee --append log\n"));
+}
+
 TEST(Import, KeepsAGivenSplitAndGroupsOfExperts) {
   const std::string run =
       "--seq-length 4096 --micro-batch-size 1 --global-batch-size 64 --bf16 --pipeline-model-parallel-size "

@@ -159,8 +159,12 @@ TEST(Presets, AllLoad) {
                                   {Presets::models, "model="},
                                   {Presets::software, "training.software="},
                                   {Presets::failures, "failures="}}) {
-    for (const std::string& name : preset_names(kind))
-      EXPECT_EQ(refusal_of(small_job, {key + name}), "(accepted)");
+    for (const std::string& name : preset_names(kind)) {
+      Sets changes{key + name};
+      if (is_listed(name, "stable-diffusion-2 flux-1 r-gat"))
+        changes.emplace_back("training.sequence_length=null");
+      EXPECT_EQ(refusal_of(small_job, changes), "(accepted)");
+    }
   }
 }
 
