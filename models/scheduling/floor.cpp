@@ -44,8 +44,7 @@ std::vector<int> nodes_of(const Seats& seats) {
 }
 
 Floor::Floor(const FloorMap& map) : map_(&map), free_(map.gpus) {
-  for (const int gpus : free_) on_empty_nodes_ += gpus;
-  free_gpus_ = on_empty_nodes_;
+  for (const int gpus : free_) free_gpus_ += gpus;
 }
 
 double Floor::free_among(std::span<const int> nodes) const {
@@ -68,10 +67,7 @@ std::optional<Seat> Floor::join_shared(std::span<const int> nodes, double share)
 }
 
 void Floor::change(int node, int whole, double gpus) {
-  const int size = map_->gpus[node];
-  on_empty_nodes_ -= free_[node] == size ? size : 0;
   free_[node] += whole;
-  on_empty_nodes_ += free_[node] == size ? size : 0;
   (is_open(node) ? free_gpus_ : closed_gpus_) += gpus;
 }
 

@@ -59,7 +59,6 @@ class Floor {
   int free(int node) const { return free_[node]; }
   /// With the room on shared GPUs.
   double free_gpus() const { return free_gpus_; }
-  int on_empty_nodes() const { return on_empty_nodes_; }
   double free_among(std::span<const int> nodes) const;
   /// Of closed nodes, where no job holds them.
   double closed_gpus() const { return closed_gpus_; }
@@ -92,7 +91,6 @@ class Floor {
   std::int64_t shared_so_far_ = 0;
   double free_gpus_ = 0;
   double closed_gpus_ = 0;
-  int on_empty_nodes_ = 0;
 };
 
 }  // namespace trainsim::scheduling

@@ -46,7 +46,6 @@ struct Policy {
 
   bool minds_quotas() const { return order == Order::fair_share || reclaim; }
   bool orders_by_priority() const { return order == Order::priority || order == Order::fair_share; }
-  bool evicts() const { return preemption != Preemption::none || reclaim || consolidation; }
 };
 
 /// Jobs that a scheduler can tell apart only by their times.

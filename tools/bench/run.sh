@@ -106,3 +106,4 @@ versus "10 times the trials, faults only" "$replay" "" "--set simulation.replica
 versus "10 times the jobs of \`cluster\`" "cluster tools/bench/many-jobs.yaml" "" "--set simulation.duration=1830d"
 versus "One job in place of two, 20,000 trials" "$replay --set simulation.replicas=20000" "--jobs 2" "--jobs 1"
 versus "One job in place of two, a sweep of 8" "sweep $llama --vary failures.scale=1,2 --vary simulation.seed=1,2,3,4 -o $work/sweep" "--jobs 2" "--jobs 1"
+tests/web/run.sh $trainsim bench_page 2>/dev/null

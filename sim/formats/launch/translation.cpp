@@ -275,8 +275,8 @@ ImportedJob import_job(const JobSources& request) {
       in_a_node = said.count("nproc_per_node").value_or(0);
     if (file.values.contains("job.config_file") && file.absence == Arguments::Absence::unknown &&
         !file.is_dump)
-      job.warn(Concern::assumed, "", "{}: the rest of the job is in {}. Import that file too.", file.file,
-               printable(file.values.at("job.config_file").text));
+      throw InputError("{}: the rest of the job is in {}. Import that file together with it.", file.file,
+                       printable(file.values.at("job.config_file").text));
     if (file.logged.tells_gpus || file.logged.parameters) job.logged = file.logged;
     if (scenario.at_path("training.software") == nullptr && !request.base.is_map())
       set_value(scenario, "training.software", translation.software, file.file);

@@ -4,6 +4,9 @@
 
 namespace trainsim {
 
+/// Times that a report would call 0.0% apart differ only by the luck of the trials. Prices are exact.
+static double tie_of(Goal goal) { return goal == Goal::fastest ? 5e-4 : 1e-7; }
+
 std::vector<int> in_order(std::span<const Design* const> designs, Goal goal) {
   std::vector<std::tuple<bool, std::size_t, double, double, Seconds>> standings;
   for (const Design* design : designs) {
@@ -34,7 +37,7 @@ Ranking Judge::rank(Goal goal) const {
     if (designs_[index]->is_feasible()) contenders.push_back(&figures_[index][goal]);
   }
   if (contenders.empty()) return ranking;
-  const std::vector<double> odds = odds_of_being_lowest(contenders);
+  const std::vector<double> odds = odds_of_being_lowest(contenders, tie_of(goal));
   for (std::size_t place = 0; place < odds.size(); ++place) ranking.odds[ranking.order[place]] = odds[place];
   ranking.has_winner = odds.front() >= winning_odds;
   if (odds.size() == 1) return ranking;
@@ -57,7 +60,7 @@ Contest Judge::contest(Goal goal, int first, int second) const {
   const Spread<double> spread = spread_of(gaps);
   const auto small =
       std::ranges::count_if(gaps, [](double gap) { return std::abs(gap) <= std::log1p(small_difference); });
-  return {odds_of_being_lowest(std::array{&firsts, &seconds}).front(),
+  return {odds_of_being_lowest(std::array{&firsts, &seconds}, tie_of(goal)).front(),
           std::expm1(std::max(0.0, predicted >= 0 ? predicted - spread.p05 : spread.p95 - predicted)),
           static_cast<double>(small) >= winning_odds * draw_count};
 }

@@ -47,14 +47,12 @@ std::vector<Draws> draw_step_factors(std::span<const StepError> errors) {
   return factors;
 }
 
-std::vector<double> odds_of_being_lowest(std::span<const Draws* const> figures) {
-  // Figures that a report would call 0.0% apart differ only by the luck of the trials, and are a tie.
-  constexpr double rounding = 1.0005;
+std::vector<double> odds_of_being_lowest(std::span<const Draws* const> figures, double tie) {
   std::vector<double> wins(figures.size());
   for (int draw = 0; draw < draw_count; ++draw) {
     double lowest = std::numeric_limits<double>::infinity();
     for (const Draws* each : figures) lowest = std::min(lowest, (*each)[draw]);
-    const auto is_lowest = [&](const Draws* each) { return (*each)[draw] <= lowest * rounding; };
+    const auto is_lowest = [&](const Draws* each) { return (*each)[draw] <= lowest * (1 + tie); };
     const auto tied = static_cast<double>(std::ranges::count_if(figures, is_lowest));
     for (std::size_t index = 0; index < figures.size(); ++index)
       wins[index] += is_lowest(figures[index]) ? 1 / tied : 0;

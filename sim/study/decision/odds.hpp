@@ -21,6 +21,7 @@ Draws normal_draws(std::uint64_t key);
 std::vector<Draws> draw_step_factors(std::span<const StepError> errors);
 
 /// The share of the draws in which each has the lowest figure. Ties are shared.
-std::vector<double> odds_of_being_lowest(std::span<const Draws* const> figures);
+/// Those within the share `tie` of the lowest count as equal to it.
+std::vector<double> odds_of_being_lowest(std::span<const Draws* const> figures, double tie);
 
 }  // namespace trainsim

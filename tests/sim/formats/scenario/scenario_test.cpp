@@ -162,7 +162,7 @@ TEST(Presets, AllLoad) {
     for (const std::string& name : preset_names(kind)) {
       Sets changes{key + name};
       if (is_listed(name, "stable-diffusion-2 flux-1 r-gat"))
-        changes.emplace_back("training.sequence_length=null");
+        changes.insert(changes.end(), {"training.sequence_length=null", "parallelism=auto"});
       EXPECT_EQ(refusal_of(small_job, changes), "(accepted)");
     }
   }

@@ -36,7 +36,7 @@ TEST(Compare, AFabricThatOnlyAddsTimeLosesInEveryDraw) {
                                  "platform.fabric.oversubscription=1,4");
   EXPECT_EQ(result["verdict"]["fastest"], "oversubscription=1");
   EXPECT_EQ(result["verdict"]["cheapest"], "oversubscription=1");
-  EXPECT_THAT(result["verdict"]["pairs"][0]["text"].get<std::string>(), HasSubstr("slower in every draw"));
+  EXPECT_THAT(result["verdict"]["pairs"][0]["text"].get<std::string>(), HasSubstr("only adds time"));
 }
 
 TEST(Compare, AtTheBreakEvenPriceNeitherIsCheaper) {
