@@ -243,6 +243,8 @@ void XmlDocument::check_route_links(pugi::xml_node route) const {
 
 void XmlDocument::check_routes(pugi::xml_node zone) const {
   if (lowercase(attribute_of(zone, "routing")) == "cluster") return;
+  if (const pugi::xml_node cabinet = zone.child("cabinet"); !cabinet.empty())
+    fail(cabinet, "works only in a zone whose routing is Cluster. Change the routing, or use a <cluster>.");
   boost::disjoint_sets_with_storage<> parts(points_.size());
   std::unordered_set<std::int64_t> joined;
   for (const pugi::xml_node route : zone.children()) {

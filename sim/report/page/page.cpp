@@ -109,8 +109,7 @@ std::vector<const Inputs*> inputs_of(const Result& result) {
 
 /// The models, the GPUs and the prices that were given, for a reader who has only this page.
 std::string subject_markup(const std::vector<const Inputs*>& designs) {
-  static const RE2 telling(
-      R"((?:((?:work|candidates|jobs)\.[^.]+)(?:\.|: ))?(?:platform\.)?(model|gpu|nodes|cost\..*))");
+  static const RE2 telling(R"((?:(jobs\.[^.]+)\.)?(?:platform\.)?(model|gpu|nodes|cost\..*))");
   std::map<std::string, std::vector<std::string>> said;
   for (const Inputs* design : designs) {
     for (const Setting& setting : design->settings) {
@@ -198,7 +197,9 @@ std::string body_markup(const Report& report, const Result& result, const std::s
   std::string body = "<header>" + element("h1", report.headline);
   for (const std::string& line : report.verdict) body += element("p", line);
   const std::vector<const Inputs*> designs = inputs_of(result);
-  body += subject_markup(designs) + advice_markup(report.advice) + "</header>\n";
+  // A plan has tables of its work and its quotes.
+  if (!std::holds_alternative<PlanResult>(result)) body += subject_markup(designs);
+  body += advice_markup(report.advice) + "</header>\n";
   std::vector<Chart> charts = charts_of(result);
   if (report.leads_with_a_chart && !charts.empty()) {
     body += "<section>" + chart_markup(charts.front()) + "</section>\n";

@@ -2,6 +2,8 @@ import {element} from "./dom.js";
 
 /** @typedef {import("./server.js").Request} Request */
 
+const drawingPauseMs = 50;
+
 /** @type {(tag: "code" | "h2" | "pre", text: string) => string} */
 const markupOf = (tag, text) => new XMLSerializer().serializeToString(element(tag, {}, text));
 
@@ -63,7 +65,16 @@ export class Report {
     const inSight = figures.filter((figure) => figure.offsetParent && figure.getBoundingClientRect().top < innerHeight);
     const now = figures.splice(0, Math.max(inSight.length, 1));
     this.charts.push(...now.flatMap((figure) => drawCharts(figure)));
-    if (figures.length > 0) this.drawing = setTimeout(() => this.draw(figures), 20);
+    if (figures.length > 0) this.drawLater(figures);
+  }
+
+  /**
+   * A run that is under way needs the processor more, and will replace them anyway.
+   * @private @param {HTMLElement[]} figures
+   */
+  drawLater(figures) {
+    const isRunning = () => this.node.closest("[data-state=running]");
+    this.drawing = setTimeout(() => (isRunning() ? this.drawLater(figures) : this.draw(figures)), drawingPauseMs);
   }
 
   /**

@@ -8,8 +8,6 @@ import {Task} from "./task.js";
 
 /** @typedef {import("./server.js").Problem} Problem */
 
-/** Long enough to pass over the stops of a slider that is being dragged. */
-const pauseMs = 10;
 const typingPauseMs = 250;
 
 /** The button that stands in for each command that a report advises. */
@@ -36,7 +34,7 @@ export class WhatIf extends EventTarget {
     this.figures = new Figures((term) => this.task.report.meaningOf(term));
     /** @type {any} Undefined from a change until its result comes. */
     this.result = undefined;
-    const rerun = new Debounced(pauseMs, () => this.run());
+    const rerun = new Debounced(typingPauseMs, () => this.run());
     this.task.retry = () => draft.set({});
     this.task.cancelButton.addEventListener("click", () => rerun.cancel());
     this.task.addEventListener("change", () => this.figures.follow(this.task.state));
@@ -47,8 +45,8 @@ export class WhatIf extends EventTarget {
       this.task.stop("running");
     });
     draft.on("settled", () => {
-      rerun.pauseMs = document.activeElement === this.editor.box ? typingPauseMs : pauseMs;
-      rerun.soon();
+      if (document.activeElement === this.editor.box) rerun.soon();
+      else this.run();
     });
   }
 

@@ -54,6 +54,12 @@ TEST(PlatformXml, ShippedRailOptimizedClustersEqualTheirBlueprints) {
   }
 }
 
+TEST(PlatformXml, RefusesACabinetOutsideAClusterZone) {
+  const std::string text = R"(<platform version="4.1"><zone id="z" routing="Full">
+    <cabinet id="c" prefix="g" radical="0-7" suffix="" speed="1Gf" bw="25GBps" lat="1us"/></zone></platform>)";
+  EXPECT_THAT(refusal([&] { read_xml(text); }), testing::HasSubstr("routing is Cluster"));
+}
+
 TEST(PlatformXml, KeepsEverySetting) {
   const Scratch scratch;
   const Platform platform = platform_of(
