@@ -2,7 +2,7 @@
 
 #include <deque>
 #include <map>
-#include <set>
+#include <queue>
 
 #include "models/workload/generation/engine_cost.hpp"
 
@@ -33,12 +33,21 @@ class Engine {
  private:
   struct Running {
     Response response;
-    std::int64_t began;  ///< The pass in which it would have begun, had it never been put back.
+    std::int64_t began;   ///< The pass in which it would have begun, had it never been put back.
+    std::int64_t ticket;  ///< 0 once it has stopped.
+  };
+  struct End {
+    std::int64_t pass;
+    std::int64_t ticket;
+    std::size_t place;  ///< Among those that were admitted.
+    auto operator<=>(const End&) const = default;
   };
 
   Bytes room_left() const;
   void admit();
-  Response stop(int ticket);
+  Response stop(std::size_t place);
+  /// The pass in which the next of the running responses ends.
+  std::int64_t next_end();
   /// Until a response ends, the room is used up, or the time has come.
   void decode(Seconds until);
 
@@ -46,9 +55,10 @@ class Engine {
   Seconds clock_;
   std::int64_t passes_ = 0;
   std::deque<Response> waiting_;
-  std::map<int, Running> running_;  ///< By their tickets, so the newest is the last.
-  std::set<std::pair<std::int64_t, int>> ends_;
-  int tickets_ = 0;
+  std::vector<Running> admitted_;  ///< In order. The last is always running.
+  int running_ = 0;
+  std::priority_queue<End, std::vector<End>, std::greater<>> ends_;  ///< Also of those that were put back.
+  std::int64_t tickets_ = 0;
   double read_tokens_ = 0;
   double kept_tokens_ = 0;
   std::map<int, int> unfinished_;  ///< By batch.
