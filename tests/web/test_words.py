@@ -77,7 +77,7 @@ class Words(BrowserCase):
         self.assertLessEqual(max(point["y"] for line in lines for point in line["data"]), 128)
         self.assertEqual(len(self.find_all("#cluster td[data-label='mean wait']")), 4, "two jobs, and two sizes")
 
-def test_a_phone_shows_an_error_and_two_tables_of_time(self):
+    def test_a_phone_shows_an_error_and_two_tables_of_time(self):
         self.resize(390, 800)
         self.visit()
         headings = [table.text.split()[:2] for table in self.find_all("#run table:not(.facts)")]

@@ -193,7 +193,8 @@ export class Form {
    * @private @param {import("./server.js").Changes} changes
    */
   changeGpu(changes) {
-    const {basis, placeholder_prices: placeholders = []} = this.result?.cost ?? {};
+    const basis = this.result?.cost.basis;
+    const placeholders = this.result?.cost.placeholder_prices ?? [];
     const isRented = basis === "rented" || Boolean(this.draft.written(rentKey));
     const isQuoted = this.draft.written(nodePriceKey) || (basis && !placeholders.includes(nodePriceKey));
     if (!isRented && !isQuoted) {

@@ -51,10 +51,13 @@ Job job_of_files(const std::vector<std::string>& texts, const std::string& given
 const std::string plain_flags = "--seq-length 4096 --micro-batch-size 1 --global-batch-size 64 --bf16 ";
 
 TEST(Import, RefusesWhatWouldBeReadAsAnotherJob) {
-  const auto refused = [](const std::string& text) { return refusal([&] { job_of_files({text}, "model: llama3-8b"); }); };
+  const auto refused = [](const std::string& text) {
+    return refusal([&] { job_of_files({text}, "model: llama3-8b"); });
+  };
   for (const char* dashes : {"–-", "—", "-"})
     EXPECT_THAT(refused(plain_flags + dashes + "tensor-model-parallel-size 4"), HasSubstr("two hyphens"));
-  EXPECT_THAT(refused(plain_flags + "\npython convert.py --seq-length 1024"), HasSubstr("x:2: a second command"));
+  EXPECT_THAT(refused(plain_flags + "\npython convert.py --seq-length 1024"),
+              HasSubstr("x:2: a second command"));
   EXPECT_THAT(refused("torchrun pretrain_bert.py " + plain_flags), HasSubstr("an encoder"));
   EXPECT_EQ(refused("srun --nodes 8 \\\n torchrun train.py " + plain_flags), "(accepted)");
 }
@@ -69,7 +72,8 @@ TEST(Import, PutsOverridesOnTopOfTheFileThatTheyName) {
 }
 
 TEST(Import, KeepsTheLaunchersNodes) {
-  const Arguments flags = *read_launch_file("torchrun --nnodes 16 --nproc_per_node 4 t.py " + plain_flags, "x");
+  const Arguments flags =
+      *read_launch_file("torchrun --nnodes 16 --nproc_per_node 4 t.py " + plain_flags, "x");
   const LoadedScenario loaded = loaded_from(import_job({{flags}, {}, {}, yaml("model: llama3-8b")}).scenario);
   EXPECT_EQ(loaded.scenario.platform->fabric.node_count(), 16);
 }
