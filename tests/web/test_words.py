@@ -33,7 +33,7 @@ class Words(BrowserCase):
         self.pin(2)
         memory = self.figure("Memory")
         self.assertIn(f"{memory} of 85.5 GB", self.find("#run .facts").text)
-        self.assertIn("a GPU has 85.5 GB", self.find("#run .charts").get_property("textContent"))
+        self.assertIn("a GPU has 85.5 GB", self.find("#run .report").get_property("textContent"))
         self.study("compare", "Compare")
         self.assertIn(f"Memory {memory}", self.find("#pins").text)
         self.assertEqual(self.find_all("#compare td[data-label=memory]")[-1].text.count(memory), 1)

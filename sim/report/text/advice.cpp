@@ -23,8 +23,8 @@ std::optional<Advice> advice_on_step(const RunOutcome& outcome) {
         fmt::format("The links between switches cost {} of the step.", percent(between_switches / step.time)),
         "compare", "shows what another fabric would save"};
   const StepPart worst =
-      std::ranges::max({StepPart::recompute, StepPart::tensor, StepPart::context, StepPart::expert,
-                        StepPart::pipeline, StepPart::data, StepPart::bubble, StepPart::generation},
+      std::ranges::max(std::array{StepPart::recompute, StepPart::tensor, StepPart::context, StepPart::expert,
+                                  StepPart::pipeline, StepPart::data, StepPart::bubble, StepPart::generation},
                        {}, [&](StepPart part) { return (*step.breakdown)[part]; });
   const double share = (*step.breakdown)[worst] / step.time;
   if (share < share_worth_a_change || has_searched_layout(outcome)) return std::nullopt;
