@@ -175,7 +175,7 @@ export class Opener {
     await this.open("scenario", {...scenario.source, text, name: name ?? scenario.source.name});
   }
 
-/**
+  /**
    * Asks for what the files do not tell.
    * @private @param {TextFile[]} files @param {string[]} given @param {string[]} remarks
    */

@@ -219,7 +219,7 @@ export class Form {
     return {[key]: namesFile ? "null" : null};
   }
 
-/** @private @param {string | null} text */
+  /** @private @param {string | null} text */
   changeTotal(text) {
     const gpus = Number(text?.replace(/[_,\s]/g, ""));
     const isCount = Number.isInteger(gpus) && gpus > 0;
@@ -232,7 +232,7 @@ export class Form {
     return Number(this.settings.get("platform.gpus_per_node")?.replace(/[_,]/g, "") ?? 0);
   }
 
-/** @private @param {string} key */
+  /** @private @param {string} key */
   holdsKeys(key) {
     return Boolean(schemaAt(this.schema, key).properties) && isMap(this.draft.written(key));
   }
@@ -246,7 +246,7 @@ export class Form {
     draft.replace(this.automatic.checked ? automaticLayout(draft) : fixedLayout(draft, schema, result));
   }
 
-/** @private @param {string} key */
+  /** @private @param {string} key */
   inherited(key) {
     if ((key === "model" || key === "platform.gpu") && this.holdsKeys(key)) return "your own";
     // A key that the last run did not read is in a part that is off, and its default would make that look on.

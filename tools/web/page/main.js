@@ -79,7 +79,7 @@ class Page {
     };
   }
 
-/** The kind of file that the selected view reads. */
+  /** The kind of file that the selected view reads. */
   get kind() {
     return kindNames.find((kind) => kinds[kind].view === this.views.selected) ?? "scenario";
   }
@@ -115,7 +115,7 @@ class Page {
     this.studies[command].retry();
   }
 
-/**
+  /**
    * Opens the address's files; or else the one that the server was started with; or else examples.
    * @param {import("./server.js").Start["file"]} file
    */
@@ -148,7 +148,7 @@ class Page {
     this.views.select(view || this.views.selected);
   }
 
-/** @private */
+  /** @private */
   writeAddress() {
     this.remember.cancel();
     const inUse = kindNames.filter(
